@@ -1,0 +1,1 @@
+"""The stages of a sample. Each takes records and returns records."""

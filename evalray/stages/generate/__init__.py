@@ -1,0 +1,1 @@
+"""From a task to an answer, and from an answer to an app."""
