@@ -1,0 +1,91 @@
+"""Fits a request to what one server accepts, learning from its refusals."""
+
+import re
+from collections.abc import Mapping, Set
+
+from pydantic import JsonValue
+
+from evalray.core.keys import content_key
+from evalray.models.faults import Cause, Fault
+
+_RENAMED = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+# A value out of range is the user's mistake and must fail, so these words mean "not at all".
+_UNSUPPORTED = (
+    r"unsupported|not (be )?support|n't support|deprecated|unknown|unrecognized|unexpected|extra_forbidden"
+    r"|not (permitted|allowed)|only .{0,20}(allowed|supported)"
+)
+_SUBJECTS = {
+    "stream_options": "stream_options|include_usage",
+    "stream": "stream(ing)?",
+    "max_tokens": "max_tokens",
+    "max_completion_tokens": "max_completion_tokens",
+    "temperature": "temperature",
+}
+_ABOUT_SCHEMA = re.compile(r"response_format|json.schema|grammar", re.IGNORECASE)
+
+
+class Request:
+    """The parameters of one call, less those that the server refuses."""
+
+    def __init__(
+        self,
+        parameters: Mapping[str, JsonValue],
+        schema: Mapping[str, JsonValue] | None,
+        *,
+        stream: bool,
+        refused: Set[str],
+    ) -> None:
+        self.refused = set(refused)
+        self._wanted = dict(parameters)
+        # Remembered by its content: a server that refuses one schema may take another.
+        self._schema_name = None if schema is None else f"response_format {content_key(dict(schema))[:8]}"
+        if schema is not None:
+            self._wanted["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "schema": dict(schema)},
+            }
+        if stream:
+            self._wanted |= {"stream": True, "stream_options": {"include_usage": True}}
+
+    @property
+    def parameters(self) -> dict[str, JsonValue]:
+        sent = {name: value for name, value in self._wanted.items() if name not in self.refused}
+        for name, other in _RENAMED.items():
+            if name in self._wanted and name in self.refused:
+                sent.setdefault(other, self._wanted[name])
+        if "stream" in self.refused:
+            sent.pop("stream_options", None)
+        if self._schema_name in self.refused:
+            del sent["response_format"]
+        return sent
+
+    def adapt(self, fault: Fault) -> bool:
+        """Give up what the server objects to. False if there is nothing to give up."""
+        name = self._culprit(fault)
+        if name is None or name in self.refused:
+            return False
+        self.refused.add(name)
+        return True
+
+    def _culprit(self, fault: Fault) -> str | None:
+        if fault.cause is Cause.REFUSED or fault.status in (500, 501):
+            sent = self.parameters
+            for name in _SUBJECTS:
+                if name in sent and name in self._wanted and _objects_to(name, fault.detail):
+                    return name
+            # Refusals of a schema are worded too variously to recognize, so any other is taken for one.
+            if fault.cause is Cause.REFUSED or _ABOUT_SCHEMA.search(fault.detail):
+                return self._schema_name
+        return None
+
+
+def _objects_to(name: str, message: str) -> bool:
+    subject = rf"\b({_SUBJECTS[name]})\b"
+    if name == "stream_options":
+        pattern = subject  # We alone set it, and it does not change the answer.
+    elif name == "stream":
+        pattern = rf"{subject}.{{0,60}}({_UNSUPPORTED})|({_UNSUPPORTED}|verified).{{0,60}}{subject}"
+    else:
+        # In one sentence, as some servers quote the whole request in their error.
+        pattern = rf"{subject}[^.]{{0,40}}({_UNSUPPORTED})|({_UNSUPPORTED})[^.]{{0,40}}{subject}"
+    return re.search(pattern, message, re.IGNORECASE) is not None

@@ -1,0 +1,111 @@
+"""Why a request failed, and what can be done about it."""
+
+import json
+import re
+from enum import Enum
+
+
+class Cause(Enum):
+    """Each value is the cause and the remedy, as the user reads them."""
+
+    UNREACHABLE = "cannot connect", "Start the server or correct {settings}.base_url"
+    SILENT = "the server fell silent", "Check the server's load or raise {settings}.timeout"
+    BROKEN = "the server failed", "Check the server's log or status page"
+    RATE_LIMIT = "the rate limit was reached", "Lower {settings}.concurrency"
+    KEY = "access was denied", "Check the key in the variable that {settings}.api_key_env names ({variable})"
+    QUOTA = "the quota is spent", "Add credit or wait for the quota to renew"
+    NOT_FOUND = (
+        "the model or the address is unknown",
+        "Check {settings}.model and {settings}.base_url, which usually ends in /v1",
+    )
+    TOO_LONG = (
+        "the prompt is too long for the model",
+        "Serve it with a longer context or lower {settings}.parameters.max_tokens",
+    )
+    REFUSED = "the request was refused", "Check {settings}.parameters"
+
+    @property
+    def transient(self) -> bool:
+        """Whether the same request may succeed later."""
+        return self in (Cause.UNREACHABLE, Cause.SILENT, Cause.BROKEN, Cause.RATE_LIMIT)
+
+    @property
+    def fatal(self) -> bool:
+        """Whether every other request is likely to fail in the same way."""
+        return self in (Cause.KEY, Cause.QUOTA, Cause.NOT_FOUND)
+
+
+class Fault(Exception):
+    """One failed request. `detail` is the server's own text and can hold a key: redact it before use."""
+
+    def __init__(
+        self, cause: Cause, detail: str, *, status: int | None = None, retry_after: float | None = None
+    ) -> None:
+        super().__init__(cause.name)
+        self.cause = cause
+        self.detail = detail
+        self.status = status
+        self.retry_after = retry_after
+
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window|limit)|maximum (model|prompt) length|request too large"
+    r"|(prompt|input) is too long|input token count.{0,40}exceeds",
+    re.IGNORECASE,
+)
+# Not "exceeded your current quota": Gemini says that of its per-minute limits too.
+_QUOTA = re.compile(
+    r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit", re.IGNORECASE
+)
+_BAD_KEY = re.compile(r"(invalid|incorrect|valid)[ _]api[ _]key|api key not valid", re.IGNORECASE)
+_NO_MODEL = re.compile(
+    r"(invalid|unknown|not a valid)[ _]model|model\b.{0,80}not (exist|found)|model_not_found", re.IGNORECASE
+)
+
+
+def from_status(status: int, body: str, retry_after: float | None = None) -> Fault:
+    """Classify an error. Servers disagree on statuses, so the text has a say."""
+    if status == 413 or _TOO_LONG.search(body):
+        cause = Cause.TOO_LONG
+    elif status == 402 or _QUOTA.search(body):
+        # OpenRouter's 402 comes with Retry-After when only the requests in flight hold the credit.
+        cause = Cause.RATE_LIMIT if status == 402 and retry_after is not None else Cause.QUOTA
+    elif status == 429:
+        cause = Cause.RATE_LIMIT
+    elif status >= 500 or status in (408, 409):
+        cause = Cause.BROKEN
+    elif status in (401, 403) or _BAD_KEY.search(body):
+        cause = Cause.KEY
+    elif status < 400 or status in (404, 405) or _NO_MODEL.search(body):
+        cause = Cause.NOT_FOUND
+    else:
+        cause = Cause.REFUSED
+    return Fault(cause, _message(body), status=status, retry_after=retry_after)
+
+
+def from_error(error: object) -> Fault:
+    """Classify an error object that came under status 200, in the body or as an event."""
+    match error:
+        case {"code": int(status)} if 400 <= status < 600:
+            pass
+        case {"type": "invalid_request_error"}:
+            status = 400
+        case _:
+            status = 500
+    fault = from_status(status, json.dumps({"error": error}, ensure_ascii=False))
+    return Fault(fault.cause, fault.detail)
+
+
+def _message(body: str) -> str:
+    try:
+        decoded = json.loads(body)
+    except ValueError:
+        return body
+    match decoded:
+        case {"error": {"metadata": {"raw": str(message)}}}:  # a gateway's copy of the provider's error
+            return message
+        case {"error": {"message": str(message)}} | [{"error": {"message": str(message)}}]:
+            return message
+        case {"message": str(message)} | {"error": str(message)} | {"detail": str(message)}:
+            return message
+    return json.dumps(decoded, ensure_ascii=False)
