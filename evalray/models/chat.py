@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import textwrap
 import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -54,7 +53,7 @@ class Chat:
     ) -> ModelCall:
         """Return the model's answer, however poor, or raise HarnessFault.
 
-        A server may refuse or ignore `schema`, so describe the format in the prompt too and validate the text.
+        A server may refuse or ignore `schema`: describe the format in the prompt too, and validate the text.
         """
         # The slot is kept between retries, so that a struggling server gets less traffic, not more.
         async with self._slots:
@@ -164,8 +163,8 @@ class Chat:
             settings=f"endpoints.{self.name}", variable=self._endpoint.api_key_env or "none"
         )
         # Redacted before it is shortened, or half a key could remain.
-        detail = textwrap.shorten(self._address.redact(well_formed(fault.detail)), 400, placeholder=" ...")
-        evidence = ": ".join(filter(None, [fault.status and f"HTTP {fault.status}", detail]))
+        detail = " ".join(self._address.redact(well_formed(fault.detail)).split())[:400]
+        evidence = f"HTTP {fault.status}: {detail or 'no body'}" if fault.status else detail
         stopped = " is stopped for this run" if self._breaker.fault else ""
         tries = f" after {attempts} attempts" if attempts > 1 else ""
         return HarnessFault(

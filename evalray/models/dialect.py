@@ -12,7 +12,7 @@ _RENAMED = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max
 # A value out of range is the user's mistake and must fail, so these words mean "not at all".
 _UNSUPPORTED = (
     r"unsupported|not (be )?support|n't support|deprecated|unknown|unrecognized|unexpected|extra_forbidden"
-    r"|not (permitted|allowed)|only .{0,20}(allowed|supported)"
+    r"|not (permitted|allowed)|only .{0,20}(allowed|supported)|must be verified"
 )
 _SUBJECTS = {
     "stream_options": "stream_options|include_usage",
@@ -68,24 +68,18 @@ class Request:
         return True
 
     def _culprit(self, fault: Fault) -> str | None:
-        if fault.cause is Cause.REFUSED or fault.status in (500, 501):
-            sent = self.parameters
-            for name in _SUBJECTS:
-                if name in sent and name in self._wanted and _objects_to(name, fault.detail):
-                    return name
+        if fault.cause is Cause.REFUSED or fault.status == 501:
+            candidates = (name for name in _SUBJECTS if name in self._wanted and name in self.parameters)
             # Refusals of a schema are worded too variously to recognize, so any other is taken for one.
-            if fault.cause is Cause.REFUSED or _ABOUT_SCHEMA.search(fault.detail):
-                return self._schema_name
+            return next((name for name in candidates if _objects_to(name, fault.detail)), self._schema_name)
+        if fault.status == 500 and _ABOUT_SCHEMA.search(fault.detail):
+            return self._schema_name
         return None
 
 
 def _objects_to(name: str, message: str) -> bool:
     subject = rf"\b({_SUBJECTS[name]})\b"
-    if name == "stream_options":
-        pattern = subject  # We alone set it, and it does not change the answer.
-    elif name == "stream":
-        pattern = rf"{subject}.{{0,60}}({_UNSUPPORTED})|({_UNSUPPORTED}|verified).{{0,60}}{subject}"
-    else:
-        # In one sentence, as some servers quote the whole request in their error.
-        pattern = rf"{subject}[^.]{{0,40}}({_UNSUPPORTED})|({_UNSUPPORTED})[^.]{{0,40}}{subject}"
-    return re.search(pattern, message, re.IGNORECASE) is not None
+    # In one sentence, as some servers quote the whole request in their error.
+    objection = rf"{subject}[^.]{{0,40}}({_UNSUPPORTED})|({_UNSUPPORTED})[^.]{{0,40}}{subject}"
+    # A mention is enough for `stream_options`: we alone set it, and it does not change the answer.
+    return re.search(subject if name == "stream_options" else objection, message, re.IGNORECASE) is not None

@@ -22,7 +22,7 @@ class Endpoint(Record):
     model: str | None = None  # as the server knows it; by default the configured name
     base_url: str | None = Field(default=None, repr=False)  # by default OPENAI_BASE_URL
     api_key_env: str = DEFAULT_KEY_VARIABLE  # empty: send no key
-    parameters: dict[str, JsonValue] = {}
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)
     concurrency: int = Field(default=16, ge=1)  # over the whole cluster
     timeout: float = Field(default=600, gt=0)  # seconds of silence; a reasoning model can think for minutes
     retries: int = Field(default=7, ge=0)  # the waits add up to more than a per-minute rate limit's window

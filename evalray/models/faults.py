@@ -48,8 +48,9 @@ class Fault(Exception):
         self.retry_after = retry_after
 
 
+# llama.cpp's "context size has been exceeded" means that parallel requests filled it, which passes.
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window|limit)|maximum (model|prompt) length|request too large"
+    r"context[ _](length|size(?! has been)|window|limit)|maximum (model|prompt) length|request too large"
     r"|(prompt|input) is too long|input token count.{0,40}exceeds",
     re.IGNORECASE,
 )

@@ -75,7 +75,7 @@ class ReplyReader:
         field, colon, value = line.partition(b":")
         value = value.strip()
         if not colon or field not in (b"data", b"error", b"event", b"id", b"retry", b""):
-            self._plain += line + b"\n" if line.strip() else b""
+            self._plain += line.strip()
         elif field == b"event":
             self._event = value
         elif value and (field == b"error" or (field == b"data" and self._event == b"error")):
@@ -130,8 +130,8 @@ def _read_content(content: object, pieces: list[str], thoughts: list[str]) -> No
         case list(parts):
             for part in parts:
                 _read_content(part, pieces, thoughts)
-        case {"type": "thinking" | "reasoning", **part}:
-            _read_content(part.get("thinking") or part.get("text"), thoughts, thoughts)
+        case {"thinking": thought} | {"type": "thinking" | "reasoning", "text": thought}:
+            _read_content(thought, thoughts, thoughts)
         case str(text) | {"text": str(text)} | {"refusal": str(text)}:
             pieces.append(text)
         case {"type": str()}:
