@@ -22,6 +22,7 @@ class Cause(Enum):
         "the prompt is too long for the model",
         "Serve it with a longer context or lower {settings}.parameters.max_tokens",
     )
+    NO_IMAGES = "the model does not take images", "Choose a vision model for this role"
     REFUSED = "the request was refused", "Check {settings}.parameters"
 
     @property
@@ -58,6 +59,7 @@ _TOO_LONG = re.compile(
 _QUOTA = re.compile(
     r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit", re.IGNORECASE
 )
+_NO_IMAGES = re.compile(r"image input is not supported|supports? image input|not a multimodal", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(invalid|incorrect|valid)[ _]api[ _]key|api key not valid", re.IGNORECASE)
 _NO_MODEL = re.compile(
     r"(invalid|unknown|not a valid)[ _]model|model\b.{0,80}not (exist|found)|model_not_found", re.IGNORECASE
@@ -68,6 +70,8 @@ def from_status(status: int, body: str, retry_after: float | None = None) -> Fau
     """Classify an error. Servers disagree on statuses, so the text has a say."""
     if status == 413 or _TOO_LONG.search(body):
         cause = Cause.TOO_LONG
+    elif _NO_IMAGES.search(body):  # llama.cpp says so with a 500
+        cause = Cause.NO_IMAGES
     elif status == 402 or _QUOTA.search(body):
         # OpenRouter's 402 comes with Retry-After when only the requests in flight hold the credit.
         cause = Cause.RATE_LIMIT if status == 402 and retry_after is not None else Cause.QUOTA

@@ -128,6 +128,13 @@ async def test_an_address_that_never_answered_is_given_up_sooner(short_waits, as
     await chat.close()
 
 
+async def test_an_image_for_a_text_model_is_not_retried(serve, ask):
+    server, chat = serve(Error(500, "image input is not supported - hint: provide the mmproj"))
+    with pytest.raises(HarnessFault, match="Choose a vision model"):
+        await ask(chat)
+    assert len(server.requests) == 1
+
+
 async def test_a_redirect_is_not_followed(serve, ask):
     with ModelServer(lambda request: "Hi") as elsewhere:
         _, chat = serve(Raw(b"", 307, {"Location": f"{elsewhere.url}/chat/completions"}))
