@@ -1,0 +1,70 @@
+"""Which folders are one app, and which hold many answers."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from pathlib import Path
+
+from evalray.core.outcomes import UsageError
+from evalray.formats.app_files import is_page, linked_files
+from evalray.formats.locations import children, files_under
+
+_PROJECT_PARTS = {"build", "client", "dist", "frontend", "public", "src", "static", "templates", "www"}
+_NEVER_APP_DATA = (".jsonl", ".ndjson", ".parquet")
+_GALLERY_SIZE = 3
+
+
+class _Kind(Enum):
+    APP = auto()
+    COLLECTION = auto()
+    UNLINKED = auto()  # an index.html among pages that it does not lead to
+    GALLERY = auto()  # an index.html that leads to pages which have no other tie to the folder
+
+
+def find_answers(paths: list[Path]) -> Iterator[Path]:
+    """The files and project folders at or under `paths`."""
+    kinds = {path: _kind(path) for path in paths if path.is_dir()}
+    # What lies beside an answer is an answer too, which settles the folders that could be either.
+    model_folders = {
+        path.parent
+        for path in paths
+        if kinds.get(path) is _Kind.APP or (is_page(path) and path.name != "index.html")
+    }
+    for path in paths:
+        kind = kinds.get(path)
+        if kind in (None, _Kind.APP) or (kind is not _Kind.COLLECTION and path.parent in model_folders):
+            yield path
+        elif kind is _Kind.GALLERY:
+            raise UsageError(
+                f"{path}: this is either one app or a list of separate pages. For one app, add a "
+                "package.json that holds {}. For separate pages, move index.html away or use a glob."
+            )
+        else:
+            yield from find_answers(children(path))
+
+
+def _kind(folder: Path) -> _Kind:
+    index = folder / "index.html"
+    if (folder / "package.json").is_file():
+        return _Kind.APP
+    if not index.is_file():
+        return _Kind.APP if _keeps_its_page_in_a_part(folder) else _Kind.COLLECTION
+    others = set(_possible_answers(folder)) - {index}
+    if not others:
+        return _Kind.APP
+    linked = others & linked_files(index)
+    if not linked:
+        return _Kind.UNLINKED
+    if len(linked) >= _GALLERY_SIZE and not any(linked_files(page) for page in linked):
+        return _Kind.GALLERY
+    return _Kind.APP
+
+
+def _keeps_its_page_in_a_part(folder: Path) -> bool:
+    """As in task/public/index.html, where the task is not called "public"."""
+    if not any((folder / part / "index.html").is_file() for part in _PROJECT_PARTS):
+        return False
+    return all(path.relative_to(folder).parts[0] in _PROJECT_PARTS for path in _possible_answers(folder))
+
+
+def _possible_answers(folder: Path) -> Iterator[Path]:
+    return (path for path in files_under([folder]) if is_page(path) or path.suffix.lower() in _NEVER_APP_DATA)

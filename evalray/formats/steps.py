@@ -1,0 +1,204 @@
+"""One step of a scripted check, from any of its spellings, refused if it cannot run or cannot fail."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from pydantic import FiniteFloat, TypeAdapter
+
+from evalray.core.outcomes import UsageError
+from evalray.core.tasks import Anchor, Step
+from evalray.formats.messages import at, did_you_mean, shown
+
+Keys = dict[str, Any]
+
+_DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
+_SCROLL_AMOUNT = 300
+_POINT = TypeAdapter(tuple[FiniteFloat, FiniteFloat])
+_CONDITION = re.compile(r"\$|\(\?<?!|\\[BZ]")  # lets a pattern match "" and still fail on other text
+
+
+def parse_step(written: object) -> Step:
+    keys = known_keys(written, None)
+    action = keys.get("action")
+    if not isinstance(action, str) or action not in _ACTIONS:
+        raise UsageError(f"the action {shown(action)} is unknown.{did_you_mean(str(action), _ACTIONS)}")
+    needed, optional, fold = _ACTIONS[action]
+    with at(action):
+        keys = known_keys(written, ("action", "timeout", "label", *needed, *optional))
+        if action == "assert_js_value" and isinstance(written, dict) and "expected" in written:
+            keys["expected"] = written["expected"]  # here alone, null is a value
+        for key in needed:
+            if key not in keys or (key in _NEVER_BLANK and not str(keys[key]).strip()):
+                raise UsageError(f"{key!r} is missing.")
+        keys.pop("label", None)
+        step = Step(**fold(keys))
+        if fault := _fault(step):
+            raise UsageError(fault)
+    return step
+
+
+def known_keys(written: object, allowed: Collection[str] | None) -> Keys:
+    """An object's keys, less `_notes` and nulls, with which Parquet pads the keys of other objects."""
+    if not isinstance(written, dict):
+        raise UsageError(f"expected an object, not {shown(written)}.")
+    keys = {key: value for key, value in written.items() if value is not None and not key.startswith("_")}
+    for key in keys:
+        if allowed is not None and key not in allowed:
+            hint = did_you_mean(key, allowed) or f" The keys are: {', '.join(allowed)}."
+            raise UsageError(f"the key {key!r} is unknown.{hint}")
+    return keys
+
+
+def _fault(step: Step) -> str | None:
+    match step.action:
+        case "resize" if min(step.width, step.height) <= 0:
+            return "'width' and 'height' must be positive."
+        case "press_key" if not step.key:
+            return "'key' is empty."
+        case "assert_semantic_html" if not step.tags or not all(tag.strip() for tag in step.tags):
+            return "'tags' must list the names of elements."
+        case "assert_screenshot_changed" if step.threshold == 1:
+            return "a threshold of 1 asks for no change, so it cannot fail. Lower it."
+        case "assert_count":
+            return _count_fault(step)
+        case "click_text" | "assert_text_contains" | "assert_text_not_contains":
+            return _pattern_fault(step.text)
+    return None
+
+
+def _count_fault(step: Step) -> str | None:
+    least = max(step.gte or 0, step.eq or 0, 0)
+    most = min((bound for bound in (step.lte, step.eq) if bound is not None), default=None)
+    if most is None:
+        return None if least else "it cannot fail. Give 'eq', 'lte' or a positive 'gte'."
+    return "no count lies within these bounds." if least > most else None
+
+
+def _pattern_fault(pattern: str) -> str | None:
+    try:
+        compiled = re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        return f"{shown(pattern)} is not a regular expression ({error}). Escape signs with a backslash."
+    if compiled.search("") and not _CONDITION.search(pattern):
+        return f"the pattern {shown(pattern)} matches every text."
+    return None
+
+
+def _take(keys: Keys, *spellings: str) -> Any:
+    """Remove and return the one spelling that is present."""
+    present = [key for key in spellings if key in keys]
+    if len(present) > 1:
+        raise UsageError(f"give {present[0]!r} or {present[1]!r}, not both.")
+    return keys.pop(present[0]) if present else None
+
+
+def _as_text(value: object) -> object:
+    """The DOM holds text, so an expected 5 or true can only mean "5" or "true"."""
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def _point(value: object) -> tuple[float, float] | None:
+    if isinstance(value, dict) and value.keys() == {"x", "y"}:
+        value = (value["x"], value["y"])
+    return None if value is None else _POINT.validate_python(value)
+
+
+def _delta(keys: Keys) -> tuple[float, float] | None:
+    return _point((keys.pop("dx", 0), keys.pop("dy", 0))) if keys.keys() & {"dx", "dy"} else None
+
+
+def _unchanged(keys: Keys) -> Keys:
+    return keys
+
+
+def _entry(keys: Keys) -> Keys:
+    return keys | {key: _as_text(keys[key]) for key in ("text", "value", "key") if key in keys}
+
+
+def _contextmenu(keys: Keys) -> Keys:
+    return keys | {"selector": keys.get("selector") or "body"}
+
+
+def _text_pattern(keys: Keys) -> Keys:
+    is_literal = keys["action"] == "click_text" and "text" in keys
+    text = _as_text(_take(keys, "text_pattern", "text"))
+    if text is None:
+        raise UsageError("'text' or 'text_pattern' is missing.")
+    return keys | {"text": re.escape(text) if is_literal and isinstance(text, str) else text}
+
+
+def _named_value(keys: Keys) -> Keys:
+    name, expected = _take(keys, "attr", "property"), _as_text(_take(keys, "expected", "value"))
+    if not isinstance(expected, str):
+        raise UsageError("'expected' (or 'value') must give the text to compare with.")
+    return keys | {"name": name, "expected": expected}
+
+
+def _scroll(keys: Keys) -> Keys:
+    if delta := _delta(keys):
+        if keys.keys() & {"direction", "amount"}:
+            raise UsageError("give 'dx' and 'dy', or 'direction' and 'amount', not both.")
+        return keys | {"delta": delta}
+    direction = str(keys.pop("direction", "") or "down").lower()
+    if direction not in _DIRECTIONS:
+        raise UsageError(f"the direction {shown(direction)} is not one of: {', '.join(_DIRECTIONS)}.")
+    amount = TypeAdapter(FiniteFloat).validate_python(keys.pop("amount", _SCROLL_AMOUNT))
+    return keys | {"delta": tuple(sign * amount for sign in _DIRECTIONS[direction])}
+
+
+def _drag(keys: Keys) -> Keys:
+    selector = _take(keys, "from_selector", "selector") or ""
+    start = Anchor(selector=selector, offset=_point(_take(keys, "from", "from_pos", "from_offset")))
+    end_selector, end_offset = keys.pop("to_selector", ""), _point(_take(keys, "to", "to_pos", "to_offset"))
+    end = Anchor(selector=end_selector or selector, offset=end_offset) if end_selector or end_offset else None
+    delta = _delta(keys)
+    if start == Anchor():
+        raise UsageError("it has no start. Give 'from' or 'from_selector'.")
+    if (end is None) == (delta is None):
+        raise UsageError("it needs one end: 'to', 'to_selector', or 'dx' and 'dy'.")
+    return keys | {"start": start, "end": end, "delta": delta or (0, 0)}
+
+
+_NEVER_BLANK = ("selector", "expression", "attr", "property")
+_SELECTOR = ("selector",)
+_PATTERN = ("text", "text_pattern")
+_DRAG = (
+    *("selector", "from_selector", "from", "from_pos", "from_offset"),
+    *("to_selector", "to", "to_pos", "to_offset", "dx", "dy"),
+)
+
+# The keys that an action needs, those that it may have, and how they become a Step's fields.
+_ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...], Callable[[Keys], Keys]]] = {
+    "wait": (("ms",), (), _unchanged),
+    "wait_for": (_SELECTOR, (), _unchanged),
+    "click": (_SELECTOR, (), _unchanged),
+    "click_text": ((), _PATTERN, _text_pattern),
+    "check": (_SELECTOR, (), _unchanged),
+    "select_option": (("selector", "value"), (), _entry),
+    "drag": ((), _DRAG, _drag),
+    "type": (("selector", "text"), (), _entry),
+    "scroll": ((), ("direction", "amount", "dx", "dy"), _scroll),
+    "press_key": (("key",), ("repeat",), _entry),
+    "hover": (_SELECTOR, (), _unchanged),
+    "focus": (_SELECTOR, (), _unchanged),
+    "contextmenu": ((), _SELECTOR, _contextmenu),
+    "resize": (("width", "height"), (), _unchanged),
+    "screenshot": ((), (), _unchanged),
+    "eval_js": (("expression",), (), _unchanged),
+    "assert_js_value": (("expression", "expected"), (), _unchanged),
+    "assert_text_contains": (_SELECTOR, _PATTERN, _text_pattern),
+    "assert_text_not_contains": (_SELECTOR, _PATTERN, _text_pattern),
+    "assert_count": (_SELECTOR, ("gte", "lte", "eq"), _unchanged),
+    "assert_visible": (_SELECTOR, (), _unchanged),
+    "assert_not_visible": (_SELECTOR, (), _unchanged),
+    "assert_attribute": (("selector", "attr"), ("expected", "value"), _named_value),
+    "assert_style": (("selector", "property"), ("expected", "value"), _named_value),
+    "assert_screenshot_changed": ((), ("threshold",), _unchanged),
+    "assert_screenshot_not_blank": ((), (), _unchanged),
+    "assert_semantic_html": (("tags",), (), _unchanged),
+    "assert_a11y_basic": ((), (), _unchanged),
+    "assert_no_horizontal_scroll": ((), (), _unchanged),
+    "assert_console_clean": ((), (), _unchanged),
+}

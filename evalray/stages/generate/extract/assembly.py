@@ -1,0 +1,160 @@
+"""Put an app together from an answer's page and the blocks that go with it."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from evalray.core.outcomes import Outcome, Unscorable
+from evalray.core.samples import App
+from evalray.stages.generate.extract.blocks import Block, split_blocks
+from evalray.stages.generate.extract.drafts import choose_page, current_parts, is_code_in_tags, latest_by_name
+from evalray.stages.generate.extract.frameworks import refuse_bundler, refuse_frameworks, server_framework
+from evalray.stages.generate.extract.markup import Ending
+from evalray.stages.generate.extract.outline import code_size, outline
+
+_DOCTYPE = "<!DOCTYPE html>\n"  # all that a fragment gets: a title or a language would earn it points
+_MODULE = re.compile(r"^(?:import|export)\b(?!\()", re.MULTILINE)
+_WORD = re.compile(r"[\w.@-]++")
+_SOURCE_FILE = re.compile(r"\s*+(?:import|from|export|function|const|['\"]use client)\b")
+
+
+def assemble(text: str) -> App:
+    # An answer that is nothing but a component must not pass for the markup inside it.
+    if _SOURCE_FILE.match(text) and "```" not in text:
+        refuse_frameworks(None, [("", text)])
+    blocks = list(split_blocks(text))
+    page = choose_page(blocks)
+    _refuse_unsupported(page, blocks)
+    if page is None:
+        raise Unscorable(Outcome.NO_APP, f"the answer holds no page. It starts: {text.strip()[:80]!r}")
+    assembly = _Assembly(page, blocks)
+    assembly.add_named_files()
+    assembly.add_loose_code("css")
+    assembly.add_loose_code("js")
+    return assembly.app()
+
+
+def _refuse_unsupported(page: Block | None, blocks: Sequence[Block]) -> None:
+    code = [(block.language, block.text) for block in blocks]
+    if page and not page.is_document and page.text.lstrip().startswith("<template>"):
+        refuse_frameworks(None, code)
+    # Beside a page with a script of its own, a package.json is only a suggestion.
+    if page is None or not outline(page.text).inline_size["js"]:
+        refuse_bundler(text for language, text in code if language == "json" and "ependencies" in text)
+    refuse_frameworks(page.text if page else None, code)
+
+
+class _Assembly:
+    def __init__(self, page: Block, blocks: Sequence[Block]) -> None:
+        self._page = page
+        self._outline = outline(page.text)
+        self._blocks = [b for b in blocks if b is page or not server_framework((b.language, b.text))]
+        self._files: dict[str, list[Block]] = {}
+        self._tags: dict[str, list[str]] = {"head": [], "body": []}
+        self._inlined: list[Block] = []
+
+    def add_named_files(self) -> None:
+        """Serve each named block that the page leads to, at the address where the page looks for it."""
+        folder = posixpath.dirname(self._page.name or "")
+        named = latest_by_name(
+            [block for block in self._blocks if block.language != "html" or _is_file(block)]
+        )
+        by_base_name: dict[str, list[str]] = {}
+        for name in named:
+            by_base_name.setdefault(posixpath.basename(name), []).append(name)
+        for link in sorted(self._outline.links):
+            names = by_base_name.get(posixpath.basename(link), [])
+            if names and link != "index.html":
+                self._files[link] = [named[next((name for name in names if name.endswith(link)), names[0])]]
+        unread = [self._page, *(blocks[0] for blocks in self._files.values())]
+        for path in self._files:
+            if len(by_base_name.get(posixpath.basename(path), ())) == 1:
+                del by_base_name[posixpath.basename(path)]
+        while unread:
+            for word in _WORD.findall(unread.pop().text):
+                for name in by_base_name.pop(word, ()):
+                    path = name.removeprefix(f"{folder}/")
+                    if path != "index.html":
+                        self._files.setdefault(path, [named[name]])
+                        unread.append(named[name])
+
+    def add_loose_code(self, kind: str) -> None:
+        """Give the remaining CSS or JavaScript to the files that the page lacks, or else add tags for it."""
+        served = {block.name for blocks in self._files.values() for block in blocks if block.name}
+        wanted = [path for path in dict.fromkeys(self._outline.files[kind]) if path not in self._files]
+        languages = ("js", "jsx") if kind == "js" and self._outline.compiles_jsx else (kind,)
+        nearby = self._nearby(languages, anywhere=bool(wanted))
+        parts = current_parts([block for block in nearby if block.name not in served])
+        if wanted and len(wanted) == len(parts):
+            self._files.update((path, [part]) for path, part in zip(wanted, parts, strict=True))
+        elif wanted and parts:
+            # The app's own script comes after any library that the answer does not supply.
+            self._files[wanted[-1]] = parts
+        elif self._outweighs_page(parts, kind):
+            self._add_file(parts, kind)
+        in_tags = [block for block in self._nearby(("html",)) if _kind_in_tags(block) == kind]
+        if self._outweighs_page(parts := current_parts(in_tags), kind):
+            self._inlined += parts
+            self._tags["head" if kind == "css" else "body"] += [part.text for part in parts]
+
+    def app(self) -> App:
+        files = {path: "\n".join(block.text for block in blocks) for path, blocks in self._files.items()}
+        files["index.html"] = self._page_with_tags()
+        used = [self._page, *self._inlined, *(block for blocks in self._files.values() for block in blocks)]
+        return App(
+            files={path: files[path].encode() for path in sorted(files)},
+            cut_off=any(block.ending is Ending.CUT_OFF for block in used),
+        )
+
+    def _nearby(self, languages: Sequence[str], anywhere: bool = False) -> list[Block]:
+        """The blocks that belong to this draft: those after its page, or else those before it."""
+        groups: list[list[Block]] = [[]]
+        after_page = 0
+        for block in self._blocks:
+            if block is self._page or (
+                block.is_document and not block.in_prose and block.name == self._page.name
+            ):
+                groups.append([])
+                after_page = len(groups) - 1 if block is self._page else after_page
+            elif block.language in languages:
+                groups[-1].append(block)
+        # What lies between two drafts belongs to the earlier, unless this one has nothing else to load.
+        earlier = groups[:after_page] if anywhere or after_page == 1 else []
+        return groups[after_page] or next(filter(None, reversed(earlier)), [])
+
+    def _outweighs_page(self, parts: Sequence[Block], kind: str) -> bool:
+        """Code smaller than the page's own is an excerpt or a tip, and running it could break the app."""
+        loaded = (block for path in set(self._outline.files[kind]) for block in self._files.get(path, ()))
+        own = self._outline.inline_size[kind] + sum(code_size(block.text) for block in loaded)
+        return sum(code_size(part.text) for part in parts) > own
+
+    def _add_file(self, parts: list[Block], kind: str) -> None:
+        names = (f"answer{number or ''}.{kind}" for number in range(len(self._files) + 1))
+        path = next(name for name in names if name not in self._files)
+        self._files[path] = parts
+        if kind == "css":
+            self._tags["head"].append(f'<link rel="stylesheet" href="{path}">\n')
+            return
+        is_module = any(_MODULE.search(part.text) for part in parts)
+        script_type = (
+            "text/babel" if self._outline.compiles_jsx else "module" if is_module else "text/javascript"
+        )
+        self._tags["body"].append(f'<script type="{script_type}" src="{path}"></script>\n')
+
+    def _page_with_tags(self) -> str:
+        text, ends = self._page.text, self._outline.end_tags
+        body_end = ends.get("body", ends.get("html", len(text)))
+        head_end = min(ends.get("head", body_end), body_end)
+        head, body = ("".join(self._tags[place]) for place in ("head", "body"))
+        doctype = "" if self._page.is_document else _DOCTYPE
+        return doctype + text[:head_end] + head + text[head_end:body_end] + body + text[body_end:]
+
+
+def _is_file(markup: Block) -> bool:
+    return markup.is_document or (markup.name or "").endswith(".svg")
+
+
+def _kind_in_tags(block: Block) -> str | None:
+    if not is_code_in_tags(block):
+        return None
+    return "js" if "script" in outline(block.text).elements else "css"
