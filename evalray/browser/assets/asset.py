@@ -1,9 +1,44 @@
-"""The answer to one request."""
+"""The answer to one request, and the two reasons for having none."""
 
+import posixpath
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 Source = Literal["package", "cdn", "stand_in", "not_found", "unavailable"]
+
+JAVASCRIPT = "text/javascript; charset=utf-8"
+CSS = "text/css; charset=utf-8"
+TEXT = "text/plain; charset=utf-8"
+MAX_BODY_BYTES = 32 * 2**20
+
+# Not `mimetypes`, whose answers depend on the machine.
+_CONTENT_TYPES = {
+    ".js": JAVASCRIPT,
+    ".mjs": JAVASCRIPT,
+    ".cjs": JAVASCRIPT,
+    ".css": CSS,
+    ".json": "application/json; charset=utf-8",
+    ".wasm": "application/wasm",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+    ".ttf": "font/ttf",
+    ".otf": "font/otf",
+    ".mp3": "audio/mpeg",
+    ".ogg": "audio/ogg",
+    ".wav": "audio/wav",
+    ".mp4": "video/mp4",
+    ".webm": "video/webm",
+}
+
+
+def content_type_of(path: str) -> str:
+    return _CONTENT_TYPES.get(posixpath.splitext(path)[1].lower(), "application/octet-stream")
 
 
 @dataclass(frozen=True)
@@ -20,3 +55,19 @@ class Asset:
     source: Source
     detail: str
     location: str | None = None  # an absolute URL, when `status` is 302
+
+    @classmethod
+    def redirect(cls, location: str, source: Source, detail: str) -> Self:
+        return cls(302, TEXT, b"", source, detail, location)
+
+
+class Missing(Exception):
+    """There is no file to give, and asking again would not change that."""
+
+
+class NotFound(Missing):
+    """We have grounds to say that the real host answers 404."""
+
+
+class Unavailable(Missing):
+    """The real host may well have the file."""

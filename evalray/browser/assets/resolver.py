@@ -1,27 +1,143 @@
 """The way in: from an address to its answer."""
 
-from evalray.browser.assets.asset import Asset
+import asyncio
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from evalray.browser.assets import files, live, stand_ins
+from evalray.browser.assets.addresses import Address, Combined, Copy, Module, NpmFile, PlayCdn, locate
+from evalray.browser.assets.asset import TEXT, Asset, Missing, NotFound, Unavailable
+from evalray.browser.assets.bundler import Bundler
+from evalray.browser.assets.cache import Cache, default_root
+from evalray.browser.assets.discovery import Link, survey
+from evalray.browser.assets.memory import Memory, Request
+from evalray.browser.assets.modules import module
+from evalray.browser.assets.npm import Npm
+from evalray.browser.assets.packages import Packages
+from evalray.browser.assets.specs import Spec
+from evalray.browser.assets.tailwind import play_cdn
 from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
 from evalray.core.samples import App
 
+# Raise this when some address gets a different answer: it is part of the key of every stored result.
 VERSION = 1
+
+MAX_PREFETCHED = 2000
+_MEMORY_BYTES = 128 * 2**20
+# Most of them only wait for npm, and a read from disk should not queue behind those.
+_THREADS = 64
+_RESERVED_HOST = re.compile(r"(.*\.)?(example\.(com|org|net)|example|invalid|test)")
+
+T = TypeVar("T")
 
 
 class AssetSettings(Record):
-    fetch_from_cdn: bool = False
-    offline: bool = False
+    fetch_from_cdn: bool = False  # ask the listed CDNs themselves instead of npm
+    offline: bool = False  # use the cache alone; a miss is a harness fault
 
 
 class Assets:
+    """One per process and event loop. All but a hit in memory happens on threads of its own."""
+
     def __init__(self, settings: AssetSettings) -> None:
         self._settings = settings
+        self._cache = Cache(default_root())
+        self._packages = Packages(self._cache, Npm(offline=settings.offline))
+        self._bundler = Bundler(self._cache, self._packages)
+        self._memory = Memory(_MEMORY_BYTES)
+        self._under_way: dict[Request, asyncio.Future[Asset]] = {}
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="assets")
 
     async def resolve(self, url: str, kind: str) -> Asset:
-        return Asset(503, "text/plain", b"", "unavailable", f"no source for {url}")
+        """Answer a request, where `kind` is Chromium's resource type.
+
+        Raises `HarnessFault` when the answer cannot be known now, as when the registry is unreachable.
+        """
+        request = (url, kind)
+        if asset := self._memory.get(request):
+            return asset
+        if request not in self._under_way:
+            self._under_way[request] = self._in_thread(partial(self._answer, url, kind))
+            self._under_way[request].add_done_callback(partial(self._settle, request))
+        # Other tabs may wait for the same answer when this one closes.
+        return await asyncio.shield(self._under_way[request])
 
     async def prefetch(self, app: App) -> list[tuple[str, Asset]]:
-        return []
+        """Cache what the app's text shows that it will ask for, and return each address with its answer."""
+        found = await self._in_thread(partial(survey, app))
+        answers: dict[str, Asset] = {}
+        seen: set[Link] = set()
+        links = found.links
+        while links := [link for link in dict.fromkeys(links) if link not in seen][
+            : MAX_PREFETCHED - len(seen)
+        ]:
+            seen.update(links)
+            assets = await asyncio.gather(*(self.resolve(link.url, link.kind) for link in links))
+            level, links = zip(links, assets, strict=True), []
+            for link, asset in level:
+                links += await self._in_thread(partial(found.follow, link, asset))
+                # A folder, such as an import map's prefix, brings in its package but is never requested.
+                if asset.status < 400 or link.kind != "Other" or not link.url.endswith("/"):
+                    answers.setdefault(link.url, asset)
+        return list(answers.items())
 
     async def tool(self, package: str, version: str, path: str) -> bytes:
-        raise HarnessFault(f"no source for {package}@{version}/{path}")
+        """A file of a package that evalray itself uses."""
+        try:
+            return await self._in_thread(lambda: self._packages.tool(Spec(package, version)).read(path))
+        except Missing as missing:
+            raise HarnessFault(f"evalray needs {package}@{version}/{path}, but {missing}") from missing
+
+    def _in_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        def guarded() -> T:
+            try:
+                return work()
+            except OSError as error:
+                raise HarnessFault(
+                    f"cannot use the asset cache: {error}. If it is damaged, delete {self._cache.root}."
+                ) from error
+
+        return asyncio.get_running_loop().run_in_executor(self._threads, guarded)
+
+    def _settle(self, request: Request, answer: asyncio.Future[Asset]) -> None:
+        del self._under_way[request]
+        if not answer.cancelled() and answer.exception() is None:
+            self._memory.put(request, answer.result())
+
+    def _answer(self, url: str, kind: str) -> Asset:
+        try:
+            return self._real_or_stand_in(url, kind)
+        except NotFound as reason:
+            return Asset(404, TEXT, b"", "not_found", str(reason))
+        except Unavailable as reason:
+            return Asset(503, TEXT, b"", "unavailable", str(reason))
+
+    def _real_or_stand_in(self, url: str, kind: str) -> Asset:
+        address = Address.parse(url)
+        if kind in ("Script", "Stylesheet") and _RESERVED_HOST.fullmatch(address.host):
+            raise NotFound(f"{address.host} is a name reserved for examples")
+        try:
+            return stand_ins.replacement(address) or self._real(url, address)
+        except Unavailable:
+            if asset := stand_ins.stand_in(address, kind):
+                return asset
+            raise
+
+    def _real(self, url: str, address: Address) -> Asset:
+        if self._settings.fetch_from_cdn and live.is_listed(address):
+            return live.fetch(self._cache, url, offline=self._settings.offline)
+        match target := locate(address):
+            case NpmFile():
+                return files.npm_file(self._packages, target)
+            case Combined():
+                return files.combined(self._packages, target)
+            case Copy():
+                return files.copy(self._packages, target)
+            case Module():
+                return module(self._packages, self._bundler, target)
+            case PlayCdn():
+                return play_cdn(self._packages, self._bundler, target)

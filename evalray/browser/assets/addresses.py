@@ -1,0 +1,201 @@
+"""Reads what a CDN address asks for. Nothing here touches the disk or the registry."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from evalray.browser.assets import tables
+from evalray.browser.assets.asset import JAVASCRIPT, NotFound, Unavailable, content_type_of
+from evalray.browser.assets.specs import Spec, split_spec, version_order
+
+_CDNJS = "cdnjs.cloudflare.com/ajax/libs/"
+_MAX_URL_LENGTH = 4096
+_MAX_COMBINED = 20
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    path: str  # decoded, without its first slash
+    query: dict[str, str]
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        try:
+            parts = urlsplit(url)
+            port = parts.port
+        except ValueError as error:
+            raise Unavailable(f"not a URL: {error}") from error
+        if parts.scheme not in ("http", "https") or not parts.hostname or len(url) > _MAX_URL_LENGTH:
+            raise Unavailable(f"not a web address of at most {_MAX_URL_LENGTH} characters")
+        host = parts.hostname if port in (None, 80, 443) else f"{parts.hostname}:{port}"
+        path = re.sub("/+", "/", unquote(parts.path)).removeprefix("/")
+        return cls(host, path, dict(parse_qsl(parts.query, keep_blank_values=True)))
+
+
+@dataclass(frozen=True)
+class NpmFile:
+    """A file on a host that serves all of npm. An empty path asks for the package's default file."""
+
+    host: Literal["jsdelivr", "unpkg"]
+    spec: Spec
+    path: str
+
+
+@dataclass(frozen=True)
+class Combined:
+    parts: tuple[NpmFile, ...]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A file that a host keeps in its own layout, and the places in npm where the same file may be."""
+
+    places: tuple[tuple[Spec, str], ...]
+    complete: bool  # whether the host has nothing but these, so that a miss is a 404
+
+
+@dataclass(frozen=True)
+class Module:
+    """A package's entry point as an ES module, with esm.sh's options."""
+
+    spec: Spec
+    path: str
+    deps: tuple[Spec, ...] = ()
+    external: tuple[str, ...] = ()  # imports left to the page's import map; "*" means all
+    built: bool = False  # our own address for the code itself, where `path` is a file
+
+
+@dataclass(frozen=True)
+class PlayCdn:
+    version: str
+    plugins: tuple[str, ...]
+
+
+Target = NpmFile | Combined | Copy | Module | PlayCdn
+
+
+def locate(address: Address) -> Target:
+    """Raises `Missing` when the address alone settles that there is no answer."""
+    known = tables.hosts()
+    host, path = known.same_as.get(address.host, address.host), address.path
+    place = f"{host}/{path}"
+    if mirror := next((prefix for prefix in known.cdnjs_mirrors if place.startswith(prefix)), None):
+        return _on_mirror(place.removeprefix(mirror))
+    if copy := _routed(place):
+        return copy
+    match host:
+        case "cdn.jsdelivr.net":
+            return _on_jsdelivr(path)
+        case "unpkg.com":
+            return _on_unpkg(path, address.query)
+        case "cdnjs.cloudflare.com":
+            return _on_cdnjs(place)
+        case "esm.sh" | "esm.run" | "cdn.skypack.dev":
+            return _on_module_host(path, address.query)
+        case "cdn.tailwindcss.com":
+            return _on_play_cdn(path, address.query)
+    raise Unavailable(f"no package stands for this address on {address.host}")
+
+
+def _routed(place: str) -> Copy | None:
+    for route in tables.hosts().route:
+        if match := route.match.fullmatch(place):
+            if route.gone:
+                raise NotFound(route.gone)
+            files = (file.format_map(match.groupdict("")) for file in route.files)
+            return Copy(tuple(_guess(file) for file in files), route.complete)
+    return None
+
+
+def _guess(text: str) -> tuple[Spec, str]:
+    """Other hosts are not bound by npm's rules for names, so breaking them proves nothing."""
+    try:
+        return split_spec(text)
+    except NotFound as invalid:
+        raise Unavailable(str(invalid)) from invalid
+
+
+def _on_jsdelivr(path: str) -> Target:
+    service, _, rest = path.partition("/")
+    if service == "npm" and rest.endswith("/+esm"):
+        return Module(*split_spec(rest.removesuffix("/+esm")))
+    if service == "npm":
+        return NpmFile("jsdelivr", *split_spec(rest))
+    parts = rest.split(",")
+    if service == "combine" and len(parts) <= _MAX_COMBINED and all(p.startswith("npm/") for p in parts):
+        return Combined(tuple(NpmFile("jsdelivr", *split_spec(part.removeprefix("npm/"))) for part in parts))
+    raise Unavailable(f"no package stands for this address under jsDelivr's /{service}")
+
+
+def _on_unpkg(path: str, query: dict[str, str]) -> Target:
+    if "meta" in query or not path or path.startswith("browse/"):
+        raise Unavailable("unpkg's own pages and listings are in no package")
+    spec, file = split_spec(path)
+    return Module(spec, file) if "module" in query else NpmFile("unpkg", spec, file)
+
+
+def _on_cdnjs(place: str) -> Copy:
+    parts = place.removeprefix(_CDNJS).split("/", 2)
+    if not place.startswith(_CDNJS) or len(parts) < 3 or not parts[2]:
+        raise Unavailable("cdnjs keeps files under /ajax/libs/LIBRARY/VERSION/")
+    name, version, file = parts
+    catalogue = tables.cdnjs()
+    if name in catalogue.absent:
+        raise NotFound(f"cdnjs has no library {name}")
+    library = catalogue.libraries.get(name)
+    if library is None:
+        names = dict.fromkeys([name.lower(), name.lower().removesuffix(".js")])
+        folders, complete = catalogue.usual_folders, False
+    else:
+        names, folders = {library.package: None}, library.folders
+        complete = library.since is not None and version_order(version) >= version_order(library.since)
+    places = tuple(
+        _guess(f"{n}@{version}/{f'{folder}/{file}'.lstrip('/')}") for n in names for folder in folders
+    )
+    if not places[0][0].exact:
+        raise Unavailable(f"cdnjs has no ranges or tags, and {version} is not a version that npm could have")
+    return Copy(places, complete)
+
+
+def _on_mirror(rest: str) -> Copy:
+    """A mirror may keep more than cdnjs does, so a miss there is never a 404."""
+    try:
+        return replace(_routed(_CDNJS + rest) or _on_cdnjs(_CDNJS + rest), complete=False)
+    except NotFound as absent:
+        raise Unavailable(f"{absent}, but its mirrors may differ") from absent
+
+
+def _on_module_host(path: str, query: dict[str, str]) -> Target:
+    path = re.sub(r"^(v\d+|stable)/", "", path)
+    # An import map's prefix must end in a slash, so esm.sh also takes `name@1&option/path`.
+    if inline := re.fullmatch(r"([^&]*)&([^/]*)(.*)", path):
+        path, query = inline[1] + inline[3], query | dict(parse_qsl(inline[2], keep_blank_values=True))
+    if re.match(r"(gh|jsr|pr|pin|node|-)/|(run|tsx|build)?$|.*/(es20\d\d|esnext)/.*\.mjs$", path) and (
+        "built" not in query
+    ):
+        raise Unavailable("this is the host's own build or service, not a package's entry point")
+    if unsupported := {"alias", "css", "worker"} & query.keys():
+        raise Unavailable(f"esm.sh's option {min(unsupported)} is not reproduced")
+    spec, file = split_spec(path.removeprefix("*"))
+    if "raw" in query or content_type_of(file) not in (JAVASCRIPT, content_type_of("")):
+        return NpmFile("unpkg", spec, file)
+    deps = tuple(split_spec(dep)[0] for dep in _listed(query.get("deps", "")))
+    external = ("*",) if path.startswith("*") else _listed(query.get("external", ""))
+    return Module(spec, file.rstrip("/"), deps, external, built="built" in query)
+
+
+def _on_play_cdn(path: str, query: dict[str, str]) -> PlayCdn:
+    known = tables.tailwind()
+    version = path.rstrip("/") or known.version
+    if not re.fullmatch(r"3\.\d+\.\d+", version):
+        raise Unavailable("only version 3 of Tailwind's Play CDN is reproduced")
+    plugins = {plugin.partition("@")[0] for plugin in _listed(query.get("plugins", ""))}
+    if unknown := plugins - known.plugins.keys():
+        raise Unavailable(f"the Play CDN's plugin {min(unknown)} is not reproduced")
+    return PlayCdn(version, tuple(sorted(plugins)))
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(sorted({item.strip() for item in text.split(",")} - {""}))

@@ -1,0 +1,83 @@
+"""Serves packages as ES modules, as esm.sh, Skypack and jsDelivr's /+esm do.
+
+A browser keeps one instance of a module per address that was asked for, whatever it redirects to. So the code
+of a file has a single address, and every other way to name it gets a few lines that re-export that one.
+"""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from evalray.browser.assets.addresses import Module
+from evalray.browser.assets.asset import JAVASCRIPT, Asset, Missing, NotFound, Unavailable
+from evalray.browser.assets.bundler import Bundler
+from evalray.browser.assets.packages import Package, Packages
+from evalray.browser.assets.specs import Spec, split_spec
+
+# How js/module.mjs marks an import of another package.
+_IMPORT = re.compile(r'"evalray-import:([^"]+)"')
+
+
+def module(packages: Packages, bundler: Bundler, wanted: Module) -> Asset:
+    package = packages.get(wanted.spec)
+
+    def run(job: str, path: str) -> Any:
+        options = {"name": package.name, "version": package.version, "path": path}
+        return bundler.run(job, options, lambda: [package])
+
+    file = wanted.path if wanted.built else run("entry", wanted.path)
+    if file not in package.paths:
+        raise NotFound(f"{package} has no {file}")
+    built = run("module", file)
+    # Linked even when only re-exported, so that a dependency we cannot name is reported for the page's URL.
+    code = _IMPORT.sub(lambda match: json.dumps(_link(package, match[1], wanted)), built["code"])
+    if not wanted.built:
+        # Options cannot change a module without imports, and must not make a second React of it.
+        options = wanted if _IMPORT.search(built["code"]) else Module(wanted.spec, file)
+        address = json.dumps(_url(replace(options, spec=_pinned(package), path=file, built=True)))
+        code = f"export * from {address};\n"
+        if built["hasDefault"]:
+            code += f"export {{ default }} from {address};\n"
+    return Asset(200, JAVASCRIPT, code.encode(), "package", f"{package}/{file}, as an ES module")
+
+
+def _link(importer: Package, specifier: str, options: Module) -> str:
+    try:
+        named, path = split_spec(specifier)
+        if named.name in options.external or ("*" in options.external and named.name != importer.name):
+            return specifier
+        spec = _dependency(importer, named.name, options.deps)
+    except Missing as missing:
+        raise Unavailable(f"{importer} imports {specifier} from outside the registry") from missing
+    return _url(replace(options, spec=spec, path=path, built=False))
+
+
+def _dependency(importer: Package, name: str, chosen: tuple[Spec, ...]) -> Spec:
+    if name == importer.name:
+        return _pinned(importer)
+    if choice := next((spec for spec in chosen if spec.name == name), None):
+        return choice
+    if (importer.name, name) == ("react-dom", "react"):  # they are released together and work only so
+        return Spec(name, importer.version)
+    for section in ("dependencies", "peerDependencies", "optionalDependencies"):
+        ranges = importer.manifest.get(section)
+        if isinstance(ranges, dict) and isinstance(ranges.get(name), str):
+            return Spec(name, ranges[name].strip() or "latest")
+    return Spec(name)
+
+
+def _pinned(package: Package) -> Spec:
+    return Spec(package.name, package.version)
+
+
+def _url(target: Module) -> str:
+    options = {
+        "deps": ",".join(map(str, target.deps)),
+        "external": ",".join(target.external),
+        "built": "1" if target.built else "",
+    }
+    query = urlencode({name: value for name, value in options.items() if value}, safe="@,*")
+    path = quote(f"{target.spec}/{target.path}".rstrip("/"), safe="@/")
+    return f"https://esm.sh/{path}?{query}".removesuffix("?")

@@ -1,0 +1,173 @@
+"""Asks the user's npm client, which knows their registry, proxy and credentials."""
+
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+from evalray.browser.assets.asset import NotFound, Unavailable
+from evalray.browser.assets.specs import Spec, version_order
+from evalray.core.outcomes import HarnessFault
+
+# A registry without this package is no copy of the public one, so its 404s prove nothing.
+CANARY = "lodash"
+OUTAGE_SECONDS = 15
+_DEADLINE_SECONDS = 180
+_AT_ONCE = 3
+_OPTIONS = (
+    "--json",
+    "--ignore-scripts",
+    "--no-update-notifier",
+    "--logs-max=0",
+    "--fetch-timeout=10000",
+    "--fetch-retries=1",
+    "--fetch-retry-mintimeout=200",
+    "--fetch-retry-maxtimeout=200",
+)
+# These concern one package. Any other failure concerns the client or the connection.
+_REFUSAL = re.compile(r"E\d{3}|ETARGET|ENOVERSIONS|EINTEGRITY|EINVALID\w+")
+_FINAL_REFUSAL = re.compile(r"E40[134]|E451|ETARGET|ENOVERSIONS")
+
+
+class _Refusal(Exception):
+    def __init__(self, code: str, summary: str) -> None:
+        super().__init__(f"{code}: {summary}")
+        self.code = code
+
+
+class Npm:
+    """Blocking, and safe to share between threads."""
+
+    def __init__(self, *, offline: bool) -> None:
+        self._offline = offline
+        self._slots = threading.Semaphore(_AT_ONCE)
+        self._outage = ""
+        self._outage_ends = 0.0
+
+    def versions(self, spec: Spec) -> list[str]:
+        """Every version that a range or tag allows, newest first."""
+        try:
+            found = _as_list(self._view(str(spec), "version"))
+            if not found:  # how npm 8 and older say it
+                raise _Refusal("E404", "no version matches")
+        except _Refusal as refusal:
+            self._explain(spec, refusal)
+        return sorted(found, key=version_order, reverse=True)
+
+    @contextmanager
+    def tarball(self, spec: Spec) -> Iterator[Path]:
+        """The published archive, its checksum verified by npm."""
+        with _neutral_folder() as folder:
+            try:
+                self._run(folder, "pack", str(spec))
+            except _Refusal as refusal:
+                self._explain(spec, refusal)
+            archive = next(folder.glob("*.tgz"), None)
+            if archive is None:
+                raise HarnessFault(f"`npm pack {spec}` wrote no archive. Check `npm config list`.")
+            yield archive
+
+    def _explain(self, spec: Spec, refusal: _Refusal) -> NoReturn:
+        """Decide whose fault a refusal is. Only the registry's plain "no such thing" blames the app."""
+        if refusal.code.startswith("EINVALID"):
+            raise NotFound(f"{spec} is not a package name with a version, range or tag")
+        if not _FINAL_REFUSAL.fullmatch(refusal.code):
+            self._require_public_registry()
+            raise HarnessFault(f"the package registry failed on {spec} ({refusal}). Try again later.")
+        try:
+            record = self._view(spec.name, "name", "versions", "time")
+        except _Refusal as second:
+            self._require_public_registry()
+            if second.code == "E404" and "unpublished" not in str(second).lower():
+                raise NotFound(f"the registry has no package {spec.name}") from None
+            if _FINAL_REFUSAL.fullmatch(second.code):
+                raise Unavailable(f"the registry withholds {spec.name} ({second.code})") from None
+            raise HarnessFault(f"the package registry failed on {spec} ({second}).") from None
+        if not isinstance(record, dict) or _may_have_existed(spec, record):
+            raise Unavailable(
+                f"the registry does not serve {spec} ({refusal.code}), which may exist elsewhere"
+            )
+        raise NotFound(f"the registry has no version {spec.wanted} of {spec.name}")
+
+    def _require_public_registry(self) -> None:
+        try:
+            self._view(CANARY, "name")
+        except _Refusal as refusal:
+            self._fail(f"the package registry does not serve public packages such as {CANARY} ({refusal})")
+
+    def _view(self, *arguments: str) -> Any:
+        with _neutral_folder() as folder:
+            return self._run(folder, "view", *arguments)
+
+    def _run(self, folder: Path, command: str, subject: str, *fields: str) -> Any:
+        if self._offline:
+            raise HarnessFault(
+                f"{subject} is not in the asset cache and the run is offline. Run `evalray assets` with the "
+                "same overrides where a registry can be reached, and copy the cache here."
+            )
+        npm = shutil.which("npm")
+        if npm is None:
+            raise HarnessFault(f"npm is needed to fetch {subject} but is not on PATH. Install Node.js.")
+        line = [npm, command, *_OPTIONS, f"--cache={folder / 'cache'}", "--", subject, *fields]
+        with self._slots:
+            if time.monotonic() < self._outage_ends:
+                raise HarnessFault(self._outage)
+            try:
+                done = subprocess.run(
+                    line, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_DEADLINE_SECONDS
+                )
+            except (OSError, subprocess.TimeoutExpired) as error:
+                self._fail(f"npm could not fetch {subject} ({error})")
+            return self._read(done, subject)
+
+    def _read(self, done: subprocess.CompletedProcess[bytes], subject: str) -> Any:
+        complaint = done.stderr.decode(errors="replace").strip()[-300:]
+        try:
+            answer = json.loads(done.stdout or "null")
+        except ValueError:
+            self._fail(f"npm's answer about {subject} is not JSON ({complaint})")
+        if done.returncode == 0:
+            return answer
+        error = answer.get("error", {}) if isinstance(answer, dict) else {}
+        code, summary = str(error.get("code")), str(error.get("summary", complaint))
+        if not _REFUSAL.fullmatch(code):
+            self._fail(f"npm could not reach the package registry for {subject} ({code}: {summary})")
+        raise _Refusal(code, summary)
+
+    def _fail(self, problem: str) -> NoReturn:
+        """Remember the outage, so that the samples behind this one do not each wait for it."""
+        self._outage = f"{problem}. Check `npm ping`, or fill the cache elsewhere with `evalray assets`."
+        self._outage_ends = time.monotonic() + OUTAGE_SECONDS
+        raise HarnessFault(self._outage)
+
+
+def _may_have_existed(spec: Spec, record: dict[str, Any]) -> bool:
+    """A withdrawn version keeps its date. One that a mirror leaves out shows only as a gap in the numbers."""
+    listed = _as_list(record.get("versions"))
+    if spec.wanted in listed or spec.wanted in record.get("time", {}):
+        return True
+    wanted = version_order(spec.wanted)
+    line = 1 if wanted[2] == 0 else 2  # 2.4.0 is implied by any later 2.x, 2.4.1 only by a later 2.4.x
+    return spec.exact and any(
+        other[:line] == wanted[:line] and other > wanted for other in map(version_order, listed)
+    )
+
+
+def _as_list(value: Any) -> list[str]:
+    """npm prints a list of one as its only item."""
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+@contextmanager
+def _neutral_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="evalray-npm-") as name:
+        # Without a manifest, npm climbs to the nearest project and obeys its .npmrc.
+        Path(name, "package.json").write_text("{}")
+        yield Path(name)
