@@ -66,10 +66,11 @@ class Row:
         return (self.text(name) or "").strip() or None
 
     def id(self) -> str:
+        """7, 7.0 and their spellings in a CSV cell are one id."""
         self.require("id")
         if (label := self.label("id")) is None:
             raise UsageError("the id is empty.")
-        return label
+        return label.removesuffix(".0") if label.removesuffix(".0").isdecimal() else label
 
     def items(self, name: str) -> list[object]:
         """A list, which a text cell holds as JSON."""

@@ -65,7 +65,9 @@ def _records(file: TextIO, path: Path) -> Iterator[tuple[int, list[str]]]:
         skipped += 1
     delimiter = max("\t,;" if path.suffix.lower() == ".tsv" else ",;\t", key=first.count)
     csv.field_size_limit(_LARGEST_CELL)
-    reader = csv.reader(itertools.chain([first], file), delimiter=delimiter, strict=True)
+    is_spaced = f"{delimiter} " in first
+    lines = itertools.chain([first], file)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     line = skipped + 1
     try:
         for cells in reader:

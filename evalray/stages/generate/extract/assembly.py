@@ -56,27 +56,21 @@ class _Assembly:
     def add_named_files(self) -> None:
         """Serve each named block that the page leads to, at the address where the page looks for it."""
         folder = posixpath.dirname(self._page.name or "")
-        named = latest_by_name(
-            [block for block in self._blocks if block.language != "html" or _is_file(block)]
-        )
-        by_base_name: dict[str, list[str]] = {}
-        for name in named:
-            by_base_name.setdefault(posixpath.basename(name), []).append(name)
-        for link in sorted(self._outline.links):
-            names = by_base_name.get(posixpath.basename(link), [])
-            if names and link != "index.html":
-                self._files[link] = [named[next((name for name in names if name.endswith(link)), names[0])]]
+        unserved: dict[str, dict[str, Block]] = {}  # by base name, then by path from the page's folder
+        for name, block in latest_by_name([block for block in self._blocks if _is_file(block)]).items():
+            path = name.removeprefix(f"{folder}/")
+            if path != "index.html":
+                unserved.setdefault(posixpath.basename(path), {})[path] = block
+        for link in sorted(self._outline.links - {"index.html"}):
+            if namesakes := unserved.get(posixpath.basename(link)):
+                self._files[link] = [namesakes.pop(link) if link in namesakes else namesakes.popitem()[1]]
+        # Imports, fetches and the links of other pages: a mention of the name is enough.
         unread = [self._page, *(blocks[0] for blocks in self._files.values())]
-        for path in self._files:
-            if len(by_base_name.get(posixpath.basename(path), ())) == 1:
-                del by_base_name[posixpath.basename(path)]
         while unread:
             for word in _WORD.findall(unread.pop().text):
-                for name in by_base_name.pop(word, ()):
-                    path = name.removeprefix(f"{folder}/")
-                    if path != "index.html":
-                        self._files.setdefault(path, [named[name]])
-                        unread.append(named[name])
+                for path, block in unserved.pop(word, {}).items():
+                    self._files.setdefault(path, [block])
+                    unread.append(block)
 
     def add_loose_code(self, kind: str) -> None:
         """Give the remaining CSS or JavaScript to the files that the page lacks, or else add tags for it."""
@@ -150,8 +144,9 @@ class _Assembly:
         return doctype + text[:head_end] + head + text[head_end:body_end] + body + text[body_end:]
 
 
-def _is_file(markup: Block) -> bool:
-    return markup.is_document or (markup.name or "").endswith(".svg")
+def _is_file(block: Block) -> bool:
+    """A fragment under the heading "index.html" is a piece of that file, not the file."""
+    return block.language != "html" or block.is_document or (block.name or "").endswith(".svg")
 
 
 def _kind_in_tags(block: Block) -> str | None:

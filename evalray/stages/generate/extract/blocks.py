@@ -9,7 +9,7 @@ from evalray.stages.generate.extract.markup import DOCUMENT, Ending, Source, mea
 
 _ELEMENT = (
     r"<(?:head|body|meta|link|style|script|svg|canvas|div|main|section|article|header|nav|form|table"
-    r"|h[1-6]|p|ul|ol|button|input|label|select|textarea|img|span)[\s>]"
+    r"|h[1-6]|p|ul|ol|button|input|label|select|textarea|img|span|template)[\s>]"
 )
 _FENCE = r"(?<![`~])(?:`{3,}+|~{3,}+)"
 _START = re.compile(

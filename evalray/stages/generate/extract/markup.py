@@ -186,7 +186,9 @@ class _Scan:
             is_closed &= limit < len(text) or not (self._fence or _ends_in_tag(text))
         ending = self._ending(is_closed)
         end = limit if ending is Ending.CUT_OFF else self._html_end or self._last_tag_end
-        if self._source.after_space(end) >= limit:
+        rest = self._source.after_space(end)
+        omits_end_tags = self._is_document and not (self._html_end or self._body_end)
+        if rest >= limit or (omits_end_tags and text[rest] == "<"):
             end = limit
         return Extent(end, limit if self._html_end is None else end, ending, self._is_document)
 
