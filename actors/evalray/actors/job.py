@@ -1,0 +1,38 @@
+"""A whole run, from its settings to a compacted store."""
+
+from collections.abc import Callable
+
+from evalray.actors.cluster import cluster, cores
+from evalray.actors.driver import Driver, Progress
+from evalray.browser.executable import find_executable
+from evalray.core.outcomes import UsageError
+from evalray.pipeline.config import Config
+from evalray.pipeline.ledger import Ledger, run_identity
+from evalray.pipeline.plan import Plan
+from evalray.storage.store import Store
+
+
+def run_job(config: Config, note: Callable[[str], None], watch: Callable[[Progress], None]) -> tuple[Store, str]:
+    """Returns the store and the run's id. Nothing is written or started until all the input has been read."""
+    plan = Plan(config)
+    if not any(config.recipe.judge.rubric(task, has_model=bool(config.judge)) for task in plan.tasks.values()):
+        raise UsageError(
+            f"No task has test_cases, which recipe {config.recipe.name} needs. Give tasks= or another recipe."
+        )
+    run_id = run_identity(config, plan, find_executable(config.browser.executable).identity)
+    for each in plan.notes:
+        note(each)
+    store = Store.create(config.store)
+    with store.writing():
+        ledger = Ledger(store, run_id)
+        done = ledger.begin(config, plan)
+        progress = Progress(len(plan.ids), len(done))
+        if done:
+            note(f"Resuming run {run_id}: {len(done)} of {len(plan.ids)} samples are done.")
+        if left := len(plan.ids) - len(done):
+            watch(progress)
+            workers = min(config.workers or cores(), left)
+            with cluster(workers):
+                Driver(config, ledger, workers, progress, watch).run(plan.samples(done))
+        ledger.finish()
+    return store, run_id

@@ -1,0 +1,6 @@
+defaults:
+  - virtual
+  - _self_
+
+clock: real
+per_worker: 4

@@ -1,0 +1,10 @@
+executable: null
+clock: virtual
+seed: ${seed}
+timezone: UTC
+locale: en-US
+deadline: 15
+app_deadline: 600
+memory_mb: 2048
+per_worker: 2
+recycle_after: 200

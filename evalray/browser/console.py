@@ -1,0 +1,58 @@
+"""Turns a tab's console messages and uncaught errors into log lines that point at the app's own source."""
+
+import re
+
+from evalray.browser.cdp import Json, Session
+from evalray.browser.journal import Journal
+from evalray.browser.network import ORIGIN, file_at
+from evalray.core.samples import App
+
+_OWN_FRAME = re.compile(rf"({re.escape(ORIGIN)}/[^\s()]*):(\d+):\d+")
+
+
+def _text(value: Json) -> str:
+    return str(value.get("description") or value.get("value", value["type"]))
+
+
+class Console:
+    def __init__(self, session: Session, app: App, journal: Journal) -> None:
+        self._app = app
+        self._journal = journal
+        self._thrown: dict[int, tuple[str, int | None]] = {}
+        self.errors: list[str] = []  # since the load
+        session.listeners |= {
+            "Runtime.consoleAPICalled": self._on_message,
+            "Runtime.exceptionThrown": self._on_exception,
+            "Runtime.exceptionRevoked": self._on_revoked,
+        }
+
+    def _note(self, kind: str, text: str, file: str | None, line: int | None) -> None:
+        self._journal.log(kind, text, file, line)
+        if kind in ("error", "assert", "exception") and text not in self.errors[:20]:
+            self.errors.append(text)
+
+    def _on_message(self, event: Json) -> None:
+        frames = event.get("stackTrace", {}).get("callFrames", [])
+        self._note(event["type"], " ".join(map(_text, event["args"])), *self._own_line(frames))
+
+    def _on_exception(self, event: Json) -> None:
+        details = event["exceptionDetails"]
+        stack = _text(details["exception"]) if "exception" in details else details["text"]
+        # The error's own stack comes first: a timer's error is reported from our clock, not where it arose.
+        frames = [{"url": url, "lineNumber": int(line) - 1} for url, line in _OWN_FRAME.findall(stack)]
+        file, line = self._own_line([*frames, details, *details.get("stackTrace", {}).get("callFrames", [])])
+        text = stack.partition("\n    at ")[0]
+        self._thrown[details["exceptionId"]] = (text, line)
+        self._note("exception", text, file, line)
+
+    def _on_revoked(self, event: Json) -> None:
+        """A rejected promise got its handler late."""
+        if thrown := self._thrown.pop(event["exceptionId"], None):
+            self._journal.retract("exception", *thrown)
+            self.errors = [each for each in self.errors if each != thrown[0]]
+
+    def _own_line(self, frames: list[Json]) -> tuple[str | None, int | None]:
+        for frame in frames:
+            if file := file_at(self._app, frame.get("url", "")):
+                return file, frame["lineNumber"] + 1
+        return None, None

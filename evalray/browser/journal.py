@@ -1,0 +1,66 @@
+"""Everything that happens to one app, across its tabs and loads, filed under the step that was running."""
+
+from collections import Counter
+
+from evalray.core.keys import digest
+from evalray.core.record import well_formed
+from evalray.core.traces import LogLine, Request, TraceStep
+
+MAX_LINES_OF_A_KIND = 100
+MAX_REQUESTS = 500
+MAX_TEXT = 2000
+MAX_TROUBLES = 10
+
+
+def clipped(text: str, limit: int = MAX_TEXT) -> str:
+    """A page's text, fit to store."""
+    return well_formed(text if len(text) <= limit else text[: limit - 1] + "…")
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.steps: list[TraceStep] = []
+        self.logs: dict[tuple[str, str, int | None], LogLine] = {}  # a repeated line is kept once
+        self.requests: dict[str, Request] = {}
+        self.blobs: dict[str, bytes] = {}
+        self.real_time: set[str] = set()
+        self.troubled = False  # whether the running step has met a new error or a missing file
+        self._lines: Counter[str] = Counter()
+
+    @property
+    def step(self) -> int:
+        """The number of the step that is running. It is added when it ends."""
+        return len(self.steps)
+
+    def add(self, **fields: object) -> TraceStep:
+        self.steps.append(TraceStep.model_validate({"step": self.step, **fields}))
+        self.troubled = False
+        return self.steps[-1]
+
+    def keep(self, blob: bytes) -> str:
+        name = digest(blob)
+        self.blobs[name] = blob
+        return name
+
+    def log(self, kind: str, text: str, file: str | None = None, line: int | None = None) -> None:
+        key = (kind, clipped(text), line)
+        if key not in self.logs and self._lines[kind] < MAX_LINES_OF_A_KIND:
+            self._lines[kind] += 1
+            self.troubled |= kind == "exception" and self._lines[kind] <= MAX_TROUBLES
+            self.logs[key] = LogLine(step=self.step, kind=kind, text=key[1], file=file, line=line)
+
+    def retract(self, kind: str, text: str, line: int | None) -> None:
+        self.logs.pop((kind, clipped(text), line), None)
+
+    def request(self, url: str, kind: str, status: int | None, source: str, detail: str) -> None:
+        # A script is always kept, because `degraded` is read from it.
+        if url not in self.requests and len(self.requests) < MAX_REQUESTS * (2 if kind == "Script" else 1):
+            self.troubled |= source == "not_found"
+            self.requests[url] = Request(
+                step=self.step,
+                url=clipped(url),
+                kind=kind,
+                status=status,
+                source=source,
+                detail=clipped(detail),
+            )

@@ -1,0 +1,27 @@
+// Which events the page listens to, and where. The listeners themselves are left as they are.
+(ray, { Map, Set, WeakMap }) => {
+  const byTarget = new WeakMap();
+  ray.heard = new Set();
+
+  /** The types that have a listener on the target itself, by either means of adding one. */
+  ray.listensTo = (target, types) =>
+    types.some((type) => byTarget.get(target)?.get(type)?.size > 0 || target[`on${type}`]);
+  ray.listenersOf = (target, type) => [...(byTarget.get(target)?.get(type) ?? [])];
+
+  ray.patches.push((win) => {
+    const events = win.EventTarget.prototype;
+    ray.wrap(events, "addEventListener", (add, self, args) => {
+      const [type, listener] = args;
+      const target = self ?? win;
+      add.apply(target, args);
+      if (!listener) return;
+      const types = byTarget.get(target) ?? byTarget.set(target, new Map()).get(target);
+      (types.get(type) ?? types.set(type, new Set()).get(type)).add(listener);
+      ray.heard.add(type);
+    });
+    ray.wrap(events, "removeEventListener", (remove, self, args) => {
+      remove.apply(self ?? win, args);
+      byTarget.get(self ?? win)?.get(args[0])?.delete(args[1]);
+    });
+  });
+};

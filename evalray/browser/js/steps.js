@@ -1,0 +1,146 @@
+// The page's half of the scripted steps. Each returns plain data; a `problem` says why it could not act.
+(ray, { JSON, Promise, String, document, eval: evaluate, getComputedStyle }) => {
+  const { elements } = ray;
+  const steps = (ray.steps = {});
+  const RETRY_MS = 100;
+  const TYPED = ["text", "email", "number", "password", "search", "tel", "url"];
+  const PICKED = ["color", "date", "time", "datetime-local", "month", "range", "week"];
+
+  const locate = ({ selector, pattern, flags }) => {
+    if (pattern === undefined) {
+      const element = elements.first(selector);
+      return element ? { element } : { problem: `${elements.all(selector).length} matches, none visible` };
+    }
+    const found = elements.withText(pattern, flags);
+    if (found.length === 1) return { element: found[0] };
+    return { problem: `${found.length} visible matches: ${found.slice(0, 5).map(elements.describe).join(", ")}` };
+  };
+
+  /** Find the target, then try `attempt` on it until it has no problem or the time is up. */
+  const patiently = (attempt) => async (target, timeout, argument) => {
+    let { element, problem } = locate(target);
+    if (problem) return { problem, untouched: true };
+    for (let waited = 0; ; waited += RETRY_MS) {
+      if (!element.isConnected) element = locate(target).element ?? element;
+      const result = elements.visible(element) ? attempt(element, argument) : { problem: "is hidden" };
+      if (!result.problem) return result;
+      if (result.final || waited >= timeout) return { problem: `${elements.describe(element)} ${result.problem}` };
+      await ray.advance(RETRY_MS);
+    }
+  };
+
+  const aim = (element) => {
+    const { obstacle, ...point } = elements.aim(element);
+    if ("x" in point) return point;
+    return { problem: obstacle ? `is covered by ${elements.describe(obstacle)}` : "is outside the viewport" };
+  };
+  const control = (element) => element.closest("label")?.control ?? element;
+  const ticked = (element) => control(element).checked ?? element.getAttribute("aria-checked") === "true";
+
+  steps.hover = patiently(aim);
+  steps.click = patiently((element) => (elements.disabled(element) ? { problem: "is disabled" } : aim(element)));
+  steps.focus = patiently((element) => (element.focus(), {}));
+  steps.ticked = (target) => {
+    const { element, problem } = locate(target);
+    return element ? { value: ticked(element) } : { problem };
+  };
+
+  steps.select = patiently((found, value) => {
+    const element = control(found);
+    if (element.localName !== "select") return { problem: "is not a select", final: true };
+    if (elements.disabled(element)) return { problem: "is disabled" };
+    const options = [...element.options];
+    const option = options.find((each) => each.value === value) ?? options.find((each) => each.label === value);
+    if (!option) return { problem: `has no option ${JSON.stringify(value)}` };
+    elements.setValue(element, option.value);
+    return {};
+  });
+
+  /** Select a field's text so that typing replaces it. Fields that take no typing get the value at once. */
+  steps.fill = patiently((found, text) => {
+    const element = found.matches("input, textarea") || found.isContentEditable ? found : control(found);
+    const type = element.localName === "input" ? element.type : null;
+    if (type ? ![...TYPED, ...PICKED].includes(type) : element.localName !== "textarea" && !element.isContentEditable)
+      return { problem: "takes no text", final: true };
+    if (type === "number" && text.trim() !== "" && isNaN(+text)) return { problem: "takes numbers only", final: true };
+    if (elements.disabled(element) || element.readOnly) return { problem: "is disabled or read-only" };
+    element.focus();
+    if (PICKED.includes(type)) {
+      elements.setValue(element, text.trim());
+      return element.value === text.trim().toLowerCase() || element.value === text.trim()
+        ? {}
+        : { problem: `does not take ${JSON.stringify(text)}`, final: true };
+    }
+    if (element.select) element.select();
+    else document.getSelection().selectAllChildren(element);
+    return { typed: true };
+  });
+
+  steps.box = (selector, reveal) => {
+    const { element, problem } = locate({ selector });
+    if (problem) return { problem };
+    if (reveal) element.scrollIntoViewIfNeeded?.(true);
+    return element.getBoundingClientRect().toJSON();
+  };
+
+  steps.waitFor = async (selector, timeout) => {
+    await ray.advance(timeout, () => elements.first(selector));
+    return elements.first(selector) !== undefined;
+  };
+
+  steps.scrollBy = (dx, dy) => void document.scrollingElement.scrollBy(dx, dy);
+
+  steps.count = (selector) => elements.all(selector).length;
+
+  steps.read = (selector, what, name) => {
+    const { element, problem } = locate({ selector });
+    if (problem) return { problem };
+    if (what === "text") return { value: element.innerText ?? element.textContent };
+    if (what === "attribute") return { value: element.getAttribute(name) };
+    if (what === "style") return { value: getComputedStyle(element)[name] ?? getComputedStyle(element).getPropertyValue(name) };
+    return { value: elements.describe(element) };
+  };
+
+  steps.widths = () => [document.documentElement.scrollWidth, document.documentElement.clientWidth];
+
+  steps.basicLapses = () =>
+    [
+      elements.all("img:not([alt])").length && "an img has no alt",
+      !elements.all("h1").length && "there is no h1",
+      !document.documentElement.getAttribute("lang") && "html has no lang",
+    ].filter((lapse) => lapse);
+
+  /** Evaluate a check's expression; call it if it is a function, and await it on the page's clock. */
+  steps.evaluate = async (source, timeout) => {
+    let outcome = null;
+    new Promise((resolve) => {
+      const value = evaluate(/^\s*(async\s+)?function\b/.test(source) ? `(${source})` : source);
+      resolve(typeof value === "function" ? value() : value);
+    }).then(
+      (value) => (outcome = { value }),
+      (error) => (outcome = { problem: String(error) }),
+    );
+    await ray.advance(timeout, () => outcome);
+    if (!outcome) return { problem: ray.leaving ? "the page navigated away" : "the promise never settled" };
+    try {
+      return JSON.parse(JSON.stringify(outcome, (_, item) => (typeof item === "number" && !isFinite(item) ? String(item) : item)));
+    } catch {
+      return { value: String(outcome.value) };
+    }
+  };
+
+  /** Games listen for keys on a canvas that a person would have clicked. As HTMLCure does, give it focus. */
+  steps.offerCanvases = () => {
+    for (const canvas of document.querySelectorAll("canvas:not([tabindex])")) {
+      canvas.tabIndex = 0;
+      canvas.style.outline = "none";
+    }
+  };
+  steps.focusCanvas = (afterClick) => {
+    const active = document.activeElement;
+    if (active?.matches("input, textarea, select, canvas") || active?.isContentEditable) return;
+    if (!afterClick && active !== document.body) return;
+    steps.offerCanvases();
+    document.querySelector("canvas")?.focus({ preventScroll: true });
+  };
+};

@@ -1,0 +1,96 @@
+"""Answers every request of a tab: the app's own files from memory, other addresses from the asset cache."""
+
+import asyncio
+import base64
+import mimetypes
+from urllib.parse import quote, unquote, urlsplit
+
+from evalray.browser.assets import Asset, Assets
+from evalray.browser.cdp import Json, Session
+from evalray.browser.journal import Journal
+from evalray.core.outcomes import HarnessFault
+from evalray.core.samples import App
+
+# Under .localhost a page is a secure context, as it would be when deployed. No socket is ever opened.
+ORIGIN = "http://app.localhost"
+_TYPES = mimetypes.MimeTypes()  # the built-in table alone, not the machine's
+
+
+def address_of(path: str) -> str:
+    return f"{ORIGIN}/{quote(path)}"
+
+
+def file_at(app: App, url: str) -> str | None:
+    """The app's file that an address names."""
+    if not url.startswith(f"{ORIGIN}/"):
+        return None
+    path = unquote(urlsplit(url).path).lstrip("/")
+    candidates = (path or app.entry, f"{path.rstrip('/')}/index.html")
+    return next((each for each in candidates if each in app.files), None)
+
+
+def _content_type(path: str) -> str:
+    kind = _TYPES.guess_type(path)[0] or "application/octet-stream"
+    return f"{kind}; charset=utf-8" if kind.startswith("text/") or "javascript" in kind else kind
+
+
+class Network:
+    def __init__(self, session: Session, app: App, assets: Assets, journal: Journal) -> None:
+        self._session = session
+        self._app = app
+        self._assets = assets
+        self._journal = journal
+        self._lookups: set[asyncio.Task[None]] = set()
+        self.requests = 0
+        session.listeners["Fetch.requestPaused"] = self._on_request
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._lookups)
+
+    async def quiet(self) -> None:
+        while self._lookups:
+            await asyncio.wait(self._lookups)
+
+    def _on_request(self, event: Json) -> None:
+        url, kind, request_id = event["request"]["url"], event["resourceType"], event["requestId"]
+        self.requests += 1
+        if path := file_at(self._app, url):
+            self._fulfil(request_id, 200, _content_type(path), self._app.files[path])
+        elif url.startswith(f"{ORIGIN}/"):
+            if url != f"{ORIGIN}/favicon.ico":
+                self._journal.request(url, kind, 404, "not_found", "the app has no such file")
+            self._fulfil(request_id, 404, "text/plain", b"Not found")
+        else:
+            lookup = asyncio.create_task(self._look_up(request_id, url, kind))
+            self._lookups.add(lookup)
+            lookup.add_done_callback(self._lookups.discard)
+
+    async def _look_up(self, request_id: str, url: str, kind: str) -> None:
+        try:
+            asset: Asset = await self._assets.resolve(url, kind)
+        except Exception as error:  # noqa: BLE001 - nobody awaits this task, so the tab must raise it
+            self._session.fail(error if isinstance(error, HarnessFault) else HarnessFault(f"{url}: {error!r}"))
+            return
+        supplied = asset.source != "unavailable"
+        self._journal.request(url, kind, asset.status if supplied else None, asset.source, asset.detail)
+        if supplied:
+            self._fulfil(request_id, asset.status, asset.content_type, asset.body, asset.location)
+        else:
+            self._session.send("Fetch.failRequest", requestId=request_id, errorReason="InternetDisconnected")
+
+    def _fulfil(self, request: str, status: int, kind: str, body: bytes, location: str | None = None) -> None:
+        headers = {
+            "Content-Type": kind,
+            "Access-Control-Allow-Origin": "*",
+            # So that a reload takes a library from memory, already compiled.
+            "Cache-Control": "no-store" if kind.startswith("text/html") else "max-age=86400, immutable",
+            **({"Location": location} if location else {}),
+        }
+        self._session.send(
+            "Fetch.fulfillRequest",
+            requestId=request,
+            responseCode=status,
+            responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
+            body=base64.b64encode(body).decode(),
+        )

@@ -1,0 +1,184 @@
+"""One page in a browser context of its own, and the guards around it: a deadline, and crash detection."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from evalray.browser.cdp import Json, ProtocolError, Session
+from evalray.browser.console import Console
+from evalray.browser.executions import Profiler
+from evalray.browser.journal import Journal
+from evalray.browser.network import Network
+from evalray.browser.process import Browser
+from evalray.browser.settings import VIEWPORT
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+
+_JPEG = {"format": "jpeg", "quality": 70, "optimizeForSpeed": True}
+_WATCH_SECONDS = 0.25
+_REPORTED = ("dialog", "download", "window", "exit")
+
+
+class Page:
+    """The protocol's view of a tab. A spinning page answers nothing, so the deadline is kept out here."""
+
+    console: Console
+    network: Network
+    profiler: Profiler
+
+    def __init__(self, browser: Browser, context_id: str, target_id: str, session: Session, journal: Journal):
+        self.session = session
+        self.reports: list[tuple[str, str]] = []  # what left the page since the load
+        self.documents = 0  # how many the main frame has shown
+        self._browser = browser
+        self._context_id = context_id
+        self._frame_id = target_id
+        self._journal = journal
+        self._heard_at = time.monotonic()
+        self._loading: asyncio.Future[None] | None = None
+        self._drawing = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        session.listeners |= {
+            "Page.frameStartedLoading": self._on_started,
+            "Page.frameStoppedLoading": self._on_stopped,
+            "Page.frameNavigated": self._on_navigated,
+            "Page.javascriptDialogOpening": lambda _: self._accept_dialog(),
+            "Runtime.bindingCalled": self._on_message,
+            "Inspector.targetCrashed": lambda _: self._fail(
+                Unscorable(Outcome.APP_CRASHED, f"the page crashed or passed {browser.settings.memory_mb} MB")
+            ),
+        }
+        self._spawn(self._watch())
+
+    @classmethod
+    async def create(cls, browser: Browser, journal: Journal) -> "Page":
+        root = browser.connection.browser
+        async with asyncio.timeout(60):
+            context = (await root.send("Target.createBrowserContext"))["browserContextId"]
+            root.send("Browser.setDownloadBehavior", behavior="deny", browserContextId=context)
+            root.send("Browser.grantPermissions", permissions=["clipboardSanitizedWrite"], browserContextId=context)
+            target = await root.send(
+                "Target.createTarget",
+                url="about:blank",
+                browserContextId=context,
+                width=VIEWPORT[0],
+                height=VIEWPORT[1],
+                enableBeginFrameControl=browser.stepped,
+            )
+            attached = await root.send("Target.attachToTarget", targetId=target["targetId"], flatten=True)
+        return cls(browser, context, target["targetId"], browser.connection.attach(attached["sessionId"]), journal)
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        self._browser.connection.detach(self.session)
+        root = self._browser.connection.browser
+        with contextlib.suppress(HarnessFault, ProtocolError, TimeoutError):
+            await asyncio.wait_for(root.send("Target.disposeBrowserContext", browserContextId=self._context_id), 10)
+
+    async def navigate(self, url: str) -> None:
+        self._on_started({"frameId": self._frame_id})
+        reply = await self.session.send("Page.navigate", url=url)
+        if "errorText" in reply:
+            raise HarnessFault(f"the page did not open: {reply['errorText']}")
+        await self.loaded()
+
+    async def loaded(self) -> None:
+        while self._loading:
+            await asyncio.shield(self._loading)
+
+    async def draw(self) -> None:
+        """Run one real frame without painting it. Only a stepped browser needs telling."""
+        if self._browser.stepped:
+            async with self._drawing:
+                await self.session.send("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
+
+    async def capture(self) -> bytes:
+        if not self._browser.stepped:
+            return base64.b64decode((await self.session.send("Page.captureScreenshot", **_JPEG))["data"])
+        async with self._drawing:
+            for _ in range(20):  # the first frames after a load or a resize can come back empty
+                frame = await self.session.send("HeadlessExperimental.beginFrame", screenshot=_JPEG)
+                if frame.get("screenshotData"):
+                    return base64.b64decode(frame["screenshotData"])
+        raise HarnessFault("the browser drew no screenshot")
+
+    async def drawing_until(self, done: Awaitable[Any]) -> None:
+        """Some input is delivered only with a frame."""
+        waited = asyncio.ensure_future(done)
+        while not (await asyncio.wait([waited], timeout=0.03))[0]:
+            await self.draw()
+        await waited
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _fail(self, failure: Exception) -> None:
+        self.session.fail(failure)
+        if self._loading:
+            self._loading.set_exception(self.session.failure or failure)
+            self._loading.exception()  # marks it as seen, since nobody may be waiting
+            self._loading = None
+
+    def _on_started(self, event: Json) -> None:
+        if event["frameId"] == self._frame_id and not self._loading:
+            self._loading = asyncio.get_running_loop().create_future()
+
+    def _on_navigated(self, event: Json) -> None:
+        self.documents += event["frame"]["id"] == self._frame_id
+
+    def _on_stopped(self, event: Json) -> None:
+        if event["frameId"] == self._frame_id and self._loading:
+            self._loading.set_result(None)
+            self._loading = None
+
+    def _accept_dialog(self) -> None:
+        self.session.send("Page.handleJavaScriptDialog", accept=True)
+
+    def _on_message(self, event: Json) -> None:
+        message = json.loads(event["payload"])
+        if "want" in message:
+            chores = {"frame": self.draw, "network": self.network.quiet}
+            self._spawn(self._answer(message["id"], chores.get(message["want"])))
+        elif message["kind"] == "real_time":
+            self._journal.real_time.add(message["detail"])
+        else:
+            self.reports.append((message["kind"], message["detail"]))
+            if message["kind"] in _REPORTED:
+                self._journal.log(message["kind"], message["detail"])
+
+    async def _answer(self, question: int, chore: Callable[[], Awaitable[None]] | None) -> None:
+        try:
+            if chore:
+                await chore()
+        except (HarnessFault, Unscorable):
+            return  # the call that waits for this answer has failed in the same way
+        except ProtocolError:
+            await asyncio.sleep(0.01)  # a frame can be refused during a navigation; the page asks again
+        self._heard_at = time.monotonic()
+        self.session.send("Runtime.evaluate", expression=f"__evalray.answer({int(question)})")
+
+    async def _watch(self) -> None:
+        deadline = self._browser.settings.deadline
+        waiting: set[object] = set()
+        while not self.session.failure:
+            await asyncio.sleep(_WATCH_SECONDS)
+            before, waiting = waiting, {*self.session.waiting, self._loading} - {None}
+            if not before & waiting or self.network.busy:
+                self._heard_at = time.monotonic()
+            elif time.monotonic() - self._heard_at > deadline:
+                self._fail(await self._blame(deadline))
+        self._fail(self.session.failure)
+
+    async def _blame(self, deadline: float) -> Exception:
+        try:
+            await asyncio.wait_for(self._browser.connection.browser.send("Browser.getVersion"), deadline)
+        except (HarnessFault, TimeoutError):
+            self._browser.connection.browser.fail(HarnessFault("the browser stopped answering"))
+            return HarnessFault("the browser stopped answering")
+        return Unscorable(Outcome.APP_HUNG, f"the page did not answer for {deadline:g} s")

@@ -1,0 +1,159 @@
+"""One Chromium process: started with no network, watched for runaway memory, and removed without a trace."""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from evalray.browser.cdp import Connection, ProtocolError
+from evalray.browser.executable import Executable
+from evalray.browser.settings import BrowserSettings
+from evalray.core.outcomes import HarnessFault
+
+_START_SECONDS = 60
+_MEMORY_POLL_SECONDS = 0.5
+# Only these reach the browser, so that no key of the host is in the memory of a process that runs a page.
+_ENVIRONMENT = ("PATH", "HOME", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "XDG_CACHE_HOME")
+# Chromium takes its pipe as descriptors 3 and 4. It exits when the pipe closes, even if we were killed,
+# and the shell then removes its profile.
+_LAUNCH = 'profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; rm -rf "$profile"'
+
+_FLAGS = (
+    "--headless",
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    # Pages are answered through the pipe. Whatever gets past that finds no host, numeric or named.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--block-new-web-contents",
+    # The same pixels on every machine.
+    "--disable-gpu",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--force-color-profile=srgb",
+    "--hide-scrollbars",
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    "--mute-audio",
+    "--disable-audio-output",
+    "--autoplay-policy=no-user-gesture-required",
+    "--deny-permission-prompts",
+    "--disable-dev-shm-usage",
+    # A reload keeps its process and its frame, and takes input at once.
+    "--disable-site-isolation-trials",
+    "--disable-features=RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,PaintHolding,"
+    "SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,IsolateSandboxedIframes",
+    "--enable-features=NetworkServiceInProcess2",
+    "--allow-pre-commit-input",
+    "--disable-ipc-flooding-protection",
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+    "--disable-backgrounding-occluded-windows",
+)
+_VIRTUAL_FLAGS = ("--disable-smooth-scrolling", "--disable-threaded-animation", "--disable-checker-imaging")
+_STEPPED_FLAGS = (
+    "--enable-begin-frame-control",
+    "--run-all-compositor-stages-before-draw",
+    "--disable-new-content-rendering-timeout",
+    "--disable-image-animation-resync",
+)
+
+
+class Browser:
+    def __init__(self, executable: Executable, settings: BrowserSettings) -> None:
+        self.executable = executable
+        self.settings = settings
+        # Stepped: Chromium draws a frame only when we ask. Only the headless shell can, and not on macOS.
+        self.stepped = settings.clock == "virtual" and executable.is_shell and sys.platform == "linux"
+        self.sandboxed = os.geteuid() != 0
+        self.connection: Connection
+
+    @property
+    def alive(self) -> bool:
+        return self.connection.browser.failure is None
+
+    async def start(self) -> None:
+        try:
+            await self._launch()
+        except HarnessFault as fault:
+            if not self.sandboxed or "sandbox" not in str(fault).lower():
+                raise
+            self.sandboxed = False  # containers often lack the user namespaces that it needs
+            await self._launch()
+        self._guard = asyncio.create_task(self._limit_memory())
+
+    async def _launch(self) -> None:
+        self._profile = Path(tempfile.mkdtemp(prefix="evalray-browser-"))
+        (their_input, our_output), (our_input, their_output) = os.pipe(), os.pipe()
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):  # a screenshot then crosses in one piece
+                fcntl.fcntl(our_input, fcntl.F_SETPIPE_SZ, 1 << 20)
+        environment = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
+        with tempfile.TemporaryFile() as log:
+            self._process = await asyncio.create_subprocess_exec(
+                *("/bin/sh", "-c", _LAUNCH, "sh", self._profile, self.executable.path, *self._flags()),
+                stdin=their_input,
+                stdout=their_output,
+                stderr=log,
+                env=environment | {"TMPDIR": str(self._profile)},
+                start_new_session=True,
+            )
+            os.close(their_input)
+            os.close(their_output)
+            loop = asyncio.get_running_loop()
+            writer, _ = await loop.connect_write_pipe(asyncio.Protocol, os.fdopen(our_output, "wb"))
+            self._reader, self.connection = await loop.connect_read_pipe(
+                lambda: Connection(writer), os.fdopen(our_input, "rb")
+            )
+            try:
+                await asyncio.wait_for(self.connection.browser.send("Browser.getVersion"), _START_SECONDS)
+            except (HarnessFault, TimeoutError) as error:
+                await self._end()
+                log.seek(0)
+                said = log.read(2000).decode(errors="replace").strip()
+                raise HarnessFault(f"{self.executable.path} did not start: {said or 'no answer'}") from error
+
+    def _flags(self) -> list[str]:
+        return [
+            *_FLAGS,
+            *(_VIRTUAL_FLAGS if self.settings.clock == "virtual" else ("--enable-smooth-scrolling",)),
+            *(_STEPPED_FLAGS if self.stepped else ()),
+            *(() if self.sandboxed else ("--no-sandbox",)),
+            f"--lang={self.settings.locale}",
+            f"--accept-lang={self.settings.locale}",
+            f"--user-data-dir={self._profile}",
+        ]
+
+    async def _limit_memory(self) -> None:
+        """V8's heap limit holds neither typed arrays nor DOM text. A killed renderer shows as a crash."""
+        with contextlib.suppress(HarnessFault, ProtocolError):
+            while True:
+                await asyncio.sleep(_MEMORY_POLL_SECONDS)
+                for each in (await self.connection.browser.send("SystemInfo.getProcessInfo"))["processInfo"]:
+                    if each["type"] == "renderer" and each["id"]:
+                        with contextlib.suppress(psutil.Error):
+                            renderer = psutil.Process(each["id"])
+                            if renderer.memory_info().rss > self.settings.memory_mb << 20:
+                                renderer.kill()
+
+    async def close(self) -> None:
+        self._guard.cancel()
+        await self._end()
+
+    async def _end(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._reader.close()
+        await self._process.wait()
+        shutil.rmtree(self._profile, ignore_errors=True)

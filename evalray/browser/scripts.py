@@ -1,0 +1,53 @@
+"""The scripts that go into a page through the browser. The page's own bytes are never edited."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+from evalray.core.outcomes import HarnessFault
+
+# In the order in which they build on each other.
+_PARTS = (
+    "host",
+    "chance",
+    "clock",
+    "pending",
+    "listeners",
+    "motion",
+    "scrolling",
+    "canvas",
+    "pace",
+    "outside",
+    "elements",
+    "steps",
+)
+
+
+@cache
+def _expression(name: str) -> str:
+    return (files("evalray.browser") / "js" / f"{name}.js").read_text("utf-8").rstrip().rstrip(";")
+
+
+def runtime(config: Mapping[str, object]) -> str:
+    """The script that runs before the page's first."""
+    parts = ",\n".join(_expression(name) for name in _PARTS)
+    return f"({_expression('boot')})({json.dumps(config)}, [{parts}]);"
+
+
+@cache
+def selector_engine() -> str:
+    """Playwright's own engine, read from the installed package, so that its selectors mean the same here.
+
+    It is 300 KB, and goes into a page only when a selector is more than CSS.
+    """
+    spec = find_spec("playwright")
+    if spec and spec.origin:
+        bundle = Path(spec.origin).parent / "driver/package/lib/coreBundle.js"
+        for line in bundle.read_text("utf-8").splitlines():
+            if "var InjectedScript = class" in line:
+                literal = line.partition("=")[2].rstrip(";")
+                return f"({_expression('engine')})({literal})"
+    raise HarnessFault("Playwright's selector engine was not found: install the version that evalray pins")

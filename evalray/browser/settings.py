@@ -1,0 +1,27 @@
+"""The `browser` group of the configuration."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from evalray.core.record import Record
+
+VIEWPORT = (1280, 720)
+
+
+class BrowserSettings(Record):
+    executable: str | None = None
+    clock: Literal["virtual", "real"] = "virtual"
+    seed: int = 0
+    timezone: str = "UTC"
+    locale: str = "en-US"
+    deadline: float = Field(15, gt=0)  # seconds that a page may go without answering
+    app_deadline: float = Field(600, gt=0)  # seconds for all of one app's exploration
+    memory_mb: int = Field(2048, ge=256)
+    per_worker: int = Field(2, ge=1)
+    recycle_after: int = Field(200, ge=1)
+
+    @property
+    def identity(self) -> JsonValue:
+        """The settings that can change a result."""
+        return self.model_dump(exclude={"executable", "per_worker", "recycle_after"})

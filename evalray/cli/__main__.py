@@ -1,0 +1,3 @@
+from evalray.cli.main import main
+
+raise SystemExit(main())

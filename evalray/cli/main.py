@@ -1,0 +1,65 @@
+"""Arguments and exit codes. Each command imports what it needs when it runs, so that help is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from evalray.core.outcomes import HarnessFault, UsageError
+
+_OVERRIDES = """overrides (docs/configuration.md has them all):
+  tasks=PATH       a file, folder or glob of tasks
+  responses=PATH   answers made elsewhere: tables, .html files or project folders
+  models=[a,b]     models to generate with, served by OPENAI_BASE_URL
+  samples=N        answers for each task and model
+  recipe=NAME      probe (the default) or checks
+  judge=MODEL      a vision model that grades visual design
+  store=FOLDER     where results go (default: evalray-store)
+  workers=N        Ray actors (default: one for each core)
+  limit=N          a seeded, stratified subset of the tasks
+"""
+_TAKE_OVERRIDES = {
+    "run": "evaluate apps; repeat the command to resume",
+    "assets": "cache all that such a run needs, for use without a network",
+    "doctor": "check the browser, WebGL, fonts, npm and the endpoints",
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="evalray", description="Find out whether generated web apps work, by using them."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in _TAKE_OVERRIDES.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=_OVERRIDES,
+            formatter_class=argparse.RawTextHelpFormatter,
+        )
+        command.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    sql = commands.add_parser("sql", help="query a store", description="Query a store. SHOW TABLES lists its views.")
+    sql.add_argument("store")
+    sql.add_argument("query")
+    sql.add_argument("--format", choices=("table", "csv", "json"), default="table")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """0: done. 1: a fault of ours is left. 2: the input or the set-up is wrong. 130: interrupted."""
+    arguments = vars(_parser().parse_args(argv))
+    try:
+        code: int = import_module(f"evalray.cli.{arguments.pop('command')}").command(**arguments)
+        sys.stdout.flush()
+    except (UsageError, HarnessFault) as error:
+        print(f"evalray: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("evalray: interrupted. What was done is saved; repeat the command to go on.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return code

@@ -1,0 +1,15 @@
+"""`evalray sql`."""
+
+from evalray import api
+from evalray.cli.output import print_csv, print_json, print_table
+
+
+def command(store: str, query: str, format: str) -> int:
+    answer = api.sql(store, query)
+    rows = (
+        row
+        for batch in answer.to_batches(1000)
+        for row in zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    )
+    {"table": print_table, "csv": print_csv, "json": print_json}[format](answer.column_names, rows)
+    return 0

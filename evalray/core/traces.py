@@ -1,0 +1,107 @@
+"""What was seen while an app was used, and the verdict drawn from it.
+
+A screenshot or a DOM is named by its digest; its bytes are stored apart.
+"""
+
+from evalray.core.record import Record
+from evalray.core.samples import ModelCall
+
+
+class TraceStep(Record):
+    step: int
+    episode: str  # "load", a check's id or a probe's name
+    action: str
+    target: str | None = None
+    detail: str | None = None
+    time_ms: float  # page time since the load
+    effect: str | None = None  # what the action caused, "" for nothing, None where it was not measured
+    state: str | None = None
+    previous_state: str | None = None
+    screenshot: str | None = None
+    keyframe: bool = False
+    dom: str | None = None
+
+
+class CheckResult(Record):
+    check_id: str
+    name: str
+    weight: float
+    passed: bool
+    step: int | None = None  # the trace step that decided it
+    failed_at: int | None = None  # the position, from 1, of the failing step in the check
+    action: str | None = None
+    expected: str | None = None
+    found: str | None = None
+    screenshot: str | None = None
+
+
+class Finding(Record):
+    kind: str
+    step: int
+    detail: str
+    element: str | None = None
+    screenshot: str | None = None
+    file: str | None = None
+    line: int | None = None
+    source: str | None = None  # the text of that line
+
+
+class LogLine(Record):
+    step: int
+    kind: str  # a console level, "exception", "dialog", "download", "window" or "exit"
+    text: str
+    file: str | None = None
+    line: int | None = None
+
+
+class Request(Record):
+    """An address that the page asked for, and what it got."""
+
+    step: int
+    url: str
+    kind: str
+    status: int | None
+    source: str  # "app", "package", "cdn", "stand_in", "not_found" or "unavailable"
+    detail: str
+
+
+class FileCoverage(Record):
+    file: str
+    functions: int
+    functions_run: int
+    statements: int
+    statements_run: int
+    lines_not_run: tuple[int, ...]
+    functions_not_run: tuple[str, ...]  # as "name:line"
+
+
+class Trace(Record):
+    steps: tuple[TraceStep, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    logs: tuple[LogLine, ...] = ()
+    requests: tuple[Request, ...] = ()
+    coverage: tuple[FileCoverage, ...] = ()
+    measurements: dict[str, float] = {}
+    real_time: tuple[str, ...] = ()  # what ran on a clock that we do not control
+
+    @property
+    def degraded(self) -> bool:
+        return any(each.kind == "Script" and each.source == "unavailable" for each in self.requests)
+
+    @property
+    def function_coverage(self) -> float | None:
+        total = sum(each.functions for each in self.coverage)
+        return sum(each.functions_run for each in self.coverage) / total if total else None
+
+    @property
+    def statement_coverage(self) -> float | None:
+        total = sum(each.statements for each in self.coverage)
+        return sum(each.statements_run for each in self.coverage) / total if total else None
+
+
+class Verdict(Record):
+    score: float  # 0 to 100
+    dimensions: dict[str, float | None] = {}  # each 0 to 1; None where it was not measured
+    notes: dict[str, str] = {}  # by dimension: the evidence behind it
+    calls: tuple[ModelCall, ...] = ()

@@ -1,0 +1,102 @@
+"""Try each thing that a run depends on, and say how to mend what is wrong."""
+
+import asyncio
+import os
+import shutil
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Literal
+
+from evalray.browser.assets import Assets
+from evalray.browser.cdp import ProtocolError
+from evalray.browser.pool import BrowserPool
+from evalray.browser.tab import Tab, Visit
+from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
+from evalray.core.samples import App
+from evalray.models import Chat
+from evalray.pipeline.config import Config
+
+_FONTS = {"Latin": "fonts-liberation", "Chinese": "fonts-noto-cjk", "emoji": "fonts-noto-color-emoji"}
+_NPM_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Sign:
+    name: str
+    state: Literal["ok", "note", "FAIL"]
+    detail: str
+
+
+async def examine(config: Config) -> list[Sign]:
+    names = [name for name in (*config.models, config.agent, config.judge, config.repairer) if name]
+    browser, npm, *endpoints = await asyncio.gather(
+        _browser(config), _npm(config), *(_endpoint(config, name) for name in dict.fromkeys(names))
+    )
+    served = "OPENAI_BASE_URL is set. " if os.environ.get("OPENAI_BASE_URL") else ""
+    unnamed = Sign("endpoints", "note", f"{served}No model is named. To try one: evalray doctor models=[NAME]")
+    return [*browser, *npm, *([sign for each in endpoints for sign in each] or [unnamed])]
+
+
+async def _browser(config: Config) -> list[Sign]:
+    app = App(files={"index.html": (files("evalray.pipeline") / "health.html").read_bytes()})
+    try:
+        pool = BrowserPool(config.browser)
+        try:
+            async with pool.lease() as browser, Tab(Visit(browser, Assets(config.assets), app)) as tab:
+                await tab.load()
+                await tab.screenshot()
+                seen = (await tab.call("steps.evaluate", "examine()", 1000))["value"]
+        finally:
+            await pool.close()
+    except (UsageError, HarnessFault, Unscorable, ProtocolError) as error:
+        return [Sign("browser", "FAIL", str(error))]
+    found = f"{pool.executable.path} {pool.executable.version}"
+    slow = f"{found}. The headless shell is about three times as fast: install chromium-headless-shell."
+    missing = [name for name in _FONTS if not seen["fonts"][name]]
+    packages = " ".join(_FONTS[name] for name in missing)
+    return [
+        Sign("browser", "ok", found) if pool.executable.is_shell else Sign("browser", "note", slow),
+        Sign("sandbox", "ok", "on")
+        if browser.sandboxed
+        else Sign("sandbox", "note", "off. Chromium's sandbox needs a user other than root, and user namespaces."),
+        Sign("WebGL", "ok", seen["webgl"])
+        if seen["webgl"]
+        else Sign(
+            "WebGL",
+            "FAIL",
+            "draws nothing. Use a Chromium with SwiftShader, such as Debian's or Playwright's.",
+        ),
+        Sign("fonts", "FAIL", f"none for {', '.join(missing)}. On Debian: apt-get install {packages}")
+        if missing
+        else Sign("fonts", "ok", ", ".join(_FONTS)),
+    ]
+
+
+async def _npm(config: Config) -> list[Sign]:
+    if config.assets.offline:
+        return [Sign("npm", "note", "not used, since assets.offline is set")]
+    if not (npm := shutil.which("npm")):
+        return [Sign("npm", "FAIL", "not on PATH. Install Node.js and npm; on Debian: apt-get install npm")]
+    quiet = asyncio.subprocess.DEVNULL
+    process = await asyncio.create_subprocess_exec(
+        *(npm, "view", "three", "name", "--prefer-online", "--fetch-retries=0", "--no-update-notifier"),
+        f"--fetch-timeout={_NPM_SECONDS * 1000}",
+        stdout=quiet,
+        stderr=quiet,
+    )
+    if await process.wait():
+        remedy = "Check `npm config get registry`, or fill the cache elsewhere with `evalray assets`."
+        return [Sign("npm", "note", f"its registry does not answer, so only cached libraries are served. {remedy}")]
+    return [Sign("npm", "ok", f"{npm} reaches its registry")]
+
+
+async def _endpoint(config: Config, name: str) -> list[Sign]:
+    try:
+        chat = Chat(name, config.endpoint(name))
+        try:
+            await chat.ping()
+        finally:
+            await chat.close()
+    except (UsageError, HarnessFault) as error:
+        return [Sign("endpoint", "FAIL", str(error))]
+    return [Sign("endpoint", "ok", f"{name} answers")]

@@ -1,0 +1,116 @@
+"""Which samples a run is made of. The inputs are read twice: all of them to validate, then as work is needed."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from evalray.core.keys import content_key
+from evalray.core.outcomes import UsageError
+from evalray.core.samples import Sample
+from evalray.core.tasks import Task
+from evalray.formats import Response, read_responses, read_tasks
+from evalray.pipeline.config import Config
+
+SampleId = tuple[str, str, int]  # model, task and index
+
+
+def id_of(sample: Sample) -> SampleId:
+    return sample.model, sample.task.id, sample.index
+
+
+def stratified(tasks: Collection[Task], limit: int, seed: int) -> set[str]:
+    """Each category gets its share, spread over its difficulties. A larger limit keeps a smaller one's tasks."""
+
+    def spread(group: Collection[Task], levels: tuple[str, ...]) -> list[Task]:
+        if not levels:
+            return sorted(group, key=lambda task: content_key(seed, task.id))
+        strata: dict[object, list[Task]] = defaultdict(list)
+        for task in group:
+            strata[getattr(task, levels[0])].append(task)
+        places = [
+            ((rank + 0.5) / len(members), content_key(seed, name), task)
+            for name, members in strata.items()
+            for rank, task in enumerate(spread(members, levels[1:]))
+        ]
+        return [place[2] for place in sorted(places, key=lambda place: place[:2])]
+
+    return {task.id for task in spread(tasks, ("category", "difficulty"))[:limit]}
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        if not config.responses and not (config.tasks and config.models):
+            raise UsageError(
+                "Nothing to evaluate. Give responses=FILE for answers made elsewhere, "
+                "or tasks=FILE and models=[NAME] to generate them."
+            )
+        self._config = config
+        self.notes: list[str] = []
+        self.tasks = {task.id: task for task in read_tasks(config.tasks, config.columns)} if config.tasks else {}
+        self._answers: dict[SampleId, str] = {}  # the key of each given answer
+        if config.responses:
+            self._read_answers()
+        if config.limit:
+            chosen = stratified(self.tasks.values(), config.limit, config.seed)
+            self.tasks = {name: task for name, task in self.tasks.items() if name in chosen}
+            self._answers = {sample: key for sample, key in self._answers.items() if sample[1] in chosen}
+        if config.models and (bare := [task.id for task in self.tasks.values() if not task.prompt]):
+            raise UsageError(f"Task {bare[0]!r} has no prompt to generate from. Give tasks= a file with prompts.")
+        self._generated = [
+            (model, name, index) for name in self.tasks for index in range(config.samples) for model in config.models
+        ]
+        self.ids = [*self._answers, *self._generated]
+
+    @property
+    def identity(self) -> str:
+        tasks = sorted(content_key(task) for task in self.tasks.values())
+        return content_key(tasks, sorted(self._answers.items()), sorted(self._generated))
+
+    def _responses(self) -> Iterator[Response]:
+        return read_responses(self._config.responses, self._config.columns) if self._config.responses else iter(())
+
+    def _read_answers(self) -> None:
+        config = self._config
+        strays: list[Response] = []
+        stray_count = 0
+        for response in self._responses():
+            if response.model in config.models:
+                raise UsageError(f"{response.origin}: {response.model!r} is also in models=. Rename one of the two.")
+            if not config.tasks:
+                self._adopt_task(response)
+            if response.task_id in self.tasks:
+                self._answers[response.model, response.task_id, response.index] = content_key(response.answer)
+            else:
+                strays, stray_count = strays or [response], stray_count + 1
+        if strays:
+            example = f"{strays[0].task_id!r} at {strays[0].origin}"
+            if not self._answers:
+                raise UsageError(f"No response has the id of a task in {config.tasks}. The first is {example}.")
+            self.notes.append(f"{stray_count} responses match no task and are left out, such as {example}.")
+        answered = {name for _, name, _ in self._answers}
+        if not config.models and len(answered) < len(self.tasks):
+            self.notes.append(
+                f"{len(self.tasks) - len(answered)} of {len(self.tasks)} tasks are unanswered, and left out."
+            )
+            self.tasks = {name: task for name, task in self.tasks.items() if name in answered}
+
+    def _adopt_task(self, response: Response) -> None:
+        known = self.tasks.get(response.task_id)
+        if known is None or (known.prompt is None and response.task):
+            self.tasks[response.task_id] = response.task or Task(id=response.task_id)
+        elif response.task and (response.task.prompt, response.task.checks) != (known.prompt, known.checks):
+            raise UsageError(
+                f"{response.origin}: task {response.task_id!r} has another prompt or other checks in an earlier row. "
+                "Give the two different ids, or name the right tasks with tasks=."
+            )
+
+    def samples(self, done: Collection[SampleId] = ()) -> Iterator[Sample]:
+        left = {sample: key for sample, key in self._answers.items() if sample not in done}
+        for response in self._responses() if left else ():
+            if key := left.pop((response.model, response.task_id, response.index), None):
+                if key != content_key(response.answer):
+                    raise UsageError(f"{response.origin} changed during the run. Repeat the command.")
+                task = self.tasks[response.task_id]
+                yield Sample(model=response.model, task=task, index=response.index, answer=response.answer)
+        for model, name, index in self._generated:
+            if (model, name, index) not in done:
+                yield Sample(model=model, task=self.tasks[name], index=index)

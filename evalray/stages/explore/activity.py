@@ -1,0 +1,51 @@
+"""One way of using an app, and the means of writing down its steps."""
+
+from evalray.browser.journal import clipped
+from evalray.browser.pictures import Screenshot
+from evalray.browser.tab import Tab
+from evalray.core.stages import Stage
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace, TraceStep
+
+AFTER_LOAD_MS = 200
+
+
+class Activity(Stage):
+    def reads(self, task: Task) -> object:
+        """All of the task that the result depends on. Tasks that agree on it share one trace."""
+        return None
+
+    def tools(self) -> tuple[tuple[str, str, str], ...]:
+        """The package, version and path of each script of ours that comes from the registry."""
+        return ()
+
+    async def __call__(self, tab: Tab, task: Task) -> Trace:
+        """Return checks, findings and measurements. Steps go to the tab's journal, through `record`."""
+        raise NotImplementedError
+
+
+async def record(
+    tab: Tab,
+    episode: str,
+    action: str,
+    *,
+    target: str | None = None,
+    detail: str | None = None,
+    screenshot: Screenshot | None = None,
+    with_dom: bool = False,
+    **more: object,
+) -> TraceStep:
+    """End a step. One in which something went wrong always gets a screenshot, for the finding to cite."""
+    journal = tab.visit.journal
+    if not screenshot and journal.troubled:
+        screenshot = await tab.screenshot()
+    return journal.add(
+        episode=episode,
+        action=action,
+        target=clipped(target, 300) if target else None,
+        detail=clipped(detail, 300) if detail else None,
+        time_ms=round(tab.now, 1),
+        screenshot=journal.keep(screenshot.jpeg) if screenshot else None,
+        dom=journal.keep(clipped(await tab.dom(), 1 << 21).encode()) if with_dom else None,
+        **more,
+    )

@@ -1,0 +1,192 @@
+"""Run each check as if on a fresh load of its own, with as few loads as that allows.
+
+The page is deterministic, so checks that have done the same things so far can share it. They all take
+their reading steps; the first one's next action is then performed, and those that wanted another action
+wait for the next load.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evalray.browser.journal import clipped
+from evalray.browser.keys import UnknownKey
+from evalray.browser.pictures import Screenshot
+from evalray.browser.tab import ScriptError, Tab
+from evalray.core.tasks import Check, Step, Task
+from evalray.core.traces import CheckResult, Trace
+from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
+from evalray.stages.explore.checks.actions import ACTIONS, SETTLE_MS, TIME_LIMIT_MS
+from evalray.stages.explore.checks.assertions import (
+    ASSERTIONS,
+    assert_changed,
+    assert_not_blank,
+    compare_value,
+)
+from evalray.stages.explore.checks.failure import Failure
+
+_BETWEEN_SCREENSHOTS_MS = 100  # about what taking one costs on a real clock
+
+
+class ScriptedChecks(Activity):
+    share_loads: bool = True
+
+    def reads(self, task: Task) -> object:
+        return task.checks
+
+    async def __call__(self, tab: Tab, task: Task) -> Trace:
+        runner = _Runner(tab)
+        shared = self.share_loads and tab.visit.browser.settings.clock == "virtual"
+        while waiting := [check for check in task.checks if check.id not in runner.results]:
+            await runner.one_load(waiting if shared else waiting[:1])
+            if not shared:
+                runner.screenshots.clear()
+        return Trace(checks=tuple(runner.results[check.id] for check in task.checks))
+
+
+def _program(check: Check) -> Iterator[tuple[int, Step]]:
+    """The check's steps by position, with every pause spelt out as a wait, and adjacent waits joined."""
+    steps = list(check.steps)
+    while len(steps) > 1 and steps[-1].action in ("resize", "screenshot"):
+        steps.pop()  # tidying up, which cannot fail
+    pause, since_screenshot = 0, _BETWEEN_SCREENSHOTS_MS
+    for position, step in enumerate(steps, 1):
+        if step.action == "wait":
+            pause += step.ms
+            continue
+        if step.action == "assert_screenshot_changed":
+            pause = max(pause, _BETWEEN_SCREENSHOTS_MS - since_screenshot)
+        if pause:
+            yield position, Step(action="wait", ms=pause)
+        yield position, step
+        since_screenshot = 0 if step.action in ("screenshot", "assert_screenshot_changed") else since_screenshot + pause
+        pause = SETTLE_MS.get(step.action, 0)
+    if pause:
+        yield len(steps), Step(action="wait", ms=pause)
+
+
+@dataclass
+class _Run:
+    check: Check
+    todo: deque[tuple[int, Step]]
+    screenshot: Screenshot | None = None
+
+    @property
+    def next(self) -> Step:
+        return self.todo[0][1]
+
+
+class _Runner:
+    def __init__(self, tab: Tab) -> None:
+        self.tab = tab
+        self.results: dict[str, CheckResult] = {}
+        self.screenshots: dict[tuple[str, ...], Screenshot] = {}
+        self._history: tuple[str, ...] = ()  # the actions since the load, which decide the page's state
+
+    async def one_load(self, checks: list[Check]) -> None:
+        await self.tab.load()
+        await self.tab.advance(AFTER_LOAD_MS)
+        await self.tab.call("steps.offerCanvases")
+        await record(self.tab, checks[0].id, "load")
+        self._history = ()
+        runs = [_Run(check, deque(_program(check))) for check in checks]
+        while runs := [run for run in runs if await self._read_on(run)]:
+            runs = await self._act(runs)
+
+    async def _read_on(self, run: _Run) -> bool:
+        """Take the run's steps up to its next action. Returns False once the check has its verdict."""
+        while run.todo:
+            try:
+                if not await self._read(run, run.next):
+                    return True
+            except (Failure, ScriptError) as failure:
+                await self._fail(run, failure)
+                return False
+            await self._record(run, run.next)
+            run.todo.popleft()
+        check = run.check
+        step = self.tab.visit.journal.step - 1
+        self.results[check.id] = CheckResult(
+            check_id=check.id, name=check.name, weight=check.weight, passed=True, step=step
+        )
+        return False
+
+    async def _read(self, run: _Run, step: Step) -> bool:
+        """Take the step if it leaves the page as it is, and say whether it did."""
+        if step.action == "assert_js_value":
+            if (reply := await self.tab.peek(step.expression)) is None:
+                return False
+            compare_value(step, reply)
+        elif step.action == "assert_screenshot_not_blank":
+            assert_not_blank(await self._screenshot())
+        elif step.action in ("screenshot", "assert_screenshot_changed"):
+            before, run.screenshot = run.screenshot, await self._screenshot()
+            if step.action != "screenshot":
+                assert_changed(step, before, run.screenshot)
+        elif step.action in ASSERTIONS:
+            await ASSERTIONS[step.action](self.tab, step)
+        else:
+            return False
+        return True
+
+    async def _act(self, runs: list[_Run]) -> list[_Run]:
+        """Perform the first run's next action. Returns the runs that can go on from the page as it now is."""
+        step = runs[0].next
+        if step.action == "wait":
+            movers = [run for run in runs if run.next.action == "wait"]
+            step = min((run.next for run in movers), key=lambda each: each.ms)
+        else:
+            movers = [run for run in runs if run.next == step]
+        before, self._history = self._history, (*self._history, step.model_dump_json(exclude_defaults=True))
+        try:
+            await ACTIONS[step.action](self.tab, step)
+            if self.tab.now - AFTER_LOAD_MS > TIME_LIMIT_MS:
+                raise Failure(f"the check ends within {TIME_LIMIT_MS} ms", "it took longer")
+        except (Failure, ScriptError, UnknownKey) as failure:
+            untouched = isinstance(failure, Failure) and failure.untouched
+            self._history = before if untouched else self._history
+            for run in movers:
+                await self._fail(run, failure)
+            return [run for run in runs if untouched and run.check.id not in self.results]
+        await self._record(movers[0], step)
+        for run in movers:
+            position, wanted = run.todo.popleft()
+            if wanted.ms > step.ms:
+                run.todo.appendleft((position, Step(action="wait", ms=wanted.ms - step.ms)))
+        return movers
+
+    async def _screenshot(self) -> Screenshot:
+        if self._history not in self.screenshots:
+            self.screenshots[self._history] = await self.tab.screenshot()
+        return self.screenshots[self._history]
+
+    async def _record(self, run: _Run, step: Step) -> None:
+        detail = step.text or step.key or step.value or step.expression or (f"{step.ms} ms" if step.ms else None)
+        screenshot = run.screenshot if step.action in ("screenshot", "assert_screenshot_changed") else None
+        await record(self.tab, run.check.id, step.action, target=step.selector, detail=detail, screenshot=screenshot)
+
+    async def _fail(self, run: _Run, error: Exception) -> None:
+        failure = error if isinstance(error, Failure) else Failure("the step can run", str(error).partition("\n")[0])
+        check, (position, step) = run.check, run.todo[0]
+        screenshot = await self._screenshot()
+        recorded = await record(
+            self.tab,
+            check.id,
+            step.action,
+            target=step.selector,
+            detail="failed",
+            screenshot=screenshot,
+            with_dom=True,
+        )
+        self.results[check.id] = CheckResult(
+            check_id=check.id,
+            name=check.name,
+            weight=check.weight,
+            passed=False,
+            step=recorded.step,
+            failed_at=position,
+            action=check.steps[position - 1].action,
+            expected=clipped(failure.expected),
+            found=clipped(failure.found, 500),
+            screenshot=recorded.screenshot,
+        )

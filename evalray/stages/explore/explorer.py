@@ -1,0 +1,99 @@
+"""Run a recipe's activities on one app, and decide whose fault it is when that goes wrong."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from evalray.browser.assets import Assets
+from evalray.browser.cdp import ProtocolError
+from evalray.browser.pool import BrowserPool
+from evalray.browser.process import Browser
+from evalray.browser.tab import SkippedTooMuch, Tab, Visit
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.record import Record
+from evalray.core.samples import App
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace
+from evalray.stages.explore.activity import Activity
+from evalray.stages.explore.symptoms import symptoms, with_evidence
+from evalray.stages.instrument import measure_coverage
+
+VERSION = 1
+_ATTEMPTS = 3
+
+
+class Exploration(Record):
+    """A trace, which stops short if the app hung or crashed."""
+
+    trace: Trace
+    failure: Outcome | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Explorer:
+    activities: Sequence[Activity]
+    pool: BrowserPool
+    assets: Assets
+
+    async def __call__(self, app: App, task: Task) -> tuple[Exploration, dict[str, bytes]]:
+        """Returns the exploration, and its screenshots and DOMs by digest."""
+        await self.assets.prefetch(app)  # before a tab is taken, since this may wait for the registry
+        alone, skip_draws, faults = False, True, 0
+        while True:
+            try:
+                async with self.pool.lease(alone=alone) as browser:
+                    visit = Visit(browser, self.assets, app, skip_draws)
+                    exploration = await self._attempt(visit, task)
+            except SkippedTooMuch:
+                skip_draws = False
+            except (HarnessFault, ProtocolError, TimeoutError) as fault:
+                if (faults := faults + 1) == _ATTEMPTS:
+                    raise HarnessFault(str(fault) or "the browser stopped answering") from fault
+            else:
+                if alone or not exploration.failure:
+                    return exploration, visit.journal.blobs
+                alone = True  # a neighbour may have starved it or taken its browser down
+
+    async def _attempt(self, visit: Visit, task: Task) -> Exploration:
+        parts: list[Trace] = []
+        try:
+            async with _deadline(visit.browser), Tab(visit) as tab:
+                for activity in self.activities:
+                    parts.append(await activity(tab, task))
+        except Unscorable as failure:
+            visit.journal.add(episode="end", action=failure.outcome, detail=failure.reason, time_ms=0)
+            visit.journal.real_time.add("deadline")
+            return Exploration(trace=_trace(visit, []), failure=failure.outcome, reason=failure.reason)
+        coverage = measure_coverage(visit.app, visit.executions)
+        return Exploration(trace=_trace(visit, parts).model_copy(update={"coverage": coverage}))
+
+
+@asynccontextmanager
+async def _deadline(browser: Browser) -> AsyncIterator[None]:
+    seconds = browser.settings.app_deadline
+    try:
+        async with asyncio.timeout(seconds) as timeout:
+            yield
+    except TimeoutError:
+        if timeout.expired():
+            raise Unscorable(Outcome.APP_HUNG, f"the app was not done after {seconds:g} s") from None
+        raise
+
+
+def _trace(visit: Visit, parts: Sequence[Trace]) -> Trace:
+    journal = visit.journal
+    findings = [*symptoms(journal, visit.app), *(finding for part in parts for finding in part.findings)]
+    return Trace(
+        steps=tuple(journal.steps),
+        checks=tuple(check for part in parts for check in part.checks),
+        findings=tuple(
+            with_evidence(each, journal, visit.app)
+            for each in sorted(findings, key=lambda each: (each.step, each.kind, each.detail))
+        ),
+        logs=tuple(journal.logs.values()),
+        requests=tuple(sorted(journal.requests.values(), key=lambda each: (each.step, each.url))),
+        measurements={name: value for part in parts for name, value in part.measurements.items()},
+        real_time=tuple(sorted(journal.real_time)),
+    )

@@ -1,0 +1,43 @@
+"""Findings that any activity may run into, read from the journal."""
+
+from collections.abc import Iterator
+
+from evalray.browser.journal import Journal, clipped
+from evalray.core.samples import App
+from evalray.core.traces import Finding
+
+
+def symptoms(journal: Journal, app: App) -> Iterator[Finding]:
+    for line in journal.logs.values():
+        if line.kind == "exception":
+            yield Finding(kind="uncaught_error", step=line.step, detail=line.text, file=line.file, line=line.line)
+    for request in journal.requests.values():
+        if request.source == "not_found" and request.kind != "Document":
+            file, number = mention(app, request.url.removeprefix("http://app.localhost/"))
+            detail = f"{request.url}: {request.detail}"
+            yield Finding(kind="missing_asset", step=request.step, detail=detail, file=file, line=number)
+
+
+def mention(app: App, text: str) -> tuple[str | None, int | None]:
+    """The file and line where the app's source first has this text."""
+    wanted = text.encode()
+    for path, body in app.files.items():
+        if wanted and (at := body.find(wanted)) >= 0:
+            return path, body.count(b"\n", 0, at) + 1
+    return None, None
+
+
+def with_evidence(finding: Finding, journal: Journal, app: App) -> Finding:
+    """Add the step's screenshot and element, and the text of the cited line."""
+    step = journal.steps[min(finding.step, len(journal.steps) - 1)]
+    shown = next((each for each in journal.steps[step.step :: -1] if each.screenshot), step)
+    lines = app.files[finding.file].splitlines() if finding.file else []
+    source = lines[finding.line - 1] if finding.line and finding.line <= len(lines) else None
+    return finding.model_copy(
+        update={
+            "step": step.step,
+            "element": finding.element or step.target,
+            "screenshot": finding.screenshot or shown.screenshot,
+            "source": clipped(source.decode(errors="replace").strip(), 300) if source else None,
+        }
+    )

@@ -1,0 +1,23 @@
+"""Ask a model for an app."""
+
+from importlib.resources import files
+
+from evalray.core.samples import Answer
+from evalray.core.stages import Stage
+from evalray.core.tasks import Task
+from evalray.models import Chat, Message
+
+_SYSTEM_PROMPT = (files("evalray.stages.generate") / "system.md").read_text("utf-8").strip()
+
+
+class Generator(Stage):
+    system_prompt: str = _SYSTEM_PROMPT  # for tasks that bring none; empty sends none
+
+    def messages(self, task: Task) -> list[Message]:
+        system = task.system_prompt or self.system_prompt
+        request = Message(role="user", text=task.prompt or "")
+        return [Message(role="system", text=system), request] if system else [request]
+
+    async def __call__(self, task: Task, model: Chat) -> Answer:
+        call = await model.complete(self.messages(task), role="generator")
+        return Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason, call=call)

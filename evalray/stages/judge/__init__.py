@@ -1,0 +1,6 @@
+"""From a stored trace to a score."""
+
+from evalray.stages.judge.base import Judge
+from evalray.stages.judge.pass_rate import PassRate
+
+__all__ = ["Judge", "PassRate"]

@@ -1,0 +1,19 @@
+"""The weighted pass rate of the scripted checks."""
+
+from evalray.core.stages import Evidence
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace, Verdict
+from evalray.models import Chat
+from evalray.stages.judge.base import Judge
+
+
+def pass_rate(trace: Trace) -> float:
+    return sum(each.weight for each in trace.checks if each.passed) / sum(each.weight for each in trace.checks)
+
+
+class PassRate(Judge):
+    def rubric(self, task: Task, *, has_model: bool) -> str | None:
+        return "checks" if task.checks else None
+
+    async def __call__(self, task: Task, trace: Trace, evidence: Evidence, model: Chat | None) -> Verdict:
+        return Verdict(score=100 * pass_rate(trace))

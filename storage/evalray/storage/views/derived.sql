@@ -1,0 +1,40 @@
+CREATE VIEW runs AS
+SELECT
+    run_id,
+    min(started_at) AS started_at,
+    max(started_at) AS resumed_at,
+    arg_max(version, started_at) AS version,
+    arg_max(config, started_at) AS config,
+    run_id = getvariable('latest_run') AS latest
+FROM _starts
+GROUP BY run_id;
+
+-- Two workers can each store the same bytes.
+CREATE VIEW blobs AS
+SELECT DISTINCT ON (digest) digest, kind, data FROM _packs;
+
+CREATE VIEW screenshots AS
+SELECT DISTINCT ON (digest) digest, data AS jpeg FROM _packs WHERE data[1:2] = '\xFF\xD8'::BLOB AND kind = 'evidence';
+
+CREATE VIEW doms AS
+SELECT DISTINCT ON (digest) digest, try(decode(data)) AS html
+FROM _packs
+WHERE data[1:2] != '\xFF\xD8'::BLOB AND kind = 'evidence';
+
+-- One row for each model and rubric, because scores on two rubrics are never averaged.
+CREATE VIEW summary AS
+SELECT
+    model,
+    rubric,
+    avg(score) AS mean_score,
+    count(*) AS planned,
+    count(*) FILTER (outcome = 'scored') AS scored,
+    count(*) FILTER (outcome IN ('no_app', 'build_failed', 'app_hung', 'app_crashed')) AS failed,
+    count(*) FILTER (outcome = 'unsupported') AS unsupported,
+    count(*) FILTER (outcome = 'harness_fault') AS harness_faults,
+    count(*) FILTER (outcome = 'pending') AS pending,
+    count(*) FILTER (degraded) AS degraded,
+    median(function_coverage) AS median_coverage
+FROM samples
+GROUP BY model, rubric
+ORDER BY rubric, mean_score DESC NULLS LAST, model;
