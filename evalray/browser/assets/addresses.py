@@ -6,10 +6,12 @@ from typing import Literal, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from evalray.browser.assets import tables
-from evalray.browser.assets.asset import JAVASCRIPT, NotFound, Unavailable, content_type_of
+from evalray.browser.assets.asset import BINARY, JAVASCRIPT, NotFound, Unavailable, content_type_of
 from evalray.browser.assets.specs import Spec, split_spec, version_order
 
 _CDNJS = "cdnjs.cloudflare.com/ajax/libs/"
+_MODULE_HOST_SERVICE = re.compile(r"(gh|jsr|pr|pin|node|-)/|(run|tsx|build)?$|.*/(es20\d\d|esnext)/.*\.mjs$")
+_ROLES: dict[str, Literal["import", "code"]] = {"import": "import", "code": "code"}
 _MAX_URL_LENGTH = 4096
 _MAX_COMBINED = 20
 
@@ -64,7 +66,8 @@ class Module:
     path: str
     deps: tuple[Spec, ...] = ()
     external: tuple[str, ...] = ()  # imports left to the page's import map; "*" means all
-    built: bool = False  # our own address for the code itself, where `path` is a file
+    # Set in the addresses that we write ourselves: another module's import, or the code of the file `path`.
+    role: Literal["import", "code"] | None = None
 
 
 @dataclass(frozen=True)
@@ -151,9 +154,7 @@ def _on_cdnjs(place: str) -> Copy:
     else:
         names, folders = {library.package: None}, library.folders
         complete = library.since is not None and version_order(version) >= version_order(library.since)
-    places = tuple(
-        _guess(f"{n}@{version}/{f'{folder}/{file}'.lstrip('/')}") for n in names for folder in folders
-    )
+    places = tuple(_guess(f"{n}@{version}/{f'{folder}/{file}'.lstrip('/')}") for n in names for folder in folders)
     if not places[0][0].exact:
         raise Unavailable(f"cdnjs has no ranges or tags, and {version} is not a version that npm could have")
     return Copy(places, complete)
@@ -172,18 +173,17 @@ def _on_module_host(path: str, query: dict[str, str]) -> Target:
     # An import map's prefix must end in a slash, so esm.sh also takes `name@1&option/path`.
     if inline := re.fullmatch(r"([^&]*)&([^/]*)(.*)", path):
         path, query = inline[1] + inline[3], query | dict(parse_qsl(inline[2], keep_blank_values=True))
-    if re.match(r"(gh|jsr|pr|pin|node|-)/|(run|tsx|build)?$|.*/(es20\d\d|esnext)/.*\.mjs$", path) and (
-        "built" not in query
-    ):
+    role = _ROLES.get(query.get("evalray", ""))
+    if role is None and _MODULE_HOST_SERVICE.match(path):
         raise Unavailable("this is the host's own build or service, not a package's entry point")
     if unsupported := {"alias", "css", "worker"} & query.keys():
         raise Unavailable(f"esm.sh's option {min(unsupported)} is not reproduced")
     spec, file = split_spec(path.removeprefix("*"))
-    if "raw" in query or content_type_of(file) not in (JAVASCRIPT, content_type_of("")):
+    if role is None and ("raw" in query or content_type_of(file) not in (JAVASCRIPT, BINARY)):
         return NpmFile("unpkg", spec, file)
     deps = tuple(split_spec(dep)[0] for dep in _listed(query.get("deps", "")))
     external = ("*",) if path.startswith("*") else _listed(query.get("external", ""))
-    return Module(spec, file.rstrip("/"), deps, external, built="built" in query)
+    return Module(spec, file.rstrip("/"), deps, external, role)
 
 
 def _on_play_cdn(path: str, query: dict[str, str]) -> PlayCdn:

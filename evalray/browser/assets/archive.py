@@ -21,9 +21,7 @@ def unpack(archive: Path, target: Path) -> list[str]:
             for count, member in enumerate(tar, start=1):
                 size += member.size
                 if size > MAX_UNPACKED_BYTES or count > MAX_MEMBERS:
-                    raise Unavailable(
-                        f"{archive.name} is over {MAX_UNPACKED_BYTES:,} bytes or {MAX_MEMBERS:,} files"
-                    )
+                    raise Unavailable(f"{archive.name} is over {MAX_UNPACKED_BYTES:,} bytes or {MAX_MEMBERS:,} files")
                 path = _inner_path(member.name)
                 if path and member.isfile() and (content := tar.extractfile(member)):
                     (target / path).parent.mkdir(parents=True, exist_ok=True)

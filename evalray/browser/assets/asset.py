@@ -9,6 +9,7 @@ Source = Literal["package", "cdn", "stand_in", "not_found", "unavailable"]
 JAVASCRIPT = "text/javascript; charset=utf-8"
 CSS = "text/css; charset=utf-8"
 TEXT = "text/plain; charset=utf-8"
+BINARY = "application/octet-stream"
 MAX_BODY_BYTES = 32 * 2**20
 
 # Not `mimetypes`, whose answers depend on the machine.
@@ -38,7 +39,7 @@ _CONTENT_TYPES = {
 
 
 def content_type_of(path: str) -> str:
-    return _CONTENT_TYPES.get(posixpath.splitext(path)[1].lower(), "application/octet-stream")
+    return _CONTENT_TYPES.get(posixpath.splitext(path)[1].lower(), BINARY)
 
 
 @dataclass(frozen=True)

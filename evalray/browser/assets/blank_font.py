@@ -23,9 +23,7 @@ def _tables() -> dict[bytes, bytes]:
     """The ten tables that OpenType requires, for two glyphs with no outline. `x` is a byte left at zero."""
     character_map = pack(">HHIIIIII", 12, 0, 28, 0, 1, _ONLY_CHARACTER, _ONLY_CHARACTER, 1)
     return {
-        b"OS/2": pack(
-            ">HhHH54xHHHhhhHH", 0, 500, 400, 5, 0x40, 0, 0xFFFF, _ASCENT, -_DESCENT, 0, _ASCENT, _DESCENT
-        ),
+        b"OS/2": pack(">HhHH54xHHHhhhHH", 0, 500, 400, 5, 0x40, 0, 0xFFFF, _ASCENT, -_DESCENT, 0, _ASCENT, _DESCENT),
         b"cmap": pack(">HHHHI", 0, 1, 3, 10, 12) + character_map,
         b"glyf": bytes(12),
         b"head": pack(">I8xIHH26xHhhh", 0x10000, 0x5F0F3CF5, 0, _EM, 8, 2, 0, 0),

@@ -47,9 +47,7 @@ class Bundler:
         library, binary = self._esbuild()
         node = shutil.which("node")
         if node is None:
-            raise HarnessFault(
-                f"Node.js is needed to build {options['name']} but is not on PATH. Install it."
-            )
+            raise HarnessFault(f"Node.js is needed to build {options['name']} but is not on PATH. Install it.")
         folders = {package.name: str(package.folder) for package in inputs}
         request = {"job": job, "options": options, "folders": folders, "esbuild": str(library)}
         with self._slots, tempfile.TemporaryDirectory(prefix="evalray-build-") as scratch:
@@ -80,9 +78,7 @@ class Bundler:
         """The library and its binary. All that esbuild's install script does is to bring these together."""
         processor = _PROCESSORS.get(platform.machine(), platform.machine())
         library = self._packages.tool(Spec("esbuild", ESBUILD))
-        binary = (
-            self._packages.tool(Spec(f"@esbuild/{sys.platform}-{processor}", ESBUILD)).folder / "bin/esbuild"
-        )
+        binary = self._packages.tool(Spec(f"@esbuild/{sys.platform}-{processor}", ESBUILD)).folder / "bin/esbuild"
         if not os.access(binary, os.X_OK):
             binary.chmod(0o755)
         return library.folder / "lib/main.js", binary

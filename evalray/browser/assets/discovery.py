@@ -18,9 +18,7 @@ from evalray.core.samples import App
 _TEXT_FILE = re.compile(r".*\.(html?|svg|css|json|[cm]?[jt]sx?|vue|svelte)", re.IGNORECASE)
 _URL = re.compile(r"""(?:https?:|(?<=["'`(=]))//([\w.-]+)[^\s"'`<>()\\]*""")
 _TAG = re.compile(r"<(script|link)\b([^<>]*)>", re.IGNORECASE)
-_ATTRIBUTE = re.compile(
-    r"""(?<![\w-])(src|href|rel|type)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE
-)
+_ATTRIBUTE = re.compile(r"""(?<![\w-])(src|href|rel|type)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE)
 _IMPORT_MAP = re.compile(r"<script\b[^<>]*importmap[^<>]*>([^<]*)", re.IGNORECASE)
 _IMPORT = re.compile(r"""(?:from|import)[\s(]{0,8}["']([^"'\s]{1,2000})["']""")
 _CSS_LINK = re.compile(r"""(?:url\(|@import\s(?!\s*url))\s*["']?([^"'()\s]{1,2000})""")
@@ -44,16 +42,12 @@ class Survey:
         """What the browser asks for next, once it has this answer."""
         if asset.location:
             return [link._replace(url=asset.location)]
-        found = [
-            Link(late.url, "Other") for late in tables.hosts().late_load if late.match.match(asset.detail)
-        ]
-        if link.module:
+        found = [Link(late.url, "Other") for late in tables.hosts().late_load if late.match.match(asset.detail)]
+        if link.module and "javascript" in asset.content_type:
             found += self.imports(asset.body.decode(errors="replace"), link.url)
         elif asset.content_type.startswith("text/css"):
             # What lies beside a file from a package came with that package.
-            found += _css_links(
-                asset.body.decode(errors="replace"), link.url if asset.source == "cdn" else ""
-            )
+            found += _css_links(asset.body.decode(errors="replace"), link.url if asset.source == "cdn" else "")
         return found
 
     def imports(self, code: str, base: str) -> Iterator[Link]:
@@ -81,7 +75,8 @@ def survey(app: App) -> Survey:
     for text in texts:
         found.links += [*found.imports(text, ""), *_tag_links(text)]
     named = {link.url for link in found.links}
-    found.links += [link for text in texts for link in _cdn_strings(text) if link.url not in named]
+    mentioned = (link for text in texts for link in _cdn_strings(text))
+    found.links += [link for link in mentioned if not named & {link.url, html.unescape(link.url)}]
     return found
 
 
@@ -98,9 +93,7 @@ def _import_map(text: str) -> Iterator[tuple[str, str]]:
 
 def _tag_links(text: str) -> Iterator[Link]:
     for tag, inside in _TAG.findall(text):
-        attributes = {
-            name.lower(): html.unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(inside)
-        }
+        attributes = {name.lower(): html.unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(inside)}
         if tag.lower() == "script" and (url := _remote(attributes.get("src", ""), "")):
             yield Link(url, "Script", module=attributes.get("type") == "module")
         elif "stylesheet" in attributes.get("rel", "") and (url := _remote(attributes.get("href", ""), "")):
@@ -117,10 +110,9 @@ def _cdn_strings(text: str) -> Iterator[Link]:
     """Any other mention of a CDN. Of a template, the folder before the first variable fetches the package."""
     for match in _URL.finditer(text):
         fixed, variable, _ = match[0].rstrip(".,;").partition("${")
-        if match[1] in tables.hosts().cdns and (
-            url := _remote(fixed[: fixed.rfind("/") + 1] if variable else fixed, "")
-        ):
-            yield Link(url, _kind(url))
+        url = _remote(fixed[: fixed.rfind("/") + 1] if variable else fixed, "")
+        if url and match[1] in tables.hosts().cdns:
+            yield Link(url, _kind(url), module=True)  # for all we know, it is passed to import()
 
 
 def _kind(url: str) -> str:

@@ -13,6 +13,7 @@ from evalray.browser.assets.cache import Cache
 from evalray.core.outcomes import HarnessFault
 
 _TIMEOUT_SECONDS = 20
+_PLAIN_IN_PATH = "%/@+,:;=&*!$'()[]"
 _REDIRECTS = (301, 302, 303, 307, 308)
 # esm.sh and Skypack choose their output by the browser's name.
 _USER_AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/130.0.0.0 Safari/537.36 evalray"
@@ -29,16 +30,15 @@ def origin(host: str) -> str:
 def fetch(cache: Cache, url: str, *, offline: bool) -> Asset:
     """One hop. A redirect goes back to the browser, whose next request is checked like the first."""
     parts, host = urlsplit(url), Address.parse(url).host
-    # Spelt as Chromium would, so that what was prefetched from a page's text is found again.
-    request = quote(parts.path or "/", safe="%/@+,:;=&*!$'()[]~") + (f"?{parts.query}" if parts.query else "")
-    request = quote(request, safe="%/@+,:;=&*!$'()[]~?^|")
+    # Escaped as Chromium does, so that what was prefetched from a page's text is found again.
+    request = quote(parts.path or "/", safe=_PLAIN_IN_PATH)
+    if parts.query:
+        request += "?" + quote(parts.query, safe=_PLAIN_IN_PATH + "?^|")
     public = f"https://{host}{request}"
 
     def fill(folder: Path) -> None:
         if offline:
-            raise HarnessFault(
-                f"{public} is not in the asset cache and the run is offline. Run `evalray assets`."
-            )
+            raise HarnessFault(f"{public} is not in the asset cache and the run is offline. Run `evalray assets`.")
         status, headers, body = _download(origin(host) + request)
         record = {
             "url": public,
@@ -87,9 +87,7 @@ def _download(url: str) -> tuple[int, dict[str, str], bytes]:
             body = response.read(MAX_BODY_BYTES + 1)
             headers = {name.lower(): value for name, value in response.headers.items()}
     except (OSError, HTTPException) as error:
-        raise HarnessFault(
-            f"could not fetch {url}: {error}. Check the network, or unset fetch_from_cdn."
-        ) from error
+        raise HarnessFault(f"could not fetch {url}: {error}. Check the network, or unset fetch_from_cdn.") from error
     if len(body) > MAX_BODY_BYTES:
         raise Unavailable(f"{url} is larger than {MAX_BODY_BYTES:,} bytes")
     if response.length:

@@ -21,22 +21,32 @@ _IMPORT = re.compile(r'"evalray-import:([^"]+)"')
 
 
 def module(packages: Packages, bundler: Bundler, wanted: Module) -> Asset:
+    try:
+        return _module(packages, bundler, wanted)
+    except NotFound as absent:
+        if wanted.role is None:
+            raise
+        # We chose this address, so its absence is not the app's fault.
+        raise Unavailable(str(absent)) from absent
+
+
+def _module(packages: Packages, bundler: Bundler, wanted: Module) -> Asset:
     package = packages.get(wanted.spec)
 
     def run(job: str, path: str) -> Any:
         options = {"name": package.name, "version": package.version, "path": path}
         return bundler.run(job, options, lambda: [package])
 
-    file = wanted.path if wanted.built else run("entry", wanted.path)
+    file = wanted.path if wanted.role == "code" else run("entry", wanted.path)
     if file not in package.paths:
         raise NotFound(f"{package} has no {file}")
     built = run("module", file)
     # Linked even when only re-exported, so that a dependency we cannot name is reported for the page's URL.
     code = _IMPORT.sub(lambda match: json.dumps(_link(package, match[1], wanted)), built["code"])
-    if not wanted.built:
+    if wanted.role != "code":
         # Options cannot change a module without imports, and must not make a second React of it.
         options = wanted if _IMPORT.search(built["code"]) else Module(wanted.spec, file)
-        address = json.dumps(_url(replace(options, spec=_pinned(package), path=file, built=True)))
+        address = json.dumps(_url(replace(options, spec=_pinned(package), path=file, role="code")))
         code = f"export * from {address};\n"
         if built["hasDefault"]:
             code += f"export {{ default }} from {address};\n"
@@ -51,7 +61,7 @@ def _link(importer: Package, specifier: str, options: Module) -> str:
         spec = _dependency(importer, named.name, options.deps)
     except Missing as missing:
         raise Unavailable(f"{importer} imports {specifier} from outside the registry") from missing
-    return _url(replace(options, spec=spec, path=path, built=False))
+    return _url(replace(options, spec=spec, path=path, role="import"))
 
 
 def _dependency(importer: Package, name: str, chosen: tuple[Spec, ...]) -> Spec:
@@ -76,8 +86,8 @@ def _url(target: Module) -> str:
     options = {
         "deps": ",".join(map(str, target.deps)),
         "external": ",".join(target.external),
-        "built": "1" if target.built else "",
+        "evalray": target.role,
     }
     query = urlencode({name: value for name, value in options.items() if value}, safe="@,*")
     path = quote(f"{target.spec}/{target.path}".rstrip("/"), safe="@/")
-    return f"https://esm.sh/{path}?{query}".removesuffix("?")
+    return f"https://esm.sh/{path}?{query}"

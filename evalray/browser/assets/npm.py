@@ -91,9 +91,7 @@ class Npm:
                 raise Unavailable(f"the registry withholds {spec.name} ({second.code})") from None
             raise HarnessFault(f"the package registry failed on {spec} ({second}).") from None
         if not isinstance(record, dict) or _may_have_existed(spec, record):
-            raise Unavailable(
-                f"the registry does not serve {spec} ({refusal.code}), which may exist elsewhere"
-            )
+            raise Unavailable(f"the registry does not serve {spec} ({refusal.code}), which may exist elsewhere")
         raise NotFound(f"the registry has no version {spec.wanted} of {spec.name}")
 
     def _require_public_registry(self) -> None:
@@ -155,9 +153,7 @@ def _may_have_existed(spec: Spec, record: dict[str, Any]) -> bool:
         return True
     wanted = version_order(spec.wanted)
     line = 1 if wanted[2] == 0 else 2  # 2.4.0 is implied by any later 2.x, 2.4.1 only by a later 2.4.x
-    return spec.exact and any(
-        other[:line] == wanted[:line] and other > wanted for other in map(version_order, listed)
-    )
+    return spec.exact and any(other[:line] == wanted[:line] and other > wanted for other in map(version_order, listed))
 
 
 def _as_list(value: Any) -> list[str]:

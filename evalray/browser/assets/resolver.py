@@ -72,16 +72,14 @@ class Assets:
         answers: dict[str, Asset] = {}
         seen: set[Link] = set()
         links = found.links
-        while links := [link for link in dict.fromkeys(links) if link not in seen][
-            : MAX_PREFETCHED - len(seen)
-        ]:
-            seen.update(links)
-            assets = await asyncio.gather(*(self.resolve(link.url, link.kind) for link in links))
-            level, links = zip(links, assets, strict=True), []
-            for link, asset in level:
+        while fresh := [link for link in dict.fromkeys(links) if link not in seen][: MAX_PREFETCHED - len(seen)]:
+            seen.update(fresh)
+            assets = await asyncio.gather(*(self.resolve(link.url, link.kind) for link in fresh))
+            links = []
+            for link, asset in zip(fresh, assets, strict=True):
                 links += await self._in_thread(partial(found.follow, link, asset))
-                # A folder, such as an import map's prefix, brings in its package but is never requested.
-                if asset.status < 400 or link.kind != "Other" or not link.url.endswith("/"):
+                # What is of no known kind and has no answer is a hyperlink or a prefix, not a request.
+                if asset.status < 400 or link.kind != "Other":
                     answers.setdefault(link.url, asset)
         return list(answers.items())
 

@@ -11,9 +11,7 @@ from evalray.browser.assets.addresses import Address
 from evalray.browser.assets.asset import CSS, JAVASCRIPT, Asset, content_type_of
 from evalray.browser.assets.blank_font import blank_font
 
-_POLYFILL = re.compile(
-    r"((cdn\.)?polyfill\.io|polyfill-fastly\.(io|net))/.*|cdnjs\.cloudflare\.com/polyfill/.*"
-)
+_POLYFILL = re.compile(r"((cdn\.)?polyfill\.io|polyfill-fastly\.(io|net))/.*|cdnjs\.cloudflare\.com/polyfill/.*")
 _FONT_CSS = re.compile(
     r"fonts\.(googleapis\.(com|cn)|bunny\.net|loli\.net|font\.im|cdnfonts\.com)/(css|icon|earlyaccess).*"
     r"|api\.fontshare\.com/v2/css.*|use\.typekit\.net/.*\.css|rsms\.me/inter/.*\.css"
@@ -21,9 +19,7 @@ _FONT_CSS = re.compile(
 _MAP_TILE = re.compile(r"(tile|map).*/\d{1,2}/\d+/\d+(@2x)?(\.\w+)?$", re.IGNORECASE)
 _WIDTH_BY_HEIGHT = re.compile(r"(?<![^\W_])(\d{1,4})x(\d{1,4})(?!\d)")
 # HOST/300 or HOST/300/200, after the prefixes that placeholder services allow.
-_PLACEHOLDER = re.compile(
-    r"[^/]+(?:/(?:id|seed)/[^/]+|/g|/api/placeholder)?/(\d{2,4})(?:/(\d{2,4}))?(?:$|[/.])"
-)
+_PLACEHOLDER = re.compile(r"[^/]+(?:/(?:id|seed)/[^/]+|/g|/api/placeholder)?/(\d{2,4})(?:/(\d{2,4}))?(?:$|[/.])")
 _AVATAR = re.compile(r"avatar|portraits|dicebear|robohash|favicon|icon|logo", re.IGNORECASE)
 _MAX_SIDE = 2048
 _GREY = 0xC8
@@ -91,12 +87,7 @@ def _png(width: int, height: int) -> bytes:
 
     header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)  # eight bits of grey
     rows = (b"\0" + bytes([_GREY]) * width) * height
-    return (
-        b"\x89PNG\r\n\x1a\n"
-        + chunk(b"IHDR", header)
-        + chunk(b"IDAT", zlib.compress(rows))
-        + chunk(b"IEND", b"")
-    )
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
 def _svg(width: int, height: int) -> bytes:

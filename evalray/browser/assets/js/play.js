@@ -22,8 +22,7 @@ function watched(object, changed) {
   });
 }
 
-// A sheet that is already in use changes in place, and compiling uses no timer, so the page's clock is not
-// involved: new classes have their styles before the next task.
+// Compiling uses no timer, so it needs no page time: new classes have their styles before the next task.
 function start(plugins) {
   const sheet = document.createElement("style");
   const api = {

@@ -9,6 +9,7 @@ export async function buildTailwind({ plugins }, { bundle, folders }) {
   const substitutes = {
     fs: `exports.readFileSync = () => ${JSON.stringify(preflight)};`,
     path: `exports.join = (...parts) => parts.join("/");`,
+    log: "export const dim = String; export default { info() {}, warn() {}, risk() {} };",
   };
   const withoutNode = {
     name: "without-node",
@@ -17,6 +18,8 @@ export async function buildTailwind({ plugins }, { bundle, folders }) {
         if (Object.hasOwn(folders, path.match(/^(@[^/]+\/)?[^/]*/)[0])) return undefined;
         return { path: importer.startsWith(lib) ? path : "nothing", namespace: "substitute" };
       });
+      // Its advice is about a project's build, and would count among the page's console messages.
+      build.onResolve({ filter: /\/log(\.js)?$/ }, () => ({ path: "log", namespace: "substitute" }));
       build.onLoad({ filter: /.*/, namespace: "substitute" }, ({ path }) => ({
         contents: substitutes[path] ?? "module.exports = {};",
       }));

@@ -1,0 +1,72 @@
+import asyncio
+import io
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from evalray.browser.assets import Asset, archive
+from evalray.browser.assets.asset import Unavailable
+from evalray.browser.assets.cache import Cache
+from evalray.browser.assets.memory import Memory
+from support.registry import tarball
+
+DIES_WHILE_FILLING = """
+import os, pathlib, sys
+from evalray.browser.assets.cache import Cache
+def fill(folder):
+    (folder / "half").touch()
+    os._exit(9)
+Cache(pathlib.Path(sys.argv[1])).entry("section", "key", fill)
+"""
+
+
+def test_a_killed_process_leaves_no_half_entry_and_no_lock(tmp_path):
+    assert subprocess.run([sys.executable, "-c", DIES_WHILE_FILLING, tmp_path]).returncode == 9
+    entry = Cache(tmp_path).entry("section", "key", lambda folder: (folder / "whole").touch())
+    assert [file.name for file in entry.iterdir()] == ["whole"]
+
+
+def test_unpacks_only_plain_files_that_stay_inside(tmp_path):
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as tar:
+        link = tarfile.TarInfo("package/link")
+        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
+        tar.addfile(link)
+        for name in (
+            "package/ok.js",
+            "package/../escaped",
+            str(tmp_path / "absolute"),
+            "package/link/through",
+        ):
+            tar.addfile(tarfile.TarInfo(name), io.BytesIO())
+
+    assert archive.unpack(tmp_path / "a.tgz", tmp_path / "out") == ["link/through", "ok.js"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.tgz", "out"]
+
+
+def test_refuses_an_archive_that_unpacks_too_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
+    (tmp_path / "a.tgz").write_bytes(tarball("a", "1.0.0", {"big": bytes(1001)}))
+    with pytest.raises(Unavailable, match="1,000 bytes"):
+        archive.unpack(tmp_path / "a.tgz", tmp_path / "out")
+
+
+def test_memory_drops_what_was_used_least_recently():
+    memory, asset = Memory(25_000), Asset(200, "", bytes(10_000), "package", "")
+    memory.put(("a", ""), asset)
+    memory.put(("b", ""), asset)
+    memory.get(("a", ""))
+    memory.put(("c", ""), asset)
+    assert [url for url in "abc" if memory.get((url, ""))] == ["a", "c"]
+
+
+async def test_one_waiter_giving_up_does_not_fail_the_others(assets, shelf):
+    shelf.publish("widget", "1.0.0", {"w.js": "w"})
+    url = "https://unpkg.com/widget@1.0.0/w.js"
+    quitter, stayer = (asyncio.create_task(assets.resolve(url, "Script")) for _ in range(2))
+    await asyncio.sleep(0)
+    quitter.cancel()
+
+    assert (await stayer).body == b"w"
+    assert await assets.resolve(url, "Script") is stayer.result()

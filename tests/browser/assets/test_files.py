@@ -1,0 +1,62 @@
+import pytest
+
+JSDELIVR = "https://cdn.jsdelivr.net/npm"
+CDNJS = "https://cdnjs.cloudflare.com/ajax/libs"
+
+
+@pytest.fixture(autouse=True)
+def _packages(shelf):
+    shelf.publish("widget", "1.0.0", {"old.js": "old"})
+    files = {"dist/w.js": "full", "dist/cdn.js": "cdn", "dist/w.css": "css", "lib/index.js": "main"}
+    shelf.publish("widget", "2.0.0", files, jsdelivr="./dist/cdn.js", main="lib")
+    shelf.publish("three", "0.128.0", {"build/three.js": "three", "examples/js/Orbit.js": "orbit"})
+
+
+@pytest.mark.parametrize(
+    ("url", "body"),
+    [
+        (f"{JSDELIVR}/widget", b"cdn"),
+        (f"{JSDELIVR}/widget@2/dist/w.min.js", b"full"),
+        (f"{JSDELIVR}/widget/old.js", b"old"),
+        ("https://cdn.jsdelivr.net/combine/npm/widget,npm/widget@1/old.js", b"cdn\n;\nold"),
+        (f"{CDNJS}/three.js/r128/three.min.js", b"three"),
+        (f"{CDNJS}/Widget.js/2.0.0/w.min.js", b"full"),
+    ],
+)
+async def test_serves_what_the_host_would(assets, url, body):
+    asset = await assets.resolve(url, "Script")
+    assert (asset.status, asset.source, asset.body) == (200, "package", body)
+    assert asset.content_type.startswith("text/javascript")
+
+
+@pytest.mark.parametrize(
+    ("url", "source"),
+    [
+        (f"{JSDELIVR}/widget@2.0.0/old.js", "not_found"),
+        (f"{JSDELIVR}/widget/never.js", "not_found"),
+        (f"{JSDELIVR}/widget@2.0.0/dist/W.js", "not_found"),
+        ("https://unpkg.com/widget@2.0.0/dist/w.min.js", "not_found"),
+        (f"{CDNJS}/three.js/r128/examples/js/Orbit.js", "not_found"),
+        ("https://cdn.example.com/library.js", "not_found"),
+        (f"{CDNJS}/widget/2.0.0/other.js", "unavailable"),
+        (f"{CDNJS}/unheard-of/1.0.0/a.js", "unavailable"),
+        ("https://cdn.staticfile.org/three.js/r128/examples/js/Orbit.js", "unavailable"),
+        ("https://a-company.io/sdk.js", "unavailable"),
+        ("https://[broken/", "unavailable"),
+    ],
+)
+async def test_blames_the_app_only_with_grounds(assets, url, source):
+    asset = await assets.resolve(url, "Script")
+    assert asset.source == source
+    assert (asset.status == 404) == (source == "not_found")
+
+
+async def test_unpkg_redirects_to_the_default_file(assets):
+    asset = await assets.resolve("https://unpkg.com/widget", "Script")
+    assert (asset.status, asset.location) == (302, "https://unpkg.com/widget@2.0.0/lib/index.js")
+
+
+async def test_a_long_history_that_was_not_searched_proves_nothing(assets, shelf):
+    for major in range(1, 8):
+        shelf.publish("veteran", f"{major}.0.0", {"first.js": ""} if major == 1 else {})
+    assert (await assets.resolve(f"{JSDELIVR}/veteran/first.js", "Script")).source == "unavailable"
