@@ -151,6 +151,8 @@ def _may_have_existed(spec: Spec, record: dict[str, Any]) -> bool:
     listed = _as_list(record.get("versions"))
     if spec.wanted in listed or spec.wanted in record.get("time", {}):
         return True
+    if spec.wanted[0].isalpha():  # a tag, of which some mirrors keep only `latest`
+        return True
     wanted = version_order(spec.wanted)
     line = 1 if wanted[2] == 0 else 2  # 2.4.0 is implied by any later 2.x, 2.4.1 only by a later 2.4.x
     return spec.exact and any(other[:line] == wanted[:line] and other > wanted for other in map(version_order, listed))

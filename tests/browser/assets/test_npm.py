@@ -70,9 +70,9 @@ async def test_what_a_mirror_holds_back_is_not_the_fault_of_the_app(registry):
         registry.publish("widget", version, {"w.js": ""})
     registry.statuses["widget/-/1.0.0.tgz"] = 403
 
-    blocked, skipped = await asyncio.gather(script("widget@1.0.0/w.js"), script("widget@1.1.0/w.js"))
+    blocked_skipped_untagged = (script(f"widget@{wanted}/w.js") for wanted in ("1.0.0", "1.1.0", "next"))
 
-    assert (blocked.source, skipped.source) == ("unavailable", "unavailable")
+    assert {asset.source for asset in await asyncio.gather(*blocked_skipped_untagged)} == {"unavailable"}
 
 
 async def test_a_registry_without_public_packages_is_our_fault_and_leaves_no_verdict(registry):
