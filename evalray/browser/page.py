@@ -165,7 +165,7 @@ class Page:
 
     async def _watch(self) -> None:
         deadline = self._browser.settings.deadline
-        waiting: set[object] = set()
+        waiting: set[int | asyncio.Future[None] | None] = set()
         while not self.session.failure:
             await asyncio.sleep(_WATCH_SECONDS)
             before, waiting = waiting, {*self.session.waiting, self._loading} - {None}

@@ -102,7 +102,7 @@ class Browser:
         environment = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
         with tempfile.TemporaryFile() as log:
             self._process = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _LAUNCH, "sh", self._profile, self.executable.path, *self._flags()),
+                *("/bin/sh", "-c", _LAUNCH, "sh", str(self._profile), self.executable.path, *self._flags()),
                 stdin=their_input,
                 stdout=their_output,
                 stderr=log,

@@ -19,6 +19,7 @@ _PARTS = (
     "motion",
     "scrolling",
     "canvas",
+    "webgl",
     "pace",
     "outside",
     "elements",

@@ -27,10 +27,6 @@ _LATE_IMPORT_SECONDS = 0.03
 _GONE = re.compile(r"context was destroyed|navigated or closed|find (default execution )?context|was collected")
 
 
-class SkippedTooMuch(Exception):
-    """A canvas was wanted on a frame whose drawing we skipped. The visit starts again, skipping nothing."""
-
-
 class ScriptError(Exception):
     """A call into the page threw."""
 
@@ -42,7 +38,6 @@ class Visit:
     browser: Browser
     assets: Assets
     app: App
-    skip_draws: bool = True
     journal: Journal = field(default_factory=Journal)
     executions: Executions = field(default_factory=Executions)
 
@@ -57,7 +52,6 @@ class Tab:
         self._virtual = visit.browser.settings.clock == "virtual"
         self._imports_late = self._source_has(rb"\bimport\s*\(")
         self._used = False
-        self._behind = False
         self._document = 0
 
     async def __aenter__(self) -> "Tab":
@@ -86,7 +80,6 @@ class Tab:
             "seed": settings.seed,
             "epoch": EPOCH_MS,
             "origin": ORIGIN,
-            "skipDraws": visit.skip_draws,
             "inlineMotionHandlers": self._source_has(rb"(?i)on(animation|transition)(end|start|iteration)"),
         }
         send = page.session.send
@@ -136,14 +129,13 @@ class Tab:
         except ProtocolError as error:
             if not _GONE.search(str(error)):
                 raise
-            reply = {"leaving": True, "elapsed": 0, "behind": False}
+            reply = {"leaving": True, "elapsed": 0}
         except ScriptError as error:
             if "the selector engine is needed" not in str(error):
                 raise
             await self._evaluate(scripts.selector_engine())
             return await self.call(function, *args)
         self.now += reply["elapsed"]
-        self._behind = reply["behind"]
         if reply["leaving"]:
             await self._follow()
         return reply.get("value")
@@ -199,13 +191,8 @@ class Tab:
         await self._set_viewport((width, height))
         await self.react()
 
-    def insist_on_pixels(self) -> None:
-        """Call this before relying on what a canvas shows."""
-        if self._behind:
-            raise SkippedTooMuch
-
     async def screenshot(self) -> Screenshot:
-        self.insist_on_pixels()
+        await self.call("webgl.flush")
         await self.page.network.quiet()
         return Screenshot(await self.page.capture())
 

@@ -29,9 +29,7 @@ def _parse_check(written: object, position: int) -> Check:
     check_id = str(keys.get("id", "")).strip() or f"tc_{position:03}"  # as HTMLBench numbers them
     with at(f"check {check_id!r}"):
         name = keys.get("name") or keys.get("description") or ""
-        return Check(
-            id=check_id, name=name, weight=keys.get("weight", 1), steps=_parse_steps(keys.get("steps"))
-        )
+        return Check(id=check_id, name=name, weight=keys.get("weight", 1), steps=_parse_steps(keys.get("steps")))
 
 
 def _parse_steps(written: object) -> tuple[Step, ...]:

@@ -105,9 +105,7 @@ class Columns:
             self._headers[name] = (header,) if name in own else (header, *_HEADERS[name])
             if name in own:
                 self._unseen[name] = header
-        self._folded = {
-            name: [_fold(header) for header in headers] for name, headers in self._headers.items()
-        }
+        self._folded = {name: [_fold(header) for header in headers] for name, headers in self._headers.items()}
 
     def rows(self, path: Path) -> Iterator[Row]:
         for line, cells in read_table(path):

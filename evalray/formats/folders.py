@@ -25,9 +25,7 @@ def find_answers(paths: list[Path]) -> Iterator[Path]:
     kinds = {path: _kind(path) for path in paths if path.is_dir()}
     # What lies beside an answer is an answer too, which settles the folders that could be either.
     model_folders = {
-        path.parent
-        for path in paths
-        if kinds.get(path) is _Kind.APP or (is_page(path) and path.name != "index.html")
+        path.parent for path in paths if kinds.get(path) is _Kind.APP or (is_page(path) and path.name != "index.html")
     }
     for path in paths:
         kind = kinds.get(path)

@@ -64,9 +64,7 @@ class _Stream:
                     continue
                 found = line + error.doc.count("\n", self._position, error.pos)
                 where = f" on line {found}" if found != line else ""
-                raise self.fault(
-                    f"{error.msg.removesuffix(' at').removesuffix(' starting')}{where}"
-                ) from None
+                raise self.fault(f"{error.msg.removesuffix(' at').removesuffix(' starting')}{where}") from None
             except (RecursionError, ValueError) as error:
                 raise self.fault(str(error)) from None
             self._move_to(end)

@@ -27,8 +27,7 @@ def locate(location: str) -> list[Path]:
     return sorted(
         match
         for match in matches
-        if matches.isdisjoint(match.parents)
-        and not set(match.parts).difference(path.parts).intersection(_CLUTTER)
+        if matches.isdisjoint(match.parents) and not set(match.parts).difference(path.parts).intersection(_CLUTTER)
     )
 
 

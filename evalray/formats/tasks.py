@@ -20,9 +20,7 @@ def read_tasks(location: str, columns: Mapping[str, str] = {}) -> Iterator[Task]
             with at(row.origin):
                 task = parse_task(row)
                 if task.id in origins:
-                    raise UsageError(
-                        f"the id {task.id!r} is also at {origins[task.id]}. Give each task its own."
-                    )
+                    raise UsageError(f"the id {task.id!r} is also at {origins[task.id]}. Give each task its own.")
             origins[task.id] = row.origin
             yield task
     if not origins:

@@ -84,9 +84,7 @@ class Chat:
                 await self._transport.close()
                 self._transport = None
 
-    def _request(
-        self, parameters: Mapping[str, JsonValue], schema: Mapping[str, JsonValue] | None = None
-    ) -> Request:
+    def _request(self, parameters: Mapping[str, JsonValue], schema: Mapping[str, JsonValue] | None = None) -> Request:
         return Request(parameters, schema, stream=self._endpoint.stream, refused=self._refused)
 
     async def _send(self, request: Request, messages: Sequence[Message], timeout: float) -> Reply:
@@ -159,9 +157,7 @@ class Chat:
 
     def _explain(self, fault: Fault, attempts: int = 1) -> HarnessFault:
         cause, remedy = fault.cause.value
-        remedy = remedy.format(
-            settings=f"endpoints.{self.name}", variable=self._endpoint.api_key_env or "none"
-        )
+        remedy = remedy.format(settings=f"endpoints.{self.name}", variable=self._endpoint.api_key_env or "none")
         # Redacted before it is shortened, or half a key could remain.
         detail = " ".join(self._address.redact(well_formed(fault.detail)).split())[:400]
         evidence = f"HTTP {fault.status}: {detail or 'no body'}" if fault.status else detail

@@ -56,9 +56,7 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 # Not "exceeded your current quota": Gemini says that of its per-minute limits too.
-_QUOTA = re.compile(
-    r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit", re.IGNORECASE
-)
+_QUOTA = re.compile(r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit", re.IGNORECASE)
 _NO_IMAGES = re.compile(r"image input is not supported|supports? image input|not a multimodal", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(invalid|incorrect|valid)[ _]api[ _]key|api key not valid", re.IGNORECASE)
 _NO_MODEL = re.compile(

@@ -112,9 +112,7 @@ def test_a_bad_list_of_checks_is_refused(checks, message):
         parse_checks(checks)
 
 
-VALUES = st.sampled_from(
-    ["", "a", "(", "5", 0, -1, 2, 0.5, float("nan"), True, None, [], [1, 2], ["a"], {"x": 1}]
-)
+VALUES = st.sampled_from(["", "a", "(", "5", 0, -1, 2, 0.5, float("nan"), True, None, [], [1, 2], ["a"], {"x": 1}])
 KEYS = st.sampled_from(
     ["selector", "text", "text_pattern", "ms", "from", "to", "dx", "amount", "gte", "tags", "key", "timeout"]
 )

@@ -59,8 +59,7 @@ ROW = {"id": 1, "response": "a"}
         ({"m/t.html": PAGE, "m/t/index.html": PAGE}, r"m/t.html: model 'm' also answers 't' at .*m/t\."),
         ({"LICENSE": "x", "m.jsonl": "\n"}, r"found no responses"),
         (
-            {f"m/{n}.html": PAGE for n in "abc"}
-            | {"m/index.html": '<a href="a.html"><a href="b.html">"c.html"'},
+            {f"m/{n}.html": PAGE for n in "abc"} | {"m/index.html": '<a href="a.html"><a href="b.html">"c.html"'},
             r"either one app or a list of separate pages",
         ),
     ],
@@ -96,9 +95,7 @@ def test_a_tree_of_models_holds_pages_and_projects(tmp_path):
 
 def test_one_of_a_folders_pages_can_be_called_index(tmp_path):
     lay_out(tmp_path, {"m/index.html": PAGE, "m/shop.html": '<a href="index.html">Home</a>'})
-    assert (
-        answers(tmp_path) == answers(tmp_path / "m") == {"m/index": ["index.html"], "m/shop": ["index.html"]}
-    )
+    assert answers(tmp_path) == answers(tmp_path / "m") == {"m/index": ["index.html"], "m/shop": ["index.html"]}
 
 
 def test_the_current_folder_has_a_name(tmp_path, monkeypatch):
@@ -123,9 +120,7 @@ def test_a_page_brings_the_assets_that_it_names_and_nothing_else(tmp_path):
         "m/css/my style.css": "p { background: url(../dot.png) }",
         "m/js/app.js": "import './lib.js'; fetch(`data.json`)",
         "m/other.html": PAGE,
-    } | dict.fromkeys(
-        ["m/dot.png", "m/js/lib.js", "m/data.json", "m/b.js", "out.js", "m/.env.js", "m/key.pem"], "1"
-    )
+    } | dict.fromkeys(["m/dot.png", "m/js/lib.js", "m/data.json", "m/b.js", "out.js", "m/.env.js", "m/key.pem"], "1")
     lay_out(tmp_path, files)
     (tmp_path / "m" / "link.js").symlink_to(tmp_path / "out.js")
     assert answers(tmp_path) == {

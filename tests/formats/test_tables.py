@@ -114,11 +114,7 @@ class Trickle(io.StringIO):
 
 
 JSON_VALUES = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers()
-    | st.floats(allow_nan=False)
-    | st.text('a"\\\n时😀', max_size=8),
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text('a"\\\n时😀', max_size=8),
     lambda inner: st.lists(inner, max_size=3),
     max_leaves=4,
 )

@@ -6,12 +6,9 @@ from support.model_server import Error, Raw
 SCHEMA = {"type": "object", "properties": {"score": {"type": "integer"}}}
 STREAM = {"stream": True, "stream_options": {"include_usage": True}}
 MAX_TOKENS = (
-    "Unsupported parameter: 'max_tokens' is not supported with this model. "
-    "Use 'max_completion_tokens' instead."
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
 )
-TEMPERATURE = (
-    "Unsupported value: 'temperature' does not support 0.2 with this model. Only the default (1) is."
-)
+TEMPERATURE = "Unsupported value: 'temperature' does not support 0.2 with this model. Only the default (1) is."
 FORBIDDEN = {"detail": [{"type": "extra_forbidden", "loc": ["body", "max_completion_tokens"]}]}
 
 

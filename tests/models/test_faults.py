@@ -45,9 +45,7 @@ async def test_silence_ends_an_attempt(serve, ask):
         await ask(chat)
 
 
-@pytest.mark.parametrize(
-    "retry_after", ["3600", formatdate(time.time() + 86_400, usegmt=True)], ids=["s", "date"]
-)
+@pytest.mark.parametrize("retry_after", ["3600", formatdate(time.time() + 86_400, usegmt=True)], ids=["s", "date"])
 async def test_retry_after_is_honoured_up_to_a_cap(serve, ask, monkeypatch, retry_after):
     monkeypatch.setattr(breaker, "LONGEST_RETRY_AFTER", 0.2)
     _, chat = serve("Warm", Error(429, retry_after=retry_after), "Hi")

@@ -1,47 +1,54 @@
 // Drawing is most of what a page costs, and most frames are never looked at.
 //
-// 2D: Chromium records commands and forgets them when the whole canvas is cleared, so only frames that
-// build on earlier ones (trails) are ever painted. WebGL: in a steady loop, draws to the screen are skipped
-// but for the last frame before someone looks. What cannot be skipped is counted, and a heavy page gets
-// fewer frames, as on a slow machine but the same on every run.
-(ray, { Boolean, Map, Math, WeakMap, WeakSet }) => {
-  const FRAME_BUDGET = 400; // in units of about one small filled shape
-  const MAX_STRIDE = 12;
-  const STEADY_FRAMES = 2;
-  const PAINTS = ["fill", "stroke", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage"];
-  const GL_DRAWS = ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "clear"];
-  const surfaces = new Map(); // by context
-  const contextOf = new WeakMap();
+// Chromium records 2D commands and forgets them when the whole canvas is cleared, so only frames that build
+// on earlier ones (trails) are ever painted; webgl.js does the same for WebGL. What must be painted is
+// counted, and a heavy page gets fewer frames: as on a slow machine, but the same on every run.
+(ray, { Math, Set, WeakMap, WeakSet }) => {
+  // Costs are in units of one small filled shape, which is about 10 microseconds.
+  const FRAME_BUDGET = 500;
+  const COST = { recorded: 0.4, blurred: 25, wholeCanvas: 150, selfCopy: 400 };
+  const MAX_STRIDE = 30;
+  const PAINTS = ["fill", "stroke", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage", "putImageData"];
+  const surfaces = new WeakMap(); // by canvas element
+  const touched = new Set(); // the surfaces painted in this frame
   const translucent = new WeakSet(); // gradients
-  const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, stale: false });
-  let watched = true;
-  let inFrame = false;
+  const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, cost: 0 });
 
-  canvas.beginFrame = (lookedAt) => {
-    [watched, inFrame] = [lookedAt, true];
-    for (const surface of surfaces.values()) surface.cost = surface.calls = 0;
+  /** Note a drawing command. A surface's `version` says whether its pixels may have changed. */
+  canvas.touch = (element) => {
+    const surface = surfaces.get(element);
+    canvas.paints++;
+    surface.version++;
+    touched.add(surface);
+    return surface;
+  };
+
+  canvas.beginFrame = () => {
+    for (const surface of touched) [surface.calls, surface.cost, surface.covered, surface.read] = [0, 0, false, false];
+    touched.clear();
+    canvas.cost = 0;
   };
 
   canvas.endFrame = () => {
-    let cost = 0;
-    for (const surface of surfaces.values()) {
-      cost += surface.covered ? surface.calls / 10 : surface.cost;
-      surface.streak = surface.drew ? surface.streak + 1 : 0;
-      surface.drew = surface.covered = false;
-    }
+    let { cost } = canvas;
+    for (const surface of touched)
+      cost += surface.calls * COST.recorded + (surface.covered && !surface.read ? 0 : surface.cost);
     canvas.stride = Math.max(1, Math.min(MAX_STRIDE, Math.ceil(cost / FRAME_BUDGET)));
-    [watched, inFrame] = [true, false];
   };
 
-  /** Whether a loop ended on a skipped frame, so that a canvas shows something older than it should. */
-  canvas.behind = () =>
-    canvas.stale || [...surfaces].some(([context, { skipped }]) => skipped && context.canvas.isConnected);
+  /** Something is about to read this canvas's pixels. */
+  canvas.willRead = (element) => {
+    const surface = surfaces.get(element);
+    if (!surface) return;
+    surface.read = true;
+    surface.flush?.();
+  };
 
-  const readFrom = (element) => (canvas.stale ||= Boolean(surfaces.get(contextOf.get(element))?.skipped));
+  const opaque = (style) =>
+    typeof style === "string" ? style[0] === "#" : style.addColorStop && !translucent.has(style);
 
-  const opaque = (style) => (typeof style === "string" ? style[0] === "#" : style.addColorStop && !translucent.has(style));
   const covers = (context, [x, y, width, height]) => {
-    if (width * height < 10000) return false;
+    if (!(width * height >= 10000)) return false;
     const { a, b, c, d, e, f } = context.getTransform();
     const [left, top] = [a * x + e, d * y + f];
     const reaches = left + a * width >= context.canvas.width && top + d * height >= context.canvas.height;
@@ -57,21 +64,23 @@
       return add.apply(gradient, args);
     });
     ray.wrap(contexts, "clearRect", (clear, context, args) => {
-      const surface = surfaces.get(context);
-      canvas.paints++;
-      if (surface && covers(context, args)) surface.covered = true;
+      canvas.touch(context.canvas).covered ||= covers(context, args);
       return clear.apply(context, args);
     });
-    for (const name of [...PAINTS, "putImageData"])
+    ray.wrap(contexts, "getImageData", (read, context, args) => {
+      canvas.willRead(context.canvas);
+      return read.apply(context, args);
+    });
+    for (const name of PAINTS)
       ray.wrap(contexts, name, (paint, context, args) => {
-        const surface = surfaces.get(context);
-        canvas.paints++;
-        if (name === "drawImage") readFrom(args[0]);
-        if (!surface) return paint.apply(context, args);
+        const surface = canvas.touch(context.canvas);
         surface.calls++;
-        surface.cost += context.shadowBlur > 0 ? 25 : 1;
-        if (name === "fillRect" && covers(context, args)) {
-          surface.cost += 150;
+        surface.cost += context.shadowBlur > 0 ? COST.blurred : 1;
+        if (name === "drawImage") {
+          canvas.willRead(args[0]);
+          if (args[0] === context.canvas) surface.cost += COST.selfCopy;
+        } else if (name === "fillRect" && covers(context, args)) {
+          surface.cost += COST.wholeCanvas;
           const plain = context.globalAlpha === 1 && context.globalCompositeOperation === "source-over";
           // Under an opaque fill this changes no pixel, but it lets Chromium forget the earlier frames.
           if (plain && context.filter === "none" && opaque(context.fillStyle)) {
@@ -83,49 +92,23 @@
       });
   };
 
-  const patchWebGl = (contexts) => {
-    ray.wrap(contexts, "bindFramebuffer", (bind, gl, args) => {
-      const surface = surfaces.get(gl);
-      if (surface && args[0] !== gl.READ_FRAMEBUFFER) surface.offscreen = Boolean(args[1]);
-      return bind.apply(gl, args);
-    });
-    ray.wrap(contexts, "readPixels", (read, gl, args) => {
-      if (!surfaces.get(gl)?.offscreen) readFrom(gl.canvas);
-      return read.apply(gl, args);
-    });
-    for (const name of GL_DRAWS)
-      ray.wrap(contexts, name, (draw, gl, args) => {
-        const surface = surfaces.get(gl);
-        canvas.paints++;
-        if (!surface) return draw.apply(gl, args);
-        if (!surface.offscreen && !surface.drew) {
-          // A frame that starts by clearing the colours owes nothing to the frames before it.
-          const fresh = !surface.preserved || (name === "clear" && args[0] & gl.COLOR_BUFFER_BIT);
-          const steady = ray.config.skipDraws && fresh && surface.streak >= STEADY_FRAMES;
-          surface.skipped = steady && !watched;
-          surface.drew = inFrame;
-          surface.free = steady;
-        }
-        if (surface.offscreen || !surface.free) surface.cost += surface.cost ? 10 : 2000;
-        return surface.skipped && !surface.offscreen ? undefined : draw.apply(gl, args);
-      });
-  };
-
   ray.patches.push((win) => {
-    ray.wrap(win.HTMLCanvasElement.prototype, "getContext", (get, element, args) => {
-      const context = get.apply(element, args);
-      if (context && !surfaces.has(context) && (element.isConnected || args[0] !== "2d" || surfaces.size < 64))
-        surfaces.set(context, { cost: 0, calls: 0, streak: 0, preserved: args[1]?.preserveDrawingBuffer });
-      if (context) contextOf.set(element, context);
+    const elements = win.HTMLCanvasElement.prototype;
+    ray.wrap(elements, "getContext", (get, element, [kind, options]) => {
+      const webgl = /webgl/.test(kind);
+      // Kept, so that the picture can be read at any time. webgl.js still treats it as the page asked.
+      const context = get.call(element, kind, webgl ? { ...options, preserveDrawingBuffer: true } : options);
+      if (context && !surfaces.has(element)) {
+        surfaces.set(element, { version: 0, calls: 0, cost: 0 });
+        if (webgl) ray.webgl.manage(context, surfaces.get(element), options?.preserveDrawingBuffer);
+      }
       return context;
     });
-    for (const name of ["toDataURL", "toBlob"])
-      ray.wrap(win.HTMLCanvasElement.prototype, name, (read, element, args) => {
-        readFrom(element);
-        return read.apply(element, args);
-      });
+    for (const name of ["toDataURL", "toBlob", "captureStream"])
+      ray.wrap(elements, name, (read, element, args) => (canvas.willRead(element), read.apply(element, args)));
+    ray.wrap(win, "createImageBitmap", (read, self, args) => (canvas.willRead(args[0]), read.apply(self, args)));
+    for (const name of ["width", "height"])
+      ray.tap(elements, name, "set", (element) => surfaces.has(element) && canvas.touch(element).discard?.());
     patch2d(win);
-    patchWebGl(win.WebGLRenderingContext.prototype);
-    patchWebGl(win.WebGL2RenderingContext.prototype);
   });
 };

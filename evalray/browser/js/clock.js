@@ -2,6 +2,8 @@
 (ray, { Map, Math, Number, Object, Promise, Proxy, Reflect, String, WeakMap }) => {
   const clock = (ray.clock = { now: 0, timers: new Map(), frames: new Map() });
   if (!ray.config.virtual) return;
+  const PAINTS_IN_A_TASK = 16;
+  const MICROTASK_DEPTH = 32;
   let ids = 0;
   let reads = 0;
   let nesting = 0;
@@ -31,22 +33,26 @@
     return first;
   };
 
-  clock.invoke = ({ win, callback }, args) => {
-    if (win.closed) return;
+  // Chromium paints a 2D canvas at the end of each task. So callbacks that paint run several to a task, with
+  // only their microtasks in between, and a frame that the next one clears is never painted.
+  let painting = 0;
+  clock.invoke = async ({ win, callback }, args) => {
+    const { paints } = ray.canvas;
     try {
-      callback.apply(win, args);
+      if (!win.closed) callback.apply(win, args);
     } catch (error) {
       win.reportError(error);
     }
+    painting = ray.canvas.paints > paints ? (painting + 1) % PAINTS_IN_A_TASK : 0;
+    if (!painting) await ray.drain();
+    else for (let depth = 0; depth < MICROTASK_DEPTH; depth++) await null;
   };
 
-  /** Run a timer. Its microtasks count as nested in it, so the caller awaits this. */
   clock.fire = async (timer) => {
     nesting = timer.nesting;
     if (timer.repeats && !timer.win.closed) schedule(timer.id, timer);
     else clock.timers.delete(timer.id);
-    clock.invoke(timer, timer.args);
-    await ray.drain();
+    await clock.invoke(timer, timer.args);
     nesting = 0;
   };
 

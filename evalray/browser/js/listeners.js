@@ -8,6 +8,9 @@
     types.some((type) => byTarget.get(target)?.get(type)?.size > 0 || target[`on${type}`]);
   ray.listenersOf = (target, type) => [...(byTarget.get(target)?.get(type) ?? [])];
 
+  /** Every type that has a listener on the target. */
+  ray.typesOf = (target) => [...(byTarget.get(target) ?? [])].filter(([, some]) => some.size).map(([type]) => type);
+
   ray.patches.push((win) => {
     const events = win.EventTarget.prototype;
     ray.wrap(events, "addEventListener", (add, self, args) => {

@@ -25,14 +25,12 @@
     [renderedAt, changed] = [clock.now, false];
   };
 
-  const runFrame = async (number, until) => {
+  const runFrame = async (number) => {
     lastFrame = number;
     scrolling.step();
-    canvas.beginFrame(frameAfter(clock.now, number) * FRAME > until);
+    canvas.beginFrame();
     for (const [id, request] of [...clock.frames]) {
-      if (!clock.frames.delete(id)) continue;
-      clock.invoke(request, [number * FRAME]);
-      await ray.drain();
+      if (clock.frames.delete(id)) await clock.invoke(request, [number * FRAME]);
     }
     canvas.endFrame();
   };
@@ -53,7 +51,7 @@
     if (next === timer?.due) {
       await clock.fire(timer);
     } else if (next === frameAt) {
-      await runFrame(plan.frame, until);
+      await runFrame(plan.frame);
       plan.frame = null;
     } else {
       await render();
@@ -75,6 +73,7 @@
       heardAt = ray.realNow();
     }
     moveAnimations();
+    await ray.drain();
     if (changed && watchesLayout() && !ray.leaving) await render();
   };
 
@@ -102,6 +101,6 @@
   ray.call = async (path, args) => {
     const before = clock.now;
     const value = await path.split(".").reduce((owner, name) => owner[name], ray)(...args);
-    return { value, elapsed: clock.now - before, leaving: ray.leaving, behind: canvas.behind() };
+    return { value, elapsed: clock.now - before, leaving: ray.leaving };
   };
 };

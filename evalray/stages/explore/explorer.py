@@ -9,7 +9,7 @@ from evalray.browser.assets import Assets
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.pool import BrowserPool
 from evalray.browser.process import Browser
-from evalray.browser.tab import SkippedTooMuch, Tab, Visit
+from evalray.browser.tab import Tab, Visit
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.core.samples import App
@@ -40,14 +40,12 @@ class Explorer:
     async def __call__(self, app: App, task: Task) -> tuple[Exploration, dict[str, bytes]]:
         """Returns the exploration, and its screenshots and DOMs by digest."""
         await self.assets.prefetch(app)  # before a tab is taken, since this may wait for the registry
-        alone, skip_draws, faults = False, True, 0
+        alone, faults = False, 0
         while True:
             try:
                 async with self.pool.lease(alone=alone) as browser:
-                    visit = Visit(browser, self.assets, app, skip_draws)
+                    visit = Visit(browser, self.assets, app)
                     exploration = await self._attempt(visit, task)
-            except SkippedTooMuch:
-                skip_draws = False
             except (HarnessFault, ProtocolError, TimeoutError) as fault:
                 if (faults := faults + 1) == _ATTEMPTS:
                     raise HarnessFault(str(fault) or "the browser stopped answering") from fault

@@ -215,9 +215,7 @@ def test_a_script_can_hold_anything(code):
 
 
 @pytest.mark.parametrize("lead", ["", "```html\n<html><body>"])
-@pytest.mark.parametrize(
-    "unit", ["`", "<", " ", "\n", "<a '", "<!--", "</think>", "```html\n<script>\n```\n"]
-)
+@pytest.mark.parametrize("unit", ["`", "<", " ", "\n", "<a '", "<!--", "</think>", "```html\n<script>\n```\n"])
 def test_a_degenerate_answer_takes_linear_time(lead, unit):
     started = time.process_time()
     result(lead + unit * (100_000 // len(unit)))

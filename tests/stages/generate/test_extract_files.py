@@ -12,9 +12,7 @@ CSS = "p { color: red; }\n"
 JS = "const count = 0;\nfunction start() { return count < 1 && true; }\n"
 LINK = '<link rel="stylesheet" href="./css/site.css?v=1">'
 SCRIPT = '<script src="app.js"></script>'
-COMPONENT = (
-    "import React from 'react';\nexport default function App() {\n  return (\n    <div>hi</div>\n  );\n}\n"
-)
+COMPONENT = "import React from 'react';\nexport default function App() {\n  return (\n    <div>hi</div>\n  );\n}\n"
 VITE = '{"scripts": {"dev": "vite"}, "dependencies": {"react": "^18"}}'
 
 
@@ -27,9 +25,7 @@ def block(label, code, heading=""):
 
 
 def bolt(files):
-    actions = (
-        f'<boltAction type="file" filePath="{path}">{text}</boltAction>' for path, text in files.items()
-    )
+    actions = (f'<boltAction type="file" filePath="{path}">{text}</boltAction>' for path, text in files.items())
     return f"Plan.\n<boltArtifact>{''.join(actions)}</boltArtifact>"
 
 
@@ -64,18 +60,14 @@ def test_blocks_become_the_files_that_the_page_names(parts):
 
 
 def test_tags_are_added_only_for_blocks_that_the_page_does_not_name():
-    placeholder = (
-        "<script>\n// The script goes here, and this comment is longer than it is, by far.\n</script>"
-    )
+    placeholder = "<script>\n// The script goes here, and this comment is longer than it is, by far.\n</script>"
     files = files_of(block("html", page(LINK, placeholder)), block("css", CSS), block("js", JS))
     tag = '<script type="text/javascript" src="answer.js"></script>\n'
     assert files == {"index.html": page(LINK, placeholder + tag), "css/site.css": CSS, "answer.js": JS}
 
 
 def test_a_fragment_gets_its_style_and_its_module():
-    files = files_of(
-        block("html", "<p>hi</p>\n"), block("css", CSS), block("js", "import 'https://x/y.js';\n")
-    )
+    files = files_of(block("html", "<p>hi</p>\n"), block("css", CSS), block("js", "import 'https://x/y.js';\n"))
     assert files["index.html"] == (
         '<!DOCTYPE html>\n<p>hi</p>\n<link rel="stylesheet" href="answer.css">\n'
         '<script type="module" src="answer.js"></script>\n'
@@ -137,9 +129,7 @@ def test_bolt_markup_can_be_cut_off():
 
 
 def test_static_files_pass_through():
-    answer = Answer(
-        files={"app.js": b"go()", "app.ts": b"go()", "dot.png": b"\xff", "index.html": LINKED.encode()}
-    )
+    answer = Answer(files={"app.js": b"go()", "app.ts": b"go()", "dot.png": b"\xff", "index.html": LINKED.encode()})
     assert extract_app(answer) == App(files=answer.files)
 
 

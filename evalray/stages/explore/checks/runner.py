@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from evalray.browser.journal import clipped
 from evalray.browser.keys import UnknownKey
 from evalray.browser.pictures import Screenshot
@@ -25,17 +27,17 @@ from evalray.stages.explore.checks.assertions import (
 )
 from evalray.stages.explore.checks.failure import Failure
 
-_BETWEEN_SCREENSHOTS_MS = 100  # about what taking one costs on a real clock
-
 
 class ScriptedChecks(Activity):
     share_loads: bool = True
+    # Taking a screenshot costs a real clock's page this much time, and HTMLBench's checks rely on it.
+    screenshot_gap_ms: int = Field(300, ge=0)
 
     def reads(self, task: Task) -> object:
         return task.checks
 
     async def __call__(self, tab: Tab, task: Task) -> Trace:
-        runner = _Runner(tab)
+        runner = _Runner(tab, self.screenshot_gap_ms)
         shared = self.share_loads and tab.visit.browser.settings.clock == "virtual"
         while waiting := [check for check in task.checks if check.id not in runner.results]:
             await runner.one_load(waiting if shared else waiting[:1])
@@ -44,18 +46,18 @@ class ScriptedChecks(Activity):
         return Trace(checks=tuple(runner.results[check.id] for check in task.checks))
 
 
-def _program(check: Check) -> Iterator[tuple[int, Step]]:
+def _program(check: Check, gap_ms: int) -> Iterator[tuple[int, Step]]:
     """The check's steps by position, with every pause spelt out as a wait, and adjacent waits joined."""
     steps = list(check.steps)
     while len(steps) > 1 and steps[-1].action in ("resize", "screenshot"):
         steps.pop()  # tidying up, which cannot fail
-    pause, since_screenshot = 0, _BETWEEN_SCREENSHOTS_MS
+    pause, since_screenshot = 0, gap_ms
     for position, step in enumerate(steps, 1):
         if step.action == "wait":
             pause += step.ms
             continue
         if step.action == "assert_screenshot_changed":
-            pause = max(pause, _BETWEEN_SCREENSHOTS_MS - since_screenshot)
+            pause = max(pause, gap_ms - since_screenshot)
         if pause:
             yield position, Step(action="wait", ms=pause)
         yield position, step
@@ -77,7 +79,8 @@ class _Run:
 
 
 class _Runner:
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: Tab, gap_ms: int) -> None:
+        self._gap_ms = gap_ms
         self.tab = tab
         self.results: dict[str, CheckResult] = {}
         self.screenshots: dict[tuple[str, ...], Screenshot] = {}
@@ -89,7 +92,7 @@ class _Runner:
         await self.tab.call("steps.offerCanvases")
         await record(self.tab, checks[0].id, "load")
         self._history = ()
-        runs = [_Run(check, deque(_program(check))) for check in checks]
+        runs = [_Run(check, deque(_program(check, self._gap_ms))) for check in checks]
         while runs := [run for run in runs if await self._read_on(run)]:
             runs = await self._act(runs)
 

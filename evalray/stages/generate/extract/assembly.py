@@ -105,9 +105,7 @@ class _Assembly:
         groups: list[list[Block]] = [[]]
         after_page = 0
         for block in self._blocks:
-            if block is self._page or (
-                block.is_document and not block.in_prose and block.name == self._page.name
-            ):
+            if block is self._page or (block.is_document and not block.in_prose and block.name == self._page.name):
                 groups.append([])
                 after_page = len(groups) - 1 if block is self._page else after_page
             elif block.language in languages:
@@ -130,9 +128,7 @@ class _Assembly:
             self._tags["head"].append(f'<link rel="stylesheet" href="{path}">\n')
             return
         is_module = any(_MODULE.search(part.text) for part in parts)
-        script_type = (
-            "text/babel" if self._outline.compiles_jsx else "module" if is_module else "text/javascript"
-        )
+        script_type = "text/babel" if self._outline.compiles_jsx else "module" if is_module else "text/javascript"
         self._tags["body"].append(f'<script type="{script_type}" src="{path}"></script>\n')
 
     def _page_with_tags(self) -> str:

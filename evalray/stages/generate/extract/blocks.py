@@ -27,16 +27,10 @@ _DOCUMENT_LINE = re.compile(rf"^{DOCUMENT}", re.IGNORECASE | re.MULTILINE)
 _FRAGMENT = re.compile(rf"{_ELEMENT}|<!--|<\?xml[^<>]*+>\s*+<(?:svg|html|!)", re.IGNORECASE)
 _ANY_TAG = re.compile(r"\A\s*+<[a-z!?]|</[a-z]", re.IGNORECASE)
 _PREAMBLE = re.compile(r"(?:[\s\ufeff]++|<!--[^<>]*+>|<\?xml[^<>]*+>)*+")
-_FILE_NAME = re.compile(
-    r"(?<![\w./@-])[\w./@-]{1,200}\.([a-z]{1,7})(?![\w/-]|\.\w)", re.ASCII | re.IGNORECASE
-)
-_NAME_COMMENT = re.compile(
-    r"\s*+(?://|/\*|<!--|#)[ \t]*+(?:file(?:name)?: *+)?(\S++)[ \t]*+(?:\*/|-->)?\r?\n", re.I
-)
+_FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.([a-z]{1,7})(?![\w/-]|\.\w)", re.ASCII | re.IGNORECASE)
+_NAME_COMMENT = re.compile(r"\s*+(?://|/\*|<!--|#)[ \t]*+(?:file(?:name)?: *+)?(\S++)[ \t]*+(?:\*/|-->)?\r?\n", re.I)
 _LOOKS_LIKE = {
-    "js": re.compile(
-        r"^(?:function|const|let|var|import|class) .*[;{]\r?$|^(?:document|window)\.\w", re.MULTILINE
-    ),
+    "js": re.compile(r"^(?:function|const|let|var|import|class) .*[;{]\r?$|^(?:document|window)\.\w", re.MULTILINE),
     "css": re.compile(r"\A\s*+[^{}();=]{1,200}+\{\s*+[\w-]++\s*+:"),
 }
 _LANGUAGES = {

@@ -50,9 +50,7 @@ def refuse_bundler(manifests: Iterable[str]) -> None:
     """Search the text of each package.json, which may be cut off and so not parse."""
     for manifest in manifests:
         for package, name in _PACKAGES.items():
-            if re.search(
-                rf'"{package}"\s*+:|:\s*+"(?:npx )?{package}(?: (?:dev|build|serve|start)\b|")', manifest
-            ):
+            if re.search(rf'"{package}"\s*+:|:\s*+"(?:npx )?{package}(?: (?:dev|build|serve|start)\b|")', manifest):
                 libraries = (title for key, title in _LIBRARIES.items() if f'"{key}"' in manifest)
                 library = next(libraries, None) if package in ("vite", "webpack", "parcel") else None
                 raise _unsupported(f"{name} with {library}" if library else name, "a build")

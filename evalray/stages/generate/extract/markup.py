@@ -101,15 +101,9 @@ class _Scan:
         label = token["label"].lower()
         if self._html_end is None:
             follows_tag = self._source.text[token.start() - 1] == ">"
-            if (
-                label == "html"
-                and self._source.ends_line(token.end())
-                and len(token["fence"]) >= len(self._fence)
-            ):
+            if label == "html" and self._source.ends_line(token.end()) and len(token["fence"]) >= len(self._fence):
                 return self._stop_at(token.start())
-            if (line_start is None and not follows_tag) or not token["fence"].startswith(
-                self._fence or "```"
-            ):
+            if (line_start is None and not follows_tag) or not token["fence"].startswith(self._fence or "```"):
                 return None
             if self._in_inner_fence or (label and self._is_document and self._body_end is None):
                 self._in_inner_fence = not self._in_inner_fence  # Markdown that the page displays
@@ -178,9 +172,7 @@ class _Scan:
         """End the markup where no fence of its own does, leaving out any prose after it."""
         text = self._source.text
         if self._html_end is not None or self._body_end is not None:
-            is_closed = (
-                limit < len(text) or not self._has_html_tag or bool(text[self._last_tag_end :].strip())
-            )
+            is_closed = limit < len(text) or not self._has_html_tag or bool(text[self._last_tag_end :].strip())
         else:
             is_closed = not self._has_html_tag and self._open_containers <= 0
             is_closed &= limit < len(text) or not (self._fence or _ends_in_tag(text))

@@ -16,9 +16,7 @@ def project_app(files: Mapping[str, bytes]) -> App:
     refuse_bundler(_text(data) for path, data in files.items() if posixpath.basename(path) == "package.json")
     entry = min((path for path in files if _ending(path) in ("html", "htm")), key=_entry_order, default=None)
     page = None if entry is None else _text(files[entry])
-    refuse_frameworks(
-        page, [(_ending(path), _text(data)) for path, data in files.items() if _ending(path) in _CODE]
-    )
+    refuse_frameworks(page, [(_ending(path), _text(data)) for path, data in files.items() if _ending(path) in _CODE])
     if entry is None or page is None:
         raise Unscorable(Outcome.NO_APP, "none of the answer's files is a page")
     if not page.strip():
@@ -27,8 +25,7 @@ def project_app(files: Mapping[str, bytes]) -> App:
     return App(
         files={path.removeprefix(root): files[path] for path in sorted(files) if path.startswith(root)},
         entry=entry.removeprefix(root),
-        cut_off=measure_markup(Source(page), 0).ending is Ending.CUT_OFF
-        and "</html>" not in page[-100:].lower(),
+        cut_off=measure_markup(Source(page), 0).ending is Ending.CUT_OFF and "</html>" not in page[-100:].lower(),
     )
 
 

@@ -1,0 +1,151 @@
+// WebGL commands wait in a queue. When the screen is cleared, the draws before it can never be seen, and are
+// dropped; when anyone looks, the queue runs. The pixels are those that drawing every frame would give.
+(ray, { Array, Object, OffscreenCanvas, Set, WeakMap, reportError }) => {
+  // In the units of canvas.js: a frame that is really drawn in software, a draw in it, and any command.
+  const COST = { frame: 4000, draw: 20, command: 0.15 };
+  const MAX_QUEUE = 200000;
+  const DRAWS = /^(multi)?(draw(Arrays|Elements|RangeElements)|clear$|clearBuffer)/i;
+  const QUEUED =
+    /^(uniform|bind(?!AttribLocation)|useProgram|enable|disable|viewport|scissor|blend|depth|stencil|vertexAttrib|activeTexture|buffer(Sub)?Data|clear|tex|generateMipmap|framebuffer|renderbuffer|pixelStore|colorMask|cullFace|frontFace|polygonOffset|lineWidth|drawBuffers|delete(Buffer|Texture|VertexArray)|flush)/;
+  // These neither depend on the queue nor affect what is in it.
+  const INDEPENDENT =
+    /^(create|shaderSource|compileShader|attachShader|deleteShader|bindAttribLocation|linkProgram|isContextLost|get(Shader|Program|Active|Attrib|UniformLocation|Supported|Context|Extension))/;
+  const managed = new Set();
+
+  /** An argument as it is now, since the page may change it before the command runs. */
+  const copied = (value) => {
+    if (typeof value !== "object" || !value) return value;
+    if (value.localName !== "canvas") return value.slice?.(0) ?? value;
+    const copy = new OffscreenCanvas(value.width, value.height);
+    if (value.width && value.height) copy.getContext("2d").drawImage(value, 0, 0);
+    return copy;
+  };
+
+  /** A call that throws must do so where the page can see it, and a changing source cannot wait. */
+  const canWait = (name, method, args) => {
+    if (args.length < method.length) return false;
+    const last = args.at(-1);
+    if (name.startsWith("tex")) return typeof last !== "object" || !last || last.slice || /^(canvas|img)$/.test(last.localName);
+    return last !== undefined || !name.endsWith("v");
+  };
+
+  class Queue {
+    commands = [];
+    bound = null; // the framebuffer that a draw would go to; null is the screen
+    program = null;
+    partial = new Set(); // reasons why a clear would not cover the whole picture
+    samplers = new WeakMap(); // by program: whether it reads any texture
+    drawnAt = -1;
+
+    constructor(gl, surface, preserved) {
+      Object.assign(this, { gl, surface, preserved });
+    }
+
+    run(commands, dropped = () => false) {
+      let draws = 0;
+      for (const command of commands) {
+        if (command.draws && dropped(command)) continue;
+        draws += command.draws;
+        try {
+          command.method.apply(command.owner, command.args);
+        } catch (error) {
+          reportError(error);
+        }
+      }
+      if (draws) ray.canvas.cost += COST.frame + draws * COST.draw;
+    }
+
+    flush = () => this.run(this.commands.splice(0));
+    discard = () => this.run(this.commands.splice(0), (command) => !command.target);
+
+    /** The screen starts afresh. A texture's draws go too, if it is redrawn without reading any other. */
+    restart() {
+      const old = this.commands.splice(0, this.commands.findLastIndex((each) => each.draws && !each.target) + 1);
+      const chained = [...old, ...this.commands].some((each) => each.target && each.reads);
+      const redrawn = new Set(this.commands.filter((each) => each.wipes).map((each) => each.target));
+      this.run(old, ({ target }) => !target || (!chained && redrawn.has(target)));
+    }
+
+    reads() {
+      const { gl, program } = this;
+      if (program && !this.samplers.has(program)) {
+        const count = gl.getProgramParameter(program, gl.ACTIVE_UNIFORMS);
+        const types = Array.from({ length: count }, (_, index) => gl.getActiveUniform(program, index).type);
+        // Numbers, vectors and matrices have the types below SAMPLER_2D.
+        this.samplers.set(program, types.some((type) => type >= gl.SAMPLER_2D));
+      }
+      return this.samplers.get(program);
+    }
+
+    follow(name, args) {
+      const { gl } = this;
+      const mark = (reason, on) => (on ? this.partial.add(reason) : this.partial.delete(reason));
+      if (name === "bindFramebuffer" && args[0] !== gl.READ_FRAMEBUFFER) this.bound = args[1];
+      else if (name === "useProgram") this.program = args[0];
+      else if (name === "colorMask") mark("mask", !args.every((on) => on));
+      else if (args[0] === gl.SCISSOR_TEST && /able$/.test(name)) mark("scissor", name === "enable");
+    }
+
+    draw(command, name) {
+      const clears = name === "clear";
+      command.target = this.bound;
+      command.wipes = clears && (command.args[0] & this.gl.COLOR_BUFFER_BIT) !== 0 && !this.partial.size;
+      command.reads = command.target && !clears && this.reads();
+      if (command.target) return;
+      // Unless the page asked to keep its picture, a browser wipes it between frames.
+      if (command.wipes || (!this.preserved && this.drawnAt !== ray.clock.now)) this.restart();
+      this.drawnAt = ray.clock.now;
+      ray.canvas.touch(this.gl.canvas);
+    }
+
+    /** Put the queue in front of each method of a context or of an extension. */
+    intercept(owner) {
+      for (const name in owner) {
+        if (typeof owner[name] !== "function" || INDEPENDENT.test(name)) continue;
+        const draws = DRAWS.test(name);
+        const queued = draws || QUEUED.test(name);
+        const uploads = name.startsWith("tex");
+        const followed = /^(bindFramebuffer|useProgram|colorMask|enable|disable)$/.test(name);
+        ray.wrap(owner, name, (method, _, args) => {
+          if (followed) this.follow(name, args);
+          if (uploads) ray.canvas.willRead(args.at(-1));
+          if (!queued || !canWait(name, method, args)) {
+            this.flush();
+            if (name === "blitFramebuffer") ray.canvas.touch(this.gl.canvas);
+            return method.apply(owner, args);
+          }
+          const command = { method, owner, args: args.map(copied), draws };
+          if (draws) this.draw(command, name);
+          ray.canvas.cost += COST.command;
+          if (this.commands.push(command) > MAX_QUEUE) this.flush();
+        });
+      }
+    }
+  }
+
+  ray.webgl = {
+    manage(gl, surface, preserved) {
+      const queue = new Queue(gl, surface, preserved);
+      if (!ray.config.virtual) {
+        for (const name in gl)
+          if (DRAWS.test(name)) ray.wrap(gl, name, (draw, _, args) => (ray.canvas.touch(gl.canvas), draw.apply(gl, args)));
+        return;
+      }
+      const extensions = new Set();
+      queue.intercept(gl);
+      ray.wrap(gl, "getExtension", (get, _, [name]) => {
+        const extension = get.call(gl, name);
+        if (extension && !extensions.has(extension)) queue.intercept(extension);
+        extensions.add(extension);
+        return extension;
+      });
+      Object.assign(surface, { flush: queue.flush, discard: queue.discard });
+      managed.add(queue);
+    },
+
+    /** Before a screenshot. */
+    flush() {
+      for (const queue of managed) if (queue.gl.canvas.isConnected) queue.flush();
+    },
+  };
+};
