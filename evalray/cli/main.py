@@ -22,6 +22,7 @@ _OVERRIDES = """overrides (docs/configuration.md has them all):
 _TAKE_OVERRIDES = {
     "run": "evaluate apps; repeat the command to resume",
     "assets": "cache all that such a run needs, for use without a network",
+    "audit": "plant defects in working apps, and see how many a recipe catches",
     "doctor": "check the browser, WebGL, fonts, npm and the endpoints",
 }
 
