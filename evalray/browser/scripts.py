@@ -24,6 +24,11 @@ _PARTS = (
     "outside",
     "elements",
     "steps",
+    "controls",
+    "reach",
+    "fields",
+    "observe",
+    "inspect",
 )
 
 
@@ -36,6 +41,10 @@ def runtime(config: Mapping[str, object]) -> str:
     """The script that runs before the page's first."""
     parts = ",\n".join(_expression(name) for name in _PARTS)
     return f"({_expression('boot')})({json.dumps(config)}, [{parts}]);"
+
+
+def accessibility_audit() -> str:
+    return f"({_expression('accessibility')})()"
 
 
 @cache

@@ -49,3 +49,11 @@ async def record(
         dom=journal.keep(clipped(await tab.dom(), 1 << 21).encode()) if with_dom else None,
         **more,
     )
+
+
+async def ensure_loaded(tab: Tab) -> None:
+    """For activities that look at the page as the one before them left it."""
+    if not tab.visit.journal.steps:
+        await tab.load()
+        await tab.advance(AFTER_LOAD_MS)
+        await record(tab, "load", "load", screenshot=await tab.screenshot())

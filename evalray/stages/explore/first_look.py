@@ -15,4 +15,4 @@ class FirstLook(Activity):
         await tab.load()
         await tab.advance(AFTER_LOAD_MS + self.idle_ms)
         await record(tab, "load", "load", screenshot=await tab.screenshot(), with_dom=True, keyframe=True)
-        return Trace()
+        return Trace(measurements=await tab.call("inspect.markup") or {})

@@ -2,5 +2,6 @@
 
 from evalray.stages.judge.base import Judge
 from evalray.stages.judge.pass_rate import PassRate
+from evalray.stages.judge.rubric import FiveDimensions
 
-__all__ = ["Judge", "PassRate"]
+__all__ = ["FiveDimensions", "Judge", "PassRate"]

@@ -4,9 +4,22 @@ generate:
 explore:
   look:
     _target_: evalray.stages.explore.FirstLook
-    idle_ms: 1000
+  viewports:
+    _target_: evalray.stages.explore.Viewports
+  probes:
+    _target_: evalray.stages.explore.Probes
+    steps: 100
+    twin_loads: 16
   checks:
     _target_: evalray.stages.explore.ScriptedChecks
     share_loads: true
+  accessibility:
+    _target_: evalray.stages.explore.Accessibility
 judge:
-  _target_: evalray.stages.judge.PassRate
+  _target_: evalray.stages.judge.FiveDimensions
+  weights:
+    rendering: 10
+    visual_design: 20
+    functionality: 55
+    interaction: 10
+    code_quality: 5

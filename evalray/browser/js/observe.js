@@ -1,0 +1,221 @@
+// What the page is like at one moment, as a hash for each channel through which an action can show.
+(ray, { JSON, Map, Math, Object, OffscreenCanvas, Set, Uint32Array, URL, WeakMap, WeakSet, document, location }) => {
+  const observe = (ray.observe = { busy: false });
+  const listen = window.EventTarget.prototype.addEventListener; // not yet wrapped, so ours are not the page's
+  const THUMBNAIL = 640;
+  const pictures = new WeakMap(); // by canvas: the hash of its pixels at a version
+  const counts = new Map(); // of things that happen and leave no state behind
+  let subject = null; // the element being acted on
+  let files = null;
+  let marked = null;
+  let notes = {};
+  let watching = false;
+  let threwInFrame = false;
+  const count = (channel) => counts.set(channel, (counts.get(channel) ?? 0) + 1);
+
+  const mix = (hash, value) => (Math.imul(hash ^ value, 0x9e3779b1) << 13) | (Math.imul(hash ^ value, 0x9e3779b1) >>> 19);
+  observe.hash = (text) => {
+    let hash = text.length;
+    for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+    return (hash >>> 0).toString(16).padStart(8, "0");
+  };
+
+  /** Our own reads of a field are not the page's. */
+  observe.quietly = (read) => {
+    observe.busy = true;
+    try {
+      return read();
+    } finally {
+      observe.busy = false;
+    }
+  };
+
+  const pixelsOf = (canvas, [x, y, width, height], across, down) => {
+    ray.canvas.willRead(canvas);
+    const pen = new OffscreenCanvas(across, down).getContext("2d", { willReadFrequently: true });
+    pen.imageSmoothingQuality = "medium";
+    pen.drawImage(canvas, x, y, width, height, 0, 0, across, down);
+    return new Uint32Array(pen.getImageData(0, 0, across, down).data.buffer);
+  };
+
+  observe.paintedAt = (canvas, x, y) => {
+    const box = canvas.getBoundingClientRect();
+    const at = [((x - box.left) * canvas.width) / box.width, ((y - box.top) * canvas.height) / box.height];
+    return canvas.width > 0 && canvas.height > 0 && pixelsOf(canvas, [...at, 1, 1], 1, 1)[0] >>> 24 > 12;
+  };
+
+  const picture = (canvas) => {
+    const { width, height } = canvas;
+    const version = ray.canvas.surfaces.get(canvas)?.version;
+    if (!width || !height || version === undefined) return 0;
+    if (pictures.get(canvas)?.version !== version) {
+      const scale = Math.min(1, THUMBNAIL / Math.max(width, height));
+      const pixels = pixelsOf(canvas, [0, 0, width, height], Math.ceil(width * scale), Math.ceil(height * scale));
+      let hash = 0;
+      for (let i = 0; i < pixels.length; i++) hash = (Math.imul(hash, 31) + pixels[i] + (hash >>> 27)) | 0;
+      pictures.set(canvas, { version, hash });
+    }
+    return pictures.get(canvas).hash;
+  };
+
+  const select = (selector) => ray.liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  const own = (field) => field === subject || field === subject?.control || (field.type === "radio" && field.name === (subject?.control ?? subject)?.name);
+  const stored = (storage) => Object.entries(storage).sort();
+
+  const snapshot = (withPixels, withFields = true) =>
+    observe.quietly(() => {
+      const all = ray.controls.everything();
+      const markup = ray.liveRoots().map((root) => (root.host ? root.innerHTML : root.documentElement?.outerHTML));
+      const values = select("input, select, textarea").map((each) => (!withFields || own(each) ? "" : `${each.value}${each.checked}`));
+      const typed = subject?.isContentEditable;
+      return {
+        dom: typed ? "" : `${markup}${values}${all.map((each) => +each.checkVisibility({ visibilityProperty: true }))}`,
+        canvas: withPixels ? select("canvas").filter(ray.controls.shown).map(picture).join() : "",
+        address: location.href.replace(/#$/, ""),
+        storage: JSON.stringify([stored(window.localStorage), stored(window.sessionStorage), document.cookie]),
+        scroll: `${window.scrollX},${window.scrollY},${all.map((each) => (each.firstElementChild && each.scrollTop + each.scrollLeft) || "").join("")}`,
+        ...Object.fromEntries(counts),
+      };
+    });
+
+  const animations = () => ray.liveRoots().flatMap((root) => root.getAnimations());
+  /** A control's own pressed and focused looks are no effect. */
+  const restyles = ({ effect, transitionProperty }) =>
+    transitionProperty && subject && (subject.contains(effect?.target) || effect?.target?.contains(subject));
+  const playing = () => new Map(animations().map((each) => [each, `${each.playState}${each.playbackRate}`]));
+
+  observe.looping = () => ray.clock.frames.size > 0 || [...ray.clock.timers.values()].some((each) => each.repeats && each.delay <= 250);
+
+  /** Remember the page before an action. Returns for how long it would stay so, if left alone. */
+  observe.mark = (path) => {
+    subject = path ? ray.controls.find(path) : null;
+    notes = {};
+    ray.fields.follow(subject, path);
+    const still = ray.clock.frames.size ? 0 : Math.min(1e9, (ray.clock.nextTimer()?.due ?? Infinity) - ray.clock.now);
+    // The pixels of a running canvas are dear, and say nothing until they are compared with a twin's.
+    const withPixels = !observe.looping();
+    marked = { withPixels, state: snapshot(withPixels), playing: playing(), timers: new Set(ray.clock.timers.keys()) };
+    return still;
+  };
+
+  /** The channels that differ from the mark, and what else was noticed. */
+  observe.changes = () => {
+    if (!marked) return { channels: ["address"], notes: {} }; // this is another document
+    const now = snapshot(marked.withPixels);
+    const channels = Object.keys(now).filter((name) => now[name] !== marked.state[name]);
+    const moved = [...playing()].some(([each, state]) => marked.playing.get(each) !== state && !restyles(each) && !(marked.playing.has(each) && each.playState === "finished"));
+    if (moved) channels.push("animation");
+    if (ray.scrolling.active() && !channels.includes("scroll")) channels.push("scroll");
+    const waiting = [...ray.clock.timers].filter(([id]) => !marked.timers.has(id)).map(([, each]) => each.due - ray.clock.now);
+    return { channels, notes, waiting: waiting.length ? Math.max(...waiting) : ray.clock.frames.size ? 0 : null };
+  };
+
+  /** Every channel, pixels included, for comparison with a twin, which has none of the fields that we change. */
+  observe.fingerprint = () => {
+    const state = snapshot(true, false);
+    return Object.fromEntries(Object.entries(state).map(([name, value]) => [name, observe.hash(`${value}`)]));
+  };
+
+  /** What getting ready for a move could have changed, as far as the page can tell. */
+  observe.stance = () => [window.scrollY, ray.controls.hoverHeard() && ray.liveRoots()[0].querySelectorAll(":hover").length];
+
+  /** Whether, since the last call, a frame callback threw and left no other to run. */
+  observe.loopDied = () => {
+    const died = threwInFrame && !ray.clock.frames.size;
+    threwInFrame = false;
+    return died;
+  };
+
+  observe.sawInput = () => notes.input === true;
+
+  const missing = (url) => {
+    const { origin, pathname } = new URL(url, location.href);
+    const path = decodeURIComponent(pathname).slice(1);
+    return origin === location.origin && path && !files.includes(path) && !files.includes(`${path.replace(/\/$/, "")}/index.html`);
+  };
+
+  const watchLeaving = (win) => {
+    win.navigation?.addEventListener("navigate", (event) => {
+      const { url, sameDocument } = event.destination;
+      if (sameDocument || event.defaultPrevented || !event.cancelable) return;
+      // Stay, since a 404 page and a form that nothing handles would only end the visit.
+      if (missing(url)) notes.missing = url;
+      else if (notes.unhandled && new URL(url).pathname === location.pathname) notes.reloaded = true;
+      else return;
+      event.preventDefault();
+      ray.leaving = false;
+    });
+    listen.call(win, "submit", (event) => (notes.unhandled = !event.defaultPrevented));
+    listen.call(win, "click", (event) => {
+      const link = event.composedPath().find((each) => each.localName === "a" && each.hasAttribute("href") && each.hash !== undefined);
+      if (link?.getAttribute("href").match(/^#./)) {
+        const name = decodeURIComponent(link.hash.slice(1));
+        const there = name === "top" || link.getRootNode().getElementById(name) || document.getElementsByName(name)[0];
+        notes[there ? "anchored" : "dangling"] = true;
+      }
+      if (event.composedPath()[0].type === "file") count("dialog");
+      if (link?.target !== "_blank" || event.defaultPrevented || link.getAttribute("href") === "#") return;
+      if (missing(link.href)) notes.missing = link.href;
+      else count("window");
+      event.preventDefault();
+    });
+  };
+
+  const watchSignals = (win) => {
+    const counted = (owner, name, channel) => ray.wrap(owner?.prototype, name, (call, self, args) => (count(channel), call.apply(self, args)));
+    for (const name of ["play", "pause"]) counted(win.HTMLMediaElement, name, "sound");
+    for (const name of ["start", "stop"]) counted(win.AudioScheduledSourceNode, name, "sound");
+    counted(win.AudioBufferSourceNode, "start", "sound");
+    counted(win.SpeechSynthesis, "speak", "sound");
+    for (const name of ["writeText", "write"]) counted(win.Clipboard, name, "clipboard");
+    counted(win.Document, "execCommand", "clipboard");
+    counted(win.Element, "requestFullscreen", "window");
+    counted(win.HTMLInputElement, "showPicker", "dialog");
+    counted(win.IDBDatabase, "transaction", "database");
+    ray.wrap(win.HTMLElement.prototype, "click", (click, element) => (element.type === "file" && count("dialog"), click.call(element)));
+    ray.wrap(win.HTMLElement.prototype, "focus", (focus, element, args) => (element !== subject && element.matches?.("input, textarea") && count("focus"), focus.apply(element, args)));
+    ray.wrap(win.Document.prototype, "getElementById", (find, self, [id]) => {
+      const found = find.call(self, id);
+      if (!found) notes.absent = `${id}`;
+      return found;
+    });
+    listen.call(win, "invalid", () => count("validation"), true);
+    listen.call(win, "input", () => (notes.input = true), true);
+    // A box is ticked before its click is heard.
+    for (const type of ["input", "click"]) listen.call(win, type, (event) => ray.fields.gotInput(event.composedPath()[0]), true);
+  };
+
+  /** Start listening. Pages that are only checked never pay for this. */
+  observe.watch = (paths) => {
+    if (watching) return;
+    [watching, files] = [true, paths];
+    const patch = (win) => [watchLeaving, watchSignals, ray.fields.watch].forEach((each) => each(win));
+    for (const root of ray.liveRoots()) if (!root.host) patch(root.defaultView);
+    ray.patches.push(patch);
+  };
+
+  /** Let time pass, up to `ms`, for as long as a fixed amount of work allows. */
+  observe.linger = async (ms, work) => {
+    let turns = 0;
+    const idle = () => !ray.clock.timers.size && !ray.clock.frames.size;
+    await ray.advance(ms, () => (turns += 1 + ray.canvas.stride - 1 + ray.motion.observed) > work || idle());
+  };
+
+  // Only a loop counts: a callback that asks for a frame, or that has run before.
+  ray.patches.push((win) => {
+    const ranBefore = new WeakSet();
+    ray.wrap(win, "requestAnimationFrame", (request, self, [callback]) => {
+      if (typeof callback !== "function") return request.call(self, callback);
+      return request.call(self, (time) => {
+        let finished = false;
+        try {
+          callback(time);
+          finished = true;
+        } finally {
+          threwInFrame ||= !finished && (ranBefore.has(callback) || /requestAnimationFrame/.test(callback));
+          ranBefore.add(callback);
+        }
+      });
+    });
+  });
+};

@@ -1,0 +1,47 @@
+"""axe-core's serious and critical violations of WCAG A and AA."""
+
+from evalray.browser import scripts
+from evalray.browser.journal import clipped
+from evalray.browser.tab import Tab
+from evalray.core.outcomes import HarnessFault
+from evalray.core.tasks import Task
+from evalray.core.traces import Finding, Trace
+from evalray.stages.explore.activity import Activity, record
+
+_AXE = ("axe-core", "4.14.1", "axe.min.js")
+_SETTLE_MS = 1200  # so that what fades in has its contrast
+
+
+class Accessibility(Activity):
+    def tools(self) -> tuple[tuple[str, str, str], ...]:
+        return (_AXE,)
+
+    async def __call__(self, tab: Tab, task: Task) -> Trace:
+        await tab.load()
+        await tab.advance(_SETTLE_MS)
+        step = (await record(tab, "accessibility", "load")).step
+        send = tab.page.session.send
+        # Counting would slow axe down, and each later reading of the counts would wade through it.
+        await tab.page.profiler.report(tab.visit.executions)
+        await send("Profiler.stopPreciseCoverage")
+        frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        # A world of its own has the real clock, and none of the app's globals.
+        world = (await send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
+        source = f"{(await tab.visit.assets.tool(*_AXE)).decode()}\n;{scripts.accessibility_audit()}"
+        reply = await send(
+            "Runtime.evaluate", expression=source, contextId=world, awaitPromise=True, returnByValue=True
+        )
+        await send("Profiler.startPreciseCoverage", callCount=True, detailed=True)
+        if "exceptionDetails" in reply:
+            raise HarnessFault(f"axe-core failed: {reply['result'].get('description', '')[:300]}")
+        findings = [
+            Finding(
+                kind="accessibility",
+                screenshot=tab.visit.journal.steps[0].screenshot,
+                step=step,
+                detail=f"{each['id']}: {each['help']} ({each['count']} found)",
+                element=clipped(each["element"], 300),
+            )
+            for each in reply["result"]["value"]
+        ]
+        return Trace(findings=tuple(findings))

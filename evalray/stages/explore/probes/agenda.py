@@ -1,0 +1,119 @@
+"""What to try next. Pure logic: it is told what was seen and what came of each move.
+
+It goes depth first, so that a dialog is used before it is closed. Controls of one group share their code,
+so a group is left alone once its members stop reaching new code.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from evalray.stages.explore.probes.moves import Move, Route
+
+_IDLE_TRIES = 3  # of a group, in a row without new code
+_IDLE_TRIES_OF_LABELS = 10  # where each has its own label, and so its own promise
+_MAX_REPEATS = 3
+_MAX_TRIES = 12
+
+
+@dataclass
+class Entry:
+    move: Move
+    born: int  # the step after which it was first on offer
+    route: Route  # what led there
+    opener: Move | None
+    due: bool = True
+    tries: int = 0
+    tried_at: int = -1
+    searches: int = 0  # attempts to get back to it
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._offered: list[Entry] = []
+        self._idle: Counter[str] = Counter()
+        self._labels: set[tuple[str, str]] = set()
+        self._step = 0
+
+    def see(self, moves: Iterable[Move], route: Route, opener: Move | None) -> None:
+        self._offered = []
+        for move in moves:
+            entry = self.entries.setdefault(move.key, Entry(move, self._step, route, opener))
+            if move.group != entry.move.group and not entry.tries:
+                entry.born = self._step  # restyled, like a square that a piece can move to
+            entry.move = move
+            self._offered.append(entry)
+            control = move.control
+            if move.kind == "fill" and control and control.empty and entry.tries < _MAX_REPEATS:
+                entry.due |= not control.searches  # a form that was sent is filled again, so that lists grow
+
+    def done(self, move: Move, *, novel: bool, started_loop: bool) -> None:
+        self._step += 1
+        entry = self.entries[move.key]
+        entry.due, entry.tries, entry.tried_at = False, entry.tries + 1, self._step
+        self._idle[move.group] = 0 if novel else self._idle[move.group] + 1
+        self._labels.add((move.group, self._label(move)))
+        for other in self._offered:
+            control = other.move.control
+            sends = bool(control and (control.sends or (other.move.kind == "key" and "fill" in control.kinds)))
+            if move.is_field and sends and other.tries <= _MAX_REPEATS:
+                other.due = True
+        for other in self.entries.values() if started_loop else ():
+            if other.move.is_gesture and other.move.kind != "scroll" and other.tries < 2:
+                other.due, other.born = True, self._step  # a game has begun: play it
+
+    @staticmethod
+    def _label(move: Move) -> str:
+        return move.control.key.removeprefix(move.control.path) if move.control else ""
+
+    def _spent(self, move: Move) -> bool:
+        return (
+            self._idle[move.group] >= _IDLE_TRIES and move.kind != "fill" and not (move.control and move.control.sends)
+        )
+
+    def _worth_it(self, entry: Entry) -> bool:
+        move = entry.move
+        if not entry.due:
+            return False
+        if not self._spent(move):
+            return self._idle[move.group] < _IDLE_TRIES_OF_LABELS
+        unseen = (move.group, self._label(move)) not in self._labels or move.kind in ("slide", "toggle")
+        return not move.is_gesture and unseen and self._idle[move.group] < _IDLE_TRIES_OF_LABELS
+
+    def choices(self) -> list[Move]:
+        """The untried moves that are on offer, best first."""
+
+        def rank(entry: Entry) -> tuple[int, int, int]:
+            move, control = entry.move, entry.move.control
+            # A form is first sent as it is, to see how it refuses.
+            premature = bool(control and control.sends and not entry.tries and move.kind == "click")
+            tier = (
+                0 if move.kind == "scroll" else 1 if premature else 2 if move.is_field else 4 if move.is_gesture else 3
+            )
+            if control and control.leaves:
+                return -1, 0, 0  # one that is broken changes nothing, so it costs only its step
+            return 2 if move.late else int(self._spent(move)), -entry.born, tier + (move.kind == "wait")
+
+        return [entry.move for entry in sorted(filter(self._worth_it, self._offered), key=rank)]
+
+    def repeats(self) -> list[Move]:
+        """For when all has been tried: what is on offer, the longest untouched first."""
+        again = [
+            entry
+            for entry in self._offered
+            if entry.move.kind in ("click", "key", "toggle", "drop", "drag") and entry.tries < _MAX_TRIES
+        ]
+        return [each.move for each in sorted(again, key=lambda each: (each.tried_at + 15 * each.move.late, -each.born))]
+
+    def lost(self) -> Entry | None:
+        """A move that was never made and is worth going back for."""
+        missed = [
+            entry
+            for entry in self.entries.values()
+            if not entry.tries and entry.searches < 2 and entry.move.control and not self._spent(entry.move)
+        ]
+        return min(missed, key=lambda entry: (self._idle[entry.move.group], entry.move.late), default=None)
+
+    def offers(self, move: Move) -> bool:
+        return any(entry.move.key == move.key for entry in self._offered)

@@ -1,0 +1,156 @@
+"""From the attempts on each control to a verdict on it.
+
+A control is accused only when it had no effect and no state of the app could give it one. Reset with
+nothing to reset, or Undo with nothing to undo, is left undecided.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from evalray.core.traces import Finding
+from evalray.stages.explore.probes.code import Code
+from evalray.stages.explore.probes.effects import Attempt
+from evalray.stages.explore.probes.moves import Control
+from evalray.stages.explore.probes.walk import Findings
+
+_LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
+_LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
+_NEEDS_NO_CODE = re.compile(r"remember|agree|terms|subscribe|记住|同意", re.I)
+_STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[^}]*line-through")
+
+
+@dataclass(frozen=True)
+class Case:
+    """All attempts on one control."""
+
+    control: Control
+    attempts: list[Attempt]
+
+    @property
+    def responded(self) -> bool:
+        return any(responded(each) for each in self.attempts)
+
+
+def responded(attempt: Attempt) -> bool:
+    """The browser's own refusal of a form, and a changed address that leads nowhere, are not the app's doing."""
+    control = attempt.move.control
+    nowhere = {"address"} if attempt.notes.get("dangling") or (control and attempt.notes.get("unhandled")) else set()
+    return attempt.move.kind != "wait" and bool((attempt.channels or frozenset()) - {"validation"} - nowhere)
+
+
+def cases(seen: Findings) -> list[Case]:
+    by_control: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in seen.attempts:
+        if attempt.move.control and not attempt.move.is_gesture:
+            by_control[attempt.move.control.key].append(attempt)
+    return [Case(control, some) for some in by_control.values() if (control := some[0].move.control)]
+
+
+def could_do_nothing(attempt: Attempt, code: Code) -> bool:
+    foreign = any(each not in code.text for each in attempt.listeners)
+    return not foreign and code.inert(attempt.ran)
+
+
+def used_later(case: Case, seen: Findings, code: Code) -> bool:
+    """Whether the page took a field's value: in a loop, on a button's click, or in a handler that matters."""
+    return any(
+        not could_do_nothing(reader, code) or bool(reader.later)
+        if reader.move.path == case.control.path
+        else not reader.move.is_field
+        for reader in seen.taken.get(case.control.path, [])
+    )
+
+
+def charge(case: Case, seen: Findings, code: Code) -> tuple[str, str] | None:
+    """The finding's kind and detail, should the control prove to have no effect."""
+    control, last = case.control, case.attempts[-1]
+    if missing := next((each.notes["missing"] for each in case.attempts if "missing" in each.notes), None):
+        return (
+            "broken_link",
+            f"leads to {unquote(missing).removeprefix('http://app.localhost')}, which the app does not have",
+        )
+    if case.responded or control.current or any(each.threw for each in case.attempts):
+        return None
+    if last.notes.get("dangling"):
+        if "address" in (last.channels or ()) and (last.ran or last.later):
+            return None  # a route, and the one that is showing
+        return "broken_link", f"leads to {control.href}, which nothing on the page has as its id"
+    if last.move.is_field:
+        return ("dead_control", "changing it does nothing") if _field_is_dead(case, seen, code) else None
+    sent = [each for each in case.attempts if "validation" not in (each.channels or ())]
+    if sent and all(each.notes.get("reloaded") for each in sent) and "location.search" not in code.text:
+        return "dead_control", "nothing handles its form, so it only reloads the page"
+    if not sent or not _promises_something(control, last):
+        return None
+    if all(could_do_nothing(each, code) for each in sent):
+        why = (
+            "its handler does nothing"
+            if last.ran
+            else "the link leads nowhere"
+            if control.href
+            else "no code handles it"
+        )
+        return "dead_control", f"clicking it does nothing: {why}"
+    if control.native and not any(map(responded, seen.attempts)):
+        return "dead_control", "clicking it does nothing, and nothing else on the page responds"
+    if all("absent" in each.notes for each in sent) and not re.search(
+        rf"id\W+{re.escape(last.notes['absent'])}\W", code.page
+    ):
+        return (
+            "dead_control",
+            f"clicking it does nothing: its handler looks for #{last.notes['absent']}, which does not exist",
+        )
+    return None
+
+
+def _promises_something(control: Control, attempt: Attempt) -> bool:
+    if control.href is not None:
+        return not (
+            control.href.startswith("#")
+            and (attempt.notes.get("anchored") or _LEADS_HOME.search(control.name) or not control.label)
+        )
+    return control.native or (
+        not control.wrapper and (bool(attempt.ran) or bool(_LOOKS_LIKE_A_BUTTON.match(control.name)))
+    )
+
+
+def _field_is_dead(case: Case, seen: Findings, code: Code) -> bool:
+    control, last = case.control, case.attempts[-1]
+    if last.move.kind == "fill" or (control.in_form and last.move.kind != "slide") or used_later(case, seen, code):
+        return False
+    if "FormData" in code.text or any(each not in code.text for each in last.listeners):
+        return False
+    if last.move.kind == "toggle":
+        # A handler can flip a flag without reading the box, and a box may be meant only to be ticked.
+        ticked_only = _NEEDS_NO_CODE.search(control.label) or _STYLED_BY_ITS_STATE.search(code.page) or not code.text
+        return not ticked_only and could_do_nothing(last, code)
+    return True
+
+
+def accusation(case: Case, seen: Findings, code: Code) -> Finding | None:
+    decided = [
+        each for each in case.attempts if each.channels is not None or each.notes.keys() & {"missing", "reloaded"}
+    ]
+    if not decided or not (found := charge(case, seen, code)):
+        return None
+    step = next((each for each in case.attempts if "validation" not in (each.channels or ())), decided[0]).step
+    return Finding(kind=found[0], step=step, detail=found[1], element=case.control.name)
+
+
+def blocked(seen: Findings, *, anything_responds: bool) -> Iterator[Finding]:
+    """A control behind something visible is a fault only when nothing at all can be done about it."""
+    for each in seen.hindered.values():
+        control = each.move.control
+        if (
+            control
+            and not control.wrapper
+            and (control.native or control.surface or each.move.kind == "click")
+            and (each.unfair or not anything_responds)
+        ):
+            cause = "it has pointer-events: none" if each.by.startswith("pointer-") else f"{each.by} is in the way"
+            yield Finding(
+                kind="blocked_control", step=each.step, detail=f"a click cannot reach it: {cause}", element=control.name
+            )

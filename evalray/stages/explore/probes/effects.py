@@ -1,0 +1,138 @@
+"""Cause, not coincidence: what a move changed that would not have changed without it.
+
+There are three ways to know. What changes while the clock stands still was caused by the move. So was
+whatever changes on a page that had no timer or frame due. Anything else takes a twin: the same page,
+loaded again and left alone for as long.
+"""
+
+from dataclasses import dataclass, field
+
+from evalray.browser.cdp import Json
+from evalray.browser.executions import Span
+from evalray.browser.inputs import Point
+from evalray.browser.tab import Tab
+from evalray.stages.explore.probes.hands import act, open_app, prepare
+from evalray.stages.explore.probes.moves import Move, Route
+
+SETTLE_MS = 300
+_PATIENCE_MS = 3000  # for an effect that the move has put on a timer
+_TWIN_LOOKS_MS = (500, 2500)
+_REPORTED = {"dialog": "dialog", "download": "download", "window": "window", "exit": "address"}
+
+Function = tuple[Span, ...]
+
+
+@dataclass
+class Attempt:
+    move: Move
+    turn: int
+    route: Route
+    channels: frozenset[str] | None  # None: only a twin can tell
+    ran: list[Function] = field(default_factory=list)  # the app's functions that the input itself called
+    later: list[Function] = field(default_factory=list)
+    notes: Json = field(default_factory=dict)
+    listeners: list[str] = field(default_factory=list)
+    threw: bool = False
+    step: int = 0
+
+    @property
+    def effect(self) -> str | None:
+        return None if self.channels is None else ",".join(sorted(self.channels))
+
+
+def _relevant(move: Move, channels: set[str]) -> frozenset[str]:
+    """Without what the browser does for any page."""
+    control = move.control
+    if move.kind in ("scroll", "wheel", "key", "drag", "drop", "fill") or (control and control.href == "#"):
+        channels = channels - {"scroll"}
+    if move.kind in ("hover", "drag", "drop", "scroll", "wheel", "key", "fill"):
+        channels = channels - {"animation"}  # the pointer or the focus passed over something with a transition
+    return frozenset(channels)
+
+
+async def attempt(tab: Tab, move: Move, turn: int, route: Route, point: Point) -> Attempt:
+    page, result = tab.page, Attempt(move, turn, route, None)
+    result.later = await page.profiler.read()
+    began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
+    still = await tab.call("observe.mark", move.path) or 0
+
+    async def changes() -> tuple[frozenset[str], float | None]:
+        reply = await tab.call("observe.changes") or {"channels": ["address"], "notes": {}}
+        result.notes |= reply["notes"]
+        left = {_REPORTED[kind] for kind, _ in page.reports[reports:] if kind in _REPORTED}
+        return _relevant(move, {*reply["channels"], *left}), reply.get("waiting")
+
+    await act(tab, move, turn, point)
+    result.ran = await page.profiler.read()
+    channels, waiting = await changes()
+    if channels and (tab.now == began or tab.now - began < still):
+        result.channels = channels
+    await tab.advance(SETTLE_MS)
+    if result.channels is None and tab.now - began < still:
+        channels, waiting = await changes()
+        if not channels and waiting is not None and await _outlast(tab, waiting, began + still):
+            channels, waiting = await changes()
+        if channels or waiting is None or tab.now - began >= _PATIENCE_MS:
+            result.channels = channels
+    result.later += await page.profiler.read()
+    result.threw = len(page.console.errors) > errors
+    if not result.channels and not move.is_gesture:
+        result.listeners = await tab.call("controls.listeners", move.path) or []
+    return result
+
+
+async def _outlast(tab: Tab, waiting: float, limit: float) -> bool:
+    """Wait for the timers that the move set, if none of the page's own comes first."""
+    pause = min(waiting + 1 if waiting else _PATIENCE_MS, _PATIENCE_MS)
+    if tab.now + pause >= limit:
+        return False
+    await tab.advance(pause)
+    return True
+
+
+class Twins:
+    """Runs a move and its absence from the same route, and compares the two at the same page time."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._left_alone: dict[tuple[Route, str | None], list[Json]] = {}
+        self.loads = 0
+
+    async def compare(self, move: Move, turn: int, route: Route) -> frozenset[str] | None:
+        """None if the move cannot be made at the end of this route."""
+        tab = self._tab
+        await self._open(route)
+        before = tab.now, await tab.call("observe.stance")
+        if not (point := await prepare(tab, move, turn)):
+            return None
+        # Getting ready leaves most pages as they were, and then all moves can share one twin.
+        ready = None if before == (tab.now, await tab.call("observe.stance")) else move.key
+        began = tab.now
+        await tab.call("observe.mark", move.path)
+        await act(tab, move, turn, point)
+        acted = await self._looks(began, 1)
+        if (route, ready) not in self._left_alone:
+            acted += await self._looks(began, 2, skip=1)
+            await self._open(route)
+            if ready:
+                await prepare(tab, move, turn)
+            self._left_alone[route, ready] = await self._looks(began, 2)
+        elif not _differences(move, acted, self._left_alone[route, ready]):
+            acted += await self._looks(began, 2, skip=1)
+        return _differences(move, acted, self._left_alone[route, ready])
+
+    async def _open(self, route: Route) -> None:
+        self.loads += 1
+        await open_app(self._tab, route)
+
+    async def _looks(self, began: float, count: int, skip: int = 0) -> list[Json]:
+        looks = []
+        for after in _TWIN_LOOKS_MS[skip:count]:
+            await self._tab.advance(max(0, began + after - self._tab.now))
+            looks.append(await self._tab.call("observe.fingerprint") or {})
+        return looks
+
+
+def _differences(move: Move, acted: list[Json], alone: list[Json]) -> frozenset[str]:
+    pairs = zip(acted, alone, strict=False)
+    return _relevant(move, {name for ours, theirs in pairs for name in ours if ours[name] != theirs.get(name)})

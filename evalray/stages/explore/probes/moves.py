@@ -1,0 +1,163 @@
+"""What the page offers, and the moves that a person could make on it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from evalray.core.record import Record
+
+_SEARCH = re.compile(r"search|filter|搜索", re.I)
+_SENDS = re.compile(
+    r"submit|send|save|\badd\b|create|next|continue|log ?in|sign|register|book|calculat|convert|apply|"
+    r"提交|发送|保存|添加|下一步|登录|注册|计算",
+    re.I,
+)
+_UNDOES = re.compile(
+    r"close|cancel|reset|restart|clear|delete|remove|back\b|log ?out|sign ?out|stop|pause|quit|exit|dismiss|new game|"
+    r"关闭|取消|重置|清空|删除|返回|退出|暂停|\"[\u00d7\u2715\u2716x]\"|🗑",
+    re.I,
+)
+_FIELD_KINDS = ("fill", "select", "slide", "toggle")
+_SURFACE_CLICKS = 3
+_OPTIONS = 6
+
+
+class Control(Record):
+    path: str
+    name: str
+    label: str
+    kinds: tuple[str, ...]
+    group: str
+    inline: str | None  # its onclick attribute
+    native: bool
+    surface: bool  # a canvas or a board, on which the place of a click matters
+    wrapper: bool  # it holds controls, and listens on their behalf
+    current: bool
+    submits: bool
+    in_form: bool
+    type: str
+    empty: bool
+    options: tuple[int, ...]
+    chosen: int
+    href: str | None
+
+    @property
+    def key(self) -> str:
+        """A button that changes from Start to Pause is two controls; one that counts is the same."""
+        worded = "click" in self.kinds and not (self.surface or self.wrapper)
+        return f"{self.path} {re.sub(r'[0-9.,:]+', '', self.label) if worded else ''}"
+
+    @property
+    def sends(self) -> bool:
+        return "click" in self.kinds and self.native and (self.submits or bool(_SENDS.search(self.label)))
+
+    @property
+    def leaves(self) -> bool:
+        """Whether it is a link to another page of the app."""
+        return bool(self.href) and not re.match(r"#|\w+:|//", self.href or "")
+
+    @property
+    def searches(self) -> bool:
+        return "fill" in self.kinds and (self.type == "search" or bool(_SEARCH.search(self.name)))
+
+
+class BadValue(Record):
+    text: str
+    element: str
+
+
+class Survey(Record):
+    controls: tuple[Control, ...] = ()
+    gestures: tuple[str, ...] = ()  # what the window and the document listen for
+    state: str = ""
+    looping: bool = False
+    timers: int = 0
+    bad_values: tuple[BadValue, ...] = ()
+    gated: str | None = None  # the password field of a sign-in form
+    asks_password: bool = False
+    countdown: bool = False
+    below: float = 0  # how far the page scrolls
+
+
+@dataclass(frozen=True)
+class Move:
+    kind: str
+    control: Control | None = None
+    option: int | str = 0  # which option, spot or key
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.option} {self.control.key if self.control else ''}"
+
+    @property
+    def group(self) -> str:
+        return f"{self.kind} {self.control.group}" if self.control and not self.control.surface else self.key
+
+    @property
+    def path(self) -> str | None:
+        return self.control.path if self.control else None
+
+    @property
+    def is_field(self) -> bool:
+        return self.kind in _FIELD_KINDS
+
+    @property
+    def is_gesture(self) -> bool:
+        """A gesture that does nothing is no fault: nothing on the page promised that it would."""
+        return not self.control or self.control.surface or not (self.kind == "click" or self.is_field)
+
+    @property
+    def is_long_wait(self) -> bool:
+        return self.kind == "wait" and self.option != "briefly"
+
+    @property
+    def late(self) -> bool:
+        """Whether it tends to take away what other moves need."""
+        if not (control := self.control):
+            return self.kind == "wait" or self.option in ("Escape", "p", "r")
+        return control.searches or control.current or (self.kind == "click" and bool(_UNDOES.search(control.name)))
+
+
+def moves_on(survey: Survey, keys: Sequence[str]) -> Iterator[Move]:
+    """`keys` are those that the app's source speaks of."""
+    if survey.below > 50:
+        yield Move("scroll")
+    for control in survey.controls:
+        for kind in control.kinds:
+            yield from _moves_of(control, kind, keys)
+    yield from (Move("key", None, key) for key in keys if "keys" in survey.gestures)
+    if not any(control.surface for control in survey.controls):
+        yield from (
+            Move(kind) for kind in survey.gestures if kind in ("click", "hover", "drag", "wheel", "contextmenu")
+        )
+    if survey.looping or survey.timers:
+        yield Move("wait", None, "briefly")
+        yield Move("wait", None, "for the countdown" if survey.countdown and not survey.looping else "a while")
+
+
+def _moves_of(control: Control, kind: str, keys: Sequence[str]) -> Iterator[Move]:
+    if kind == "select":
+        # The first option goes last, since it is often "Choose…" or "All".
+        ordered = (*control.options[1:_OPTIONS], *control.options[: 0 if control.in_form else 1])
+        yield from (Move(kind, control, each) for each in ordered if each != control.chosen)
+    elif kind == "keys":
+        typed = "fill" in control.kinds
+        yield from (Move("key", control, key) for key in (["Enter"] if typed else keys))
+    elif kind == "click" and control.surface:
+        yield from (Move(kind, control, spot) for spot in range(_SURFACE_CLICKS))
+    else:
+        yield Move(kind, control)
+        if kind == "drag" and control.surface:
+            yield Move(kind, control, 1)
+
+
+@dataclass(frozen=True)
+class Played:
+    """A move as it was made, with all that is needed to make it again."""
+
+    move: Move
+    turn: int  # how often it had been made before; later turns use other values
+    ended_at: float  # page time
+
+
+Route = tuple[Played, ...]  # since a fresh load

@@ -1,0 +1,199 @@
+"""The walk through an app: choose a move, make it, look again, and go back for what was missed."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from evalray.browser.cdp import Json
+from evalray.browser.executions import Span
+from evalray.browser.pictures import Screenshot
+from evalray.browser.tab import Tab
+from evalray.stages.explore.activity import record
+from evalray.stages.explore.probes.agenda import Agenda
+from evalray.stages.explore.probes.code import Code
+from evalray.stages.explore.probes.effects import Attempt, Function, attempt
+from evalray.stages.explore.probes.hands import open_app, prepare
+from evalray.stages.explore.probes.keyframes import Keyframes
+from evalray.stages.explore.probes.moves import BadValue, Move, Played, Route, Survey, moves_on
+
+_MAX_RELOADS = 4
+_IDLE_REPEATS = 16  # moves made again, in a row without new code
+
+
+@dataclass
+class Hindrance:
+    move: Move
+    by: str
+    unfair: bool  # nothing that a person can see explains it
+    step: int
+
+
+@dataclass
+class Findings:
+    """What the walk gathers for the verdicts."""
+
+    attempts: list[Attempt] = field(default_factory=list)
+    hindered: dict[str, Hindrance] = field(default_factory=dict)  # by path, while never reached
+    reached: set[str] = field(default_factory=set)
+    taken: dict[str, list[Attempt]] = field(default_factory=lambda: defaultdict(list))  # a field's readers
+    bad_values: dict[str, tuple[BadValue, int]] = field(default_factory=dict)
+    surveys: list[Survey] = field(default_factory=list)
+    at_load: list[Function] = field(default_factory=list)
+    ran: dict[Span, Function] = field(default_factory=dict)
+    loop_deaths: list[int] = field(default_factory=list)  # the steps in which an error ended the loop
+
+
+class Walk:
+    def __init__(self, tab: Tab, code: Code, budget: int) -> None:
+        self.seen = Findings()
+        self._tab = tab
+        self._code = code
+        self._keys = code.keys()
+        self._budget = budget
+        self._agenda = Agenda()
+        self._keyframes = Keyframes(tab)
+        self._route: Route = ()
+        self._survey = Survey()
+        self._covered: dict[Span, int] = defaultdict(int)  # by function: a bit for each character that has run
+        self._reloads = 0
+        self._idle_repeats = 0
+
+    async def run(self) -> Findings:
+        await self._open(())
+        self.seen.at_load = list(self.seen.ran.values())
+        while self._budget > 0 and (await self._go_on() or await self._go_back() or await self._go_again()):
+            self._budget -= 1
+        return self.seen
+
+    async def _go_on(self) -> bool:
+        return await self._play_first(self._agenda.choices()) is not None
+
+    async def _go_back(self) -> bool:
+        while lost := self._agenda.lost():
+            lost.searches += 1
+            opener = lost.opener
+            if lost.searches == 1 and opener and not self._agenda.offers(lost.move) and self._agenda.offers(opener):
+                if await self._play_first([opener]) is not None:
+                    return True
+            elif lost.searches == 2 and self._reloads < _MAX_RELOADS and lost.route != self._route:
+                self._reloads += 1
+                await self._open(lost.route)
+                if await self._play_first([lost.move]) is not None:
+                    return True
+        return False
+
+    async def _go_again(self) -> bool:
+        """Some code needs a second click, a second player or the last page of a quiz."""
+        if self._idle_repeats >= _IDLE_REPEATS or not self._unfinished():
+            return False
+        novel = await self._play_first(self._agenda.repeats())
+        self._idle_repeats = 0 if novel else self._idle_repeats + 1
+        return novel is not None
+
+    def _unfinished(self) -> bool:
+        untaken = any(
+            each.move.is_field and not each.channels and each.move.path not in self.seen.taken
+            for each in self.seen.attempts
+        )
+        return untaken or self._has_unrun_code()
+
+    def _has_unrun_code(self) -> bool:
+        return not self._code.by_end.keys() <= {span[1] for span in self.seen.ran}
+
+    async def _open(self, route: Route) -> None:
+        await open_app(self._tab, route)
+        self._route = route
+        self._note_code(await self._tab.page.profiler.read())
+        self._survey = Survey()
+        await self._look(None)
+        await self._record("load", detail=f"and {len(route)} moves again" if route else None)
+
+    async def _play_first(self, moves: list[Move]) -> bool | None:
+        """Make the first move that can be reached. Returns whether it ran new code, or None if there was none."""
+        tab = self._tab
+        while moves:
+            results = await tab.call("reach.first", [move.path for move in moves]) or [{}]
+            for move, result in zip(moves, results, strict=False):
+                await self._note_reach(move, result)
+            move, moves = moves[len(results) - 1], moves[len(results) :]
+            turn = self._agenda.entries[move.key].tries
+            if "point" not in results[-1]:
+                continue
+            if point := await prepare(tab, move, turn):
+                return await self._finish(await attempt(tab, move, turn, self._route, point))
+            self._route += (Played(move, turn, tab.now),)
+            self._agenda.done(move, novel=False, started_loop=False)
+        return None
+
+    async def _note_reach(self, move: Move, result: Json) -> None:
+        seen, hindered = self.seen, result.get("hindered")
+        if move.path and "point" in result:
+            seen.reached.add(move.path)
+            seen.hindered.pop(move.path, None)
+        elif move.path and hindered and move.path not in seen.reached:
+            known = seen.hindered.get(move.path)
+            if not known or (hindered["unfair"] and not known.unfair):
+                step = self._tab.visit.journal.step - 1
+                seen.hindered[move.path] = Hindrance(move, hindered["by"], hindered["unfair"], step)
+
+    async def _finish(self, made: Attempt) -> bool:
+        tab, move, before = self._tab, made.move, self._survey
+        self._route += (Played(move, made.turn, tab.now),)
+        made.step = tab.visit.journal.step
+        self.seen.attempts.append(made)
+        novel = self._note_code([*made.ran, *made.later])
+        for path in await tab.call("fields.taken") or []:
+            self.seen.taken[path].append(made)
+        looping = bool(await tab.call("observe.looping"))
+        self._agenda.done(move, novel=novel, started_loop=looping and not before.looping)
+        fresh = await self._look(move)
+        suspect = (
+            not made.channels
+            and not move.is_gesture
+            and (self._code.inert(made.ran) or bool(made.notes.keys() - {"input"}))
+        )
+        keyframe = await self._keyframes.consider(move, before, self._survey, novel=novel)
+        await self._record(
+            move.kind,
+            target=move.control.name if move.control else None,
+            detail=str(move.option) if move.kind in ("key", "select", "wait") else None,
+            effect=None if move.kind == "wait" else made.effect,
+            previous_state=before.state,
+            screenshot=keyframe
+            or (await self._keyframes.evidence() if fresh or (suspect and move.kind != "fill") else None),
+            keyframe=keyframe is not None,
+        )
+        return novel
+
+    def _note_code(self, functions: list[Function]) -> bool:
+        """Returns whether any part of a function ran for the first time."""
+        novel = False
+        for function in functions:
+            whole, ran = (*function[0][:2], True), 0
+            for start, end, did_run in function:  # outer spans come first
+                bits = ((1 << end - start) - 1) << start - whole[0]
+                ran = ran | bits if did_run else ran & ~bits
+            self.seen.ran.setdefault(whole, function)
+            novel |= bool(ran & ~self._covered[whole])
+            self._covered[whole] |= ran
+        return novel
+
+    async def _look(self, opener: Move | None) -> bool:
+        """Survey the page. Returns whether it shows a bad value that is new."""
+        tab, seen = self._tab, self.seen
+        reply = await tab.call("controls.survey", list(tab.visit.app.files))
+        for control in reply["controls"] if reply else ():
+            if control["inline"] in self._code.handlers:  # written out in the source, so code of its own
+                control["group"] += control["inline"]
+        self._survey = Survey.model_validate(reply or {})
+        seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
+        moves = [each for each in moves_on(self._survey, self._keys) if not each.is_long_wait or self._has_unrun_code()]
+        self._agenda.see(moves, self._route, opener)
+        known = len(seen.bad_values)
+        for value in self._survey.bad_values:
+            seen.bad_values.setdefault(value.element.partition(' "')[0], (value, tab.visit.journal.step))
+        if await tab.call("observe.loopDied"):
+            seen.loop_deaths.append(tab.visit.journal.step)
+        return len(seen.bad_values) > known
+
+    async def _record(self, action: str, screenshot: Screenshot | None = None, **fields: object) -> None:
+        await record(self._tab, "probes", action, screenshot=screenshot, state=self._survey.state, **fields)  # type: ignore[arg-type]

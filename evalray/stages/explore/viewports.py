@@ -1,0 +1,38 @@
+"""The app on a desktop, a tablet and a phone."""
+
+from evalray.browser.journal import clipped
+from evalray.browser.network import address_of
+from evalray.browser.tab import Tab
+from evalray.core.tasks import Task
+from evalray.core.traces import Finding, Trace
+from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, ensure_loaded, record
+
+_SETTLE_MS = 500
+
+
+class Viewports(Activity):
+    sizes: tuple[tuple[int, int], ...] = ((768, 1024), (375, 667))
+
+    async def __call__(self, tab: Tab, task: Task) -> Trace:
+        await ensure_loaded(tab)
+        findings = await _overflow(tab, tab.visit.journal.step - 1)
+        for width, height in self.sizes:
+            await tab.resize(width, height)
+            await tab.advance(_SETTLE_MS)
+            if not findings and await tab.call("inspect.overflow"):
+                # A visitor's screen has its size from the start, and many apps measure it only once.
+                await tab.page.navigate(address_of(tab.visit.app.entry))
+                await tab.react()
+                await tab.advance(AFTER_LOAD_MS + _SETTLE_MS)
+            findings += await _overflow(tab, tab.visit.journal.step)
+            await record(
+                tab, "viewports", "resize", detail=f"{width}x{height}", screenshot=await tab.screenshot(), keyframe=True
+            )
+        return Trace(findings=findings)
+
+
+async def _overflow(tab: Tab, step: int) -> tuple[Finding, ...]:
+    if not (found := await tab.call("inspect.overflow")):
+        return ()
+    detail = f"the page is {found['width']} px wide in a {tab.viewport[0]} px viewport, and scrolls sideways"
+    return (Finding(kind="overflow", step=step, detail=detail, element=clipped(found["element"] or "html", 300)),)

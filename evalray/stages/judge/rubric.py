@@ -1,0 +1,109 @@
+"""HTMLCure's five dimensions, each by a stated rule over the stored trace. docs/scoring.md gives the rules."""
+
+import math
+from collections import Counter
+
+from pydantic import Field
+
+from evalray.core.keys import content_key
+from evalray.core.record import Record
+from evalray.core.samples import ModelCall
+from evalray.core.stages import Evidence
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace, Verdict
+from evalray.models import Chat
+from evalray.stages.judge.base import Judge
+from evalray.stages.judge.pass_rate import pass_rate
+from evalray.stages.judge.visual import grade_design
+
+_UNUSABLE = 0.39  # the share of its points that an unusable page keeps
+# Each kind's dimension, and the share of it that one finding takes.
+_COSTS = {
+    "uncaught_error": ("rendering", 0.4),
+    "frozen": ("rendering", 0.5),
+    "bad_value": ("rendering", 0.3),
+    "missing_asset": ("rendering", 0.2),
+    "overflow": ("rendering", 0.15),
+    "dead_control": ("interaction", 0.1),
+    "blocked_control": ("interaction", 0.1),
+    "broken_link": ("interaction", 0.1),
+    "accessibility": ("code_quality", 0.1),
+}
+_MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")
+
+
+class Weights(Record):
+    rendering: float = Field(10, gt=0)
+    visual_design: float = Field(20, ge=0)
+    functionality: float = Field(55, ge=0)
+    interaction: float = Field(10, ge=0)
+    code_quality: float = Field(5, ge=0)
+
+
+class FiveDimensions(Judge):
+    weights: Weights = Weights()
+
+    def rubric(self, task: Task, *, has_model: bool) -> str:
+        reweighted = f"@{content_key(self.weights)[:6]}" if self.weights != Weights() else ""
+        return "probe" + "+checks" * bool(task.checks) + "+visual" * has_model + reweighted
+
+    async def __call__(self, task: Task, trace: Trace, evidence: Evidence, model: Chat | None) -> Verdict:
+        counts = Counter(finding.kind for finding in trace.findings)
+        values = _measured(task, trace, counts)
+        notes = _notes(trace, counts)
+        calls: tuple[ModelCall, ...] = ()
+        if model:
+            values["visual_design"] = 0.0
+            if not counts["blank_page"]:
+                values["visual_design"], notes["visual_design"], calls = await grade_design(
+                    task, trace, evidence, model
+                )
+        weights = self.weights.model_dump()
+        if not task.has_interaction:
+            weights["functionality"] += weights.pop("interaction")
+        weighed = [(weights[name], value) for name, value in values.items() if value is not None]
+        total = sum(weight * value for weight, value in weighed) / sum(weight for weight, _ in weighed)
+        values["usable"], notes["usable"] = _usability(trace, counts)
+        return Verdict(
+            score=round(100 * total * (values["usable"] or 0), 4), dimensions=values, notes=notes, calls=calls
+        )
+
+
+def _measured(task: Task, trace: Trace, counts: Counter[str]) -> dict[str, float | None]:
+    measured = trace.measurements
+    working = max(measured.get("controls_working", 0), 1) if measured.get("responses") else 0
+    values = {
+        "rendering": 1.0,
+        "interaction": working / (working + measured.get("controls_failing", 0)) if working else 0.0,
+        "code_quality": (1 + sum(measured.get(name, 0) for name in _MARKUP)) / (1 + len(_MARKUP)),
+    }
+    for kind, (dimension, cost) in _COSTS.items():
+        # A finding always costs something, so it moves to rendering where its own dimension has nothing to lose.
+        spent = dimension == "interaction" and not (task.has_interaction and working)
+        values["rendering" if spent else dimension] *= (1 - cost) ** math.sqrt(counts[kind])
+    return values | {
+        "interaction": values["interaction"] if task.has_interaction else None,
+        "functionality": pass_rate(trace) if trace.checks else None,
+        "visual_design": None,
+    }
+
+
+def _usability(trace: Trace, counts: Counter[str]) -> tuple[float, str]:
+    """The factor on the total, and why."""
+    if counts["blank_page"]:
+        return 0, "the page is blank"
+    if counts["login_wall"]:
+        return _UNUSABLE, "the app is behind a login wall"
+    if trace.measurements.get("controls_failing") and not trace.measurements["responses"]:
+        return _UNUSABLE, "every control is dead or blocked"
+    return 1, "the page can be used"
+
+
+def _notes(trace: Trace, counts: Counter[str]) -> dict[str, str]:
+    notes = {
+        name: ", ".join(f"{counts[kind]} {kind}" for kind, cost in _COSTS.items() if cost[0] == name and counts[kind])
+        for name in ("rendering", "interaction", "code_quality")
+    }
+    if trace.checks:
+        notes["functionality"] = f"{sum(each.passed for each in trace.checks)} of {len(trace.checks)} checks pass"
+    return {name: note for name, note in notes.items() if note}
