@@ -22,7 +22,7 @@ def compact(store: Store, run_id: str) -> None:
             if sources.compacted and not sources.parts:
                 continue
             schema = TABLES[table].with_metadata({THROUGH: through})
-            rows = db.sql(select_rows(db, table, [sources])).to_arrow_reader(_ROWS_PER_GROUP.get(table, 100_000))
+            rows = db.sql(select_rows(table, [sources])).to_arrow_reader(_ROWS_PER_GROUP.get(table, 100_000))
             with (
                 published(store.root / table / f"{run_id}.parquet", replace=True) as draft,
                 pq.ParquetWriter(draft, schema, compression="zstd") as writer,

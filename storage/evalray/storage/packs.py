@@ -2,23 +2,45 @@
 
 import threading
 import uuid
-from functools import cached_property
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from evalray.storage.files import listed, write_table
+from evalray.storage.files import listed, opened, write_table
 from evalray.storage.schemas import PACK
 
 _ROWS_PER_GROUP = 32  # what one look-up has to read
-_REMEMBERED = 100_000  # of the keys that this process wrote; a forgotten one is merely written again
+_REMEMBERED = 100_000  # keys that this process wrote, before they move to the index, which is more compact
+_SMALL_BYTES = 1 << 20
+_MERGED_BYTES = 16 << 20
 
 
 def _prefix(key: str) -> int:
     return int(key[:16], 16)
+
+
+def _write(folder: Path, rows: pa.Table) -> Path:
+    """The rows are in order of key, so that a query for one key reads one group of them."""
+    path = folder / f"{uuid.uuid4().hex}.parquet"
+    write_table(path, rows, row_group_size=_ROWS_PER_GROUP, write_statistics=["digest"], use_dictionary=["kind"])
+    return path
+
+
+def merge_small_packs(folder: Path) -> None:
+    """Nobody else may be reading the folder. Stopping at any point leaves every value in it at least once."""
+    groups: dict[int, list[Path]] = defaultdict(list)
+    total = 0
+    for path in listed(folder, ".parquet"):
+        if (size := path.stat().st_size) < _SMALL_BYTES:
+            total += size
+            groups[total // _MERGED_BYTES].append(path)
+    for paths in (each for each in groups.values() if len(each) > 1):
+        _write(folder, pa.concat_tables(opened(path).read() for path in paths).sort_by("digest"))
+        for path in paths:
+            path.unlink()
 
 
 class _Index:
@@ -27,7 +49,7 @@ class _Index:
     def __init__(self, folder: Path) -> None:
         self._paths = listed(folder, ".parquet")
         keys = [
-            np.fromiter(map(_prefix, pq.ParquetFile(path).read(["digest"])["digest"].to_pylist()), np.uint64)
+            np.fromiter(map(_prefix, opened(path).read(["digest"])["digest"].to_pylist()), np.uint64)
             for path in self._paths
         ]
         self._starts = np.cumsum([0, *map(len, keys)])
@@ -50,12 +72,16 @@ class Packs:
         self._unsaved: dict[str, tuple[str, bytes]] = {}
         self._written: dict[str, tuple[Path, int]] = {}
         self._saving = threading.Lock()
+        self._index: _Index | None = None
 
-    @cached_property
-    def _index(self) -> _Index:
-        return _Index(self._folder)
+    def refresh(self) -> None:
+        """See what other processes have saved since the first look-up."""
+        self._index = None
 
     def _find(self, key: str) -> tuple[Path, int] | None:
+        if len(self._written) > _REMEMBERED:
+            self._written, self._index = {}, None
+        self._index = self._index or _Index(self._folder)
         return self._written.get(key) or self._index.find(key)
 
     def get(self, key: str) -> bytes | None:
@@ -64,7 +90,7 @@ class Packs:
         if not (place := self._find(key)):
             return None
         group, row = divmod(place[1], _ROWS_PER_GROUP)
-        found = pq.ParquetFile(place[0]).read_row_group(group).slice(row, 1).to_pylist()[0]
+        found = opened(place[0]).read_row_group(group).slice(row, 1).to_pylist()[0]
         return bytes(found["data"]) if found["digest"] == key else None
 
     def put(self, key: str, kind: str, data: bytes) -> None:
@@ -77,14 +103,11 @@ class Packs:
     def save(self, keys: list[str]) -> None:
         """Write those of the keys that are still unsaved. May run in a thread while others get and put."""
         with self._saving:
-            values = {key: self._unsaved[key] for key in keys if key in self._unsaved}
+            values = {key: self._unsaved[key] for key in sorted(keys) if key in self._unsaved}
             if not values:
                 return
-            path = self._folder / f"{uuid.uuid4().hex}.parquet"
             kinds, data = zip(*values.values(), strict=True)
-            write_table(path, pa.table([list(values), kinds, data], schema=PACK), _ROWS_PER_GROUP)
-            if len(self._written) > _REMEMBERED:
-                self._written = {}
+            path = _write(self._folder, pa.table([list(values), kinds, data], schema=PACK))
             for row, key in enumerate(values):
                 self._written[key] = (path, row)
                 del self._unsaved[key]

@@ -1,11 +1,24 @@
-"""The tables of the store. Any change that an older reader would misread needs a new FORMAT and a migration."""
+"""The tables of the store. A change to their columns needs a new FORMAT: see docs/store.md."""
 
 import pyarrow as pa
 
 FORMAT = 1
 
 _TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
-_TEXTS = pa.list_(_TEXT)
+_LONG, _TIME, _BYTES = pa.int64(), pa.timestamp("us"), pa.large_binary()
+_TEXTS, _INTS = pa.list_(_TEXT), pa.list_(_INT)
+
+SQL_TYPES = {
+    _TEXT: "VARCHAR",
+    _INT: "INTEGER",
+    _REAL: "DOUBLE",
+    _FLAG: "BOOLEAN",
+    _LONG: "BIGINT",
+    _TIME: "TIMESTAMP",
+    _BYTES: "BLOB",
+    _TEXTS: "VARCHAR[]",
+    _INTS: "INTEGER[]",
+}
 
 
 def _of_a_sample(**columns: pa.DataType) -> pa.Schema:
@@ -41,10 +54,10 @@ TABLES: dict[str, pa.Schema] = {
         screenshot=_TEXT,
         browser=_TEXT,
         seconds=_REAL,
-        finished_at=pa.timestamp("us"),
+        finished_at=_TIME,
     ),
     "answers": _of_a_sample(text=_TEXT, reasoning=_TEXT, finish_reason=_TEXT),
-    "files": _of_a_sample(path=_TEXT, digest=_TEXT, bytes=pa.int64()),
+    "files": _of_a_sample(path=_TEXT, digest=_TEXT, bytes=_LONG),
     "steps": _of_a_sample(
         step=_INT,
         episode=_TEXT,
@@ -89,7 +102,7 @@ TABLES: dict[str, pa.Schema] = {
         functions_run=_INT,
         statements=_INT,
         statements_run=_INT,
-        lines_not_run=pa.list_(_INT),
+        lines_not_run=_INTS,
         functions_not_run=_TEXTS,
     ),
     "measurements": _of_a_sample(name=_TEXT, value=_REAL),
@@ -101,14 +114,14 @@ TABLES: dict[str, pa.Schema] = {
         text=_TEXT,
         reasoning=_TEXT,
         finish_reason=_TEXT,
-        prompt_tokens=pa.int64(),
-        completion_tokens=pa.int64(),
-        reasoning_tokens=pa.int64(),
+        prompt_tokens=_LONG,
+        completion_tokens=_LONG,
+        reasoning_tokens=_LONG,
         cost=_REAL,
         seconds=_REAL,
     ),
 }
 
-RUNS = pa.schema({"run_id": _TEXT, "started_at": pa.timestamp("us"), "version": _TEXT, "config": _TEXT})
+RUNS = pa.schema({"run_id": _TEXT, "started_at": _TIME, "version": _TEXT, "config": _TEXT})
 
-PACK = pa.schema({"digest": _TEXT, "kind": _TEXT, "data": pa.large_binary()})
+PACK = pa.schema({"digest": _TEXT, "kind": _TEXT, "data": _BYTES})

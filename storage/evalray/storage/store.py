@@ -1,11 +1,4 @@
-"""A store's folder, its runs, and which files hold a table's rows right now.
-
-    evalray.json                     the format's version
-    runs/<number>-<run>.parquet      one row each time a run is started or resumed
-    <table>/<run>.parquet            a run's rows, once compacted
-    blobs/, stages/                  packs of content-addressed evidence, and of finished stages
-    _open/<run>/<batch>.<table>.part rows that are not compacted yet; visible once a commit names them
-    _open/<run>/<number>.json        the commits
+"""A store's folder, its runs, and which files hold a table's rows right now. docs/store.md shows the layout.
 
 A compacted file says which commit it includes. So a table is that file plus the parts of later commits,
 wherever compaction was interrupted.
@@ -13,6 +6,7 @@ wherever compaction was interrupted.
 
 import fcntl
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,14 +14,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from evalray.core.outcomes import UsageError
-from evalray.storage.files import DRAFT, listed, published, write_table
+from evalray.core.record import well_formed
+from evalray.storage.files import DRAFT, listed, opened, published, write_table
 from evalray.storage.schemas import FORMAT, RUNS, TABLES
 
 THROUGH = b"evalray.through"
 _MARKER = "evalray.json"
+_FOLDERS = (*TABLES, "runs", "blobs", "apps", "stages", "_open")
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,12 @@ class Sources:
 def _folder(location: str | Path) -> Path:
     if "://" in str(location):
         raise UsageError(f"store: {location} is not a folder. This version keeps stores on a local or shared disk.")
-    return Path(location).expanduser().absolute()
+    root = Path(os.path.expanduser(location)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    if "\\" in str(root) or well_formed(str(root)) != str(root):
+        raise UsageError(
+            f"store: {str(root)!r} has a backslash or is not UTF-8, so DuckDB fails on it. Choose another."
+        )
+    return root
 
 
 class Store:
@@ -68,7 +68,7 @@ class Store:
         root = _folder(location)
         try:
             if not (root / _MARKER).exists():
-                if taken := [name for name in (*TABLES, "runs", "blobs", "stages") if (root / name).exists()]:
+                if taken := [name for name in _FOLDERS if (root / name).exists()]:
                     raise UsageError(f"store: {location} is not a store, and holds a {taken[0]}/. Choose another.")
                 with published(root / _MARKER, replace=True) as draft:
                     draft.write_text(json.dumps({"format": FORMAT}) + "\n")
@@ -90,7 +90,7 @@ class Store:
                 raise UsageError(
                     f"Another run is writing to {self.root}. Wait for it, or choose another store=."
                 ) from None
-            for name in (*TABLES, "runs", "blobs", "stages"):
+            for name in _FOLDERS:
                 for draft in (self.root / name).glob(f".*{DRAFT}"):
                     draft.unlink(missing_ok=True)
             yield
@@ -115,17 +115,17 @@ class Store:
         return {int(each.stem): json.loads(each.read_bytes()) for each in listed(self.open_folder(run_id), ".json")}
 
     def sources(self, run_id: str) -> dict[str, Sources]:
-        commits = self.commits(run_id)
+        compacted = {table: path for table in TABLES if (path := self.root / table / f"{run_id}.parquet").exists()}
+        included = {table: int(opened(path).metadata.metadata[THROUGH]) for table, path in compacted.items()}
+        commits = self.commits(run_id)  # read last, so that no table is ahead of them
         found = {}
         for table in TABLES:
-            path = self.root / table / f"{run_id}.parquet"
-            compacted = path if path.exists() else None
-            through = int(pq.read_metadata(path).metadata[THROUGH]) if compacted else 0
+            through = included.get(table, 0)
             parts = [
                 self.open_folder(run_id) / name
                 for number, names in commits.items()
                 for name in names
                 if number > through and name.endswith(f".{table}.part")
             ]
-            found[table] = Sources(compacted, through, tuple(parts))
+            found[table] = Sources(compacted.get(table), through, tuple(parts))
         return found

@@ -6,20 +6,18 @@ SELECT
     arg_max(version, started_at) AS version,
     arg_max(config, started_at) AS config,
     run_id = getvariable('latest_run') AS latest
-FROM _starts
+FROM {runs}
 GROUP BY run_id;
 
--- Two workers can each store the same bytes.
-CREATE VIEW blobs AS
-SELECT DISTINCT ON (digest) digest, kind, data FROM _packs;
-
+-- Two workers can each store the same bytes. A filter on the digest passes through GROUP BY to the files.
 CREATE VIEW screenshots AS
-SELECT DISTINCT ON (digest) digest, data AS jpeg FROM _packs WHERE data[1:2] = '\xFF\xD8'::BLOB AND kind = 'evidence';
+SELECT digest, any_value(data) AS jpeg FROM {blobs} WHERE kind = 'screenshot' GROUP BY digest;
 
 CREATE VIEW doms AS
-SELECT DISTINCT ON (digest) digest, try(decode(data)) AS html
-FROM _packs
-WHERE data[1:2] != '\xFF\xD8'::BLOB AND kind = 'evidence';
+SELECT digest, decode(any_value(data)) AS html FROM {blobs} WHERE kind = 'dom' GROUP BY digest;
+
+CREATE VIEW contents AS
+SELECT digest, any_value(data) AS data FROM {apps} GROUP BY digest;
 
 -- One row for each model and rubric, because scores on two rubrics are never averaged.
 CREATE VIEW summary AS
