@@ -1,12 +1,13 @@
 """A run's validated settings."""
 
+import json
 from typing import Self
 
-from pydantic import ConfigDict, Field, JsonValue, SerializeAsAny, field_validator, model_validator
+from pydantic import ConfigDict, Field, SerializeAsAny, field_validator, model_validator
 
 from evalray.browser.assets import AssetSettings
 from evalray.browser.settings import BrowserSettings
-from evalray.core.record import Record
+from evalray.core.record import Record, well_formed
 from evalray.models import Chat, Endpoint
 from evalray.stages.explore import Activity
 from evalray.stages.generate import Generator
@@ -46,7 +47,15 @@ class Config(Record):
         return models if isinstance(models, list | tuple) else [] if models is None else [models]
 
     @model_validator(mode="after")
-    def _distinct_models(self) -> Self:
+    def _makes_sense(self) -> Self:
+        if not self.store:
+            raise ValueError("store needs a folder")
+        try:
+            self.model_dump_json(exclude={"store", "tasks", "responses"})  # only a path may be any bytes
+        except ValueError:
+            raise ValueError("a name or a text is not UTF-8") from None
+        if not all(name.strip() for name in self.models):
+            raise ValueError("models holds an empty name")
         if repeated := [name for name in self.models if self.models.count(name) > 1]:
             raise ValueError(f"models names {repeated[0]} twice; samples=2 asks a model twice")
         return self
@@ -56,11 +65,21 @@ class Config(Record):
         merged = shared.model_dump(exclude_unset=True) | own.model_dump(exclude_unset=True)
         return Endpoint.model_validate(merged | {"parameters": shared.parameters | own.parameters})
 
-    def chats(self, shares: int = 1) -> dict[str, Chat]:
-        """A client for each model that the run will call. Making them contacts nothing."""
-        names = [*self.models, *([self.judge] if self.judge else [])]
-        return {name: Chat(name, self.endpoint(name), shares=shares) for name in names}
+    @property
+    def called(self) -> list[str]:
+        """The models that the run will call."""
+        return list(dict.fromkeys([*self.models, *([self.judge] if self.judge else [])]))
 
-    def storable(self) -> dict[str, JsonValue]:
-        """Without the addresses, which can hold credentials."""
-        return self.model_dump(mode="json", exclude={"endpoints": {"__all__": {"base_url"}}})
+    @property
+    def named(self) -> list[str]:
+        """The models in any role."""
+        return list(dict.fromkeys(name for name in (*self.called, self.agent, self.repairer) if name))
+
+    def chats(self, shares: int = 1) -> dict[str, Chat]:
+        """Making them contacts nothing."""
+        return {name: Chat(name, self.endpoint(name), shares=shares) for name in self.called}
+
+    def storable(self) -> str:
+        """As JSON, without the two settings in which a credential can end up."""
+        settings = self.model_dump(exclude={"endpoints": {"__all__": {"base_url", "api_key_env"}}})
+        return well_formed(json.dumps(settings, ensure_ascii=False, default=str))

@@ -11,7 +11,7 @@ from typing import TypeVar
 from evalray.browser import assets
 from evalray.browser.pool import BrowserPool
 from evalray.core.keys import content_key, digest
-from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed
 from evalray.core.samples import Answer, App, Sample
 from evalray.core.tasks import Task
@@ -24,6 +24,7 @@ from evalray.storage.packs import Packs
 from evalray.storage.store import Store
 
 _R = TypeVar("_R", bound=Record)
+_JPEG = b"\xff\xd8"
 
 
 @dataclass
@@ -68,6 +69,7 @@ class Evaluation:
         self._explorer = Explorer(list(config.recipe.explore.values()), self.pool, assets.Assets(config.assets))
         self._stages = Packs(store.root / "stages")
         self._blobs = Packs(store.root / "blobs")
+        self._apps = Packs(store.root / "apps")  # apart, because a page can equal its own DOM byte for byte
         self._running: dict[str, asyncio.Event] = {}
 
     async def __call__(self, sample: Sample) -> Result:
@@ -78,7 +80,7 @@ class Evaluation:
             result.outcome = Outcome.SCORED
         except Unscorable as end:
             result.outcome, result.reason = end.outcome, well_formed(end.reason)
-        except HarnessFault as fault:
+        except (HarnessFault, UsageError) as fault:
             result.outcome, result.reason = Outcome.HARNESS_FAULT, well_formed(str(fault))
         except Exception:  # noqa: BLE001 - a bug of ours is shown as ours, and the other samples go on
             result.outcome, result.reason = Outcome.HARNESS_FAULT, well_formed(traceback.format_exc(limit=-4))
@@ -93,7 +95,7 @@ class Evaluation:
         result.answer = sample.answer or await self._generate(sample)
         result.app = extract_app(result.answer)
         for body in result.app.files.values():
-            self._blobs.put(digest(body), "file", body)
+            self._apps.put(digest(body), "file", body)
         exploration = await self._explore(result.app, sample.task)
         result.trace, result.browser = exploration.trace, self.pool.executable.identity
         if exploration.failure:
@@ -118,7 +120,7 @@ class Evaluation:
         async def explore() -> Exploration:
             exploration, blobs = await self._explorer(app, task)
             for name, blob in blobs.items():
-                self._blobs.put(name, "evidence", blob)
+                self._blobs.put(name, "screenshot" if blob.startswith(_JPEG) else "dom", blob)
             return exploration
 
         read = [each.reads(task) for each in self._explorer.activities]
@@ -135,6 +137,8 @@ class Evaluation:
 
     def _evidence(self, name: str) -> bytes:
         if (blob := self._blobs.get(name)) is None:
+            self._blobs.refresh()  # another worker may have explored the same app
+        if blob is None and (blob := self._blobs.get(name)) is None:
             raise HarnessFault(f"the store's blobs/ folder lacks {name}")
         return blob
 
@@ -166,9 +170,12 @@ class Evaluation:
 
     async def save(self) -> None:
         """Evidence goes first, so that no stored stage cites any that is missing."""
-        stages, blobs = self._stages.unsaved(), self._blobs.unsaved()
-        await asyncio.to_thread(self._blobs.save, blobs)
-        await asyncio.to_thread(self._stages.save, stages)
+        for packs, keys in [(each, each.unsaved()) for each in (self._apps, self._blobs, self._stages)]:
+            await asyncio.to_thread(packs.save, keys)
+
+    def refresh(self) -> None:
+        """See the stages that other workers have finished, so that none is paid for twice."""
+        self._stages.refresh()
 
     async def close(self) -> None:
         await self.pool.close()

@@ -3,11 +3,13 @@
 import asyncio
 import os
 import shutil
+import tempfile
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Literal
 
 from evalray.browser.assets import Assets
+from evalray.browser.assets.npm import CANARY
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.pool import BrowserPool
 from evalray.browser.tab import Tab, Visit
@@ -28,9 +30,8 @@ class Sign:
 
 
 async def examine(config: Config) -> list[Sign]:
-    names = [name for name in (*config.models, config.agent, config.judge, config.repairer) if name]
     browser, npm, *endpoints = await asyncio.gather(
-        _browser(config), _npm(config), *(_endpoint(config, name) for name in dict.fromkeys(names))
+        _browser(config), _npm(config), *(_endpoint(config, name) for name in config.named)
     )
     served = "OPENAI_BASE_URL is set. " if os.environ.get("OPENAI_BASE_URL") else ""
     unnamed = Sign("endpoints", "note", f"{served}No model is named. To try one: evalray doctor models=[NAME]")
@@ -78,13 +79,15 @@ async def _npm(config: Config) -> list[Sign]:
     if not (npm := shutil.which("npm")):
         return [Sign("npm", "FAIL", "not on PATH. Install Node.js and npm; on Debian: apt-get install npm")]
     quiet = asyncio.subprocess.DEVNULL
-    process = await asyncio.create_subprocess_exec(
-        *(npm, "view", "three", "name", "--prefer-online", "--fetch-retries=0", "--no-update-notifier"),
-        f"--fetch-timeout={_NPM_SECONDS * 1000}",
-        stdout=quiet,
-        stderr=quiet,
-    )
-    if await process.wait():
+    with tempfile.TemporaryDirectory(prefix="evalray-npm-") as cache:  # npm's own is in the user's home
+        process = await asyncio.create_subprocess_exec(
+            *(npm, "view", CANARY, "name", "--fetch-retries=0", "--no-update-notifier"),
+            *(f"--cache={cache}", f"--fetch-timeout={_NPM_SECONDS * 1000}"),
+            stdout=quiet,
+            stderr=quiet,
+        )
+        await process.wait()
+    if process.returncode:
         remedy = "Check `npm config get registry`, or fill the cache elsewhere with `evalray assets`."
         return [Sign("npm", "note", f"its registry does not answer, so only cached libraries are served. {remedy}")]
     return [Sign("npm", "ok", f"{npm} reaches its registry")]

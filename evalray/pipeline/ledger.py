@@ -1,6 +1,5 @@
 """A run in its store: its identity, what is planned, what is done, and the commits that say so."""
 
-import json
 from collections.abc import Sequence
 from importlib.metadata import version
 from itertools import islice
@@ -12,6 +11,7 @@ from evalray.pipeline.evaluation import Result, page_identity
 from evalray.pipeline.plan import Plan, SampleId
 from evalray.pipeline.rows import result_rows, task_row
 from evalray.storage.compaction import compact
+from evalray.storage.packs import merge_small_packs
 from evalray.storage.reader import query
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
@@ -38,7 +38,7 @@ class Ledger:
         """Start or resume the run. Returns the samples that need no more work."""
         if not self._committer.last:
             self.commit(self._write_plan(config, plan))
-        self.store.start(self.run_id, version("evalray"), json.dumps(config.storable(), ensure_ascii=False))
+        self.store.start(self.run_id, version("evalray"), config.storable())
         final = [outcome.value for outcome in Outcome if outcome.final]
         done = query(self.store, "SELECT model, task_id, sample FROM samples WHERE outcome IN ?", [final])
         return set(zip(*(column.to_pylist() for column in done.columns), strict=True))
@@ -64,3 +64,4 @@ class Ledger:
 
     def finish(self) -> None:
         compact(self.store, self.run_id)
+        merge_small_packs(self.store.root / "stages")  # each answer was saved alone, as soon as it was paid for

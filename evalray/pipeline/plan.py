@@ -49,6 +49,8 @@ class Plan:
         self._answers: dict[SampleId, str] = {}  # the key of each given answer
         if config.responses:
             self._read_answers()
+        if config.samples > 1 and not config.models:
+            self.notes.append(f"samples={config.samples} has no effect without models=.")
         if config.limit:
             chosen = stratified(self.tasks.values(), config.limit, config.seed)
             self.tasks = {name: task for name, task in self.tasks.items() if name in chosen}
