@@ -71,5 +71,5 @@ def _config(overrides: Sequence[str], settings: Mapping[str, object]) -> "Config
 def _run(config: "Config", note: Callable[[str], None], watch: "Callable[[Progress], None]") -> Run:
     from evalray.actors.job import run_job
 
-    store, run_id = run_job(config, note, watch)
-    return Run(run_id, store.root, sql(store.root, "FROM summary").to_pylist())
+    store, run_id, summary = run_job(config, note, watch)
+    return Run(run_id, store.root, summary)

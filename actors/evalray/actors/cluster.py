@@ -1,20 +1,27 @@
-"""An embedded Ray that listens on loopback and contacts nothing."""
+"""An embedded Ray that listens on loopback, contacts nothing and leaves nothing behind."""
 
 import logging
 import os
+import re
 import secrets
-import shutil
+import signal
+import subprocess
+import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO
 from unittest.mock import patch
 
 import psutil
 import ray
 from ray._private import ray_constants
 from ray._private.node import Node
+from ray.job_config import JobConfig
 
 _ENVIRONMENT = {
+    "RAY_AUTH_MODE": "token",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, with no search for an outside route
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
@@ -22,13 +29,22 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
 }
 _OBJECT_STORE_BYTES = 200 << 20  # only small messages pass through it
+# The sockets of Ray and Chromium go below the folder, and their paths are limited to 107 bytes.
+_LONGEST_TEMP_PATH = 15
+# Unless it reads "done", we were killed. Ray's workers notice in a moment, but its agents would wait for a minute.
+_JANITOR = """
+while read -r line && [ "$line" != done ]; do agents=$line; done
+[ "$line" = done ] || { kill -9 $agents; sleep 3; }
+rm -rf "$1"
+"""
+_AGENT = re.compile(r"ray::\w+Agent|ray/dashboard/agent\.py|runtime_env/agent/main\.py")
 
 
 def cores() -> int:
     """Those of the cluster that the caller has joined, or else those that this process may use."""
     if ray.is_initialized():
         return max(1, int(ray.cluster_resources().get("CPU", 1)))
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else psutil.cpu_count() or 1
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, min(usable, int(ray._private.utils.get_num_cpus())))
 
 
@@ -38,33 +54,69 @@ def cluster(workers: int) -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
-    # Short, because the paths of Ray's sockets go below it and are limited to 107 bytes.
-    short = len(tempfile.gettempdir()) <= 20
-    folder = tempfile.mkdtemp(prefix="evalray-", dir=None if short else "/tmp")
-    # Given a token, Ray does not write one to the user's home.
-    environment = patch.dict(os.environ, _ENVIRONMENT, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
-    environment.start()
-    try:
-        with ExitStack() as starting:
-            # Ray read these two when it was imported.
-            starting.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
-            starting.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
-            # The dashboard's process starts even when the dashboard is off, and asks the clouds' metadata
-            # addresses where it is. Ray has no setting for that, nor for the two monitors that we do not need.
-            for process in ("start_api_server", "start_monitor", "start_log_monitor"):
-                starting.enter_context(patch.object(Node, process))
-            ray.init(
-                address="local",
-                num_cpus=workers,
-                num_gpus=0,
-                object_store_memory=_OBJECT_STORE_BYTES,
-                include_dashboard=False,
-                log_to_driver=False,
-                logging_level=logging.ERROR,
-                _temp_dir=folder,
-            )
+    with ExitStack() as running:
+        folder, janitor = running.enter_context(_janitor())
+        # Given a token, Ray does not write one to the user's home. It remembers the first that it sees.
+        tokens = ray._raylet.AuthenticationTokenLoader.instance()  # type: ignore[attr-defined]
+        running.callback(tokens.reset_cache)
+        running.enter_context(patch.dict(os.environ, _ENVIRONMENT, RAY_AUTH_TOKEN=secrets.token_hex(), TMPDIR=folder))
+        tokens.reset_cache()
+        running.callback(ray.shutdown)
+        _start(workers, folder)
+        print(*_agents(), file=janitor, flush=True)
         yield
+
+
+@contextmanager
+def _janitor() -> Iterator[tuple[str, IO[str] | None]]:
+    """A temporary folder, and the input of a process that cleans up even after a `kill -9` of this one."""
+    short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
+    folder = tempfile.mkdtemp(prefix="evalray-", dir=None if short else "/tmp")
+    janitor = subprocess.Popen(
+        ["/bin/sh", "-c", _JANITOR, "sh", folder],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,
+    )
+    try:
+        yield folder, janitor.stdin
     finally:
-        ray.shutdown()
-        environment.stop()
-        shutil.rmtree(folder, ignore_errors=True)
+        janitor.communicate("done\n")
+
+
+def _agents() -> Iterator[int]:
+    for each in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if _AGENT.search(" ".join(each.cmdline())):
+                yield each.pid
+
+
+def _start(workers: int, folder: str) -> None:
+    with ExitStack() as starting:
+        # Ray's handler would end the workers before they have saved.
+        if threading.current_thread() is threading.main_thread():
+            starting.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
+        # Ray read these two when it was imported.
+        starting.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
+        starting.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        # The dashboard's process starts even when the dashboard is off, and asks the clouds' metadata
+        # addresses where it is. Ray has no setting for that, nor for the two monitors that we do not need.
+        for process in ("start_api_server", "start_monitor", "start_log_monitor"):
+            starting.enter_context(patch.object(Node, process))
+        # Ray would log our command line, which can hold a password, and fail on one that is not UTF-8.
+        starting.enter_context(patch.object(ray._private.utils, "get_entrypoint_name", return_value="evalray"))
+        ray.init(
+            address="local",
+            num_cpus=workers,
+            num_gpus=0,
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            log_to_driver=False,
+            logging_level=logging.ERROR,
+            # Workers import from where we do; Ray puts each path in front of the last. Unless the job is a
+            # client's, it also puts the current folder first, where any stray file could shadow a library.
+            job_config=JobConfig(_client_job=True, _py_driver_sys_path=sys.path[::-1]),
+            _temp_dir=folder,
+        )

@@ -1,10 +1,12 @@
 """Keeps every worker fed, commits what they save, and replaces those that die."""
 
 import contextlib
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import ray
@@ -36,6 +38,7 @@ class _Seat:
     actor: Any
     running: int = 0
     unsaved: Counter[Outcome] = field(default_factory=Counter)
+    stale: bool = False  # another worker has died, and may have saved answers that this one has not seen
     call: Any = None  # the exchange in flight
 
 
@@ -46,18 +49,21 @@ class Driver:
         ledger: Ledger,
         workers: int,
         progress: Progress,
+        note: Callable[[str], None],
         watch: Callable[[Progress], None],
     ) -> None:
         self._config = config
         self._ledger = ledger
         self._workers = workers
         self._progress = progress
+        self._note = cache(note)  # every worker sends the same warnings
         self._watch = watch
         # Enough to keep the browsers and this worker's share of each endpoint busy, and no more.
-        called = {*config.models, *([config.judge] if config.judge else [])}
-        self._capacity = config.browser.per_worker + sum(
-            max(1, config.endpoint(name).concurrency // workers) for name in called
-        )
+        endpoints = [config.endpoint(name) for name in config.called]
+        self._capacity = config.browser.per_worker + sum(max(1, each.concurrency // workers) for each in endpoints)
+        # A Ray that the caller started has the environment of that moment, which may lack these.
+        names = ["OPENAI_BASE_URL", *(each.api_key_env for each in endpoints if each.api_key_env)]
+        self._variables = {name: os.environ.get(name, "") for name in names}
         self._deaths = 0  # since a sample last ended
 
     def run(self, samples: Iterable[Sample]) -> None:
@@ -69,7 +75,7 @@ class Driver:
                 ready, _ = ray.wait([seat.call for seat in seats if seat.call], timeout=_IDLE_SECONDS)
                 for seat in seats:
                     if seat.call in ready:
-                        self._receive(seat)
+                        self._receive(seat, seats)
                 self._watch(self._progress)
         finally:
             self._stop(seats)
@@ -77,7 +83,8 @@ class Driver:
     def _seat(self, number: int) -> _Seat:
         # No CPU is reserved, so `workers` may exceed the cores.
         actor = ray.remote(Worker).options(num_cpus=0, scheduling_strategy="SPREAD")
-        return _Seat(number, actor.remote(self._config, self._ledger.store, self._ledger.run_id, self._workers))
+        store, run_id = self._ledger.store, self._ledger.run_id
+        return _Seat(number, actor.remote(self._config, store, run_id, self._workers, self._variables))
 
     def _feed(self, seats: list[_Seat]) -> None:
         """Deal one sample at a time, so that a short run is spread over all the workers."""
@@ -86,30 +93,36 @@ class Driver:
             for number, hand in hands.items():
                 hand += self._schedule.take(number, int(seats[number].running + turn < self._capacity))
         for number, hand in hands.items():
-            if hand or seats[number].running or seats[number].unsaved:
-                seats[number].call = seats[number].actor.exchange.remote(hand)
+            seat = seats[number]
+            if hand or seat.running or seat.unsaved:
+                seat.call, seat.stale = seat.actor.exchange.remote(hand, refresh=seat.stale), False
 
-    def _receive(self, seat: _Seat) -> None:
+    def _receive(self, seat: _Seat, seats: list[_Seat]) -> None:
         call, seat.call = seat.call, None
         try:
             self._accept(seat, ray.get(call))
         except RayError as error:
-            if isinstance(error, RayTaskError) and isinstance(error.cause, OSError):
-                raise UsageError(f"The store cannot be written to: {error.cause}") from None
-            self._replace(seat, str(error).strip())
+            if isinstance(error, RayTaskError) and isinstance(error.cause, UsageError):
+                raise error.cause from None
+            self._bury(seat, str(error).strip())
+            seats[seat.number] = self._seat(seat.number)
+            for each in seats:
+                each.stale = True
 
     def _accept(self, seat: _Seat, report: Report) -> None:
         seat.running = report.running
         seat.unsaved.update(report.ended)
         self._progress.ended.update(report.ended)
         self._progress.stages[seat.number] = report.stages
+        for warning in report.warnings:
+            self._note(warning)
         if report.saved:
             self._ledger.commit(report.parts)
             self._schedule.settle(seat.number, report.saved)
             seat.unsaved.clear()
             self._deaths = 0
 
-    def _replace(self, seat: _Seat, cause: str) -> None:
+    def _bury(self, seat: _Seat, cause: str) -> None:
         ray.kill(seat.actor)
         self._progress.ended -= seat.unsaved
         if hopeless := self._schedule.lose(seat.number):
@@ -125,7 +138,6 @@ class Driver:
         self._deaths += 1
         if self._deaths > 2 * ATTEMPTS * self._workers:
             raise HarnessFault(f"The workers keep dying. The last said: {cause}")
-        vars(seat).update(vars(self._seat(seat.number)))
 
     def _stop(self, seats: list[_Seat]) -> None:
         """Also after Ctrl-C or an error: save what has ended, and close the browsers."""
@@ -135,7 +147,7 @@ class Driver:
             return ray.get(call, timeout=max(0.1, deadline - time.monotonic()))
 
         for seat in seats:
-            with contextlib.suppress(RayError, OSError):
+            with contextlib.suppress(RayError):
                 if seat.call:
                     self._accept(seat, reply(seat.call))
                 if seat.running or seat.unsaved:

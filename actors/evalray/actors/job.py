@@ -1,6 +1,7 @@
 """A whole run, from its settings to a compacted store."""
 
 from collections.abc import Callable
+from typing import Any
 
 from evalray.actors.cluster import cluster, cores
 from evalray.actors.driver import Driver, Progress
@@ -9,11 +10,16 @@ from evalray.core.outcomes import UsageError
 from evalray.pipeline.config import Config
 from evalray.pipeline.ledger import Ledger, run_identity
 from evalray.pipeline.plan import Plan
+from evalray.storage.reader import query
 from evalray.storage.store import Store
 
+Summary = list[dict[str, Any]]
 
-def run_job(config: Config, note: Callable[[str], None], watch: Callable[[Progress], None]) -> tuple[Store, str]:
-    """Returns the store and the run's id. Nothing is written or started until all the input has been read."""
+
+def run_job(
+    config: Config, note: Callable[[str], None], watch: Callable[[Progress], None]
+) -> tuple[Store, str, Summary]:
+    """Returns the store, the run's id and its summary. Nothing is written or started until all the input is read."""
     plan = Plan(config)
     if not any(config.recipe.judge.rubric(task, has_model=bool(config.judge)) for task in plan.tasks.values()):
         raise UsageError(
@@ -33,6 +39,6 @@ def run_job(config: Config, note: Callable[[str], None], watch: Callable[[Progre
             watch(progress)
             workers = min(config.workers or cores(), left)
             with cluster(workers):
-                Driver(config, ledger, workers, progress, watch).run(plan.samples(done))
+                Driver(config, ledger, workers, progress, note, watch).run(plan.samples(done))
         ledger.finish()
-    return store, run_id
+        return store, run_id, query(store, "FROM summary").to_pylist()  # while this is still the latest run

@@ -13,25 +13,30 @@ class Schedule:
     def __init__(self, samples: Iterable[Sample]) -> None:
         self._fresh = iter(samples)
         self._queue: deque[Sample] = deque()
+        self._suspects: deque[Sample] = deque()  # on their last attempt
         self._held: dict[int, dict[SampleId, Sample]] = defaultdict(dict)  # until their rows are committed
         self._losses: Counter[SampleId] = Counter()
 
-    @property
-    def exhausted(self) -> bool:
-        """Whether every sample has been handed out."""
+    def _exhausted(self) -> bool:
         if not self._queue and (sample := next(self._fresh, None)):
             self._queue.append(sample)
         return not self._queue
 
     @property
     def finished(self) -> bool:
-        return self.exhausted and not any(self._held.values())
+        return self._exhausted() and not self._suspects and not any(self._held.values())
 
     def take(self, worker: int, count: int) -> list[Sample]:
+        """A last attempt has a worker to itself, so that a sample which kills workers takes no other with it."""
+        held = self._held[worker]
         taken: list[Sample] = []
-        while len(taken) < count and not self.exhausted:
-            taken.append(self._queue.popleft())
-        self._held[worker] |= {id_of(sample): sample for sample in taken}
+        if self._suspects:
+            if count and not held:
+                taken.append(self._suspects.popleft())
+        elif not any(self._losses[name] == ATTEMPTS - 1 for name in held):
+            while len(taken) < count and not self._exhausted():
+                taken.append(self._queue.popleft())
+        held |= {id_of(sample): sample for sample in taken}
         return taken
 
     def settle(self, worker: int, samples: Iterable[SampleId]) -> None:
@@ -43,5 +48,6 @@ class Schedule:
         hopeless: list[Sample] = []
         for name, sample in self._held.pop(worker, {}).items():
             self._losses[name] += 1
-            (hopeless if self._losses[name] >= ATTEMPTS else self._queue).append(sample)
+            left = ATTEMPTS - self._losses[name]
+            (self._queue if left > 1 else self._suspects if left else hopeless).append(sample)
         return hopeless

@@ -1,6 +1,8 @@
 """The actor: it evaluates samples concurrently, writes their rows as parts, and answers with receipts."""
 
 import asyncio
+import logging
+import os
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -27,10 +29,29 @@ class Report:
     ended: list[Outcome]  # since the last report, saved or not
     saved: list[SampleId]
     parts: list[str]  # the files that hold the saved samples' rows
+    warnings: list[str]
+
+
+class _Warnings(logging.Handler):
+    """Nobody reads a worker's log, so its warnings travel with the reports."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._unsent: list[str] = []
+        logging.getLogger("evalray").addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._unsent.append(record.getMessage())
+
+    def take(self) -> list[str]:
+        taken, self._unsent = self._unsent, []
+        return taken
 
 
 class Worker:
-    def __init__(self, config: Config, store: Store, run_id: str, workers: int) -> None:
+    def __init__(self, config: Config, store: Store, run_id: str, workers: int, variables: dict[str, str]) -> None:
+        os.environ.update(variables)
+        self._warnings = _Warnings()
         self._evaluate = Evaluation(config, store, shares=workers)
         self._store = store
         self._run_id = run_id
@@ -38,8 +59,10 @@ class Worker:
         self._unsaved: list[Result] = []
         self._started_at = self._saved_at = time.monotonic()
 
-    async def exchange(self, samples: list[Sample], *, stopping: bool = False) -> Report:
+    async def exchange(self, samples: list[Sample], *, refresh: bool = False, stopping: bool = False) -> Report:
         """Take on more samples, and report as soon as any has ended. The driver makes one call at a time."""
+        if refresh:
+            self._evaluate.refresh()
         self._running |= {asyncio.create_task(self._evaluate(sample)) for sample in samples}
         if stopping:
             for task in self._running:
@@ -51,7 +74,8 @@ class Worker:
         results = [task.result() for task in ended if not task.cancelled()]
         self._unsaved += results
         saved, parts = await self._save() if stopping or self._due(idle=not samples and not self._running) else ([], [])
-        return Report(len(self._running), +self._evaluate.busy, [each.outcome for each in results], saved, parts)
+        outcomes = [each.outcome for each in results]
+        return Report(len(self._running), +self._evaluate.busy, outcomes, saved, parts, self._warnings.take())
 
     def _due(self, *, idle: bool) -> bool:
         now = time.monotonic()

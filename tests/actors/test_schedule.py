@@ -1,0 +1,39 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evalray.actors.schedule import ATTEMPTS, Schedule
+from evalray.core.samples import Sample
+from evalray.core.tasks import Task
+from evalray.pipeline.plan import id_of
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.lists(st.booleans(), max_size=12), st.integers(1, 3), st.integers(1, 5), st.randoms(use_true_random=True))
+def test_only_the_samples_that_kill_workers_are_given_up(fatal, workers, capacity, chance):
+    samples = [Sample(model="fatal" if kills else "m", task=Task(id=str(at))) for at, kills in enumerate(fatal)]
+    schedule = Schedule(samples)
+    held = {worker: [] for worker in range(workers)}
+    settled, hopeless, dealt = [], [], []
+    for _ in range(1000):
+        worker = chance.randrange(workers)
+        taken = schedule.take(worker, capacity - len(held[worker]))
+        held[worker] += taken
+        dealt += taken
+        if chance.random() < 0.3:
+            continue
+        if any(each.model == "fatal" for each in held[worker]):
+            hopeless += schedule.lose(worker)
+            held[worker] = []
+        elif held[worker]:
+            settled.append(held[worker].pop())
+            schedule.settle(worker, [id_of(settled[-1])])
+    assert schedule.finished
+    assert sorted(map(id_of, settled)) == sorted(id_of(each) for each in samples if each.model == "m")
+    assert sorted(map(id_of, hopeless)) == sorted(id_of(each) for each in samples if each.model == "fatal")
+    assert all(dealt.count(each) == ATTEMPTS for each in hopeless)
+
+
+def test_samples_are_read_only_as_they_are_needed():
+    samples = iter([Sample(model="m", task=Task(id=str(at))) for at in range(10)])
+    assert len(Schedule(samples).take(0, 3)) == 3
+    assert len(list(samples)) == 7
