@@ -1,9 +1,11 @@
 """`evalray assets`."""
 
+import asyncio
 from collections import Counter
 
-from evalray import api
 from evalray.cli.output import console, printable
+from evalray.pipeline.overrides import load_config
+from evalray.pipeline.warming import warm_cache
 
 _MEANINGS = {
     "package": "cached from packages",
@@ -15,11 +17,14 @@ _MEANINGS = {
 
 
 def command(overrides: list[str]) -> int:
+    config = load_config(overrides)
     with console(stderr=True).status("Filling the cache"):
-        sources = api.assets(*overrides)
+        sources = asyncio.run(warm_cache(config))
     counts = Counter(sources.values())
     parts = [f"{counts[source]} {meaning}" for source, meaning in _MEANINGS.items() if counts[source]]
     print(f"{len(sources)} addresses: {', '.join(parts) or 'nothing to cache'}.")
     for url in (url for url, source in sources.items() if source == "unavailable"):
         print(f"  cannot be supplied: {printable(url)}")
+    if config.models:
+        print("The libraries of answers that are still to be generated cannot be known, and are not cached.")
     return 0

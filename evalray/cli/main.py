@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -51,14 +52,17 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """0: done. 1: a fault of ours is left. 2: the input or the set-up is wrong. 130: interrupted."""
     arguments = vars(_parser().parse_args(argv))
+    name = arguments.pop("command")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's request to stop is a Ctrl-C
     try:
-        code: int = import_module(f"evalray.cli.{arguments.pop('command')}").command(**arguments)
+        code: int = import_module(f"evalray.cli.{name}").command(**arguments)
         sys.stdout.flush()
     except (UsageError, HarnessFault) as error:
         print(f"evalray: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
-        print("evalray: interrupted. What was done is saved; repeat the command to go on.", file=sys.stderr)
+        saved = " What was done is saved; repeat the command to go on." if name in ("run", "assets") else ""
+        print(f"evalray: interrupted.{saved}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -29,7 +29,7 @@ def command(overrides: list[str]) -> int:
             for row in run.summary
         ],
     )
-    print(f"\nRun {run.id} is in {config.store}. Try:")
+    print(f"\nRun {run.id} is in {printable(config.store)}. Try:")
     for query in _NEXT:
         print(f'  evalray sql {shlex.quote(config.store)} "{query}"')
     if not run.complete:

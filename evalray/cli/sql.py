@@ -1,11 +1,12 @@
 """`evalray sql`."""
 
-from evalray import api
 from evalray.cli.output import print_csv, print_json, print_table
+from evalray.storage import reader
+from evalray.storage.store import Store
 
 
 def command(store: str, query: str, format: str) -> int:
-    answer = api.sql(store, query)
+    answer = reader.query(Store(store), query, to_print=True)
     rows = (
         row
         for batch in answer.to_batches(1000)
