@@ -18,6 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _CELL_CHARACTERS = 300
 _TABLE_ROWS = 1000
+_NUMBER_WIDTH = 8
 
 Rows = Iterable[Sequence[object]]
 
@@ -84,10 +85,13 @@ def _cell(value: object) -> Text:
 def print_table(names: Sequence[str], rows: Rows) -> None:
     rest = iter(rows)
     shown = [row for _, row in zip(range(_TABLE_ROWS), rest, strict=False)]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    roomy = len(names) * _NUMBER_WIDTH <= console().width  # then text is folded, and numbers are not
     for at, name in enumerate(names):
         numeric = any(type(row[at]) in (int, float, Decimal) for row in shown)
-        table.add_column(Text(printable(name)), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(
+            Text(printable(name)), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric and roomy
+        )
     for row in shown:
         table.add_row(*map(_cell, row))
     console().print(table)

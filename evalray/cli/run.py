@@ -11,8 +11,8 @@ _COUNTS = ("planned", "scored", "failed", "unsupported", "harness_faults", "pend
 _FAULTS = "SELECT count(*), reason FROM samples WHERE outcome = 'harness_fault' GROUP BY ALL ORDER BY 1 DESC LIMIT 3"
 _NEXT = (
     "SELECT model, task_id, outcome, score FROM samples ORDER BY score LIMIT 20",
-    "SELECT task_id, kind, element, detail, line FROM findings LIMIT 20",
-    "SELECT task_id, name, expected, found FROM checks WHERE NOT passed LIMIT 20",
+    "SELECT model, task_id, kind, element, detail, line FROM findings LIMIT 20",
+    "SELECT model, task_id, name, expected, found FROM checks WHERE NOT passed LIMIT 20",
 )
 
 

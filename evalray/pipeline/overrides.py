@@ -1,6 +1,7 @@
 """From Hydra overrides to a `Config`, with every mistake named before anything starts."""
 
 import difflib
+import zoneinfo
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
@@ -44,12 +45,19 @@ def load_config(overrides: Sequence[str], settings: Mapping[str, object] = {}) -
         config = Config.model_validate(tree)
     except ValidationError as error:
         raise UsageError(_explained(error, "", Config)) from None
+    _require_time_zone(config.browser.timezone)
     # A file may describe many more models than one run uses. An override is meant for this run.
     known = ["default", *config.named]
     for name in (each.keys[1] for each in assignments if each.keys[0] == "endpoints"):
         if name not in known:
             raise UsageError(f"endpoints.{name}: this run uses no such model.{_suggestion(name, known)}")
     return config
+
+
+def _require_time_zone(name: str) -> None:
+    """On a machine with no list of zones, the browser is left to object."""
+    if name != "UTC" and (known := sorted(zoneinfo.available_timezones())) and name not in known:
+        raise UsageError(f"browser.timezone: there is no zone {name!r}.{_suggestion(name, known)}")
 
 
 def _sorted_out(

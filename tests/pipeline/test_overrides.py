@@ -69,6 +69,7 @@ def test_any_override_gives_settings_or_a_message(prefix, key, value):
         ("samples=0", "samples: .* greater than or equal to 1"),
         ("workers=two", "workers: .* integer"),
         ("browser.clock=fast", "'virtual' or 'real'"),
+        ("browser.timezone=Asia/Tokio", "Did you mean 'Asia/Tokyo'"),
         ("models=[a,a]", "names a twice"),
         ("models=[a,,b]", "empty name"),
         ("models=[a", "not closed"),
