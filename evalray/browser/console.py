@@ -1,17 +1,20 @@
 """Turns a tab's console messages and uncaught errors into log lines that point at the app's own source."""
 
+import json
 import re
 
 from evalray.browser.cdp import Json, Session
-from evalray.browser.journal import Journal
+from evalray.browser.journal import Journal, clipped
 from evalray.browser.network import ORIGIN, file_at
 from evalray.core.samples import App
 
 _OWN_FRAME = re.compile(rf"({re.escape(ORIGIN)}/[^\s()]*):(\d+):\d+")
+_MAX_ERRORS = 1000
 
 
 def _text(value: Json) -> str:
-    return str(value.get("description") or value.get("value", value["type"]))
+    shown = value.get("description") or value.get("value", value["type"])
+    return shown if isinstance(shown, str) else json.dumps(shown)
 
 
 class Console:
@@ -28,12 +31,12 @@ class Console:
 
     def _note(self, kind: str, text: str, file: str | None, line: int | None) -> None:
         self._journal.log(kind, text, file, line)
-        if kind in ("error", "assert", "exception") and text not in self.errors[:20]:
+        if kind in ("error", "assert", "exception") and len(self.errors) < _MAX_ERRORS and text not in self.errors:
             self.errors.append(text)
 
     def _on_message(self, event: Json) -> None:
         frames = event.get("stackTrace", {}).get("callFrames", [])
-        self._note(event["type"], " ".join(map(_text, event["args"])), *self._own_line(frames))
+        self._note(event["type"], clipped(" ".join(map(_text, event["args"]))), *self._own_line(frames))
 
     def _on_exception(self, event: Json) -> None:
         details = event["exceptionDetails"]
@@ -41,7 +44,7 @@ class Console:
         # The error's own stack comes first: a timer's error is reported from our clock, not where it arose.
         frames = [{"url": url, "lineNumber": int(line) - 1} for url, line in _OWN_FRAME.findall(stack)]
         file, line = self._own_line([*frames, details, *details.get("stackTrace", {}).get("callFrames", [])])
-        text = stack.partition("\n    at ")[0]
+        text = clipped(stack.partition("\n    at ")[0])
         self._thrown[details["exceptionId"]] = (text, line)
         self._note("exception", text, file, line)
 

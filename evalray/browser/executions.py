@@ -1,4 +1,7 @@
-"""V8's own record of which parts of the app's scripts ran. It needs no change to the page."""
+"""V8's own record of which parts of the app's scripts ran. It needs no change to the page.
+
+V8 knows a script by a number. Only the debugger tells its text, and only while its document is around.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,47 +11,89 @@ from evalray.browser.network import file_at
 from evalray.core.samples import App
 
 Span = tuple[int, int, bool]  # start and end in UTF-16 units, and whether it ran
+Reading = tuple[Span, ...]  # an inner span overrides the one around it
 
 
 @dataclass
 class Executions:
-    """Readings by a script's text. In one reading, an inner span overrides the one around it."""
+    """Readings by a script's text or, where its document went too soon, by its file and length."""
 
-    readings: dict[str, set[tuple[Span, ...]]] = field(default_factory=lambda: defaultdict(set))
+    readings: dict[str, set[Reading]] = field(default_factory=lambda: defaultdict(set))
+    by_length: dict[tuple[str, int], set[Reading]] = field(default_factory=lambda: defaultdict(set))
+
+
+@dataclass
+class _Script:
+    file: str
+    length: int
+    is_handler: bool
+    text: str | None = None
+    sought: bool = False
+    readings: set[Reading] = field(default_factory=set)
 
 
 class Profiler:
     def __init__(self, session: Session, app: App) -> None:
         self._session = session
         self._app = app
-        self._readings: dict[str, set[tuple[Span, ...]]] = defaultdict(set)  # by V8's script id
+        self._scripts: dict[str, _Script] = {}  # by V8's number
+        self._texts: dict[str, str] = {}  # by V8's hash
+        self._unread: list[Reading] = []
+        session.listeners["Debugger.paused"] = lambda _: self._resume()
 
-    async def read(self) -> list[tuple[Span, ...]]:
+    async def read(self) -> list[Reading]:
         """The spans of each of the app's functions that ran since the last reading, its own first."""
-        ran = []
-        for script in (await self._session.send("Profiler.takePreciseCoverage"))["result"]:
-            if file_at(self._app, script["url"]):
-                functions = [
-                    tuple((each["startOffset"], each["endOffset"], each["count"] > 0) for each in function["ranges"])
-                    for function in script["functions"]
-                ]
-                self._readings[script["scriptId"]].add(tuple(span for spans in functions for span in spans))
-                ran += [spans for spans in functions if any(span[2] for span in spans)]
+        await self._take()
+        ran, self._unread = self._unread, []
         return ran
 
+    async def identify_handlers(self) -> None:
+        """For a document that is about to go. Inline handlers are often of one length, so they need their text."""
+        await self._take()
+        if any(script.is_handler and not script.sought for script in self._scripts.values()):
+            await self._identify()
+
     async def report(self, into: Executions) -> None:
-        """The debugger tells a script's text. It slows a page down, so it is on for this moment alone."""
-        await self.read()
-        if not self._readings:
-            return
+        await self._take()
+        if not all(script.sought for script in self._scripts.values()):
+            await self._identify()
+        for script in self._scripts.values():
+            if script.text is None:
+                into.by_length[script.file, script.length] |= script.readings
+            else:
+                into.readings[script.text] |= script.readings
+
+    async def _take(self) -> None:
+        for found in (await self._session.send("Profiler.takePreciseCoverage"))["result"]:
+            url = found["url"]
+            # A script can rename itself with a sourceURL comment. Ours have no name.
+            if not (file := file_at(self._app, url) if "://" in url else url):
+                continue
+            functions = [
+                tuple((each["startOffset"], each["endOffset"], each["count"] > 0) for each in function["ranges"])
+                for function in found["functions"]
+            ]
+            # The first reading starts with the whole script, which has a name only if it is a handler.
+            first = _Script(file, functions[0][0][1], is_handler=bool(found["functions"][0]["functionName"]))
+            script = self._scripts.setdefault(found["scriptId"], first)
+            script.readings.add(tuple(span for spans in functions for span in spans))
+            self._unread += [spans for spans in functions if any(span[2] for span in spans)]
+
+    async def _identify(self) -> None:
+        """The debugger slows a page down, so it is on for this moment alone."""
         parsed: list[Json] = []
         self._session.listeners["Debugger.scriptParsed"] = parsed.append
         await self._session.send("Debugger.enable")
-        texts: dict[str, str] = {}
-        for script in parsed:
-            if readings := self._readings.pop(script["scriptId"], None):
-                if script["hash"] not in texts:
-                    reply = await self._session.send("Debugger.getScriptSource", scriptId=script["scriptId"])
-                    texts[script["hash"]] = reply["scriptSource"]
-                into.readings[texts[script["hash"]]] |= readings
+        for each in parsed:
+            if script := self._scripts.get(each["scriptId"]):
+                if each["hash"] not in self._texts:
+                    reply = await self._session.send("Debugger.getScriptSource", scriptId=each["scriptId"])
+                    self._texts[each["hash"]] = reply["scriptSource"]
+                script.text = self._texts[each["hash"]]
         await self._session.send("Debugger.disable")
+        for script in self._scripts.values():
+            script.sought = True
+
+    def _resume(self) -> None:
+        """The app has a `debugger` statement."""
+        self._session.send("Debugger.resume")

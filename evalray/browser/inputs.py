@@ -13,6 +13,7 @@ _DRAG_MOVE_MS = 20
 
 
 async def _dispatch(tab: Tab, method: str, *events: Json) -> None:
+    tab.page.pointed |= method == "dispatchMouseEvent"
     replies = [tab.page.session.send(f"Input.{method}", **event) for event in events]
     await tab.page.drawing_until(asyncio.gather(*replies))
 

@@ -24,6 +24,7 @@ class Journal:
         self.requests: dict[str, Request] = {}
         self.blobs: dict[str, bytes] = {}
         self.real_time: set[str] = set()
+        self.acting_on: str | None = None  # the running step's element, should the step never end
         self.troubled = False  # whether the running step has met a new error or a missing file
         self._lines: Counter[str] = Counter()
 
@@ -34,7 +35,7 @@ class Journal:
 
     def add(self, **fields: object) -> TraceStep:
         self.steps.append(TraceStep.model_validate({"step": self.step, **fields}))
-        self.troubled = False
+        self.troubled, self.acting_on = False, None
         return self.steps[-1]
 
     def keep(self, blob: bytes) -> str:
@@ -51,6 +52,12 @@ class Journal:
 
     def retract(self, kind: str, text: str, line: int | None) -> None:
         self.logs.pop((kind, clipped(text), line), None)
+
+    def refused(self, url: str, source: str, detail: str) -> None:
+        """The browser would not use the answer that it got."""
+        if request := self.requests.get(url):
+            self.troubled |= source == "not_found" != request.source
+            self.requests[url] = request.model_copy(update={"source": source, "detail": clipped(detail)})
 
     def request(self, url: str, kind: str, status: int | None, source: str, detail: str) -> None:
         # A script is always kept, because `degraded` is read from it.

@@ -3,6 +3,8 @@
 import asyncio
 import base64
 import mimetypes
+import re
+from collections import Counter
 from urllib.parse import quote, unquote, urlsplit
 
 from evalray.browser.assets import Asset, Assets
@@ -14,6 +16,9 @@ from evalray.core.samples import App
 # Under .localhost a page is a secure context, as it would be when deployed. No socket is ever opened.
 ORIGIN = "http://app.localhost"
 _TYPES = mimetypes.MimeTypes()  # the built-in table alone, not the machine's
+_WRONG_DIGEST = re.compile(r"valid digest in the 'integrity' attribute for resource '(.*?)' with computed")
+_MAX_IMAGE_RETRIES = 20
+_NO_PICTURE = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 
 def address_of(path: str) -> str:
@@ -41,8 +46,10 @@ class Network:
         self._assets = assets
         self._journal = journal
         self._lookups: set[asyncio.Task[None]] = set()
+        self._answers: dict[str, Asset] = {}  # by outside address
+        self._misses: Counter[str] = Counter()  # of images, in this document
         self.requests = 0
-        session.listeners["Fetch.requestPaused"] = self._on_request
+        session.listeners |= {"Fetch.requestPaused": self._on_request, "Log.entryAdded": self._on_log}
 
     @property
     def busy(self) -> bool:
@@ -55,12 +62,14 @@ class Network:
     def _on_request(self, event: Json) -> None:
         url, kind, request_id = event["request"]["url"], event["resourceType"], event["requestId"]
         self.requests += 1
+        if kind == "Document":
+            self._misses.clear()
         if path := file_at(self._app, url):
             self._fulfil(request_id, 200, _content_type(path), self._app.files[path])
         elif url.startswith(f"{ORIGIN}/"):
             if url != f"{ORIGIN}/favicon.ico":
                 self._journal.request(url, kind, 404, "not_found", "the app has no such file")
-            self._fulfil(request_id, 404, "text/plain", b"Not found")
+            self._refuse(request_id, url, kind)
         else:
             lookup = asyncio.create_task(self._look_up(request_id, url, kind))
             self._lookups.add(lookup)
@@ -74,17 +83,47 @@ class Network:
             return
         supplied = asset.source != "unavailable"
         self._journal.request(url, kind, asset.status if supplied else None, asset.source, asset.detail)
-        if supplied:
+        self._answers[url] = asset
+        if asset.source == "not_found":
+            self._refuse(request_id, url, kind)
+        elif supplied:
             self._fulfil(request_id, asset.status, asset.content_type, asset.body, asset.location)
         else:
             self._session.send("Fetch.failRequest", requestId=request_id, errorReason="InternetDisconnected")
 
-    def _fulfil(self, request: str, status: int, kind: str, body: bytes, location: str | None = None) -> None:
+    def _on_log(self, event: Json) -> None:
+        """An `integrity` attribute that fails is the app's mistake only if we gave the host's very bytes."""
+        if not (failed := _WRONG_DIGEST.search(event["entry"]["text"])):
+            return
+        url = failed[1]
+        if file_at(self._app, url):
+            self._journal.request(url, "Other", 200, "not_found", "it does not match the page's integrity attribute")
+            return
+        asset = self._answers.get(url)
+        while asset and asset.location:
+            asset = self._answers.get(url := asset.location)
+        if asset and asset.verbatim:
+            self._journal.refused(url, "not_found", f"{asset.detail} does not match the page's integrity attribute")
+        elif asset:
+            self._journal.refused(url, "altered", f"{asset.detail}, so the page's integrity attribute fails")
+
+    def _refuse(self, request: str, url: str, kind: str) -> None:
+        """An image whose error handler asks for a missing image would keep the page loading for ever."""
+        path = url.partition("?")[0]
+        self._misses[path] += kind == "Image"
+        if self._misses[path] > _MAX_IMAGE_RETRIES:
+            self._fulfil(request, 200, "image/svg+xml", _NO_PICTURE, lasting=False)
+        else:
+            self._fulfil(request, 404, "text/plain", b"Not found", lasting=False)
+
+    def _fulfil(
+        self, request: str, status: int, kind: str, body: bytes, location: str | None = None, *, lasting: bool = True
+    ) -> None:
         headers = {
             "Content-Type": kind,
             "Access-Control-Allow-Origin": "*",
             # So that a reload takes a library from memory, already compiled.
-            "Cache-Control": "no-store" if kind.startswith("text/html") else "max-age=86400, immutable",
+            "Cache-Control": "max-age=86400, immutable" if lasting and not kind.startswith("text/html") else "no-store",
             **({"Location": location} if location else {}),
         }
         self._session.send(

@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
+from evalray.browser.assets import Assets
 from evalray.browser.cdp import Json, ProtocolError, Session
 from evalray.browser.console import Console
 from evalray.browser.executions import Profiler
@@ -16,6 +17,7 @@ from evalray.browser.network import Network
 from evalray.browser.process import Browser
 from evalray.browser.settings import VIEWPORT
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.samples import App
 
 _JPEG = {"format": "jpeg", "quality": 70, "optimizeForSpeed": True}
 _WATCH_SECONDS = 0.25
@@ -33,6 +35,9 @@ class Page:
         self.session = session
         self.reports: list[tuple[str, str]] = []  # what left the page since the load
         self.documents = 0  # how many the main frame has shown
+        self.downloads = 0  # navigations that ended as one
+        self.stored = False  # whether the app has used storage that only a new context forgets
+        self.pointed = False  # whether the pointer is over the page
         self._browser = browser
         self._context_id = context_id
         self._frame_id = target_id
@@ -45,6 +50,7 @@ class Page:
             "Page.frameStartedLoading": self._on_started,
             "Page.frameStoppedLoading": self._on_stopped,
             "Page.frameNavigated": self._on_navigated,
+            "Page.downloadWillBegin": self._on_download,
             "Page.javascriptDialogOpening": lambda _: self._accept_dialog(),
             "Runtime.bindingCalled": self._on_message,
             "Inspector.targetCrashed": lambda _: self._fail(
@@ -76,8 +82,16 @@ class Page:
             task.cancel()
         self._browser.connection.detach(self.session)
         root = self._browser.connection.browser
+        if root.listeners.pop("Fetch.requestPaused", None):
+            root.send("Fetch.disable")
         with contextlib.suppress(HarnessFault, ProtocolError, TimeoutError):
             await asyncio.wait_for(root.send("Target.disposeBrowserContext", browserContextId=self._context_id), 10)
+
+    def serve_workers(self, app: App, assets: Assets) -> None:
+        """Shared and service workers belong to no page, so the browser itself passes their requests on."""
+        root = self._browser.connection.browser
+        Network(root, app, assets, self._journal)
+        root.send("Fetch.enable")
 
     async def navigate(self, url: str) -> None:
         self._on_started({"frameId": self._frame_id})
@@ -105,6 +119,13 @@ class Page:
                 if frame.get("screenshotData"):
                     return base64.b64decode(frame["screenshotData"])
         raise HarnessFault("the browser drew no screenshot")
+
+    async def withdraw_pointer(self) -> None:
+        """Or the next document would start with something hovered. The release hurries the move along."""
+        self.pointed = False
+        kinds = ("mouseMoved", "mouseReleased")
+        replies = [self.session.send("Input.dispatchMouseEvent", type=kind, x=-1, y=-1) for kind in kinds]
+        await self.drawing_until(asyncio.gather(*replies))
 
     async def drawing_until(self, done: Awaitable[Any]) -> None:
         """Some input is delivered only with a frame."""
@@ -137,6 +158,15 @@ class Page:
             self._loading.set_result(None)
             self._loading = None
 
+    def _on_download(self, event: Json) -> None:
+        self.downloads += 1
+        self._report("download", event["suggestedFilename"])
+
+    def _report(self, kind: str, detail: str) -> None:
+        self.reports.append((kind, detail))
+        if kind in _REPORTED:
+            self._journal.log(kind, detail)
+
     def _accept_dialog(self) -> None:
         self.session.send("Page.handleJavaScriptDialog", accept=True)
 
@@ -147,10 +177,10 @@ class Page:
             self._spawn(self._answer(message["id"], chores.get(message["want"])))
         elif message["kind"] == "real_time":
             self._journal.real_time.add(message["detail"])
+        elif message["kind"] == "stored":
+            self.stored = True
         else:
-            self.reports.append((message["kind"], message["detail"]))
-            if message["kind"] in _REPORTED:
-                self._journal.log(message["kind"], message["detail"])
+            self._report(message["kind"], message["detail"])
 
     async def _answer(self, question: int, chore: Callable[[], Awaitable[None]] | None) -> None:
         try:

@@ -24,7 +24,19 @@ EPOCH_MS = 1_749_983_445_000  # 2025-06-15 10:30:45 UTC
 MAX_DOM = 1_000_000
 _MAX_NAVIGATIONS = 20  # in one step
 _LATE_IMPORT_SECONDS = 0.03
+_MAX_IMPORT_DEPTH = 20
 _GONE = re.compile(r"context was destroyed|navigated or closed|find (default execution )?context|was collected")
+# What an app must mention for us to pay for supporting it.
+_FEATURES = {
+    "inlineMotionHandlers": re.compile(rb"(?i)on(animation|transition)(end|start|iteration)"),
+    "handlers": re.compile(rb"""\son[A-Za-z]+=["']"""),
+    "declaredRoots": re.compile(rb"shadowrootmode"),
+    "temporal": re.compile(rb"Temporal\.Now"),
+    "lateImports": re.compile(rb"import\s*\("),
+    "integrity": re.compile(rb"integrity"),
+    "detachedWorkers": re.compile(rb"SharedWorker|serviceWorker"),
+    "refresh": re.compile(rb"http-equiv=.?[Rr]efresh"),
+}
 
 
 class ScriptError(Exception):
@@ -50,9 +62,10 @@ class Tab:
         self.now = 0.0  # page time since `load`, in milliseconds
         self.viewport = VIEWPORT
         self._virtual = visit.browser.settings.clock == "virtual"
-        self._imports_late = self._source_has(rb"\bimport\s*\(")
+        self._uses = {name: any(map(sign.search, visit.app.files.values())) for name, sign in _FEATURES.items()}
         self._used = False
         self._document = 0
+        self._reply: Json = {}  # to the last call
 
     async def __aenter__(self) -> "Tab":
         await self._open()
@@ -65,8 +78,15 @@ class Tab:
         finally:
             await self.page.close()
 
-    def _source_has(self, pattern: bytes) -> bool:
-        return any(re.search(pattern, body) for body in self.visit.app.files.values())
+    @property
+    def moved_on(self) -> bool:
+        """Whether the last call ended in another document."""
+        return self.page.documents != self._document
+
+    @property
+    def disturbed(self) -> bool:
+        """Whether the page could tell that the last wait ended, from the frame that was run for a reader."""
+        return bool(self._reply.get("disturbed"))
 
     async def _open(self) -> None:
         visit, settings = self.visit, self.visit.browser.settings
@@ -80,9 +100,15 @@ class Tab:
             "seed": settings.seed,
             "epoch": EPOCH_MS,
             "origin": ORIGIN,
-            "inlineMotionHandlers": self._source_has(rb"(?i)on(animation|transition)(end|start|iteration)"),
+            **self._uses,
         }
         send = page.session.send
+        if self._uses["refresh"]:
+            visit.journal.real_time.add("refresh")
+        if self._uses["integrity"]:
+            send("Log.enable")
+        if self._uses["detachedWorkers"]:
+            page.serve_workers(visit.app, visit.assets)
         try:
             await asyncio.gather(
                 send("Page.enable"),
@@ -105,11 +131,15 @@ class Tab:
 
     async def load(self) -> None:
         """Start the app as a first-time visitor would: no storage, no history, the standard viewport."""
-        if self._used and (not await self.call("retire") or ("stored", "") in self.page.reports):
+        if self._used and (self.page.stored or not await self.call("retire")):
             await self.page.profiler.report(self.visit.executions)
             await self.page.close()
             await self._open()
-        elif self.viewport != VIEWPORT:
+        elif self._used and self._uses["handlers"]:
+            await self.page.profiler.identify_handlers()
+        if self.page.pointed:
+            await self.page.withdraw_pointer()
+        if self.viewport != VIEWPORT:
             await self._set_viewport(VIEWPORT)
         self._used = True
         self.now = 0.0
@@ -121,45 +151,44 @@ class Tab:
 
     async def call(self, function: str, *args: object) -> Any:
         """Call a function of our script in the page. Returns None if the page went to another document."""
-        expression = f"__evalray.call({json.dumps(function)}, {json.dumps(args)})"
+        await self.page.loaded()
+        self._document, downloads = self.page.documents, self.page.downloads
         try:
-            await self.page.loaded()
-            self._document = self.page.documents
-            reply = await self._evaluate(expression, awaitPromise=True)
-        except ProtocolError as error:
-            if not _GONE.search(str(error)):
-                raise
-            reply = {"leaving": True, "elapsed": 0}
+            expression = f"__evalray.call({json.dumps(function)}, {json.dumps(args)})"
+            reply = await self._evaluate(expression, awaitPromise=True) or {"leaving": True, "elapsed": 0}
         except ScriptError as error:
             if "the selector engine is needed" not in str(error):
                 raise
             await self._evaluate(scripts.selector_engine())
             return await self.call(function, *args)
+        self._reply = reply
         self.now += reply["elapsed"]
         if reply["leaving"]:
-            await self._follow()
+            await self._follow(downloads)
         return reply.get("value")
 
-    async def _follow(self) -> None:
+    async def _follow(self, downloads: int) -> None:
         """The page is on its way to another document, unless the navigation comes to nothing."""
         for _ in range(400):
             await self.page.loaded()
-            if self.page.documents != self._document:
+            if self.moved_on:
                 return
+            if self.page.downloads != downloads or await self._evaluate("window.__evalray?.leaving") is False:
+                break
             await asyncio.sleep(0.005)
+        await self._evaluate("if (window.__evalray) __evalray.leaving = false")
+        await self.page.loaded()
 
     async def _call_until_settled(self, function: str, until: float | None = None) -> None:
         for _ in range(_MAX_NAVIGATIONS):
             await self.call(function, *(() if until is None else (max(0, until - self.now),)))
-            if self.page.documents == self._document:
-                return
+            if not self.moved_on and not self._reply["leaving"]:
+                return await self._late_imports()
         raise Unscorable(Outcome.APP_HUNG, f"the page reloaded itself {_MAX_NAVIGATIONS} times in one step")
 
-    async def react(self) -> None:
-        """Let the page deal with a load or an input, with no time passing."""
-        await self._call_until_settled("react")
-        while self._imports_late:
-            # Nothing in the page tells us that a module is on its way, so it gets a moment of real time.
+    async def _late_imports(self) -> None:
+        """Nothing in the page tells us that a module is on its way, so it gets a moment of real time."""
+        for _ in range(_MAX_IMPORT_DEPTH if self._uses["lateImports"] else 0):
             self.visit.journal.real_time.add("import")
             requests = self.page.network.requests
             await self.page.network.quiet()
@@ -167,20 +196,35 @@ class Tab:
             if requests == self.page.network.requests:
                 break
 
+    async def react(self) -> None:
+        """Let the page deal with a load or an input, with no time passing."""
+        await self._call_until_settled("react")
+
     async def advance(self, ms: float) -> None:
         await self._call_until_settled("advance", self.now + ms)
 
+    async def _send(self, expression: str, **options: object) -> Json | None:
+        """None if the document went away."""
+        try:
+            return await self.page.session.send("Runtime.evaluate", expression=expression, **options)
+        except ProtocolError as error:
+            if _GONE.search(str(error)):
+                return None
+            raise
+
     async def _evaluate(self, expression: str, **options: object) -> Any:
-        reply = await self.page.session.send("Runtime.evaluate", expression=expression, returnByValue=True, **options)
+        if not (reply := await self._send(expression, returnByValue=True, **options)):
+            return None
         if details := reply.get("exceptionDetails"):
             raise ScriptError(details.get("exception", {}).get("description", details["text"]))
         return reply["result"].get("value")
 
     async def peek(self, expression: str) -> Json | None:
         """The expression's primitive value, if V8 can prove that evaluating it changes nothing."""
-        reply = await self.page.session.send("Runtime.evaluate", expression=expression, throwOnSideEffect=True)
-        result = reply["result"]
-        return {"value": result["value"]} if "exceptionDetails" not in reply and "value" in result else None
+        reply = await self._send(expression, throwOnSideEffect=True)
+        if reply and "exceptionDetails" not in reply and "value" in reply["result"]:
+            return {"value": reply["result"]["value"]}
+        return None
 
     async def _set_viewport(self, size: tuple[int, int]) -> None:
         self.viewport = size
@@ -196,5 +240,9 @@ class Tab:
         await self.page.network.quiet()
         return Screenshot(await self.page.capture())
 
+    async def screenshot_was_noticed(self) -> bool:
+        """A screenshot takes a real frame. Ask right after one whether that frame told the page anything."""
+        return bool(await self._evaluate("__evalray.deliveries") != self._reply.get("deliveries"))
+
     async def dom(self) -> str:
-        return str(await self._evaluate(f"document.documentElement?.outerHTML.slice(0, {MAX_DOM}) ?? ''"))
+        return str(await self._evaluate(f"document.documentElement?.outerHTML?.slice(0, {MAX_DOM})") or "")

@@ -61,7 +61,9 @@ class Request(Record):
     url: str
     kind: str
     status: int | None
-    source: str  # "app", "package", "cdn", "stand_in", "not_found" or "unavailable"
+    # "app", "package", "cdn", "stand_in", "not_found", "unavailable", or "altered": the page's `integrity`
+    # attribute refused bytes of ours that differ from the real host's
+    source: str
     detail: str
 
 
@@ -87,7 +89,10 @@ class Trace(Record):
 
     @property
     def degraded(self) -> bool:
-        return any(each.kind == "Script" and each.source == "unavailable" for each in self.requests)
+        return any(
+            each.source == "altered" or (each.kind == "Script" and each.source == "unavailable")
+            for each in self.requests
+        )
 
     @property
     def function_coverage(self) -> float | None:

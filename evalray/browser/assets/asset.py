@@ -56,6 +56,12 @@ class Asset:
     source: Source
     detail: str
     location: str | None = None  # an absolute URL, when `status` is 302
+    built: bool = False  # made by us, where the real host makes its own
+
+    @property
+    def verbatim(self) -> bool:
+        """Whether these are the real host's bytes, so that a correct `integrity` attribute holds."""
+        return self.source in ("package", "cdn") and not self.built
 
     @classmethod
     def redirect(cls, location: str, source: Source, detail: str) -> Self:

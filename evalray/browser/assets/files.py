@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from urllib.parse import quote
 
 from evalray.browser.assets import tables
@@ -33,7 +34,7 @@ def combined(packages: Packages, wanted: Combined) -> Asset:
     parts = [npm_file(packages, part) for part in wanted.parts]
     content_type = parts[0].content_type
     body = (b"\n" if content_type == CSS else b"\n;\n").join(part.body for part in parts)
-    return Asset(200, content_type, body, "package", ", ".join(part.detail for part in parts))
+    return Asset(200, content_type, body, "package", ", ".join(part.detail for part in parts), built=True)
 
 
 def copy(packages: Packages, wanted: Copy) -> Asset:
@@ -51,8 +52,8 @@ def copy(packages: Packages, wanted: Copy) -> Asset:
     raise (NotFound if certain else Unavailable)("; ".join(dict.fromkeys(map(str, misses))))
 
 
-def _served(package: Package, path: str, note: str = "") -> Asset:
-    return Asset(200, content_type_of(path), package.read(path), "package", f"{package}/{path}{note}")
+def _served(package: Package, path: str) -> Asset:
+    return Asset(200, content_type_of(path), package.read(path), "package", f"{package}/{path}")
 
 
 def _file_or_its_source(package: Package, path: str) -> Asset | None:
@@ -60,7 +61,9 @@ def _file_or_its_source(package: Package, path: str) -> Asset | None:
     if path in package.paths:
         return _served(package, path)
     source = re.sub(r"\.min(\.(?:m?js|css))$", r"\1", path)
-    return _served(package, source, ", not minified") if source in package.paths else None
+    if source not in package.paths:
+        return None
+    return replace(_served(package, source), detail=f"{package}/{source}, not minified", built=True)
 
 
 def _as_unpkg(package: Package, path: str) -> Asset:

@@ -50,7 +50,7 @@ def _module(packages: Packages, bundler: Bundler, wanted: Module) -> Asset:
         code = f"export * from {address};\n"
         if built["hasDefault"]:
             code += f"export {{ default }} from {address};\n"
-    return Asset(200, JAVASCRIPT, code.encode(), "package", f"{package}/{file}, as an ES module")
+    return Asset(200, JAVASCRIPT, code.encode(), "package", f"{package}/{file}, as an ES module", built=True)
 
 
 def _link(importer: Package, specifier: str, options: Module) -> str:

@@ -25,4 +25,4 @@ def play_cdn(packages: Packages, bundler: Bundler, wanted: PlayCdn) -> Asset:
     options = {"name": "tailwindcss", "version": wanted.version, "plugins": plugins, "pins": pins}
     code: str = bundler.run("tailwind", options, inputs)
     detail = " with ".join([f"tailwindcss@{wanted.version}", *plugins]) + ", bundled in place of the Play CDN"
-    return Asset(200, JAVASCRIPT, code.encode(), "package", detail)
+    return Asset(200, JAVASCRIPT, code.encode(), "package", detail, built=True)

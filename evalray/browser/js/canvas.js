@@ -3,7 +3,7 @@
 // Chromium records 2D commands and forgets them when the whole canvas is cleared, so only frames that build
 // on earlier ones (trails) are ever painted; webgl.js does the same for WebGL. What must be painted is
 // counted, and a heavy page gets fewer frames: as on a slow machine, but the same on every run.
-(ray, { Math, Set, WeakMap, WeakSet }) => {
+(ray, { Math, Set, WeakMap }) => {
   // Costs are in units of one small filled shape, which is about 10 microseconds.
   const FRAME_BUDGET = 500;
   const COST = { recorded: 0.4, blurred: 25, wholeCanvas: 150, selfCopy: 400 };
@@ -11,7 +11,8 @@
   const PAINTS = ["fill", "stroke", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage", "putImageData"];
   const surfaces = new WeakMap(); // by canvas element
   const touched = new Set(); // the surfaces painted in this frame
-  const translucent = new WeakSet(); // gradients
+  const gradients = new WeakMap(); // of those that reach every point: whether their stops so far are all opaque
+  const clips = new WeakMap(); // by context: how many saves deep it is inside a clip, or -1
   const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, cost: 0 });
 
   /** Note a drawing command. A surface's `version` says whether its pixels may have changed. */
@@ -44,11 +45,41 @@
     surface.flush?.();
   };
 
-  const opaque = (style) =>
-    typeof style === "string" ? style[0] === "#" : style.addColorStop && !translucent.has(style);
+  const opaque = (style) => (typeof style === "string" ? style[0] === "#" : gradients.get(style));
+
+  const watchGradients = (win) => {
+    const OPAQUE = /^(#(\w{3}){1,2}|(rgb|hsl)\([^,/]*(,[^,/]*){0,2}\)|(?!transparent)[a-z]+)$/;
+    const reachesEverywhere = {
+      createLinearGradient: (x0, y0, x1, y1) => x0 !== x1 || y0 !== y1,
+      createRadialGradient: (x0, y0, r0, x1, y1, r1) => Math.hypot(x1 - x0, y1 - y0) < Math.abs(r1 - r0),
+    };
+    for (const [name, reaches] of win.Object.entries(reachesEverywhere))
+      ray.wrap(win.CanvasRenderingContext2D.prototype, name, (create, context, args) => {
+        const gradient = create.apply(context, args);
+        if (reaches(...args)) gradients.set(gradient, null);
+        return gradient;
+      });
+    ray.wrap(win.CanvasGradient.prototype, "addColorStop", (add, gradient, args) => {
+      add.apply(gradient, args);
+      if (gradients.has(gradient)) gradients.set(gradient, (gradients.get(gradient) ?? true) && OPAQUE.test(args[1]));
+    });
+  };
+
+  /** Only a context that clips pays for the counting of its saves. */
+  const noteClip = (context) => {
+    const count = (change) => (call, self, args) => {
+      if (clips.get(context) >= 0) clips.set(context, clips.get(context) + change);
+      return call.apply(self, args);
+    };
+    if (!clips.has(context)) {
+      ray.wrap(context, "save", count(1));
+      ray.wrap(context, "restore", count(-1));
+    }
+    if (!(clips.get(context) >= 0)) clips.set(context, 0);
+  };
 
   const covers = (context, [x, y, width, height]) => {
-    if (!(width * height >= 10000)) return false;
+    if (!(width * height >= 10000) || clips.get(context) >= 0) return false;
     const { a, b, c, d, e, f } = context.getTransform();
     const [left, top] = [a * x + e, d * y + f];
     const reaches = left + a * width >= context.canvas.width && top + d * height >= context.canvas.height;
@@ -58,11 +89,7 @@
   const patch2d = (win) => {
     const contexts = win.CanvasRenderingContext2D.prototype;
     const clearRect = contexts.clearRect;
-    ray.wrap(win.CanvasGradient.prototype, "addColorStop", (add, gradient, args) => {
-      if (!/^(#(\w{3}){1,2}|(rgb|hsl)\([^,/]*(,[^,/]*){0,2}\)|(?!transparent)[a-z]+)$/.test(args[1]))
-        translucent.add(gradient);
-      return add.apply(gradient, args);
-    });
+    ray.wrap(contexts, "clip", (clip, context, args) => (noteClip(context), clip.apply(context, args)));
     ray.wrap(contexts, "clearRect", (clear, context, args) => {
       canvas.touch(context.canvas).covered ||= covers(context, args);
       return clear.apply(context, args);
@@ -97,7 +124,8 @@
     ray.wrap(elements, "getContext", (get, element, [kind, options]) => {
       const webgl = /webgl/.test(kind);
       // Kept, so that the picture can be read at any time. webgl.js still treats it as the page asked.
-      const context = get.call(element, kind, webgl ? { ...options, preserveDrawingBuffer: true } : options);
+      const kept = webgl && ray.config.virtual;
+      const context = get.call(element, kind, kept ? { ...options, preserveDrawingBuffer: true } : options);
       if (context && !surfaces.has(element)) {
         surfaces.set(element, { version: 0, calls: 0, cost: 0 });
         if (webgl) ray.webgl.manage(context, surfaces.get(element), options?.preserveDrawingBuffer);
@@ -110,5 +138,6 @@
     for (const name of ["width", "height"])
       ray.tap(elements, name, "set", (element) => surfaces.has(element) && canvas.touch(element).discard?.());
     patch2d(win);
+    watchGradients(win);
   });
 };

@@ -1,6 +1,7 @@
-// Seeded random numbers (mulberry32), the same on every load.
+// Seeded random numbers (mulberry32), the same on every fresh load.
 (ray, { Math, Uint8Array }) => {
-  let state = ray.config.seed | 0;
+  let state = ray.carried.chance ?? ray.config.seed | 0;
+  ray.carry.set("chance", () => state);
   const next = () => {
     state = (state + 0x6d2b79f5) | 0;
     let mixed = Math.imul(state ^ (state >>> 15), state | 1);

@@ -3,14 +3,15 @@
   const clock = (ray.clock = { now: 0, timers: new Map(), frames: new Map() });
   if (!ray.config.virtual) return;
   const PAINTS_IN_A_TASK = 16;
-  const MICROTASK_DEPTH = 32;
+  const epoch = ray.carried.epoch ?? ray.config.epoch;
   let ids = 0;
   let reads = 0;
   let nesting = 0;
 
   // Each read takes a microsecond, so a busy-wait ends and a measured duration is never zero.
   const read = () => clock.now + ++reads / 1000;
-  const date = () => Math.floor(ray.config.epoch + read());
+  const date = () => Math.floor(epoch + read());
+  ray.carry.set("epoch", date);
 
   clock.moveTo = (time) => {
     if (time <= clock.now) return;
@@ -36,42 +37,44 @@
   // Chromium paints a 2D canvas at the end of each task. So callbacks that paint run several to a task, with
   // only their microtasks in between, and a frame that the next one clears is never painted.
   let painting = 0;
-  clock.invoke = async ({ win, callback }, args) => {
+  clock.invoke = async ({ win, document, reportError, callback }, args) => {
     const { paints } = ray.canvas;
     try {
-      if (!win.closed) callback.apply(win, args);
+      if (document.defaultView) callback.apply(win, args);
     } catch (error) {
-      win.reportError(error);
+      reportError.call(win, error);
     }
     painting = ray.canvas.paints > paints ? (painting + 1) % PAINTS_IN_A_TASK : 0;
-    if (!painting) await ray.drain();
-    else for (let depth = 0; depth < MICROTASK_DEPTH; depth++) await null;
+    await (painting ? ray.microtasks() : ray.drain());
   };
 
   clock.fire = async (timer) => {
     nesting = timer.nesting;
-    if (timer.repeats && !timer.win.closed) schedule(timer.id, timer);
+    if (timer.repeats && timer.document.defaultView) schedule(timer.id, timer);
     else clock.timers.delete(timer.id);
     await clock.invoke(timer, timer.args);
     nesting = 0;
   };
 
   const patchTimers = (win) => {
-    const evaluate = win.eval;
+    // A callback belongs to its document: a frame that loads another keeps its window, but not its timers.
+    const { document, eval: evaluate, reportError } = win;
     const add = (repeats, handler, delay, args) => {
       const callback = typeof handler === "function" ? handler : () => evaluate(String(handler));
       const id = ++ids;
-      return schedule(id, { id, win, callback, args, repeats, delay: Math.max(0, delay | 0) });
+      return schedule(id, { id, win, document, reportError, callback, args, repeats, delay: Math.max(0, delay | 0) });
     };
     const clear = (id) => void clock.timers.delete(Number(id));
     win.setTimeout = (handler, delay, ...args) => add(false, handler, delay, args);
     win.setInterval = (handler, delay, ...args) => add(true, handler, delay, args);
-    win.requestIdleCallback = (callback) =>
-      add(false, callback, 1, [{ didTimeout: false, timeRemaining: ((end) => () => Math.max(0, end - read()))(clock.now + 11) }]);
+    win.requestIdleCallback = (callback) => {
+      const end = clock.now + 11;
+      return add(false, callback, 1, [{ didTimeout: false, timeRemaining: () => Math.max(0, end - read()) }]);
+    };
     win.clearTimeout = win.clearInterval = win.cancelIdleCallback = clear;
     win.requestAnimationFrame = win.webkitRequestAnimationFrame = (callback) => {
       if (typeof callback !== "function") throw new win.TypeError("The callback is not a function.");
-      clock.frames.set(++ids, { win, callback });
+      clock.frames.set(++ids, { win, document, reportError, callback });
       return ids;
     };
     win.cancelAnimationFrame = win.webkitCancelAnimationFrame = (id) => void clock.frames.delete(id);
@@ -106,12 +109,19 @@
     ray.wrap(formats, "formatToParts", (parts, self, [when = date()]) => parts.call(self, when));
   };
 
+  const patchTemporal = ({ Temporal: { Instant, Now } }) => {
+    Now.instant = () => Instant.fromEpochMilliseconds(date());
+    Now.zonedDateTimeISO = (zone = Now.timeZoneId()) => Now.instant().toZonedDateTimeISO(zone);
+    for (const part of ["DateTime", "Date", "Time"])
+      Now[`plain${part}ISO`] = (zone) => Now.zonedDateTimeISO(zone)[`toPlain${part}`]();
+  };
+
   const patchReadings = (win) => {
     const define = (owner, name, get) => Object.defineProperty(owner.prototype, name, { get });
     const firstRead = new WeakMap();
     const since = (object) => firstRead.get(object) ?? firstRead.set(object, clock.now).get(object);
     win.Performance.prototype.now = read;
-    define(win.Performance, "timeOrigin", () => ray.config.epoch);
+    define(win.Performance, "timeOrigin", () => epoch);
     define(win.DocumentTimeline, "currentTime", () => clock.now);
     define(win.Event, "timeStamp", function () {
       return since(this);
@@ -122,4 +132,5 @@
   };
 
   ray.patches.push(patchTimers, patchDates, patchReadings);
+  if (ray.config.temporal && window.Temporal) ray.patches.push(patchTemporal);
 };

@@ -1,6 +1,12 @@
 // Finding elements as Playwright does, and readying them for real input.
 (ray, { Error, Event, Math, Object, RegExp, document, getComputedStyle }) => {
   const elements = (ray.elements = { engine: null });
+  // What the selector engine needs, kept from before the app could declare its own.
+  const BUILT_IN = `Array Boolean Date Element Error Function JSON Map Math MutationObserver Node Number Object Promise
+    RegExp Set String Symbol WeakMap getComputedStyle isFinite isNaN parseFloat parseInt performance`;
+  elements.builtIn = Object.fromEntries(BUILT_IN.split(/\s+/).map((name) => [name, window[name]]));
+  // Inside :is() and :where(), CSS would silently ignore one of Playwright's own pseudo-classes.
+  const FORGIVEN = /:(is|where)\(.*:(has-text|text|visible|light|nth-match|left-of|right-of|above|below|near)/s;
   const NOT_TEXT = ["script", "style", "noscript", "head", "template"];
   const valueSetter = (kind) => Object.getOwnPropertyDescriptor(kind.prototype, "value").set;
   const VALUE_SETTERS = {
@@ -10,13 +16,14 @@
 
   /** Plain CSS in a page without shadow roots is the browser's own job. The rest needs the engine. */
   elements.all = (selector) => {
-    if (elements.engine) return elements.engine.querySelectorAll(elements.engine.parseSelector(selector), document);
     try {
-      if (!ray.roots.some((root) => root.host)) return [...document.querySelectorAll(selector)];
+      if (!ray.roots.some((root) => root.host) && !FORGIVEN.test(selector))
+        return [...document.querySelectorAll(selector)];
     } catch {
       // Not CSS.
     }
-    throw new Error("evalray: the selector engine is needed");
+    if (!elements.engine) throw new Error("evalray: the selector engine is needed");
+    return elements.engine.querySelectorAll(elements.engine.parseSelector(selector), document);
   };
 
   elements.visible = (element) => {
@@ -30,9 +37,8 @@
 
   elements.first = (selector) => elements.all(selector).find(elements.visible);
 
-  /** The innermost visible elements whose text matches. */
-  elements.withText = (source, flags) => {
-    const pattern = new RegExp(source, flags);
+  /** The innermost visible elements whose text passes the test. */
+  elements.whoseText = (passes) => {
     const found = [];
     const visit = (element) => {
       if (NOT_TEXT.includes(element.localName)) return { text: "", matches: false };
@@ -43,13 +49,15 @@
         text += child.text;
         inner ||= child.matches;
       }
-      const matches = pattern.test(text);
+      const matches = passes(text);
       if (matches && !inner) found.push(element);
       return { text, matches };
     };
     visit(document.documentElement);
     return found.filter(elements.visible);
   };
+
+  elements.withText = (source, flags) => elements.whoseText(RegExp.prototype.test.bind(new RegExp(source, flags)));
 
   elements.parent = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 
@@ -70,7 +78,7 @@
 
   const hitAt = (owner, x, y) => {
     let hit = owner.elementFromPoint(x, y);
-    for (let root; hit && (root = ray.roots.find((each) => each.host === hit)); ) {
+    for (let root; hit && (root = ray.roots.find((each) => each.host === hit));) {
       const inner = root.elementFromPoint(x, y);
       if (!inner || inner === hit) break;
       hit = inner;
@@ -89,8 +97,9 @@
       if (right <= left || bottom <= top) continue;
       let [x, y] = [left + (right - left) * across, top + (bottom - top) * down];
       let hit = hitAt(view.document, x, y);
-      for (let inner = view; inner.frameElement; inner = inner.parent) {
+      for (let inner = view; inner !== window;) {
         const frame = inner.frameElement;
+        inner = frame.ownerDocument.defaultView;
         const outer = frame.getBoundingClientRect();
         [x, y] = [x + outer.left + frame.clientLeft, y + outer.top + frame.clientTop];
         const above = hitAt(frame.ownerDocument, x, y);

@@ -1,8 +1,13 @@
 // Starts Playwright's selector engine from its source.
 (source) => {
+  const { elements } = window.__evalray;
+  const { Function, Object, Date, performance } = elements.builtIn;
   const module = {};
-  new window.Function("module", source)(module);
+  const code = source.replaceAll("element.ownerDocument.defaultView.getComputedStyle(", "getComputedStyle(");
+  new Function("module", ...Object.keys(elements.builtIn), code)(module, ...Object.values(elements.builtIn));
+  // It only finds elements here, so it is given a window on which it cannot listen to the app's events.
+  const { document } = window;
+  const view = { Date, performance, document, addEventListener() {}, removeEventListener() {} };
   const options = { sdkLanguage: "python", testIdAttributeName: "data-testid", browserName: "chromium" };
-  const engine = new (module.exports.InjectedScript())(window, { ...options, customEngines: [] });
-  window.__evalray.elements.engine = engine;
+  elements.engine = new (module.exports.InjectedScript())(view, { ...options, customEngines: [] });
 };

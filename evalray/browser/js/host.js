@@ -2,14 +2,18 @@
 //
 // Each file here is a function of the shared `ray` object and of the window. It names the globals that
 // it needs as parameters, because apps declare their own `Node`, `Map`, `history` and `open`.
-(ray, { JSON, Map, Object, Promise, String, requestAnimationFrame, scheduler, setInterval }) => {
-  const MAX_REPORTS = 500;
-  const send = window.__evalraySend;
+(ray, { JSON, Map, Object, Promise, Proxy, Reflect, String, requestAnimationFrame, setInterval, setTimeout }) => {
+  const MAX_REPORTS = 200; // of a kind
+  const MICROTASK_DEPTH = 32;
+  const STARVED_AFTER_MS = 1000;
+  const { parse, stringify } = JSON;
+  const binding = window.__evalraySend;
   delete window.__evalraySend;
+  const send = (message) => binding?.(stringify({ __proto__: null, ...message }));
   const postTask = scheduler.postTask.bind(scheduler);
   const questions = new Map();
+  const reports = new Map();
   let asked = 0;
-  let reports = 0;
 
   ray.realNow = performance.now.bind(performance);
   ray.patches = [];
@@ -21,14 +25,17 @@
   };
 
   ray.report = (kind, detail = "") => {
-    if (reports++ < MAX_REPORTS) send?.(JSON.stringify({ kind, detail: String(detail).slice(0, 2000) }));
+    reports.set(kind, (reports.get(kind) ?? 0) + 1);
+    if (reports.get(kind) <= MAX_REPORTS) send({ kind, detail: String(detail).slice(0, 2000) });
   };
 
-  ray.ask = (want) =>
-    new Promise((resolve) => {
+  ray.ask = async (want) => {
+    if (ray.leaving) return;
+    await new Promise((resolve) => {
       questions.set(++asked, resolve);
-      send(JSON.stringify({ want, id: asked }));
+      send({ want, id: asked });
     });
+  };
 
   ray.answer = (id) => {
     questions.get(id)?.();
@@ -59,26 +66,79 @@
     });
   };
 
-  // A background task runs once all other tasks have. The interval frees a page that always has another.
-  let release = null;
-  setInterval(() => release?.(), 250);
-  ray.drain = () =>
-    new Promise((resolve) => {
-      release = resolve;
-      postTask(resolve, { priority: "background" });
+  /** Have `build(construct, args)` make the instances of a class. */
+  ray.wrapClass = (win, name, build) => {
+    win[name] = new Proxy(win[name], {
+      construct: (target, args, subclass) => build((given) => Reflect.construct(target, given, subclass), args),
     });
+  };
+
+  ray.microtasks = async () => {
+    for (let depth = 0; depth < MICROTASK_DEPTH; depth++) await null;
+  };
+
+  // A background task runs once all other tasks have. A page that always has another gets a moment instead.
+  let draining = null;
+  let starved = false;
+  setInterval(() => {
+    if (!draining || (draining.ms += 250) < STARVED_AFTER_MS) return;
+    ray.report("real_time", "endless tasks");
+    starved = true;
+    draining.resolve();
+    draining = null;
+  }, 250);
+  ray.drain = () =>
+    ray.leaving
+      ? ray.microtasks()
+      : new Promise((resolve) => {
+          draining = { resolve, ms: 0 };
+          if (starved) setTimeout(resolve, 2);
+          postTask(() => (([draining, starved] = [null, false]), resolve()), { priority: "background" });
+        });
 
   /** Let the browser lay out the page and deliver what it owes at a frame: scroll events, observers. */
+  let framed = null;
   ray.render = async () => {
     let done = false;
-    const frame = new Promise((resolve) => requestAnimationFrame(() => resolve((done = true))));
-    if (!ray.config.stepped) await frame;
-    while (!done) await ray.ask("frame");
+    const frame = new Promise((resolve) => requestAnimationFrame((framed = () => resolve((done = true)))));
+    if (!ray.config.stepped && !ray.leaving) await frame;
+    while (!done && !ray.leaving) await ray.ask("frame");
     await ray.drain();
   };
 
-  ray.liveRoots = () =>
-    ray.roots.filter((root) => (root.host ? root.host.isConnected : root.defaultView !== null));
+  /** The document is about to go. Nothing waits for another task, so the running call answers before it does. */
+  ray.leaving = false;
+  ray.leave = () => {
+    ray.leaving = true;
+    ray.microtasks().then(() => {
+      for (const release of [draining?.resolve, framed, ...questions.values()]) release?.();
+    });
+  };
+
+  // When the app reloads or follows a link, time and chance must go on. They cross in `window.name`, the one
+  // place that is written and read at once and that apps do not clear.
+  const name = Object.getOwnPropertyDescriptor(window, "name");
+  const [, carried = "{}", ownName] = /^evalray(\{.*?\})(.*)$/s.exec(window.name) ?? [];
+  ray.setName = (text) => name.set.call(window, text);
+  if (ownName !== undefined) ray.setName(ownName);
+  ray.carried = parse(carried);
+  ray.carry = new Map(); // by name: a function that gives the number for the next document
+  window.addEventListener("pagehide", () => {
+    const numbers = [...ray.carry].map(([key, read]) => `"${key}":${read()}`);
+    ray.setName(`evalray{${numbers}}${name.get.call(window)}`);
+  });
+
+  ray.liveRoots = () => ray.roots.filter((root) => (root.host ? root.host.isConnected : root.defaultView !== null));
+
+  /** Shadow roots that the HTML declares are made without a call that we could see. */
+  const findDeclaredRoots = (root) => {
+    for (const { shadowRoot } of root.querySelectorAll("*")) {
+      if (!shadowRoot) continue;
+      if (!ray.roots.includes(shadowRoot)) ray.roots.push(shadowRoot);
+      findDeclaredRoots(shadowRoot);
+    }
+  };
+  if (ray.config.declaredRoots) window.addEventListener("DOMContentLoaded", () => findDeclaredRoots(document));
 
   ray.patches.push((win) =>
     ray.wrap(win.Element.prototype, "attachShadow", (attach, element, args) => {

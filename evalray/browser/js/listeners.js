@@ -1,7 +1,12 @@
 // Which events the page listens to, and where. The listeners themselves are left as they are.
 (ray, { Map, Set, WeakMap }) => {
   const byTarget = new WeakMap();
+  const WITH_A_FRAME = /^(scroll|animation|transition)/;
   ray.heard = new Set();
+
+  // How often the page has been told what only a real frame tells. A frame also moves :hover after the layout.
+  ray.deliveries = 0;
+  window.addEventListener("mouseover", () => ray.deliveries++, true);
 
   /** The types that have a listener on the target itself, by either means of adding one. */
   ray.listensTo = (target, types) =>
@@ -10,6 +15,14 @@
 
   /** Every type that has a listener on the target. */
   ray.typesOf = (target) => [...(byTarget.get(target) ?? [])].filter(([, some]) => some.size).map(([type]) => type);
+
+  /** Take away the target's listeners of a type. */
+  const { removeEventListener } = window.EventTarget.prototype;
+  ray.deafen = (target, type) => {
+    if (target[`on${type}`]) target[`on${type}`] = null;
+    for (const listener of ray.listenersOf(target, type))
+      for (const capture of [true, false]) removeEventListener.call(target, type, listener, capture);
+  };
 
   ray.patches.push((win) => {
     const events = win.EventTarget.prototype;
@@ -20,11 +33,16 @@
       if (!listener) return;
       const types = byTarget.get(target) ?? byTarget.set(target, new Map()).get(target);
       (types.get(type) ?? types.set(type, new Set()).get(type)).add(listener);
+      if (ray.heard.has(type)) return;
       ray.heard.add(type);
+      if (WITH_A_FRAME.test(type)) add.call(window, type, () => ray.deliveries++, true);
     });
     ray.wrap(events, "removeEventListener", (remove, self, args) => {
       remove.apply(self ?? win, args);
-      byTarget.get(self ?? win)?.get(args[0])?.delete(args[1]);
+      byTarget
+        .get(self ?? win)
+        ?.get(args[0])
+        ?.delete(args[1]);
     });
   });
 };

@@ -1,7 +1,8 @@
 // CSS, Web and SVG animations on the virtual clock. The tab holds their timeline still; we move each one.
-(ray, { Math, Proxy, Reflect, Set }) => {
-  const EVENTS = ["animationend", "animationiteration", "animationstart", "transitionend", "finish"];
+(ray, { Math, Set, WeakSet }) => {
+  const EVENTS = ["animationend", "animationiteration", "animationstart", "transitionend", "transitionstart", "finish"];
   const motion = (ray.motion = { observed: false });
+  const known = new WeakSet();
   let scripted = ray.config.inlineMotionHandlers;
 
   const running = () =>
@@ -12,25 +13,39 @@
 
   const heeded = () => scripted || EVENTS.some((type) => ray.heard.has(type));
 
-  const untilEnd = (animation) => {
+  const heeds = (type) => ray.config.inlineMotionHandlers || ray.heard.has(type);
+  const heedsStarts = () => ["animationstart", "transitionstart", "animationiteration"].some(heeds);
+
+  /** An animation's first frame only readies it: the events before its end come with the next. */
+  motion.needsTwoFrames = () => heedsStarts() && running().some((each) => each.pending);
+
+  const untilNext = (animation) => {
+    if (!animation.effect) return Infinity;
     const { endTime, duration, delay } = animation.effect.getComputedTiming();
     const { currentTime, playbackRate } = animation;
     if (playbackRate <= 0) return playbackRate ? currentTime / -playbackRate : Infinity;
-    const laps = endTime === Infinity && duration > 0 && ray.heard.has("animationiteration");
-    const left = laps ? duration - (Math.max(0, currentTime - delay) % duration) : endTime - currentTime;
-    return left / playbackRate;
+    let left = endTime - currentTime;
+    if (duration > 0 && heeds("animationiteration"))
+      left = Math.min(left, duration - ((currentTime - delay) % duration));
+    const starts = currentTime < delay || currentTime === 0;
+    if (starts && heedsStarts()) left = delay - currentTime;
+    return left / playbackRate + 0.01; // or rounding could leave it just short
   };
 
   /** Milliseconds until an animation has an event that the page may be waiting for. */
   motion.untilEvent = () =>
-    heeded() ? running().reduce((least, each) => Math.min(least, untilEnd(each)), Infinity) : Infinity;
+    heeded() ? running().reduce((least, each) => Math.min(least, untilNext(each)), Infinity) : Infinity;
 
-  /** Move every animation on. Returns whether there were any. */
-  motion.step = (ms) => {
+  /** Take note of the animations that have started by now. */
+  motion.survey = () => running().forEach((each) => known.add(each));
+
+  /** Move every animation on; one that is new to us, by `msIfNew`. Returns whether there were any. */
+  motion.step = (ms, msIfNew = ms) => {
     const animations = running();
     // All are read before any is written, because a read after a write recomputes the styles.
     const times = animations.map((each) => {
-      const reached = each.currentTime + ms * each.playbackRate;
+      const reached = each.currentTime + (known.has(each) ? ms : msIfNew) * each.playbackRate;
+      known.add(each);
       return Math.max(0, Math.min(reached, each.effect?.getComputedTiming().endTime ?? reached));
     });
     animations.forEach((each, index) => (each.currentTime = times[index]));
@@ -46,11 +61,24 @@
   };
 
   ray.patches.push((win) => {
+    // These take effect when the timeline next moves, which ours never does.
+    const rates = { reverse: (rate) => -rate, updatePlaybackRate: (_, wanted) => wanted };
+    for (const name of ray.config.virtual ? ["reverse", "updatePlaybackRate"] : [])
+      ray.wrap(win.Animation.prototype, name, (change, animation, args) => {
+        const rate = rates[name](animation.playbackRate, ...args);
+        change.apply(animation, args);
+        animation.playbackRate = rate;
+      });
     for (const name of ["finished", "onfinish"])
       ray.tap(win.Animation.prototype, name, name === "finished" ? "get" : "set", () => (scripted = true));
     for (const name of ["IntersectionObserver", "ResizeObserver"])
-      win[name] = new Proxy(win[name], {
-        construct: (...args) => ((motion.observed = true), Reflect.construct(...args)),
+      ray.wrapClass(win, name, (construct, [callback, ...rest]) => {
+        motion.observed = true;
+        const counted = function (...args) {
+          ray.deliveries++;
+          return callback.apply(this, args);
+        };
+        return construct([typeof callback === "function" ? counted : callback, ...rest]);
       });
   });
 };

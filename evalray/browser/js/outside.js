@@ -1,26 +1,38 @@
 // Whatever leaves the page: dialogs are accepted; windows, downloads and other sites are recorded and
 // not followed. Also returns the tab to a clean state between two loads.
-(ray, { String, URL, location }) => {
+(ray, { String, URL, history, location, navigation }) => {
   const MAX_CONSOLE_LINES = 200;
+  const ON_THE_WAY_OUT = ["beforeunload", "pagehide", "unload", "visibilitychange"];
+  const OF_THE_POINTER = ["mouse", "pointer"].flatMap((kind) =>
+    ["move", "out", "leave", "up"].map((what) => kind + what),
+  );
   const home = location.origin;
-  let lines = 0;
+  const { addEventListener } = window.EventTarget.prototype;
+  const getter = (name) => window.Object.getOwnPropertyDescriptor(window, name).get;
+  const stores = [getter("localStorage"), getter("sessionStorage")];
+  const lines = { plain: 0, errors: 0 };
   let storedElsewhere = false;
-  ray.leaving = false;
 
   const patchDialogs = (win) => {
-    const accept = (kind, reply) => (message = "", suggested = "") => {
-      ray.report("dialog", `${kind}: ${String(message)}`);
-      return reply(suggested);
-    };
+    const accept =
+      (kind, reply) =>
+      (message = "", suggested = "") => {
+        ray.report("dialog", `${kind}: ${String(message)}`);
+        return reply(suggested);
+      };
     win.alert = accept("alert", () => undefined);
     win.confirm = accept("confirm", () => true);
     // A different name than the one suggested would be a guess; a number suits most questions.
     win.prompt = accept("prompt", (suggested) => String(suggested ?? "") || "12");
     win.print = () => ray.report("dialog", "print");
+  };
+
+  const patchConsole = ({ console }) => {
+    const limited = (kind) => (log, self, args) => void (lines[kind]++ < MAX_CONSOLE_LINES && log.apply(self, args));
     for (const name of ["log", "info", "debug", "warn", "table", "dir", "trace"])
-      ray.wrap(win.console, name, (log, self, args) => {
-        if (lines++ < MAX_CONSOLE_LINES) log.apply(self, args);
-      });
+      ray.wrap(console, name, limited("plain"));
+    ray.wrap(console, "error", limited("errors"));
+    ray.wrap(console, "assert", (log, self, args) => (args[0] ? undefined : limited("errors")(log, self, args)));
   };
 
   const patchWindows = (win) => {
@@ -31,19 +43,33 @@
       const methods = { focus: nothing, print: nothing, close: nothing, postMessage: nothing };
       return { ...methods, addEventListener: nothing, document, location: {}, closed: false };
     };
+    win.close = () => ray.report("exit", "close");
     // The network is closed to these too, but they would try it with sockets of their own.
     for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete win[name];
   };
 
   const patchStorage = (win) => {
-    const note = () => (storedElsewhere = true);
+    const note = () => {
+      if (!storedElsewhere) ray.report("stored");
+      storedElsewhere = true;
+    };
     for (const name of ["indexedDB", "caches", "cookieStore"]) ray.tap(win, name, "get", note);
-    for (const name of ["serviceWorker", "storage", "clipboard"])
-      ray.tap(win.Navigator.prototype, name, "get", note);
+    for (const name of ["serviceWorker", "storage", "clipboard"]) ray.tap(win.Navigator.prototype, name, "get", note);
     ray.tap(win.Document.prototype, "cookie", "set", note);
+    for (const name of ["Worker", "SharedWorker"])
+      ray.wrapClass(win, name, (construct, args) => (note(), construct(args)));
   };
 
-  window.navigation?.addEventListener("navigate", (event) => {
+  // The browser takes real time to move through the history, and the entry before the app's first is ours.
+  for (const [name, steps] of [["back", -1], ["forward", 1], ["go"]])
+    ray.wrap(window.History.prototype, name, (move, self, args) => {
+      const delta = steps ?? args[0] | 0;
+      if (!navigation?.entries()[navigation.currentEntry?.index + delta]) return;
+      if (delta) ray.untilEvent(navigation, ["currententrychange"]);
+      move.apply(self, args);
+    });
+
+  navigation?.addEventListener("navigate", (event) => {
     const { url, sameDocument } = event.destination;
     if (event.downloadRequest !== null) {
       ray.report("download", event.downloadRequest);
@@ -52,24 +78,28 @@
       ray.report("exit", url);
       event.preventDefault();
     } else if (!sameDocument) {
-      if (storedElsewhere) ray.report("stored");
-      ray.leaving = true;
+      ray.leave();
     }
   });
-  for (const type of ["navigatesuccess", "navigateerror"])
-    window.navigation?.addEventListener(type, () => (ray.leaving = false));
+  navigation?.addEventListener("navigateerror", () => (ray.leaving = false));
 
   /** Make ready for a fresh load. Returns false if the page kept state that only a new context forgets. */
   ray.retire = () => {
-    const forget = () => {
-      window.localStorage.clear();
-      window.sessionStorage.clear();
-      window.name = "";
-    };
-    // Added last, so these run after anything that the app saves on its way out.
-    for (const type of ["pagehide", "visibilitychange", "unload"]) window.addEventListener(type, forget);
-    return !storedElsewhere && location.origin === ray.config.origin;
+    if (storedElsewhere || location.origin !== ray.config.origin) return false;
+    if (history.state !== null) history.replaceState(null, "");
+    history.scrollRestoration = "auto";
+    // The app hears nothing more, so it can neither save nor throw into the next load.
+    for (const { defaultView: view } of ray.liveRoots())
+      for (const target of view ? [view, view.document] : [])
+        for (const type of ON_THE_WAY_OUT) ray.deafen(target, type);
+    for (const type of OF_THE_POINTER)
+      addEventListener.call(window, type, (event) => event.stopImmediatePropagation(), true);
+    addEventListener.call(window, "pagehide", () => {
+      for (const store of stores) store.call(window).clear();
+      ray.setName("");
+    });
+    return true;
   };
 
-  ray.patches.push(patchDialogs, patchWindows, patchStorage);
+  ray.patches.push(patchDialogs, patchConsole, patchWindows, patchStorage);
 };

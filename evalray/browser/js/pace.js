@@ -4,26 +4,44 @@
   const FRAME = 1000 / 60;
   const RENDER_EVERY = 100; // for observers and scroll events
   const MOTION_EVERY = 60; // between frame callbacks, animations move in steps this long
+  const BREATH = 20; // while we keep to real time, we wait this long at a time
   const { canvas, clock, motion, scrolling } = ray;
   const plan = { frame: null, motionAt: Infinity };
   let lastFrame = 0; // the number of the last frame that ran
   let movedAt = 0;
+  let steppedAt = 0; // as `movedAt`, but not counting the ends of waits
   let renderedAt = 0;
+  let breathedAt = 0;
   let changed = false;
   let heardAt = 0;
+  let toldAt = 0;
+  let disturbed = false;
 
   const frameAfter = (time, last) => Math.max(last + canvas.stride, Math.floor(time / FRAME + 1e-6) + 1);
 
+  // An animation that a frame callback started counts from the last step, wherever a wait has ended since.
   const moveAnimations = () => {
-    if (clock.now > movedAt) changed = motion.step(clock.now - movedAt) || changed;
+    const moved = clock.now > movedAt && motion.step(clock.now - movedAt, clock.now - steppedAt);
     movedAt = clock.now;
+    return moved;
+  };
+
+  const stepAnimations = () => {
+    changed = moveAnimations() || changed;
+    steppedAt = clock.now;
+  };
+
+  const deliver = async () => {
+    await ray.render();
+    await ray.settle();
   };
 
   const render = async () => {
-    await ray.render();
-    await ray.settle();
+    await deliver();
     [renderedAt, changed] = [clock.now, false];
   };
+
+  const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   const runFrame = async (number) => {
     lastFrame = number;
@@ -44,16 +62,21 @@
     const frameAt = plan.frame ? plan.frame * FRAME : Infinity;
     if (movedAt === clock.now) plan.motionAt = clock.now + Math.max(1, motion.untilEvent());
     const renderAt = changed && watchesLayout() ? renderedAt + RENDER_EVERY : Infinity;
-    const next = Math.min(timer?.due ?? Infinity, frameAt, plan.motionAt, renderAt);
+    const breathAt = clock.now < ray.realPaceUntil ? Math.max(clock.now, breathedAt + BREATH) : Infinity;
+    const next = Math.min(timer?.due ?? Infinity, frameAt, plan.motionAt, renderAt, breathAt);
     clock.moveTo(Math.min(next, until));
-    if (next !== frameAt || next > until || clock.now - movedAt >= MOTION_EVERY) moveAnimations();
     if (next > until) return false;
+    if (next !== frameAt || clock.now - steppedAt >= MOTION_EVERY) stepAnimations();
     if (next === timer?.due) {
       await clock.fire(timer);
     } else if (next === frameAt) {
       await runFrame(plan.frame);
       plan.frame = null;
+    } else if (next === breathAt) {
+      breathedAt = clock.now;
+      await sleep(BREATH);
     } else {
+      if (motion.needsTwoFrames()) await deliver();
       await render();
       return true;
     }
@@ -62,9 +85,21 @@
     return true;
   };
 
+  /** At the end of a wait, bring the page up to date for a reader. The schedule stays as it is, so that two
+   * waits in a row are one long wait, unless this frame tells the page something: that is a disturbance. */
+  const catchUp = async (waited) => {
+    const moved = moveAnimations();
+    await ray.drain();
+    if (!waited || !(changed || moved) || !watchesLayout()) return;
+    const { deliveries } = ray;
+    await deliver();
+    disturbed ||= ray.deliveries > deliveries || !!window.onscroll;
+  };
+
   const advanceVirtually = async (ms, done) => {
-    const until = clock.now + ms;
+    const [start, until] = [clock.now, clock.now + ms];
     await ray.settle(true);
+    if (steppedAt < start && !done?.()) motion.survey();
     while (!ray.leaving && !done?.()) {
       scrolling.rewind();
       if (!(await tick(until))) break;
@@ -72,16 +107,14 @@
       await ray.ask("patience");
       heardAt = ray.realNow();
     }
-    moveAnimations();
-    await ray.drain();
-    if (changed && watchesLayout() && !ray.leaving) await render();
+    await catchUp(clock.now > start);
   };
 
   const advanceReally = async (ms, done) => {
     const until = ray.realNow() + ms;
     while (!ray.leaving && !done?.() && ray.realNow() < until) {
       const pause = Math.min(until - ray.realNow(), done ? 20 : 1000);
-      await new Promise((resolve) => setTimeout(resolve, pause));
+      await sleep(pause);
       await ray.ask("patience");
     }
     clock.now = ray.realNow();
@@ -89,6 +122,9 @@
 
   /** Let `ms` pass, or less if `done()` comes true. */
   ray.advance = ray.config.virtual ? advanceVirtually : advanceReally;
+
+  /** A script has run that may have moved things, so observers are owed a frame. */
+  ray.oweFrame = () => void (changed = true);
 
   /** After a load or an input: the frame that a browser would run next, with no time passing. */
   ray.react = async () => {
@@ -99,8 +135,10 @@
 
   /** The tab's one way in: call a function of `ray`, and say how the page stands afterwards. */
   ray.call = async (path, args) => {
-    const before = clock.now;
+    disturbed = false;
     const value = await path.split(".").reduce((owner, name) => owner[name], ray)(...args);
-    return { value, elapsed: clock.now - before, leaving: ray.leaving };
+    const elapsed = clock.now - toldAt;
+    toldAt = clock.now;
+    return { value, elapsed, disturbed, deliveries: ray.deliveries, leaving: ray.leaving };
   };
 };

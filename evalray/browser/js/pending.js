@@ -1,7 +1,8 @@
 // Work that the browser does in real time: requests, decoding, storage. Virtual time stands still until it
 // is done, so it takes no time at all, however busy the machine is. What cannot be waited for is reported.
-(ray, { Promise, Proxy, Reflect, Set, setTimeout }) => {
-  const PATIENCE_MS = 3000;
+(ray, { Math, Promise, Set, setTimeout }) => {
+  const WORKER_MS = 3000; // a worker that has not answered gets this much real time
+  const AFTER_ANSWER_MS = 200;
   const PROMISED = {
     Blob: ["text", "arrayBuffer", "bytes"],
     Response: ["text", "json", "blob", "arrayBuffer", "bytes", "formData"],
@@ -15,9 +16,26 @@
     MediaDevices: ["getUserMedia", "enumerateDevices"],
     Permissions: ["query"],
     Element: ["requestFullscreen"],
+    Document: ["exitFullscreen"],
     OffscreenCanvas: ["convertToBlob"],
+    OfflineAudioContext: ["startRendering"],
+    IDBFactory: ["databases"],
+  };
+  // Few apps use these, and a patch costs every load its time, so each is applied when its way in is first used.
+  const RARE = {
+    caches: {
+      CacheStorage: ["open", "keys", "has", "match", "delete"],
+      Cache: ["add", "addAll", "put", "keys", "match", "matchAll", "delete"],
+    },
+    storage: {
+      StorageManager: ["estimate", "persist", "persisted", "getDirectory"],
+      FileSystemDirectoryHandle: ["getFileHandle", "getDirectoryHandle", "removeEntry"],
+      FileSystemFileHandle: ["getFile", "createWritable"],
+    },
   };
   const waits = new Set(); // each is a function that says whether its work is still going on
+  let patience = 750; // in rounds of about 4 ms
+  ray.realPaceUntil = 0;
 
   const untilSettled = (promise) => {
     let busy = true;
@@ -30,6 +48,7 @@
     for (const name of names) target.addEventListener(name, () => (busy = false), { once: true });
     waits.add(() => busy && started());
   };
+  ray.untilEvent = untilEvent;
   const loading = (image) => !image.complete && image.loading !== "lazy";
   const fetching = (element) =>
     element.isConnected &&
@@ -51,13 +70,16 @@
         if (fonts?.status === "loading") waits.add(() => fonts.status === "loading");
       }
     }
-    let waited = 0;
-    while (busy() && !ray.leaving) {
+    for (let rounds = 0; busy() && !ray.leaving;) {
+      const newest = [...waits].at(-1);
       await ray.ask("network");
-      await new Promise((resolve) => setTimeout(resolve, 2));
+      if (!ray.leaving) await new Promise((resolve) => setTimeout(resolve, 2));
       await ray.drain();
-      if ((waited += 4) < PATIENCE_MS) continue;
+      // Work that keeps starting more, such as a retry with no delay, may never end.
+      rounds += [...waits].at(-1) === newest ? 1 : 4;
+      if (rounds < patience) continue;
       ray.report("real_time", "unfinished work");
+      patience = Math.ceil(patience / 10);
       waits.clear();
     }
   };
@@ -70,8 +92,19 @@
         wait(self, result);
         return result;
       });
-    for (const [owner, names] of win.Object.entries(PROMISED))
-      for (const name of names) ray.wrap(win[owner]?.prototype, name, promised);
+    const { entries } = win.Object;
+    const waitForAll = (methods) => {
+      for (const [owner, names] of entries(methods))
+        for (const name of names) ray.wrap(win[owner]?.prototype, name, promised);
+    };
+    const waitOnceUsed = (owner, name) => {
+      let used = false;
+      ray.tap(owner, name, "get", () => used || ((used = true), waitForAll(RARE[name])));
+    };
+    waitForAll(PROMISED);
+    waitOnceUsed(win, "caches");
+    waitOnceUsed(win.Navigator.prototype, "storage");
+    ray.wrap(win.Notification, "requestPermission", promised);
     for (const name of ["fetch", "createImageBitmap"]) ray.wrap(win, name, promised);
     for (const name of ["instantiate", "instantiateStreaming"]) ray.wrap(win.WebAssembly, name, promised);
     thenWait(win.XMLHttpRequest, "send", (request) => waits.add(() => request.readyState % 4 !== 0));
@@ -84,9 +117,17 @@
         untilEvent(element, ["load", "error"], () => fetching(element));
     });
     ray.tap(win.HTMLImageElement.prototype, "src", "set", (image) => waits.add(() => loading(image)));
-    ray.tap(win.HTMLIFrameElement.prototype, "srcdoc", "set", (frame) =>
-      untilEvent(frame, ["load"], () => frame.isConnected),
-    );
+    for (const name of ["src", "srcdoc"])
+      ray.tap(win.HTMLIFrameElement.prototype, name, "set", (frame) =>
+        untilEvent(frame, ["load"], () => frame.isConnected && frame.loading !== "lazy"),
+      );
+    for (const name of ["getCurrentPosition", "watchPosition"])
+      ray.wrap(win.Geolocation.prototype, name, (ask, self, [onPlace, onRefusal, options]) => {
+        let asking = true;
+        const result = ask.call(self, onPlace, (error) => ((asking = false), onRefusal?.(error)), options);
+        waits.add(() => asking);
+        return result;
+      });
     ray.wrap(win.HTMLCanvasElement.prototype, "toBlob", (call, canvas, [deliver, ...rest]) => {
       let encoding = true;
       call.call(canvas, (blob) => ((encoding = false), deliver(blob)), ...rest);
@@ -97,9 +138,18 @@
   const patchUncontrolled = (win) => {
     const seen = new Set();
     const flag = (cause) => seen.has(cause) || (seen.add(cause), ray.report("real_time", cause));
-    win.Worker = new Proxy(win.Worker, {
-      construct: (...args) => (flag("worker"), Reflect.construct(...args)),
+    // Nothing says when a worker is done, so until it answers, page time runs no faster than real time.
+    const expectAnswer = (result) => (flag("worker"), (ray.realPaceUntil = ray.clock.now + WORKER_MS), result);
+    const answered = () => (ray.realPaceUntil = Math.min(ray.realPaceUntil, ray.clock.now + AFTER_ANSWER_MS));
+    ray.wrapClass(win, "Worker", (construct, args) => {
+      const worker = construct(args);
+      worker.addEventListener("message", answered);
+      return expectAnswer(worker);
     });
+    ray.wrapClass(win, "SharedWorker", (construct, args) => expectAnswer(construct(args)));
+    const asks = (call, self, args) => expectAnswer(call.apply(self, args));
+    ray.wrap(win.Worker.prototype, "postMessage", asks);
+    ray.wrap(win.ServiceWorkerContainer?.prototype, "register", asks);
     win.addEventListener("playing", () => flag("media"), true);
     for (const name of ["getByteFrequencyData", "getByteTimeDomainData", "getFloatFrequencyData"])
       ray.wrap(win.AnalyserNode.prototype, name, (call, node, args) => (flag("audio"), call.apply(node, args)));

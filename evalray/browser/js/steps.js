@@ -1,19 +1,28 @@
 // The page's half of the scripted steps. Each returns plain data; a `problem` says why it could not act.
-(ray, { JSON, Promise, String, document, eval: evaluate, getComputedStyle }) => {
+(ray, { JSON, Promise, Set, String, document, eval: evaluate, getComputedStyle, isFinite, isNaN }) => {
+  const { parse, stringify } = JSON;
   const { elements } = ray;
   const steps = (ray.steps = {});
   const RETRY_MS = 100;
   const TYPED = ["text", "email", "number", "password", "search", "tel", "url"];
   const PICKED = ["color", "date", "time", "datetime-local", "month", "range", "week"];
 
-  const locate = ({ selector, pattern, flags }) => {
-    if (pattern === undefined) {
+  const locate = ({ selector, texts }) => {
+    if (!texts) {
       const element = elements.first(selector);
       return element ? { element } : { problem: `${elements.all(selector).length} matches, none visible` };
     }
-    const found = elements.withText(pattern, flags);
+    const found = elements.whoseText((text) => texts.includes(text));
+    if (!found.length) return { problem: "0 visible matches" };
     if (found.length === 1) return { element: found[0] };
     return { problem: `${found.length} visible matches: ${found.slice(0, 5).map(elements.describe).join(", ")}` };
+  };
+
+  /** The text of every element. Patterns are Python's, so they are matched there. */
+  steps.texts = () => {
+    const texts = new Set();
+    elements.whoseText((text) => void texts.add(text));
+    return [...texts];
   };
 
   /** Find the target, then try `attempt` on it until it has no problem or the time is up. */
@@ -26,6 +35,7 @@
       if (!result.problem) return result;
       if (result.final || waited >= timeout) return { problem: `${elements.describe(element)} ${result.problem}` };
       await ray.advance(RETRY_MS);
+      if (ray.leaving) return { problem: "the page navigated away" };
     }
   };
 
@@ -51,7 +61,7 @@
     if (elements.disabled(element)) return { problem: "is disabled" };
     const options = [...element.options];
     const option = options.find((each) => each.value === value) ?? options.find((each) => each.label === value);
-    if (!option) return { problem: `has no option ${JSON.stringify(value)}` };
+    if (!option) return { problem: `has no option ${stringify(value)}` };
     elements.setValue(element, option.value);
     return {};
   });
@@ -69,7 +79,7 @@
       elements.setValue(element, text.trim());
       return element.value === text.trim().toLowerCase() || element.value === text.trim()
         ? {}
-        : { problem: `does not take ${JSON.stringify(text)}`, final: true };
+        : { problem: `does not take ${stringify(text)}`, final: true };
     }
     if (element.select) element.select();
     else document.getSelection().selectAllChildren(element);
@@ -97,7 +107,8 @@
     if (problem) return { problem };
     if (what === "text") return { value: element.innerText ?? element.textContent };
     if (what === "attribute") return { value: element.getAttribute(name) };
-    if (what === "style") return { value: getComputedStyle(element)[name] ?? getComputedStyle(element).getPropertyValue(name) };
+    const style = getComputedStyle(element);
+    if (what === "style") return { value: style[name] ?? style.getPropertyValue(name) };
     return { value: elements.describe(element) };
   };
 
@@ -120,10 +131,13 @@
       (value) => (outcome = { value }),
       (error) => (outcome = { problem: String(error) }),
     );
+    ray.oweFrame();
     await ray.advance(timeout, () => outcome);
     if (!outcome) return { problem: ray.leaving ? "the page navigated away" : "the promise never settled" };
+    if (outcome.problem || outcome.value === undefined) return outcome;
     try {
-      return JSON.parse(JSON.stringify(outcome, (_, item) => (typeof item === "number" && !isFinite(item) ? String(item) : item)));
+      const named = (_, item) => (typeof item === "number" && !isFinite(item) ? String(item) : item);
+      return { value: parse(stringify(outcome.value, named)) };
     } catch {
       return { value: String(outcome.value) };
     }

@@ -1,6 +1,6 @@
 // WebGL commands wait in a queue. When the screen is cleared, the draws before it can never be seen, and are
 // dropped; when anyone looks, the queue runs. The pixels are those that drawing every frame would give.
-(ray, { Array, Object, OffscreenCanvas, Set, WeakMap, reportError }) => {
+(ray, { Array, DataView, Object, OffscreenCanvas, Set, WeakMap, WeakSet, reportError }) => {
   // In the units of canvas.js: a frame that is really drawn in software, a draw in it, and any command.
   const COST = { frame: 4000, draw: 20, command: 0.15 };
   const MAX_QUEUE = 200000;
@@ -9,12 +9,14 @@
     /^(uniform|bind(?!AttribLocation)|useProgram|enable|disable|viewport|scissor|blend|depth|stencil|vertexAttrib|activeTexture|buffer(Sub)?Data|clear|tex|generateMipmap|framebuffer|renderbuffer|pixelStore|colorMask|cullFace|frontFace|polygonOffset|lineWidth|drawBuffers|delete(Buffer|Texture|VertexArray)|flush)/;
   // These neither depend on the queue nor affect what is in it.
   const INDEPENDENT =
-    /^(create|shaderSource|compileShader|attachShader|deleteShader|bindAttribLocation|linkProgram|isContextLost|get(Shader|Program|Active|Attrib|UniformLocation|Supported|Context|Extension))/;
+    /^(create|shaderSource|compileShader|attachShader|deleteShader|bindAttribLocation|isContextLost|get(Shader|Program|Active|Attrib|UniformLocation|Supported|Context|Extension))/;
   const managed = new Set();
 
   /** An argument as it is now, since the page may change it before the command runs. */
   const copied = (value) => {
     if (typeof value !== "object" || !value) return value;
+    if (value instanceof DataView)
+      return new DataView(value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength));
     if (value.localName !== "canvas") return value.slice?.(0) ?? value;
     const copy = new OffscreenCanvas(value.width, value.height);
     if (value.width && value.height) copy.getContext("2d").drawImage(value, 0, 0);
@@ -25,14 +27,35 @@
   const canWait = (name, method, args) => {
     if (args.length < method.length) return false;
     const last = args.at(-1);
-    if (name.startsWith("tex")) return typeof last !== "object" || !last || last.slice || /^(canvas|img)$/.test(last.localName);
+    if (name.startsWith("tex"))
+      return typeof last !== "object" || !last || last.slice || /^(canvas|img)$/.test(last.localName);
     return last !== undefined || !name.endsWith("v");
   };
+
+  /** What a browser does to the screen between frames, whatever state the page has set. It runs on the context. */
+  function wipe() {
+    const gl = Object.getPrototypeOf(this);
+    const neutral = [
+      [gl.clearColor, gl.COLOR_CLEAR_VALUE, [0, 0, 0, 0]],
+      [gl.colorMask, gl.COLOR_WRITEMASK, [true, true, true, true]],
+      [gl.clearDepth, gl.DEPTH_CLEAR_VALUE, [1]],
+      [gl.depthMask, gl.DEPTH_WRITEMASK, [true]],
+    ];
+    const before = neutral.map(([, name]) => gl.getParameter.call(this, name));
+    const scissored = gl.isEnabled.call(this, gl.SCISSOR_TEST);
+    gl.disable.call(this, gl.SCISSOR_TEST);
+    for (const [set, , values] of neutral) set.apply(this, values);
+    gl.clear.call(this, gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
+    neutral.forEach(([set], index) => set.apply(this, before[index].length ? before[index] : [before[index]]));
+    if (scissored) gl.enable.call(this, gl.SCISSOR_TEST);
+  }
 
   class Queue {
     commands = [];
     bound = null; // the framebuffer that a draw would go to; null is the screen
+    attached = new WeakMap(); // by framebuffer: a token that changes with its attachments
     program = null;
+    used = new WeakSet(); // programs
     partial = new Set(); // reasons why a clear would not cover the whole picture
     samplers = new WeakMap(); // by program: whether it reads any texture
     drawnAt = -1;
@@ -72,7 +95,10 @@
         const count = gl.getProgramParameter(program, gl.ACTIVE_UNIFORMS);
         const types = Array.from({ length: count }, (_, index) => gl.getActiveUniform(program, index).type);
         // Numbers, vectors and matrices have the types below SAMPLER_2D.
-        this.samplers.set(program, types.some((type) => type >= gl.SAMPLER_2D));
+        this.samplers.set(
+          program,
+          types.some((type) => type >= gl.SAMPLER_2D),
+        );
       }
       return this.samplers.get(program);
     }
@@ -81,19 +107,23 @@
       const { gl } = this;
       const mark = (reason, on) => (on ? this.partial.add(reason) : this.partial.delete(reason));
       if (name === "bindFramebuffer" && args[0] !== gl.READ_FRAMEBUFFER) this.bound = args[1];
-      else if (name === "useProgram") this.program = args[0];
+      else if (name.startsWith("framebuffer") && this.bound) this.attached.set(this.bound, {});
+      else if (name === "useProgram" && (this.program = args[0])) this.used.add(args[0]);
       else if (name === "colorMask") mark("mask", !args.every((on) => on));
       else if (args[0] === gl.SCISSOR_TEST && /able$/.test(name)) mark("scissor", name === "enable");
     }
 
     draw(command, name) {
       const clears = name === "clear";
-      command.target = this.bound;
+      command.target = this.bound && (this.attached.get(this.bound) ?? this.bound);
       command.wipes = clears && (command.args[0] & this.gl.COLOR_BUFFER_BIT) !== 0 && !this.partial.size;
       command.reads = command.target && !clears && this.reads();
       if (command.target) return;
       // Unless the page asked to keep its picture, a browser wipes it between frames.
-      if (command.wipes || (!this.preserved && this.drawnAt !== ray.clock.now)) this.restart();
+      const fresh = !this.preserved && this.drawnAt !== ray.clock.now;
+      if (command.wipes || fresh) this.restart();
+      if (fresh && !(command.wipes && command.args[0] & this.gl.DEPTH_BUFFER_BIT))
+        this.commands.push({ method: wipe, owner: this.gl, args: [], draws: true, target: null });
       this.drawnAt = ray.clock.now;
       ray.canvas.touch(this.gl.canvas);
     }
@@ -105,12 +135,12 @@
         const draws = DRAWS.test(name);
         const queued = draws || QUEUED.test(name);
         const uploads = name.startsWith("tex");
-        const followed = /^(bindFramebuffer|useProgram|colorMask|enable|disable)$/.test(name);
+        const followed = /^(bindFramebuffer|framebuffer.*|useProgram|colorMask|enable|disable)$/.test(name);
         ray.wrap(owner, name, (method, _, args) => {
           if (followed) this.follow(name, args);
           if (uploads) ray.canvas.willRead(args.at(-1));
           if (!queued || !canWait(name, method, args)) {
-            this.flush();
+            if (name !== "linkProgram" || this.used.has(args[0])) this.flush();
             if (name === "blitFramebuffer") ray.canvas.touch(this.gl.canvas);
             return method.apply(owner, args);
           }
@@ -128,7 +158,8 @@
       const queue = new Queue(gl, surface, preserved);
       if (!ray.config.virtual) {
         for (const name in gl)
-          if (DRAWS.test(name)) ray.wrap(gl, name, (draw, _, args) => (ray.canvas.touch(gl.canvas), draw.apply(gl, args)));
+          if (DRAWS.test(name))
+            ray.wrap(gl, name, (draw, _, args) => (ray.canvas.touch(gl.canvas), draw.apply(gl, args)));
         return;
       }
       const extensions = new Set();

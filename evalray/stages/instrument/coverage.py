@@ -1,19 +1,20 @@
 """Join the outline of the app's code with V8's readings."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evalray.browser.executions import Executions, Span
+from evalray.browser.executions import Executions, Reading
 from evalray.core.samples import App
 from evalray.core.traces import FileCoverage
 from evalray.stages.instrument.outline import Site, outline
 from evalray.stages.instrument.sources import CompiledInPage, Source, own_sources
 
 
-def _ran(text: str, readings: Iterable[tuple[Span, ...]]) -> NDArray[np.bool_]:
+def _ran(text: str, readings: Iterable[Reading]) -> NDArray[np.bool_]:
     """For each position in the script, whether it ran in any reading."""
     ever = np.zeros(2 * len(text) + 1, dtype=bool)
     for spans in readings:
@@ -24,12 +25,21 @@ def _ran(text: str, readings: Iterable[tuple[Span, ...]]) -> NDArray[np.bool_]:
     return ever
 
 
+def _length(source: Source) -> int:
+    return len(source.text.encode("utf-16-le")) // 2
+
+
 def _file_coverage(file: str, sources: Iterable[Source], executions: Executions) -> FileCoverage:
     functions: list[tuple[str, bool]] = []
     statements: list[tuple[int, bool]] = []
     # V8 knows a script by its text, so handlers with the same text are one function.
-    for source in {each.text: each for each in sources}.values():
-        ran = _ran(source.text, executions.readings.get(source.text, ()))
+    distinct = {each.text: each for each in sources}.values()
+    lengths = Counter(map(_length, distinct))
+    for source in distinct:
+        readings = executions.readings.get(source.text, set())
+        if lengths[length := _length(source)] == 1:
+            readings = readings | executions.by_length.get((file, length), set())
+        ran = _ran(source.text, readings)
         sites = outline(source.text)
         whole = [Site(0, 0, source.handler)] if source.handler else []
         functions += [

@@ -34,7 +34,7 @@ class Outline:
 
 
 def _name(function: Node, source: bytes) -> str:
-    for node, field in ((function, "name"), (function.parent, "name"), (function.parent, "key")):
+    for node, field in ((function, "name"), *((function.parent, each) for each in ("name", "key", "property"))):
         if node and (name := node.child_by_field_name(field)):
             return source[name.start_byte : name.end_byte].decode("utf-16-le", "replace")
     return "(anonymous)"

@@ -9,6 +9,7 @@ from evalray.core.samples import App
 
 _RUNS_AS_IS = re.compile(r"|module|(text|application)/(x-)?(java|ecma)script")
 _NEEDS_COMPILING = re.compile(r"text/(babel|jsx|typescript)")
+_HANDLER = re.compile(r"on(?!(line|off|boarding)$)[a-z]{3,}")  # less the words that are no event
 _LIBRARY_PATH = re.compile(r"\.min\.m?js$|(^|/)(node_modules|vendor|bower_components)/")
 _LIBRARY_BANNER = re.compile(r"\s*/\*(!|[^/]{0,300}@license)")
 
@@ -37,7 +38,7 @@ class _Scripts(HTMLParser):
         line = self.getpos()[0]
         named = dict(reversed(attrs))  # of two equal attributes, the first counts
         for name, value in named.items():
-            if name.startswith("on") and value and value.strip():
+            if _HANDLER.fullmatch(name) and value and value.strip():
                 self.found.append(Source(self._file, line, value, name))
         if tag == "script":
             kind = (named.get("type") or "").strip().lower()

@@ -7,7 +7,7 @@ from evalray.browser import inputs
 from evalray.browser.cdp import Json
 from evalray.browser.tab import Tab
 from evalray.core.tasks import Anchor, Step
-from evalray.stages.explore.checks.assertions import compare_value
+from evalray.stages.explore.checks.assertions import ask, compare_value
 from evalray.stages.explore.checks.failure import Failure
 
 TIME_LIMIT_MS = 15_000
@@ -20,19 +20,22 @@ SETTLE_MS = {
 }
 
 
-def _target(step: Step) -> Json:
+async def _perform(tab: Tab, function: str, *args: object) -> Json:
+    reply: Json | None = await tab.call(f"steps.{function}", *args)
+    if tab.moved_on:
+        await tab.react()
+    return {"problem": "the page navigated away"} if reply is None else reply
+
+
+async def _target(tab: Tab, step: Step) -> Json:
     if step.action != "click_text":
         return {"selector": step.selector}
-    flags = re.compile(step.text).flags
-    letters = "i" * bool(flags & re.I) + "s" * bool(flags & re.S) + "m" * bool(flags & re.M)
-    return {"pattern": re.sub(r"^\(\?[a-z]+\)", "", step.text), "flags": letters}
+    return {"texts": list(filter(re.compile(step.text).search, await ask(tab, "texts")))}
 
 
 async def _ready(tab: Tab, how: str, step: Step, argument: str = "") -> Json:
     """Find the step's element, and wait until it can be acted on."""
-    reply: Json = await tab.call(f"steps.{how}", _target(step), step.timeout, argument) or {
-        "problem": "the page navigated away"
-    }
+    reply = await _perform(tab, how, await _target(tab, step), min(step.timeout, TIME_LIMIT_MS), argument)
     if "problem" in reply:
         wanted = f"one visible text matching /{step.text}/" if step.action == "click_text" else step.selector
         raise Failure(f"{wanted}, ready for {step.action}", reply["problem"], untouched="untouched" in reply)
@@ -47,11 +50,12 @@ async def _click(tab: Tab, step: Step) -> None:
 
 
 async def _check(tab: Tab, step: Step) -> None:
-    if (await tab.call("steps.ticked", _target(step)) or {}).get("value"):
+    target = await _target(tab, step)
+    if (await ask(tab, "ticked", target)).get("value"):
         return
     await _click(tab, step)
     # An app may take the box away once it is ticked.
-    if (await tab.call("steps.ticked", _target(step)) or {}).get("value") is False:
+    if (await ask(tab, "ticked", target)).get("value") is False:
         raise Failure(f"{step.selector} is checked after a click", "it is not")
 
 
@@ -92,7 +96,7 @@ async def _scroll(tab: Tab, step: Step) -> None:
 async def _place(tab: Tab, anchor: Anchor, *, reveal: bool) -> inputs.Point:
     if not anchor.selector:
         return anchor.offset or (0, 0)
-    box = await tab.call("steps.box", anchor.selector, reveal) or {"problem": "the page navigated away"}
+    box = await ask(tab, "box", anchor.selector, reveal)
     if "problem" in box:
         raise Failure(f"{anchor.selector}, ready for drag", box["problem"])
     across, down = anchor.offset or (box["width"] / 2, box["height"] / 2)
@@ -115,15 +119,14 @@ async def _wait(tab: Tab, step: Step) -> None:
 
 async def _wait_for(tab: Tab, step: Step) -> None:
     until = tab.now + min(step.timeout, TIME_LIMIT_MS)
-    for _ in range(3):  # the element may be on a page that this one moves to
-        if (found := await tab.call("steps.waitFor", step.selector, max(0, until - tab.now))) is not None:
-            break
-    if not found:
-        raise Failure(f"{step.selector} is visible within {step.timeout} ms", "it is not")
+    while not await tab.call("steps.waitFor", step.selector, max(0, until - tab.now)):
+        if not tab.moved_on or tab.now >= until:
+            raise Failure(f"{step.selector} is visible within {step.timeout} ms", "it is not")
+        await tab.advance(1)  # the element may be on the page that this one has moved to
 
 
 async def _evaluate(tab: Tab, step: Step) -> None:
-    reply = await tab.call("steps.evaluate", step.expression, TIME_LIMIT_MS) or {"problem": "the page navigated away"}
+    reply = await _perform(tab, "evaluate", step.expression, TIME_LIMIT_MS)
     if step.action == "assert_js_value":
         compare_value(step, reply)
     elif "problem" in reply:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 from evalray.browser.cdp import Json
 from evalray.browser.pictures import Screenshot
@@ -17,10 +18,27 @@ def _shown(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+async def ask(tab: Tab, question: str, *args: object) -> Any:
+    """Call a function of steps.js that only reads. If the page moves on meanwhile, its successor is asked."""
+    for _ in range(3):
+        if (answer := await tab.call(f"steps.{question}", *args)) is not None:
+            return answer
+    raise Failure("the page stays long enough to be read", "it navigated away")
+
+
+def _equal(found: object, expected: object) -> bool:
+    """As JSON values, among which true is not 1."""
+    if isinstance(found, list) and isinstance(expected, list):
+        return len(found) == len(expected) and all(map(_equal, found, expected))
+    if isinstance(found, dict) and isinstance(expected, dict):
+        return found.keys() == expected.keys() and all(_equal(found[key], expected[key]) for key in found)
+    return found == expected and isinstance(found, bool) == isinstance(expected, bool)
+
+
 def compare_value(step: Step, reply: Json) -> None:
     if "problem" in reply:
         raise Failure(_shown(step.expected), reply["problem"])
-    if reply.get("value") != step.expected:
+    if not _equal(reply.get("value"), step.expected):
         raise Failure(_shown(step.expected), _shown(reply["value"]) if "value" in reply else "undefined")
 
 
@@ -38,7 +56,7 @@ def assert_not_blank(screenshot: Screenshot) -> None:
 
 
 async def _read(tab: Tab, step: Step, what: str) -> Json:
-    reply: Json = await tab.call("steps.read", step.selector, what, step.name)
+    reply: Json = await ask(tab, "read", step.selector, what, step.name)
     if "problem" in reply:
         raise Failure(f"a visible {step.selector}", reply["problem"])
     return reply
@@ -58,7 +76,7 @@ async def _text_not_contains(tab: Tab, step: Step) -> None:
 
 
 async def _count(tab: Tab, step: Step) -> None:
-    count = await tab.call("steps.count", step.selector)
+    count = await ask(tab, "count", step.selector)
     for words, bound, holds in (
         ("exactly", step.eq, int.__eq__),
         ("at least", step.gte, int.__ge__),
@@ -73,7 +91,7 @@ async def _visible(tab: Tab, step: Step) -> None:
 
 
 async def _not_visible(tab: Tab, step: Step) -> None:
-    if name := (await tab.call("steps.read", step.selector, "name")).get("value"):
+    if name := (await ask(tab, "read", step.selector, "name")).get("value"):
         raise Failure(f"no visible {step.selector}", name)
 
 
@@ -86,17 +104,17 @@ async def _style(tab: Tab, step: Step) -> None:
 
 
 async def _semantic_html(tab: Tab, step: Step) -> None:
-    if missing := [tag for tag in step.tags if not await tab.call("steps.count", tag)]:
+    if missing := [tag for tag in step.tags if not await ask(tab, "count", tag)]:
         raise Failure(f"each of {', '.join(step.tags)}", f"no {', '.join(missing)}")
 
 
 async def _a11y_basic(tab: Tab, step: Step) -> None:
-    if lapses := await tab.call("steps.basicLapses"):
+    if lapses := await ask(tab, "basicLapses"):
         raise Failure("alt on every img, an h1, and lang on html", "; ".join(lapses))
 
 
 async def _no_horizontal_scroll(tab: Tab, step: Step) -> None:
-    content, viewport = await tab.call("steps.widths")
+    content, viewport = await ask(tab, "widths")
     if content > viewport:
         raise Failure(f"content no wider than {viewport} px", f"{content} px")
 

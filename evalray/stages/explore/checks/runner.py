@@ -2,7 +2,8 @@
 
 The page is deterministic, so checks that have done the same things so far can share it. They all take
 their reading steps; the first one's next action is then performed, and those that wanted another action
-wait for the next load.
+wait for the next load. So do those that would feel a difference: a screenshot and the end of a wait each
+run a real frame, and if the page notices that frame, only the checks that asked for it go on.
 """
 
 from collections import deque
@@ -67,6 +68,11 @@ def _program(check: Check, gap_ms: int) -> Iterator[tuple[int, Step]]:
         yield len(steps), Step(action="wait", ms=pause)
 
 
+def _spelt(step: Step) -> str:
+    """Steps are compared as text, because to Python an expected true equals an expected 1."""
+    return step.model_dump_json(exclude_defaults=True)
+
+
 @dataclass
 class _Run:
     check: Check
@@ -85,19 +91,25 @@ class _Runner:
         self.results: dict[str, CheckResult] = {}
         self.screenshots: dict[tuple[str, ...], Screenshot] = {}
         self._history: tuple[str, ...] = ()  # the actions since the load, which decide the page's state
+        self._owner: _Run | None = None  # the one run that can go on, after the page noticed its screenshot
 
     async def one_load(self, checks: list[Check]) -> None:
         await self.tab.load()
         await self.tab.advance(AFTER_LOAD_MS)
         await self.tab.call("steps.offerCanvases")
         await record(self.tab, checks[0].id, "load")
-        self._history = ()
+        self._history, self._owner = (), None
         runs = [_Run(check, deque(_program(check, self._gap_ms))) for check in checks]
-        while runs := [run for run in runs if await self._read_on(run)]:
+        while runs := self._unaffected([run for run in runs if await self._read_on(run)]):
             runs = await self._act(runs)
+
+    def _unaffected(self, runs: list[_Run]) -> list[_Run]:
+        return [run for run in runs if self._owner is None or self._owner is run]
 
     async def _read_on(self, run: _Run) -> bool:
         """Take the run's steps up to its next action. Returns False once the check has its verdict."""
+        if not self._unaffected([run]):
+            return False
         while run.todo:
             try:
                 if not await self._read(run, run.next):
@@ -121,9 +133,9 @@ class _Runner:
                 return False
             compare_value(step, reply)
         elif step.action == "assert_screenshot_not_blank":
-            assert_not_blank(await self._screenshot())
+            assert_not_blank(await self._screenshot(run))
         elif step.action in ("screenshot", "assert_screenshot_changed"):
-            before, run.screenshot = run.screenshot, await self._screenshot()
+            before, run.screenshot = run.screenshot, await self._screenshot(run)
             if step.action != "screenshot":
                 assert_changed(step, before, run.screenshot)
         elif step.action in ASSERTIONS:
@@ -139,11 +151,11 @@ class _Runner:
             movers = [run for run in runs if run.next.action == "wait"]
             step = min((run.next for run in movers), key=lambda each: each.ms)
         else:
-            movers = [run for run in runs if run.next == step]
-        before, self._history = self._history, (*self._history, step.model_dump_json(exclude_defaults=True))
+            movers = [run for run in runs if _spelt(run.next) == _spelt(step)]
+        before, self._history = self._history, (*self._history, _spelt(step))
         try:
             await ACTIONS[step.action](self.tab, step)
-            if self.tab.now - AFTER_LOAD_MS > TIME_LIMIT_MS:
+            if round(self.tab.now) - AFTER_LOAD_MS > TIME_LIMIT_MS:
                 raise Failure(f"the check ends within {TIME_LIMIT_MS} ms", "it took longer")
         except (Failure, ScriptError, UnknownKey) as failure:
             untouched = isinstance(failure, Failure) and failure.untouched
@@ -151,6 +163,8 @@ class _Runner:
             for run in movers:
                 await self._fail(run, failure)
             return [run for run in runs if untouched and run.check.id not in self.results]
+        if step.action == "wait" and self.tab.disturbed:
+            movers = [run for run in movers if run.next == step]
         await self._record(movers[0], step)
         for run in movers:
             position, wanted = run.todo.popleft()
@@ -158,10 +172,14 @@ class _Runner:
                 run.todo.appendleft((position, Step(action="wait", ms=wanted.ms - step.ms)))
         return movers
 
-    async def _screenshot(self) -> Screenshot:
-        if self._history not in self.screenshots:
-            self.screenshots[self._history] = await self.tab.screenshot()
-        return self.screenshots[self._history]
+    async def _screenshot(self, run: _Run) -> Screenshot:
+        if screenshot := self.screenshots.get(self._history):
+            return screenshot
+        screenshot = await self.tab.screenshot()
+        if await self.tab.screenshot_was_noticed():
+            self._history, self._owner = (*self._history, "screenshot"), run
+        self.screenshots[self._history] = screenshot
+        return screenshot
 
     async def _record(self, run: _Run, step: Step) -> None:
         detail = step.text or step.key or step.value or step.expression or (f"{step.ms} ms" if step.ms else None)
@@ -171,7 +189,7 @@ class _Runner:
     async def _fail(self, run: _Run, error: Exception) -> None:
         failure = error if isinstance(error, Failure) else Failure("the step can run", str(error).partition("\n")[0])
         check, (position, step) = run.check, run.todo[0]
-        screenshot = await self._screenshot()
+        screenshot = await self._screenshot(run)
         recorded = await record(
             self.tab,
             check.id,
