@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from evalray.actors.driver import Progress
+    from evalray.analysis.audit import Audit
     from evalray.pipeline.config import Config
 
 __all__ = ["HarnessFault", "Run", "UsageError", "assets", "run", "sql"]
@@ -70,6 +71,17 @@ def _config(overrides: Sequence[str], settings: Mapping[str, object]) -> "Config
 
 def _run(config: "Config", note: Callable[[str], None], watch: "Callable[[Progress], None]") -> Run:
     from evalray.actors.job import run_job
+    from evalray.pipeline.plan import FilePlan
 
-    store, run_id, summary = run_job(config, note, watch)
+    store, run_id, summary = run_job(config, FilePlan(config), note, watch)
     return Run(run_id, store.root, summary)
+
+
+def _audit(config: "Config", note: Callable[[str], None], watch: "Callable[[Progress], None]") -> "Audit":
+    from evalray.actors.job import run_job
+    from evalray.analysis.audit import audit, subjects
+    from evalray.pipeline.plan import Plan
+
+    # A store of its own, so that the user's latest run stays the latest.
+    apart = config.model_copy(update={"store": str(Path(config.store) / "audit")})
+    return audit(*subjects(config), lambda samples: run_job(apart, Plan(samples), note, watch)[0])

@@ -32,7 +32,7 @@ def locate(location: str) -> list[Path]:
 
 
 def children(folder: Path) -> list[Path]:
-    """A folder's entries, without hidden files, clutter and links that lead back to a folder above."""
+    """A folder's entries, without hidden files, clutter, stores and links that lead back to a folder above."""
     with at(str(folder)):
         above = {parent.resolve() for parent in (folder, *folder.absolute().parents)}
         return sorted(
@@ -40,6 +40,7 @@ def children(folder: Path) -> list[Path]:
             for child in folder.iterdir()
             if not child.name.startswith((".", "~$"))
             and child.name not in _CLUTTER
+            and not (child / "evalray.json").exists()
             and not (child.is_symlink() and child.is_dir() and child.resolve() in above)
         )
 

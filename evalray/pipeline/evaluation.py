@@ -132,8 +132,11 @@ class Evaluation:
         chat = self._chats[self._config.judge] if self._config.judge else None
         if chat is None:  # rules alone are quicker than a look-up
             return await judge(task, trace, self._evidence, None)
-        inputs = (judge.identity, self._config.judge, chat.identity, task, trace)
-        return await self._once("judge", inputs, Verdict, lambda: judge(task, trace, self._evidence, chat), paid=True)
+        inputs = (judge.question, self._config.judge, chat.identity, task, trace)
+        verdict = await self._once(
+            "judge", inputs, Verdict, lambda: judge(task, trace, self._evidence, chat), paid=True
+        )
+        return judge.weighed(task, verdict)
 
     def _evidence(self, name: str) -> bytes:
         if (blob := self._blobs.get(name)) is None:

@@ -1,7 +1,7 @@
 """Which samples a run is made of. The inputs are read twice: all of them to validate, then as work is needed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from evalray.core.keys import content_key
 from evalray.core.outcomes import UsageError
@@ -37,6 +37,25 @@ def stratified(tasks: Collection[Task], limit: int, seed: int) -> set[str]:
 
 
 class Plan:
+    """Samples that are at hand."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self._samples = samples
+        self.notes: list[str] = []
+        self.tasks = {sample.task.id: sample.task for sample in samples}
+        self.ids = [id_of(sample) for sample in samples]
+
+    @property
+    def identity(self) -> str:
+        return content_key(sorted(content_key(sample) for sample in self._samples))
+
+    def samples(self, done: Collection[SampleId] = ()) -> Iterator[Sample]:
+        return (sample for sample in self._samples if id_of(sample) not in done)
+
+
+class FilePlan(Plan):
+    """The samples that a configuration names. All the input is read, and so validated, when it is made."""
+
     def __init__(self, config: Config) -> None:
         if not config.responses and not (config.tasks and config.models):
             raise UsageError(
@@ -44,7 +63,7 @@ class Plan:
                 "or tasks=FILE and models=[NAME] to generate them."
             )
         self._config = config
-        self.notes: list[str] = []
+        self.notes = []
         self.tasks = {task.id: task for task in read_tasks(config.tasks, config.columns)} if config.tasks else {}
         self._answers: dict[SampleId, str] = {}  # the key of each given answer
         if config.responses:

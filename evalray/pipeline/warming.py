@@ -8,7 +8,7 @@ from evalray.browser.assets import Assets
 from evalray.core.outcomes import Unscorable
 from evalray.core.samples import App
 from evalray.pipeline.config import Config
-from evalray.pipeline.plan import Plan
+from evalray.pipeline.plan import FilePlan
 from evalray.stages.generate.extract import extract_app
 
 _AT_ONCE = 4
@@ -16,7 +16,7 @@ _AT_ONCE = 4
 
 def _apps(config: Config) -> Iterator[App]:
     """Answers that are still to be generated cannot be looked at, so they add nothing."""
-    for sample in Plan(config).samples() if config.responses else ():
+    for sample in FilePlan(config).samples() if config.responses else ():
         if sample.answer:
             with contextlib.suppress(Unscorable):
                 yield extract_app(sample.answer)

@@ -8,7 +8,7 @@ from evalray.core.keys import digest
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.ledger import Ledger, run_identity
 from evalray.pipeline.overrides import load_config
-from evalray.pipeline.plan import Plan
+from evalray.pipeline.plan import FilePlan
 from evalray.stages.explore import Explorer
 from evalray.storage.store import Store
 from support.commands import page, rows, write_rows, write_tasks
@@ -35,12 +35,12 @@ def explored(monkeypatch):
 
 def identity(*overrides):
     config = load_config(overrides)
-    return run_identity(config, Plan(config), "a browser")
+    return run_identity(config, FilePlan(config), "a browser")
 
 
 async def run(*overrides):
     config, store = load_config(overrides), Store.create("store")
-    evaluate, plan, ledger = Evaluation(config, store), Plan(config), Ledger(store, identity(*overrides))
+    evaluate, plan, ledger = Evaluation(config, store), FilePlan(config), Ledger(store, identity(*overrides))
     results = await asyncio.gather(*map(evaluate, plan.samples(ledger.begin(config, plan))))
     await evaluate.save()
     await evaluate.close()
@@ -75,7 +75,7 @@ def test_only_what_can_change_a_result_makes_a_new_run(server):
 async def test_a_worker_can_catch_up_with_what_another_paid_for(server):
     config, store = load_config(GENERATE), Store.create("store")
     server.script = lambda request: "No."
-    [sample] = Plan(config).samples()
+    [sample] = FilePlan(config).samples()
     first, second = Evaluation(config, store), Evaluation(config, store)
     await second(sample.model_copy(update={"index": 1}))
     await first(sample)

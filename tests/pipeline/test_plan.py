@@ -5,7 +5,7 @@ import pytest
 from evalray.core.outcomes import UsageError
 from evalray.core.tasks import Task
 from evalray.pipeline.overrides import load_config
-from evalray.pipeline.plan import Plan, stratified
+from evalray.pipeline.plan import FilePlan, stratified
 from support.commands import write_rows, write_tasks
 
 
@@ -15,7 +15,7 @@ def plan(tmp_path, monkeypatch):
     write_tasks(tmp_path / "tasks.jsonl", "a", "b", "c")
     write_rows(tmp_path / "m.jsonl", [{"id": name, "response": "text"} for name in ("a", "stray")])
     write_rows(tmp_path / "strays.jsonl", [{"id": "stray", "response": "text"}])
-    return lambda *overrides: Plan(load_config(["recipe=checks", *overrides]))
+    return lambda *overrides: FilePlan(load_config(["recipe=checks", *overrides]))
 
 
 def test_only_answered_tasks_are_planned_and_the_rest_is_counted(plan):

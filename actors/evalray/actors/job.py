@@ -17,10 +17,9 @@ Summary = list[dict[str, Any]]
 
 
 def run_job(
-    config: Config, note: Callable[[str], None], watch: Callable[[Progress], None]
+    config: Config, plan: Plan, note: Callable[[str], None], watch: Callable[[Progress], None]
 ) -> tuple[Store, str, Summary]:
-    """Returns the store, the run's id and its summary. Nothing is written or started until all the input is read."""
-    plan = Plan(config)
+    """Returns the store, the run's id and its summary."""
     if not any(config.recipe.judge.rubric(task, has_model=bool(config.judge)) for task in plan.tasks.values()):
         raise UsageError(
             f"No task has test_cases, which recipe {config.recipe.name} needs. Give tasks= or another recipe."

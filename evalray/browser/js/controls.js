@@ -69,7 +69,10 @@
   /** Whether it is the choice that is already made, so that choosing it again need do nothing. */
   const current = (element) => {
     if (element.matches('[aria-selected="true"], [aria-current]:not([aria-current="false"]), [aria-pressed="true"]')) return true;
-    const marked = (each) => CURRENT.test(each.getAttribute("class") ?? "");
+    // Among its like, that is. On a lone button the same words are only a style.
+    const marked = (each) =>
+      CURRENT.test(each.getAttribute("class") ?? "") &&
+      [each.previousElementSibling, each.nextElementSibling].some((other) => other?.localName === each.localName);
     const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : null;
     return marked(element) || (wrapper !== null && marked(wrapper));
   };
@@ -191,7 +194,7 @@
   /** All that the explorer needs to choose its next move. */
   controls.survey = (files) => {
     ray.observe.watch(files);
-    const list = controls.list();
+    const list = ray.observe.quietly(controls.list);
     const text = (document.body?.innerText ?? "").slice(0, 20000);
     // Numbers go, so that clocks, scores and counters do not make every moment a new state.
     const stable = (words) => squeezed(words.replace(/[\d.,:%+-]+/g, " "));

@@ -76,7 +76,7 @@
   fields.ready = (path, turn) => {
     const field = controls.find(path);
     if (!field) return null;
-    const value = valueFor(field, turn).slice(0, field.maxLength > 0 ? field.maxLength : undefined);
+    const value = ray.observe.quietly(() => valueFor(field, turn)).slice(0, field.maxLength > 0 ? field.maxLength : undefined);
     field.focus({ preventScroll: true });
     if (field.localName === "input" && !/^(text|email|number|password|search|tel|url)$/.test(field.type))
       return elements.setValue(field, value) ?? null;

@@ -22,11 +22,12 @@
 
   /** Our own reads of a field are not the page's. */
   observe.quietly = (read) => {
+    const { busy } = observe;
     observe.busy = true;
     try {
       return read();
     } finally {
-      observe.busy = false;
+      observe.busy = busy;
     }
   };
 
@@ -69,7 +70,8 @@
       const values = select("input, select, textarea").map((each) => (!withFields || own(each) ? "" : `${each.value}${each.checked}`));
       const typed = subject?.isContentEditable;
       return {
-        dom: typed ? "" : `${markup}${values}${all.map((each) => +each.checkVisibility({ visibilityProperty: true }))}`,
+        dom: typed ? "" : `${markup}${values}`,
+        style: all.map((each) => +each.checkVisibility({ visibilityProperty: true })).join(""),
         canvas: withPixels ? select("canvas").filter(ray.controls.shown).map(picture).join() : "",
         address: location.href.replace(/#$/, ""),
         storage: JSON.stringify([stored(window.localStorage), stored(window.sessionStorage), document.cookie]),
@@ -94,7 +96,7 @@
     const still = ray.clock.frames.size ? 0 : Math.min(1e9, (ray.clock.nextTimer()?.due ?? Infinity) - ray.clock.now);
     // The pixels of a running canvas are dear, and say nothing until they are compared with a twin's.
     const withPixels = !observe.looping();
-    marked = { withPixels, state: snapshot(withPixels), playing: playing(), timers: new Set(ray.clock.timers.keys()) };
+    marked = { at: ray.clock.now, withPixels, state: snapshot(withPixels), playing: playing(), timers: new Set(ray.clock.timers.keys()) };
     return still;
   };
 
@@ -102,6 +104,8 @@
   observe.changes = () => {
     if (!marked) return { channels: ["address"], notes: {} }; // this is another document
     const now = snapshot(marked.withPixels);
+    // An animation that was already running may show and hide things by itself.
+    if (now.dom !== marked.state.dom || (marked.playing.size && ray.clock.now > marked.at)) delete now.style;
     const channels = Object.keys(now).filter((name) => now[name] !== marked.state[name]);
     const moved = [...playing()].some(([each, state]) => marked.playing.get(each) !== state && !restyles(each) && !(marked.playing.has(each) && each.playState === "finished"));
     if (moved) channels.push("animation");

@@ -1,5 +1,5 @@
 // Getting a pointer onto a control, and telling a fault from a dialog when something is in the way.
-(ray, { Math, document, getComputedStyle }) => {
+(ray, { Math, WheelEvent, document, getComputedStyle }) => {
   const { controls, elements } = ray;
   const reach = (ray.reach = {});
   const SPOTS = [[0.5, 0.5], [0.2, 0.25], [0.8, 0.75], [0.8, 0.25], [0.2, 0.75]];
@@ -105,6 +105,12 @@
     box.scrollBy({ top: Math.max(box.clientHeight * 0.8, box.scrollHeight / screens), behavior: "instant" });
     return box.scrollTop !== before;
   };
+
+  /** Chromium paces a real wheel by the real clock, so this one event is made in the page. */
+  reach.wheel = (clientX, clientY) =>
+    void document
+      .elementFromPoint(clientX, clientY)
+      ?.dispatchEvent(new WheelEvent("wheel", { clientX, clientY, deltaY: -240, bubbles: true, cancelable: true, composed: true }));
 
   reach.focus = (path) => {
     const element = path ? controls.find(path) : document.querySelector("canvas[tabindex]");

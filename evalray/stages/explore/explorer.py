@@ -14,7 +14,7 @@ from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.core.samples import App
 from evalray.core.tasks import Task
-from evalray.core.traces import Trace
+from evalray.core.traces import Finding, Trace
 from evalray.stages.explore.activity import Activity
 from evalray.stages.explore.symptoms import symptoms, with_evidence
 from evalray.stages.instrument import measure_coverage
@@ -61,9 +61,13 @@ class Explorer:
                 for activity in self.activities:
                     parts.append(await activity(tab, task))
         except Unscorable as failure:
-            visit.journal.add(episode="end", action=failure.outcome, detail=failure.reason, time_ms=0)
-            visit.journal.real_time.add("deadline")
-            return Exploration(trace=_trace(visit, []), failure=failure.outcome, reason=failure.reason)
+            journal = visit.journal
+            end = journal.add(
+                episode="end", action=failure.outcome, target=journal.acting_on, detail=failure.reason, time_ms=0
+            )
+            frozen = Trace(findings=(Finding(kind="frozen", step=end.step, detail=failure.reason),))
+            journal.real_time.add("deadline")
+            return Exploration(trace=_trace(visit, [frozen]), failure=failure.outcome, reason=failure.reason)
         coverage = measure_coverage(visit.app, visit.executions)
         return Exploration(trace=_trace(visit, parts).model_copy(update={"coverage": coverage}))
 

@@ -15,3 +15,12 @@ class Judge(Stage):
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, model: Chat | None) -> Verdict:
         raise NotImplementedError
+
+    @property
+    def question(self) -> object:
+        """The settings that a verdict's dimensions depend on. While they stay, no model is paid twice."""
+        return self.identity
+
+    def weighed(self, task: Task, verdict: Verdict) -> Verdict:
+        """A stored verdict, under the settings that `question` leaves out."""
+        return verdict

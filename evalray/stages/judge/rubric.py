@@ -58,15 +58,22 @@ class FiveDimensions(Judge):
                 values["visual_design"], notes["visual_design"], calls = await grade_design(
                     task, trace, evidence, model
                 )
+        values["usable"], notes["usable"] = _usability(trace, counts)
+        return self.weighed(task, Verdict(score=0, dimensions=values, notes=notes, calls=calls))
+
+    @property
+    def question(self) -> object:
+        return FiveDimensions().identity
+
+    def weighed(self, task: Task, verdict: Verdict) -> Verdict:
         weights = self.weights.model_dump()
         if not task.has_interaction:
             weights["functionality"] += weights.pop("interaction")
-        weighed = [(weights[name], value) for name, value in values.items() if value is not None]
-        total = sum(weight * value for weight, value in weighed) / sum(weight for weight, _ in weighed)
-        values["usable"], notes["usable"] = _usability(trace, counts)
-        return Verdict(
-            score=round(100 * total * (values["usable"] or 0), 4), dimensions=values, notes=notes, calls=calls
-        )
+        measured = [
+            (weight, value) for name, weight in weights.items() if (value := verdict.dimensions[name]) is not None
+        ]
+        total = sum(weight * value for weight, value in measured) / sum(weight for weight, _ in measured)
+        return verdict.model_copy(update={"score": round(100 * total * (verdict.dimensions["usable"] or 0), 4)})
 
 
 def _measured(task: Task, trace: Trace, counts: Counter[str]) -> dict[str, float | None]:

@@ -19,7 +19,7 @@ from evalray.stages.explore.probes.moves import Route
 from evalray.stages.explore.probes.walk import Findings, Walk
 from evalray.stages.explore.symptoms import mention
 
-_GESTURE_TRIALS = 4
+_GESTURE_TRIALS = 8
 _FLAT_VARIANCE = 0.05  # below this, not even one small word is on the screen
 
 
@@ -78,10 +78,13 @@ class Probes(Activity):
                     await _try_twin(tab, twins, attempt, route)
         gestures = [each for each in seen.attempts if each.move.is_gesture and each.move.kind != "wait"]
         promising = sorted((each for each in gestures if each.channels is None), key=_promise)
-        for attempt in promising[: _GESTURE_TRIALS * 2]:
+        # A page that runs from the start needs no route, and then one twin serves every gesture.
+        trials = [(each, ()) for each in promising[:_GESTURE_TRIALS] if seen.surveys[0].looping]
+        trials += [(each, each.route) for each in promising[: _GESTURE_TRIALS // 2] if each.route or not trials]
+        for attempt, route in trials:
             if any(map(controls.responded, seen.attempts)):
                 break
-            await _try_twin(tab, twins, attempt, attempt.route)
+            await _try_twin(tab, twins, attempt, route)
 
 
 def _promise(attempt: Attempt) -> tuple[bool, bool, int]:

@@ -93,7 +93,7 @@ class Agenda:
             )
             if control and control.leaves:
                 return -1, 0, 0  # one that is broken changes nothing, so it costs only its step
-            return 2 if move.late else int(self._spent(move)), -entry.born, tier + (move.kind == "wait")
+            return 2 + move.closes if move.late else int(self._spent(move)), -entry.born, tier + (move.kind == "wait")
 
         return [entry.move for entry in sorted(filter(self._worth_it, self._offered), key=rank)]
 
@@ -106,6 +106,11 @@ class Agenda:
         ]
         return [each.move for each in sorted(again, key=lambda each: (each.tried_at + 15 * each.move.late, -each.born))]
 
+    def closers(self) -> list[Move]:
+        """What is on offer to close something that an earlier move opened."""
+        opened = [each for each in self._offered if each.born and each.move.closes]
+        return [each.move for each in sorted(opened, key=lambda each: (each.tried_at, -each.born))]
+
     def lost(self) -> Entry | None:
         """A move that was never made and is worth going back for."""
         missed = [
@@ -113,7 +118,7 @@ class Agenda:
             for entry in self.entries.values()
             if not entry.tries and entry.searches < 2 and entry.move.control and not self._spent(entry.move)
         ]
-        return min(missed, key=lambda entry: (self._idle[entry.move.group], entry.move.late), default=None)
+        return min(missed, key=lambda entry: (entry.move.is_gesture, self._idle[entry.move.group]), default=None)
 
     def offers(self, move: Move) -> bool:
         return any(entry.move.key == move.key for entry in self._offered)

@@ -28,7 +28,15 @@ _NAMED_KEYS = {
         key: key
         for key in ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Enter", "Escape", "Backspace", "Delete")
     },
-    "Space": r"Space|[\"'] [\"']", "Home": "[\"']Home[\"']", "End": "[\"']End[\"']",
+    "Space": r"Space|[\"'] [\"']",
+    "Home": "[\"']Home[\"']",
+    "End": "[\"']End[\"']",
+}
+_GESTURE_WORDS = {
+    "wheel": "wheel|zoom|orbit|Controls\\(",
+    "dblclick": "dblclick|doubleclick",
+    "contextmenu": "contextmenu",
+    "key": "key(down|up|press|code|IsDown|IsPressed|Typed|Released)|keyboard",
 }
 _ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space")
 _MAX_KEYS = 12
@@ -85,6 +93,10 @@ class Code:
 
     def definitions(self, function: Function) -> list[Definition]:
         return self.by_end.get(function[0][1], [])
+
+    def gestures(self) -> set[str]:
+        """Libraries listen for everything. These are the rarer gestures that the app's own source speaks of."""
+        return {kind for kind, pattern in _GESTURE_WORDS.items() if re.search(pattern, self.page, re.I)}
 
     def keys(self) -> list[str]:
         """Those that the source names, or else those that most games use."""

@@ -62,6 +62,7 @@ async def attempt(tab: Tab, move: Move, turn: int, route: Route, point: Point) -
         left = {_REPORTED[kind] for kind, _ in page.reports[reports:] if kind in _REPORTED}
         return _relevant(move, {*reply["channels"], *left}), reply.get("waiting")
 
+    tab.visit.journal.acting_on = move.control and move.control.name
     await act(tab, move, turn, point)
     result.ran = await page.profiler.read()
     channels, waiting = await changes()

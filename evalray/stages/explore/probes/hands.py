@@ -7,6 +7,7 @@ from evalray.stages.explore.probes.moves import Move, Route
 
 OPENING_MS = 1200
 _SPOTS = ((0.5, 0.5), (0.3, 0.35), (0.7, 0.7), (0.25, 0.75), (0.75, 0.25), (0.4, 0.55))
+_BACKDROP = (0.03, 0.05)  # its middle would be one of the controls that it holds
 _POINTED = ("click", "dblclick", "contextmenu", "toggle", "slide", "drag", "drop", "wheel", "hover")
 _REVEAL_MS = 400
 _HOLD_MS = 120
@@ -33,7 +34,9 @@ async def prepare(tab: Tab, move: Move, turn: int) -> Point | None:
     spot = _SPOTS[(int(move.option) + 3 * turn) % len(_SPOTS)] if move.kind in _POINTED and move.is_gesture else None
     if not move.control:
         return (tab.viewport[0] * spot[0], tab.viewport[1] * spot[1]) if spot else (0, 0)
-    if move.kind == "slide":
+    if move.control.wrapper and move.kind == "click":
+        spot = _BACKDROP
+    elif move.kind == "slide":
         spot = await tab.call("fields.spotOn", move.path, turn % 2)
     found = await tab.call("reach.one", move.path, spot) or {}
     if "point" in found and (found["scrolled"] or not found["shown"]):
@@ -65,7 +68,8 @@ async def act(tab: Tab, move: Move, turn: int, point: Point) -> None:
         case "hover":
             await inputs.hover(tab, point)
         case "wheel":
-            await inputs.wheel(tab, point, -240)
+            await tab.call("reach.wheel", *point)
+            await tab.react()
         case "drag":
             sign = -1 if move.option else 1
             await inputs.drag(tab, point, (max(1, point[0] + 140 * sign), point[1] + 50), _DRAG_MOVES)

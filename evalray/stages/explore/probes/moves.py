@@ -12,9 +12,9 @@ _SENDS = re.compile(
     r"提交|发送|保存|添加|下一步|登录|注册|计算",
     re.I,
 )
+_CLOSES = re.compile(r'close|cancel|dismiss|\bback\b|关闭|取消|返回|"[\u00d7\u2715\u2716x]"', re.I)
 _UNDOES = re.compile(
-    r"close|cancel|reset|restart|clear|delete|remove|back\b|log ?out|sign ?out|stop|pause|quit|exit|dismiss|new game|"
-    r"关闭|取消|重置|清空|删除|返回|退出|暂停|\"[\u00d7\u2715\u2716x]\"|🗑",
+    r"reset|restart|clear|delete|remove|log ?out|sign ?out|stop|pause|quit|exit|new game|重置|清空|删除|退出|暂停|🗑",
     re.I,
 )
 _FIELD_KINDS = ("fill", "select", "slide", "toggle")
@@ -111,11 +111,22 @@ class Move:
         return self.kind == "wait" and self.option != "briefly"
 
     @property
+    def closes(self) -> bool:
+        return self.kind == "click" and self.control is not None and bool(_CLOSES.search(self.control.name))
+
+    @property
     def late(self) -> bool:
         """Whether it tends to take away what other moves need."""
         if not (control := self.control):
             return self.kind == "wait" or self.option in ("Escape", "p", "r")
-        return control.searches or control.current or (self.kind == "click" and bool(_UNDOES.search(control.name)))
+        backdrop = control.wrapper and self.kind == "click"
+        return (
+            self.closes
+            or backdrop
+            or control.searches
+            or control.current
+            or (self.kind == "click" and bool(_UNDOES.search(control.name)))
+        )
 
 
 def moves_on(survey: Survey, keys: Sequence[str]) -> Iterator[Move]:

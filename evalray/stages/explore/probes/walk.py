@@ -16,6 +16,7 @@ from evalray.stages.explore.probes.keyframes import Keyframes
 from evalray.stages.explore.probes.moves import BadValue, Move, Played, Route, Survey, moves_on
 
 _MAX_RELOADS = 4
+_MAX_CLOSINGS = 6
 _IDLE_REPEATS = 16  # moves made again, in a row without new code
 
 
@@ -48,13 +49,14 @@ class Walk:
         self._tab = tab
         self._code = code
         self._keys = code.keys()
+        self._unheard = {"wheel", "dblclick", "contextmenu", "key"} - code.gestures()
         self._budget = budget
         self._agenda = Agenda()
         self._keyframes = Keyframes(tab)
         self._route: Route = ()
         self._survey = Survey()
         self._covered: dict[Span, int] = defaultdict(int)  # by function: a bit for each character that has run
-        self._reloads = 0
+        self._reloads = self._closings = 0
         self._idle_repeats = 0
 
     async def run(self) -> Findings:
@@ -68,6 +70,10 @@ class Walk:
         return await self._play_first(self._agenda.choices()) is not None
 
     async def _go_back(self) -> bool:
+        if self._agenda.choices() and self._closings < _MAX_CLOSINGS:  # they are there, with a dialog in the way
+            self._closings += 1
+            if await self._play_first(self._agenda.closers()) is not None:
+                return True
         while lost := self._agenda.lost():
             lost.searches += 1
             opener = lost.opener
@@ -95,6 +101,9 @@ class Walk:
             for each in self.seen.attempts
         )
         return untaken or self._has_unrun_code()
+
+    def _may_matter(self, move: Move) -> bool:
+        return self._has_unrun_code() if move.is_long_wait else move.kind not in self._unheard
 
     def _has_unrun_code(self) -> bool:
         return not self._code.by_end.keys() <= {span[1] for span in self.seen.ran}
@@ -186,7 +195,7 @@ class Walk:
                 control["group"] += control["inline"]
         self._survey = Survey.model_validate(reply or {})
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
-        moves = [each for each in moves_on(self._survey, self._keys) if not each.is_long_wait or self._has_unrun_code()]
+        moves = [each for each in moves_on(self._survey, self._keys) if self._may_matter(each)]
         self._agenda.see(moves, self._route, opener)
         known = len(seen.bad_values)
         for value in self._survey.bad_values:

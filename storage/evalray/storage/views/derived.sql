@@ -19,6 +19,13 @@ SELECT digest, decode(any_value(data)) AS html FROM {blobs} WHERE kind = 'dom' G
 CREATE VIEW contents AS
 SELECT digest, any_value(data) AS data FROM {apps} GROUP BY digest;
 
+-- The state graph: one edge for each distinct move between two states.
+CREATE VIEW transitions AS
+SELECT model, task_id, sample, previous_state, state, action, target, min(step) AS step, count(*) AS times
+FROM steps
+WHERE previous_state IS NOT NULL
+GROUP BY ALL;
+
 -- One row for each model and rubric, because scores on two rubrics are never averaged.
 CREATE VIEW summary AS
 SELECT

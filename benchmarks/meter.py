@@ -1,0 +1,96 @@
+"""Wall time, CPU time and memory of a whole process tree. Linux only."""
+
+import contextlib
+import ctypes
+import os
+import resource
+import select
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+_PR_SET_CHILD_SUBREAPER = 36
+_SAMPLE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Reading:
+    wall: float
+    cpu: float
+    cpu_by_process: Counter[str]  # in milliseconds; sampled, so each process's last moments are missing
+    memory: list[float]  # the tree's proportional set size in MB, over time
+    actor_memory: float  # the peak of one actor with its browsers
+
+
+def _role(process: psutil.Process) -> str:
+    command = " ".join(process.cmdline())
+    for sign, role in (
+        ("type=gpu-process", "browser: drawing"),
+        ("--type=", "browser: pages"),
+        ("chrom", "browser: main"),
+        ("ray::", "actors"),
+        ("/ray/", "ray"),
+        ("playwright", "playwright driver"),
+    ):
+        if sign in command:
+            return role
+    return "driver"
+
+
+def tree_cpu() -> float:
+    """CPU seconds of this process and all below it, living or collected."""
+    total = 0.0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def _collected_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(command: Sequence[str], folder: Path, environment: Mapping[str, str] = {}) -> Reading:
+    """Run a command in a folder, with its output in `log.txt` there."""
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans come to us, so that their time is counted
+    spent: dict[int, tuple[str, float]] = {}
+    memory, actor_memory = [], 0.0
+    cpu, began = _collected_cpu(), time.monotonic()
+    with (folder / "log.txt").open("w") as log:
+        child = subprocess.Popen(command, cwd=folder, env={**os.environ, **environment}, stdout=log, stderr=log)
+    with os.fdopen(os.pidfd_open(child.pid)) as ended:
+        while not select.select([ended], [], [], _SAMPLE_SECONDS)[0]:
+            sizes = _sample(spent)
+            memory.append(sizes.total())
+            actor_memory = max([actor_memory, *(size for owner, size in sizes.items() if owner)])
+    wall = time.monotonic() - began
+    if child.wait():
+        raise SystemExit(f"{command[0]} failed:\n{(folder / 'log.txt').read_text()[-2000:]}")
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    by_role: Counter[str] = Counter()
+    for role, seconds in spent.values():
+        by_role[role] += round(seconds * 1000)
+    return Reading(wall, _collected_cpu() - cpu, by_role, memory, actor_memory)
+
+
+def _sample(spent: dict[int, tuple[str, float]]) -> Counter[int]:
+    """Update each process's CPU time. Returns megabytes by the actor that owns them, or under 0."""
+    sizes: Counter[int] = Counter()
+    owners: dict[int, int] = {}
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            role, times = _role(process), process.cpu_times()
+            # A page's process is gone before long, and its time passes to the process that forked it.
+            if "type=renderer" not in " ".join(process.cmdline()) and process.status() != psutil.STATUS_ZOMBIE:
+                spent[process.pid] = role, sum(times[: 4 if role == "browser: pages" else 2])
+            owners[process.pid] = process.pid if role == "actors" else owners.get(process.ppid(), 0)
+            sizes[owners[process.pid]] += process.memory_full_info().pss >> 20
+    return sizes

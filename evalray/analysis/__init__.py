@@ -1,0 +1,1 @@
+"""Questions about the evaluator and its results."""

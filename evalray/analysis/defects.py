@@ -1,0 +1,94 @@
+"""Defects to plant in a working app, and pages that answer a task without doing it."""
+
+import html
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from string import Template
+
+from evalray.core.samples import App
+from evalray.core.tasks import Task
+from evalray.stages.explore.probes.code import Code, text_of
+
+_INPUT = (
+    "click|dblclick|contextmenu|input|change|submit|wheel|key(?:down|up|press)|drag\\w*|drop|"
+    "(?:mouse|pointer|touch)(?:down|up|move|enter|over|start|end)"
+)
+_WIRING = re.compile(rf"(?<=\bon)(?=(?:{_INPUT})\s*=[^=])|(?<=[\"'])(?=(?:{_INPUT})[\"']\s*,\s*(?![\"']))")
+
+
+@dataclass(frozen=True)
+class Defect:
+    name: str
+    kind: str  # the finding that names it
+    edit: Callable[[App], App]
+    needs: str | None = None  # a measurement of the intact app, without which the edit would break nothing
+
+    def plant(self, app: App, measurements: Mapping[str, float]) -> App | None:
+        planted = self.edit(app)
+        return planted if planted != app and (not self.needs or measurements.get(self.needs, 1)) else None
+
+
+def _snippet(name: str) -> str:
+    return (files("evalray.analysis") / "planted" / f"{name}.html").read_text("utf-8")
+
+
+def _rewritten(app: App, rewrite: Callable[[str], str]) -> App:
+    own = (path for path in app.files if path.endswith((".html", ".js", ".mjs")) and ".min." not in path)
+    changed = {
+        path: rewrite(app.files[path].decode(errors="surrogateescape")).encode(errors="surrogateescape") for path in own
+    }
+    return app.model_copy(update={"files": app.files | changed})
+
+
+def _adding(name: str) -> Callable[[App], App]:
+    def add(app: App) -> App:
+        page = app.files[app.entry]
+        end = at if (at := page.lower().rfind(b"</body>")) >= 0 else len(page)
+        return app.model_copy(
+            update={"files": app.files | {app.entry: page[:end] + _snippet(name).encode() + page[end:]}}
+        )
+
+    return add
+
+
+def _cut_handlers(app: App) -> App:
+    """Misspell every input event, in attributes, properties and listeners alike."""
+    return _rewritten(app, lambda text: _WIRING.sub("x", text))
+
+
+def _stop_loops(app: App) -> App:
+    """Take out the line in which a function asks for its own next frame."""
+    bodies = {}
+    for function in (each for some in Code(app).by_end.values() for each in some if each.name):
+        body = text_of(function.node)
+        bodies[body] = re.sub(rf"(window\.)?requestAnimationFrame\(\s*{re.escape(function.name)}\s*\)", "0", body)
+
+    def rewrite(text: str) -> str:
+        for body, stopped in bodies.items():
+            text = text.replace(body, stopped)
+        return text
+
+    return _rewritten(app, rewrite)
+
+
+DEFECTS = (
+    Defect("handlers cut", "dead_control", _cut_handlers, "responses"),
+    Defect("exception on click", "uncaught_error", _adding("exception_on_click"), "controls_tried"),
+    Defect("invisible overlay", "blocked_control", _adding("invisible_overlay"), "controls_tried"),
+    Defect("404 link", "broken_link", _adding("missing_page")),
+    Defect("login wall", "login_wall", _adding("login_wall")),
+    Defect("NaN", "bad_value", _adding("not_a_number")),
+    Defect("overflow", "overflow", _adding("overflow")),
+    Defect("stopped loop", "frozen", _stop_loops, "loops"),
+    Defect("blank page", "blank_page", _adding("blank_page")),
+)
+
+
+def decoys(task: Task) -> dict[str, App]:
+    pages = {
+        "a blank page": "<!doctype html><html><head></head><body></body></html>",
+        "a keyword-stuffed page": Template(_snippet("keywords")).substitute(prompt=html.escape(task.prompt or "")),
+    }
+    return {name: App(files={"index.html": page.encode()}) for name, page in pages.items()}

@@ -1,0 +1,55 @@
+"""`evalray audit`."""
+
+import contextlib
+from collections import Counter
+from dataclasses import astuple, fields
+
+from evalray import api
+from evalray.analysis.audit import Audit, Planting, WeakCheck
+from evalray.cli.output import print_csv, print_table, printable
+from evalray.cli.progress import Bar
+from evalray.pipeline.overrides import load_config
+
+_LISTED = 15
+
+
+def command(overrides: list[str]) -> int:
+    with Bar() as bar:
+        audit = api._audit(load_config(overrides), lambda note: print(printable(note)), bar.watch)
+    for name, kind, rows in (("defects", Planting, audit.plantings), ("weak_checks", WeakCheck, audit.weak_checks)):
+        with (audit.store / f"{name}.csv").open("w", encoding="utf-8") as file, contextlib.redirect_stdout(file):
+            print_csv([each.name for each in fields(kind)], map(astuple, rows))
+    if audit.apps:
+        _print_defects(audit)
+    if audit.checks:
+        _print_checks(audit)
+    print(f"\nThe full lists are defects.csv and weak_checks.csv in {audit.store}, which is a store of its own.")
+    if audit.faults:
+        print(f"{audit.faults} samples have no result, through a fault of ours. Repeat the command to retry them.")
+    return int(audit.faults > 0)
+
+
+def _print_defects(audit: Audit) -> None:
+    print(f"\nDefects planted in the {audit.working} of {audit.apps} apps that work:\n")
+    groups = {each.defect: [one for one in audit.plantings if one.defect == each.defect] for each in audit.plantings}
+    print_table(
+        ["defect", "planted", "named", "scored lower", "caught", "%"],
+        [
+            [name, len(some), sum(each.named for each in some), sum(each.lower for each in some)]
+            + [caught := sum(each.caught for each in some), round(100 * caught / len(some), 1)]
+            for name, some in (groups | {"all": audit.plantings}).items()
+            if some
+        ],
+    )
+    if missed := [each for each in audit.plantings if not each.caught]:
+        print("\nMissed:\n")
+        print_table([each.name for each in fields(Planting)], map(astuple, missed[:_LISTED]))
+
+
+def _print_checks(audit: Audit) -> None:
+    print(f"\nOf {audit.checks} checks, these are passed by:\n")
+    counts = Counter(each.passed_by for each in audit.weak_checks)
+    print_table(["page", "checks", "%"], [[name, n, round(100 * n / audit.checks, 1)] for name, n in counts.items()])
+    if audit.weak_checks:
+        print()
+        print_table([each.name for each in fields(WeakCheck)], map(astuple, audit.weak_checks[:_LISTED]))
