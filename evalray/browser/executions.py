@@ -38,6 +38,7 @@ class Profiler:
         self._app = app
         self._scripts: dict[str, _Script] = {}  # by V8's number
         self._texts: dict[str, str] = {}  # by V8's hash
+        self._counting = True
         self._unread: list[Reading] = []
         session.listeners["Debugger.paused"] = lambda _: self._resume()
 
@@ -63,7 +64,13 @@ class Profiler:
             else:
                 into.readings[script.text] |= script.readings
 
+    async def stop(self) -> None:
+        self._counting = False
+        await self._session.send("Profiler.stopPreciseCoverage")
+
     async def _take(self) -> None:
+        if not self._counting:
+            return
         for found in (await self._session.send("Profiler.takePreciseCoverage"))["result"]:
             url = found["url"]
             # A script can rename itself with a sourceURL comment. Ours have no name.

@@ -15,7 +15,7 @@ _DRAG_MOVE_MS = 20
 async def _dispatch(tab: Tab, method: str, *events: Json) -> None:
     tab.page.pointed |= method == "dispatchMouseEvent"
     replies = [tab.page.session.send(f"Input.{method}", **event) for event in events]
-    await tab.page.drawing_until(asyncio.gather(*replies))
+    await tab.page.drawing_until(asyncio.gather(*replies), needs_a_frame=events[-1].get("type") == "mouseMoved")
 
 
 def _mouse(kind: str, point: Point, button: str = "none", clicks: int = 0) -> Json:
@@ -42,12 +42,6 @@ async def click(tab: Tab, point: Point, button: str = "left", count: int = 1) ->
         for kind in ("mousePressed", "mouseReleased")
     ]
     await _dispatch(tab, "dispatchMouseEvent", _mouse("mouseMoved", point), *presses)
-    await tab.react()
-
-
-async def wheel(tab: Tab, point: Point, dy: float) -> None:
-    turn = {**_mouse("mouseWheel", point), "deltaX": 0, "deltaY": dy}
-    await _dispatch(tab, "dispatchMouseEvent", _mouse("mouseMoved", point), turn)
     await tab.react()
 
 

@@ -19,7 +19,7 @@ from evalray.browser.settings import VIEWPORT
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App
 
-_JPEG = {"format": "jpeg", "quality": 70, "optimizeForSpeed": True}
+_JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _WATCH_SECONDS = 0.25
 _REPORTED = ("dialog", "download", "window", "exit")
 
@@ -36,12 +36,13 @@ class Page:
         self.reports: list[tuple[str, str]] = []  # what left the page since the load
         self.documents = 0  # how many the main frame has shown
         self.downloads = 0  # navigations that ended as one
-        self.stored = False  # whether the app has used storage that only a new context forgets
+        self.spent = False  # whether the next load needs a new context, as after the app has used a database
         self.pointed = False  # whether the pointer is over the page
         self._browser = browser
         self._context_id = context_id
         self._frame_id = target_id
         self._journal = journal
+        self._world: int | None = None  # the main frame's JavaScript context
         self._heard_at = time.monotonic()
         self._loading: asyncio.Future[None] | None = None
         self._drawing = asyncio.Lock()
@@ -52,6 +53,8 @@ class Page:
             "Page.frameNavigated": self._on_navigated,
             "Page.downloadWillBegin": self._on_download,
             "Page.javascriptDialogOpening": lambda _: self._accept_dialog(),
+            "Runtime.executionContextCreated": self._on_world,
+            "Runtime.executionContextsCleared": lambda _: setattr(self, "_world", None),
             "Runtime.bindingCalled": self._on_message,
             "Inspector.targetCrashed": lambda _: self._fail(
                 Unscorable(Outcome.APP_CRASHED, f"the page crashed or passed {browser.settings.memory_mb} MB")
@@ -127,12 +130,32 @@ class Page:
         replies = [self.session.send("Input.dispatchMouseEvent", type=kind, x=-1, y=-1) for kind in kinds]
         await self.drawing_until(asyncio.gather(*replies))
 
-    async def drawing_until(self, done: Awaitable[Any]) -> None:
-        """Some input is delivered only with a frame."""
+    async def drawing_until(self, done: Awaitable[Any], *, needs_a_frame: bool = False) -> None:
+        """A pointer move is delivered only with a frame, unless other input follows it."""
         waited = asyncio.ensure_future(done)
-        while not (await asyncio.wait([waited], timeout=0.03))[0]:
+        if needs_a_frame:
+            await self.draw()
+        while not (await asyncio.wait([waited], timeout=0.005 if needs_a_frame else 1))[0]:
             await self.draw()
         await waited
+
+    def invoke(self, method: str, *args: object) -> asyncio.Future[Json]:
+        """Call a method of our script. The source is always the same, so V8 compiles and tracks it once."""
+        options = {"awaitPromise": True, "returnByValue": True}
+        if self._world is None:
+            return self.session.send("Runtime.evaluate", expression=f"__evalray.{method}(...{json.dumps(args)})", **options)
+        return self.session.send(
+            "Runtime.callFunctionOn",
+            functionDeclaration=f"(...args) => __evalray.{method}(...args)",
+            executionContextId=self._world,
+            arguments=[{"value": each} for each in args],
+            **options,
+        )
+
+    def _on_world(self, event: Json) -> None:
+        about = event["context"].get("auxData", {})
+        if about.get("isDefault") and about.get("frameId") == self._frame_id:
+            self._world = event["context"]["id"]
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -178,7 +201,7 @@ class Page:
         elif message["kind"] == "real_time":
             self._journal.real_time.add(message["detail"])
         elif message["kind"] == "stored":
-            self.stored = True
+            self.spent = True
         else:
             self._report(message["kind"], message["detail"])
 
@@ -191,7 +214,7 @@ class Page:
         except ProtocolError:
             await asyncio.sleep(0.01)  # a frame can be refused during a navigation; the page asks again
         self._heard_at = time.monotonic()
-        self.session.send("Runtime.evaluate", expression=f"__evalray.answer({int(question)})")
+        self.invoke("answer", question)
 
     async def _watch(self) -> None:
         deadline = self._browser.settings.deadline
@@ -211,4 +234,8 @@ class Page:
         except (HarnessFault, TimeoutError):
             self._browser.connection.browser.fail(HarnessFault("the browser stopped answering"))
             return HarnessFault("the browser stopped answering")
+        with contextlib.suppress(HarnessFault, Unscorable, ProtocolError, TimeoutError):
+            if not self._loading:
+                await asyncio.wait_for(self.session.send("Runtime.evaluate", expression="0"), _WATCH_SECONDS)
+                return HarnessFault("a command went unanswered, although the page is responsive")
         return Unscorable(Outcome.APP_HUNG, f"the page did not answer for {deadline:g} s")

@@ -1,8 +1,8 @@
 """An app in a tab: load it afresh, let time pass, call into it and look at it."""
 
 import asyncio
-import json
 import re
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +33,7 @@ _FEATURES = {
     "declaredRoots": re.compile(rb"shadowrootmode"),
     "temporal": re.compile(rb"Temporal\.Now"),
     "lateImports": re.compile(rb"import\s*\("),
+    "focusStyles": re.compile(rb":focus(-within)?\s*[\s>+~]\s*[.#\w]"),
     "integrity": re.compile(rb"integrity"),
     "detachedWorkers": re.compile(rb"SharedWorker|serviceWorker"),
     "refresh": re.compile(rb"http-equiv=.?[Rr]efresh"),
@@ -41,6 +42,24 @@ _FEATURES = {
 
 class ScriptError(Exception):
     """A call into the page threw."""
+
+
+async def _reply(sent: Awaitable[Json]) -> Json | None:
+    """None if the document went away."""
+    try:
+        return await sent
+    except ProtocolError as error:
+        if _GONE.search(str(error)):
+            return None
+        raise
+
+
+async def _value(sent: Awaitable[Json]) -> Any:
+    if not (reply := await _reply(sent)):
+        return None
+    if details := reply.get("exceptionDetails"):
+        raise ScriptError(details.get("exception", {}).get("description", details["text"]))
+    return reply["result"].get("value")
 
 
 @dataclass(frozen=True)
@@ -131,7 +150,7 @@ class Tab:
 
     async def load(self) -> None:
         """Start the app as a first-time visitor would: no storage, no history, the standard viewport."""
-        if self._used and (self.page.stored or not await self.call("retire")):
+        if self._used and (self.page.spent or not await self.call("retire")):
             await self.page.profiler.report(self.visit.executions)
             await self.page.close()
             await self._open()
@@ -154,8 +173,7 @@ class Tab:
         await self.page.loaded()
         self._document, downloads = self.page.documents, self.page.downloads
         try:
-            expression = f"__evalray.call({json.dumps(function)}, {json.dumps(args)})"
-            reply = await self._evaluate(expression, awaitPromise=True) or {"leaving": True, "elapsed": 0}
+            reply = await _value(self.page.invoke("call", function, args)) or {"leaving": True, "elapsed": 0}
         except ScriptError as error:
             if "the selector engine is needed" not in str(error):
                 raise
@@ -196,6 +214,12 @@ class Tab:
             if requests == self.page.network.requests:
                 break
 
+    async def stop_counting(self) -> None:
+        """Close this document's coverage, before running a large script of our own in it."""
+        await self.page.profiler.report(self.visit.executions)
+        await self.page.profiler.stop()
+        self.page.spent = True
+
     async def react(self) -> None:
         """Let the page deal with a load or an input, with no time passing."""
         await self._call_until_settled("react")
@@ -203,25 +227,12 @@ class Tab:
     async def advance(self, ms: float) -> None:
         await self._call_until_settled("advance", self.now + ms)
 
-    async def _send(self, expression: str, **options: object) -> Json | None:
-        """None if the document went away."""
-        try:
-            return await self.page.session.send("Runtime.evaluate", expression=expression, **options)
-        except ProtocolError as error:
-            if _GONE.search(str(error)):
-                return None
-            raise
-
-    async def _evaluate(self, expression: str, **options: object) -> Any:
-        if not (reply := await self._send(expression, returnByValue=True, **options)):
-            return None
-        if details := reply.get("exceptionDetails"):
-            raise ScriptError(details.get("exception", {}).get("description", details["text"]))
-        return reply["result"].get("value")
+    async def _evaluate(self, expression: str) -> Any:
+        return await _value(self.page.session.send("Runtime.evaluate", expression=expression, returnByValue=True))
 
     async def peek(self, expression: str) -> Json | None:
         """The expression's primitive value, if V8 can prove that evaluating it changes nothing."""
-        reply = await self._send(expression, throwOnSideEffect=True)
+        reply = await _reply(self.page.session.send("Runtime.evaluate", expression=expression, throwOnSideEffect=True))
         if reply and "exceptionDetails" not in reply and "value" in reply["result"]:
             return {"value": reply["result"]["value"]}
         return None

@@ -29,16 +29,18 @@ def command(overrides: list[str]) -> int:
     return int(audit.faults > 0)
 
 
+def _tally(name: str, some: list[Planting]) -> list[object]:
+    named, lower, caught = (sum(getattr(each, how) for each in some) for how in ("named", "lower", "caught"))
+    return [name, len(some), named, lower, caught, round(100 * caught / len(some), 1)]
+
+
 def _print_defects(audit: Audit) -> None:
     print(f"\nDefects planted in the {audit.working} of {audit.apps} apps that work:\n")
     groups = {each.defect: [one for one in audit.plantings if one.defect == each.defect] for each in audit.plantings}
     print_table(
         ["defect", "planted", "named", "scored lower", "caught", "%"],
         [
-            [name, len(some), sum(each.named for each in some), sum(each.lower for each in some)]
-            + [caught := sum(each.caught for each in some), round(100 * caught / len(some), 1)]
-            for name, some in (groups | {"all": audit.plantings}).items()
-            if some
+            _tally(name, some) for name, some in (groups | {"all": audit.plantings}).items() if some
         ],
     )
     if missed := [each for each in audit.plantings if not each.caught]:

@@ -41,9 +41,9 @@ def test_the_command_catches_every_defect_and_lists_weak_checks(tmp_path):
     write_rows(
         tmp_path / "m.jsonl", [good, {"id": "dead", "prompt": "A form", "response": page("<button>Go</button>")}]
     )
-    done = Shell(tmp_path).run("audit", "responses=m.jsonl", "store=store")
-    assert done.returncode == 0, done.stderr
-    assert "1 of 2 apps that work" in done.stdout
+    code, output = Shell(tmp_path).run("audit", "responses=m.jsonl", "store=store")
+    assert code == 0, output
+    assert "1 of 2 apps that work" in output
 
     def listed(name):
         return list(csv.DictReader((tmp_path / "store/audit" / name).read_text().splitlines()))

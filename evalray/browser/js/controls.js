@@ -1,5 +1,5 @@
 // What a person could act on: found by role, by listener and by cursor, in shadow roots and frames too.
-(ray, { Boolean, CSS, Map, Math, Object, Set, String, document, getComputedStyle }) => {
+(ray, { Boolean, CSS, JSON, Map, Math, Object, Set, String, document, getComputedStyle }) => {
   const { elements } = ray;
   const controls = (ray.controls = {});
   const MAX_ELEMENTS = 6000;
@@ -175,8 +175,13 @@
 
   controls.hoverHeard = () => GESTURES.hover.some((type) => ray.heard.has(type) || window[`on${type}`] || document[`on${type}`]) || document.querySelector("[onmouseover], [onmouseenter], [onmousemove]") !== null;
 
+  let hoverShows = false;
+  /** Whether the pointer's arrival could be taken for the effect of its click, or must come first to have one. */
+  controls.hoverMatters = () => hoverShows || ray.config.focusStyles || controls.hoverHeard();
+
   controls.list = () => {
     const hovers = new Set(ray.liveRoots().flatMap((root) => revealing(root).flatMap((each) => [...root.querySelectorAll(each)])));
+    hoverShows = hovers.size > 0;
     const [known, groups, found] = [new Map(), new Map(), []];
     for (const element of controls.everything()) {
       if (!element.checkVisibility({ visibilityProperty: true }) || element.matches(LIBRARY)) continue;
@@ -200,7 +205,9 @@
     const stable = (words) => squeezed(words.replace(/[\d.,:%+-]+/g, " "));
     const layout = list.map((each) => `${each.group}${each.current}${each.type === "checkbox" && each.empty}`);
     return {
-      controls: list,
+      controls: JSON.stringify(list), // far cheaper to send than the objects
+      taken: ray.fields.taken(),
+      loop_died: ray.observe.loopDied(),
       gestures: gesturesOf(window, document, document.body ?? document),
       state: ray.observe.hash(`${window.location.pathname}${window.location.hash}${stable(text)}${[...new Set(layout)]}`),
       looping: ray.observe.looping(),
@@ -209,6 +216,7 @@
       gated: ray.inspect.gated(text),
       asks_password: list.some((each) => each.type === "password"),
       countdown: /(^|\s)\d?\d:\d\d(\s|$)(?![AP]M)/i.test(text) && [...ray.clock.timers.values()].some((each) => each.delay === 1000),
+      content: ray.inspect.hasContent(),
       below: Math.max(0, (document.scrollingElement?.scrollHeight ?? 0) - window.innerHeight),
     };
   };

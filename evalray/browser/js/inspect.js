@@ -1,7 +1,8 @@
 // Faults that show without acting on the page.
-(ray, { Boolean, Map, Math, Set, document, getComputedStyle }) => {
+(ray, { Boolean, Map, Math, RegExp, Set, document, getComputedStyle }) => {
   const inspect = (ray.inspect = {});
   const BAD = /(?<![A-Za-z])(NaN|undefined|Invalid Date)(?![a-z]{3})|\[object \w+\]|(?<![A-Za-z])Infinity\b|(?:^|[:$] ?)null$|\$\{[\w.]+\}/;
+  const BAD_IN_ANY_CASE = new RegExp(BAD, "i"); // as CSS may have transformed it
   const SIGN_IN = /log\s?in|sign\s?in|unlock|authenticat|登录|登入/i;
   const drawn = new Map(); // bad text on a canvas: the canvas
 
@@ -15,7 +16,7 @@
     };
     for (const root of ray.liveRoots()) {
       ray.observe.quietly(() => root.querySelectorAll("input:not([type=hidden]), output").forEach((each) => note(each.value, each)));
-      if (root === document && !visible.split("\n").some((line) => BAD.test(line.trim()))) continue;
+      if (root === document && !visible.split("\n").some((line) => BAD_IN_ANY_CASE.test(line.trim()))) continue;
       const texts = document.createTreeWalker(root, 4);
       while (texts.nextNode() && found.length < 20)
         if (texts.currentNode.parentElement) note(texts.currentNode.data.trim(), texts.currentNode.parentElement);
@@ -55,6 +56,7 @@
 
   /** By how much the page scrolls sideways, and the outermost element that makes it. */
   inspect.overflow = () => {
+    if (!document.documentElement) return null;
     const { scrollWidth, clientWidth } = document.scrollingElement ?? document.documentElement;
     const styles = [document.documentElement, document.body ?? document.documentElement].map((each) => getComputedStyle(each).overflowX);
     if (scrollWidth <= clientWidth + 4 || /hidden|clip/.test(styles[0] === "visible" ? styles[1] : styles[0])) return null;
@@ -68,7 +70,7 @@
     return {
       has_doctype: +(document.doctype !== null),
       has_title: +Boolean(document.querySelector("title")?.textContent.trim()),
-      has_language: +Boolean(document.documentElement.getAttribute("lang")),
+      has_language: +Boolean(document.documentElement?.getAttribute("lang")),
       has_viewport: +(document.querySelector("meta[name=viewport]") !== null),
       has_structure: +(document.querySelector("main, header, nav, section, article, footer, aside, h1") !== null),
       has_unique_ids: +(new Set(ids).size === ids.length),

@@ -81,22 +81,23 @@
     });
 
   const animations = () => ray.liveRoots().flatMap((root) => root.getAnimations());
-  /** A control's own pressed and focused looks are no effect. */
-  const restyles = ({ effect, transitionProperty }) =>
-    transitionProperty && subject && (subject.contains(effect?.target) || effect?.target?.contains(subject));
+  /** A control's own pressed and focused looks are no effect, and nor is the pointer's arrival. */
+  const restyles = ({ effect, transitionProperty, animationName }) =>
+    (transitionProperty || animationName) &&
+    (!marked.hovered || subject?.contains(effect?.target) || effect?.target?.contains(subject));
   const playing = () => new Map(animations().map((each) => [each, `${each.playState}${each.playbackRate}`]));
 
   observe.looping = () => ray.clock.frames.size > 0 || [...ray.clock.timers.values()].some((each) => each.repeats && each.delay <= 250);
 
   /** Remember the page before an action. Returns for how long it would stay so, if left alone. */
-  observe.mark = (path) => {
+  observe.mark = (path, hovered) => {
     subject = path ? ray.controls.find(path) : null;
     notes = {};
     ray.fields.follow(subject, path);
     const still = ray.clock.frames.size ? 0 : Math.min(1e9, (ray.clock.nextTimer()?.due ?? Infinity) - ray.clock.now);
     // The pixels of a running canvas are dear, and say nothing until they are compared with a twin's.
     const withPixels = !observe.looping();
-    marked = { at: ray.clock.now, withPixels, state: snapshot(withPixels), playing: playing(), timers: new Set(ray.clock.timers.keys()) };
+    marked = { hovered, at: ray.clock.now, withPixels, state: snapshot(withPixels), playing: playing(), timers: new Set(ray.clock.timers.keys()) };
     return still;
   };
 

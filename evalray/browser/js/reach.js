@@ -61,11 +61,18 @@
     const { x, y } = elements.aim(element, spot ? [spot, ...SPOTS] : SPOTS);
     const scrolled = before.some(([box, left, top]) => box.scrollLeft !== left || box.scrollTop !== top);
     const honest = !before.some(forced);
-    if (x !== undefined && honest) return { point: [x, y], scrolled, shown: controls.shown(element) };
+    if (x !== undefined && honest) return { point: [x, y], scrolled, shown: controls.shown(element), hover: controls.hoverMatters() };
     if (honest) ray.scrolling.reveal(element);
     const hindered = honest ? hindrance(element) : null;
     for (const [box, left, top] of before) box.scrollTo({ left, top, behavior: "instant" });
     return { hindered };
+  };
+
+  /** Settle the focus, so that its leaving the last control is no part of the move, and aim. */
+  reach.ready = (path, spot, forKeys) => {
+    if (forKeys) reach.focus(path);
+    else reach.blur();
+    return path ? reach.one(path, spot) : {};
   };
 
   /** Try the targets in order until one can be reached. The page is left as it was. */

@@ -174,6 +174,8 @@
       managed.add(queue);
     },
 
+    inUse: () => managed.size > 0,
+
     /** Before a screenshot. */
     flush() {
       for (const queue of managed) if (queue.gl.canvas.isConnected) queue.flush();

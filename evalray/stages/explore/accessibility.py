@@ -21,9 +21,7 @@ class Accessibility(Activity):
         await tab.advance(_SETTLE_MS)
         step = (await record(tab, "accessibility", "load")).step
         send = tab.page.session.send
-        # Counting would slow axe down, and each later reading of the counts would wade through it.
-        await tab.page.profiler.report(tab.visit.executions)
-        await send("Profiler.stopPreciseCoverage")
+        await tab.stop_counting()
         frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         # A world of its own has the real clock, and none of the app's globals.
         world = (await send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
@@ -31,7 +29,6 @@ class Accessibility(Activity):
         reply = await send(
             "Runtime.evaluate", expression=source, contextId=world, awaitPromise=True, returnByValue=True
         )
-        await send("Profiler.startPreciseCoverage", callCount=True, detailed=True)
         if "exceptionDetails" in reply:
             raise HarnessFault(f"axe-core failed: {reply['result'].get('description', '')[:300]}")
         findings = [

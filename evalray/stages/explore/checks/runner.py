@@ -28,11 +28,13 @@ from evalray.stages.explore.checks.assertions import (
 )
 from evalray.stages.explore.checks.failure import Failure
 
+_WEBGL_GAPS = 4  # a screenshot waits for a few frames, and WebGL's are drawn in software
+
 
 class ScriptedChecks(Activity):
     share_loads: bool = True
     # Taking a screenshot costs a real clock's page this much time, and HTMLBench's checks rely on it.
-    screenshot_gap_ms: int = Field(300, ge=0)
+    screenshot_gap_ms: int = Field(100, ge=0)
 
     def reads(self, task: Task) -> object:
         return task.checks
@@ -99,7 +101,8 @@ class _Runner:
         await self.tab.call("steps.offerCanvases")
         await record(self.tab, checks[0].id, "load")
         self._history, self._owner = (), None
-        runs = [_Run(check, deque(_program(check, self._gap_ms))) for check in checks]
+        gap_ms = self._gap_ms * (_WEBGL_GAPS if await self.tab.call("webgl.inUse") else 1)
+        runs = [_Run(check, deque(_program(check, gap_ms))) for check in checks]
         while runs := self._unaffected([run for run in runs if await self._read_on(run)]):
             runs = await self._act(runs)
 

@@ -28,7 +28,7 @@ class Probes(Activity):
     twin_loads: int = Field(16, ge=0)
 
     def reads(self, task: Task) -> object:
-        return page.asks_for_sign_in(task), page.asks_for_use(task)
+        return page.asks_for_sign_in(task), [page.asks_for_use(task, styles_hover=each) for each in (False, True)]
 
     async def __call__(self, tab: Tab, task: Task) -> Trace:
         code, first_step = Code(tab.visit.app), tab.visit.journal.step
@@ -36,13 +36,13 @@ class Probes(Activity):
         await self._settle_doubts(tab, seen, code)
         cases = controls.cases(seen)
         responses = sum(map(controls.responded, seen.attempts))
-        blank = None if responses else await _blank(tab, first_step)
+        blank = await _blank(tab, seen, first_step)
         wall = await _login_wall(tab, seen, task, first_step)
         faults = [
             *(finding for case in cases if (finding := controls.accusation(case, seen, code))),
             *(() if wall else controls.blocked(seen, anything_responds=responses > 0)),
         ]
-        if not (responses or faults or wall or blank) and page.asks_for_use(task):
+        if not (responses or faults or wall or blank) and page.asks_for_use(task, styles_hover=":hover" in code.page):
             detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
             faults.append(Finding(kind="dead_control", step=first_step, detail=detail, element="body"))
         whole = (wall, blank, page.frozen(seen, code, first_step))
@@ -79,7 +79,7 @@ class Probes(Activity):
         gestures = [each for each in seen.attempts if each.move.is_gesture and each.move.kind != "wait"]
         promising = sorted((each for each in gestures if each.channels is None), key=_promise)
         # A page that runs from the start needs no route, and then one twin serves every gesture.
-        trials = [(each, ()) for each in promising[:_GESTURE_TRIALS] if seen.surveys[0].looping]
+        trials: list[tuple[Attempt, Route]] = [(each, ()) for each in promising[:_GESTURE_TRIALS] if seen.surveys[0].looping]
         trials += [(each, each.route) for each in promising[: _GESTURE_TRIALS // 2] if each.route or not trials]
         for attempt, route in trials:
             if any(map(controls.responded, seen.attempts)):
@@ -116,10 +116,12 @@ async def _login_wall(tab: Tab, seen: Findings, task: Task, step: int) -> Findin
     return page.login_wall(seen, await tab.call("inspect.access"), task, step)
 
 
-async def _blank(tab: Tab, step: int) -> Finding | None:
-    """For an app on which nothing had any effect. It has had all the time that it asked for."""
-    if not await tab.call("inspect.hasContent"):
+async def _blank(tab: Tab, seen: Findings, step: int) -> Finding | None:
+    """The app has had all the time that it asked for, and every move that it listened for."""
+    if not any(each.content for each in seen.surveys):
         return Finding(kind="blank_page", step=step, detail="the page has no text, picture or control")
+    if any("canvas" in (each.channels or ()) for each in seen.attempts):
+        return None  # an empty sheet to draw on
     journal = tab.visit.journal
     earlier = (Screenshot(journal.blobs[each.screenshot]) for each in journal.steps if each.screenshot)
     if all(each.variance < _FLAT_VARIANCE for each in earlier) and (await tab.screenshot()).variance < _FLAT_VARIANCE:

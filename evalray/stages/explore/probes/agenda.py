@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from evalray.stages.explore.probes.moves import Move, Route
 
 _IDLE_TRIES = 3  # of a group, in a row without new code
-_IDLE_TRIES_OF_LABELS = 10  # where each has its own label, and so its own promise
+_IDLE_TRIES_OF_LABELS = 10  # where each has its own label, and is a link or beside one that did nothing
 _MAX_REPEATS = 3
 _MAX_TRIES = 12
 
@@ -33,6 +33,7 @@ class Agenda:
         self.entries: dict[str, Entry] = {}
         self._offered: list[Entry] = []
         self._idle: Counter[str] = Counter()
+        self._doubted: set[str] = set()  # groups of which some member did nothing
         self._labels: set[tuple[str, str]] = set()
         self._step = 0
 
@@ -48,11 +49,13 @@ class Agenda:
             if move.kind == "fill" and control and control.empty and entry.tries < _MAX_REPEATS:
                 entry.due |= not control.searches  # a form that was sent is filled again, so that lists grow
 
-    def done(self, move: Move, *, novel: bool, started_loop: bool) -> None:
+    def done(self, move: Move, *, novel: bool, responded: bool, started_loop: bool) -> None:
         self._step += 1
         entry = self.entries[move.key]
         entry.due, entry.tries, entry.tried_at = False, entry.tries + 1, self._step
         self._idle[move.group] = 0 if novel else self._idle[move.group] + 1
+        if not responded:
+            self._doubted.add(move.group)
         self._labels.add((move.group, self._label(move)))
         for other in self._offered:
             control = other.move.control
@@ -79,7 +82,8 @@ class Agenda:
         if not self._spent(move):
             return self._idle[move.group] < _IDLE_TRIES_OF_LABELS
         unseen = (move.group, self._label(move)) not in self._labels or move.kind in ("slide", "toggle")
-        return not move.is_gesture and unseen and self._idle[move.group] < _IDLE_TRIES_OF_LABELS
+        doubted = move.group in self._doubted or bool(move.control and move.control.href)
+        return not move.is_gesture and unseen and doubted and self._idle[move.group] < _IDLE_TRIES_OF_LABELS
 
     def choices(self) -> list[Move]:
         """The untried moves that are on offer, best first."""

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
-from evalray.browser.inputs import Point
 from evalray.browser.tab import Tab
-from evalray.stages.explore.probes.hands import act, open_app, prepare
+from evalray.stages.explore.probes.hands import OPENING_MS, Stance, act, open_app, prepare
 from evalray.stages.explore.probes.moves import Move, Route
 
 SETTLE_MS = 300
@@ -28,7 +27,7 @@ class Attempt:
     turn: int
     route: Route
     channels: frozenset[str] | None  # None: only a twin can tell
-    ran: list[Function] = field(default_factory=list)  # the app's functions that the input itself called
+    ran: list[Function] = field(default_factory=list)  # what the input itself called, where its effect is in doubt
     later: list[Function] = field(default_factory=list)
     notes: Json = field(default_factory=dict)
     listeners: list[str] = field(default_factory=list)
@@ -50,11 +49,12 @@ def _relevant(move: Move, channels: set[str]) -> frozenset[str]:
     return frozenset(channels)
 
 
-async def attempt(tab: Tab, move: Move, turn: int, route: Route, point: Point) -> Attempt:
+async def attempt(tab: Tab, move: Move, turn: int, route: Route, stance: Stance) -> Attempt:
     page, result = tab.page, Attempt(move, turn, route, None)
-    result.later = await page.profiler.read()
+    if stance.hovered or tab.now != (route[-1].ended_at if route else OPENING_MS):
+        result.later = await page.profiler.read()  # what ran while getting ready
     began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
-    still = await tab.call("observe.mark", move.path) or 0
+    still = await tab.call("observe.mark", move.path, stance.hovered) or 0
 
     async def changes() -> tuple[frozenset[str], float | None]:
         reply = await tab.call("observe.changes") or {"channels": ["address"], "notes": {}}
@@ -62,12 +62,13 @@ async def attempt(tab: Tab, move: Move, turn: int, route: Route, point: Point) -
         left = {_REPORTED[kind] for kind, _ in page.reports[reports:] if kind in _REPORTED}
         return _relevant(move, {*reply["channels"], *left}), reply.get("waiting")
 
-    tab.visit.journal.acting_on = move.control and move.control.name
-    await act(tab, move, turn, point)
-    result.ran = await page.profiler.read()
+    tab.visit.journal.acting_on = move.control.name if move.control else None
+    await act(tab, move, turn, stance.point)
     channels, waiting = await changes()
     if channels and (tab.now == began or tab.now - began < still):
         result.channels = channels
+    if not result.channels or result.channels <= {"address", "validation"}:
+        result.ran = await page.profiler.read()
     await tab.advance(SETTLE_MS)
     if result.channels is None and tab.now - began < still:
         channels, waiting = await changes()
@@ -104,13 +105,12 @@ class Twins:
         tab = self._tab
         await self._open(route)
         before = tab.now, await tab.call("observe.stance")
-        if not (point := await prepare(tab, move, turn)):
+        if not (stance := await prepare(tab, move, turn)):
             return None
         # Getting ready leaves most pages as they were, and then all moves can share one twin.
         ready = None if before == (tab.now, await tab.call("observe.stance")) else move.key
         began = tab.now
-        await tab.call("observe.mark", move.path)
-        await act(tab, move, turn, point)
+        await act(tab, move, turn, stance.point)
         acted = await self._looks(began, 1)
         if (route, ready) not in self._left_alone:
             acted += await self._looks(began, 2, skip=1)

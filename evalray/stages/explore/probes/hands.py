@@ -1,5 +1,7 @@
 """Making a move with real input, in two halves: getting ready for it, and the act whose effect is measured."""
 
+from dataclasses import dataclass
+
 from evalray.browser import inputs
 from evalray.browser.inputs import Point
 from evalray.browser.tab import Tab
@@ -23,35 +25,43 @@ async def open_app(tab: Tab, route: Route = ()) -> None:
     await tab.call("observe.watch", list(tab.visit.app.files))
     await tab.advance(OPENING_MS)
     for played in route:
-        if point := await prepare(tab, played.move, played.turn):
-            await act(tab, played.move, played.turn, point)
+        if stance := await prepare(tab, played.move, played.turn):
+            await act(tab, played.move, played.turn, stance.point)
         await tab.advance(max(0, played.ended_at - tab.now))
 
 
-async def prepare(tab: Tab, move: Move, turn: int) -> Point | None:
-    """Scroll to the control, rest the pointer on it and settle the focus. None if it is out of reach."""
-    await tab.call("reach.focus" if move.kind == "key" else "reach.blur", move.path)
-    spot = _SPOTS[(int(move.option) + 3 * turn) % len(_SPOTS)] if move.kind in _POINTED and move.is_gesture else None
+@dataclass(frozen=True)
+class Stance:
+    point: Point
+    hovered: bool = False  # whether the pointer is there already
+
+
+def _spot(move: Move, turn: int) -> Point | None:
+    if move.control and move.control.wrapper and move.kind == "click":
+        return _BACKDROP
+    return _SPOTS[(int(move.option) + 3 * turn) % len(_SPOTS)] if move.kind in _POINTED and move.is_gesture else None
+
+
+async def prepare(tab: Tab, move: Move, turn: int) -> Stance | None:
+    """Scroll to the control, settle the focus and, where it matters, rest the pointer. None if out of reach."""
+    spot = await tab.call("fields.spotOn", move.path, turn % 2) if move.kind == "slide" else _spot(move, turn)
+    found = await tab.call("reach.ready", move.path, spot, move.kind == "key") or {}
     if not move.control:
-        return (tab.viewport[0] * spot[0], tab.viewport[1] * spot[1]) if spot else (0, 0)
-    if move.control.wrapper and move.kind == "click":
-        spot = _BACKDROP
-    elif move.kind == "slide":
-        spot = await tab.call("fields.spotOn", move.path, turn % 2)
-    found = await tab.call("reach.one", move.path, spot) or {}
+        return Stance((tab.viewport[0] * spot[0], tab.viewport[1] * spot[1]) if spot else (0, 0))
     if "point" in found and (found["scrolled"] or not found["shown"]):
         # Scrolling and hovering reveal things, and move them.
-        if not found["shown"]:
-            await inputs.hover(tab, found["point"])
-        await tab.react()
+        await (tab.react() if found["shown"] else inputs.hover(tab, found["point"]))
         await tab.advance(_REVEAL_MS)
         found = await tab.call("reach.one", move.path, spot) or {}
     if not found.get("shown") and not ("point" in found and move.is_field):
         return None
     point: Point = (found["point"][0], found["point"][1])
-    if move.kind in _POINTED and move.kind != "hover":
+    # A box or a link to a fragment can have its whole effect in CSS, which a hover has too.
+    in_css = move.kind == "toggle" or (move.control.href or "").startswith("#")
+    hovered = move.kind in _POINTED and move.kind != "hover" and (found["hover"] or in_css)
+    if hovered:
         await inputs.hover(tab, point)
-    return point
+    return Stance(point, hovered)
 
 
 async def act(tab: Tab, move: Move, turn: int, point: Point) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from evalray.core.record import Record
 
@@ -41,7 +42,7 @@ class Control(Record):
     chosen: int
     href: str | None
 
-    @property
+    @cached_property
     def key(self) -> str:
         """A button that changes from Start to Pause is two controls; one that counts is the same."""
         worded = "click" in self.kinds and not (self.surface or self.wrapper)
@@ -76,6 +77,9 @@ class Survey(Record):
     gated: str | None = None  # the password field of a sign-in form
     asks_password: bool = False
     countdown: bool = False
+    content: bool = True  # whether there is anything but a background
+    taken: tuple[str, ...] = ()  # the fields whose values the app has read since the last survey
+    loop_died: bool = False
     below: float = 0  # how far the page scrolls
 
 

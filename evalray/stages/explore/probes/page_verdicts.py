@@ -24,8 +24,11 @@ def asks_for_sign_in(task: Task) -> bool:
     return bool(_ASKS_FOR_SIGN_IN.search(task.prompt or ""))
 
 
-def asks_for_use(task: Task) -> bool:
-    return task.has_interaction and bool(_ASKS_FOR_USE.search(task.prompt or ""))
+def asks_for_use(task: Task, *, styles_hover: bool) -> bool:
+    """A hover that CSS answers is no effect that we measure, so it is no request that we can find unmet."""
+    prompt = task.prompt or ""
+    hover = not styles_hover and re.search(r"hover|悬停", prompt, re.I)
+    return task.has_interaction and bool(hover or _ASKS_FOR_USE.search(prompt))
 
 
 def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding | None:

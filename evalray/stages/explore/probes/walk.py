@@ -1,5 +1,6 @@
 """The walk through an app: choose a move, make it, look again, and go back for what was missed."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -113,7 +114,8 @@ class Walk:
         self._route = route
         self._note_code(await self._tab.page.profiler.read())
         self._survey = Survey()
-        await self._look(None)
+        await self._look()
+        self._offer(None)
         await self._record("load", detail=f"and {len(route)} moves again" if route else None)
 
     async def _play_first(self, moves: list[Move]) -> bool | None:
@@ -127,10 +129,10 @@ class Walk:
             turn = self._agenda.entries[move.key].tries
             if "point" not in results[-1]:
                 continue
-            if point := await prepare(tab, move, turn):
-                return await self._finish(await attempt(tab, move, turn, self._route, point))
+            if stance := await prepare(tab, move, turn):
+                return await self._finish(await attempt(tab, move, turn, self._route, stance))
             self._route += (Played(move, turn, tab.now),)
-            self._agenda.done(move, novel=False, started_loop=False)
+            self._agenda.done(move, novel=False, responded=False, started_loop=False)
         return None
 
     async def _note_reach(self, move: Move, result: Json) -> None:
@@ -150,11 +152,11 @@ class Walk:
         made.step = tab.visit.journal.step
         self.seen.attempts.append(made)
         novel = self._note_code([*made.ran, *made.later])
-        for path in await tab.call("fields.taken") or []:
+        fresh = await self._look()
+        for path in self._survey.taken:
             self.seen.taken[path].append(made)
-        looping = bool(await tab.call("observe.looping"))
-        self._agenda.done(move, novel=novel, started_loop=looping and not before.looping)
-        fresh = await self._look(move)
+        self._agenda.done(move, novel=novel, responded=bool(made.channels), started_loop=self._survey.looping and not before.looping)
+        self._offer(move)
         suspect = (
             not made.channels
             and not move.is_gesture
@@ -186,23 +188,26 @@ class Walk:
             self._covered[whole] |= ran
         return novel
 
-    async def _look(self, opener: Move | None) -> bool:
+    def _offer(self, opener: Move | None) -> None:
+        self._agenda.see(filter(self._may_matter, moves_on(self._survey, self._keys)), self._route, opener)
+
+    async def _look(self) -> bool:
         """Survey the page. Returns whether it shows a bad value that is new."""
         tab, seen = self._tab, self.seen
-        reply = await tab.call("controls.survey", list(tab.visit.app.files))
-        for control in reply["controls"] if reply else ():
-            if control["inline"] in self._code.handlers:  # written out in the source, so code of its own
-                control["group"] += control["inline"]
-        self._survey = Survey.model_validate(reply or {})
+        reply = await tab.call("controls.survey", list(tab.visit.app.files)) or {"controls": "[]"}
+        controls = [self._control(each) for each in json.loads(reply["controls"])]
+        self._survey = Survey.model_validate(reply | {"controls": controls})
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
-        moves = [each for each in moves_on(self._survey, self._keys) if self._may_matter(each)]
-        self._agenda.see(moves, self._route, opener)
         known = len(seen.bad_values)
         for value in self._survey.bad_values:
             seen.bad_values.setdefault(value.element.partition(' "')[0], (value, tab.visit.journal.step))
-        if await tab.call("observe.loopDied"):
+        if self._survey.loop_died:
             seen.loop_deaths.append(tab.visit.journal.step)
         return len(seen.bad_values) > known
+
+    def _control(self, described: Json) -> Json:
+        own_code = described["inline"] in self._code.handlers  # written out in the source, not made in a loop
+        return described | {"group": described["group"] + described["inline"]} if own_code else described
 
     async def _record(self, action: str, screenshot: Screenshot | None = None, **fields: object) -> None:
         await record(self._tab, "probes", action, screenshot=screenshot, state=self._survey.state, **fields)  # type: ignore[arg-type]
