@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import os
-import resource
 import select
 import subprocess
 import time
@@ -51,17 +50,18 @@ def tree_cpu() -> float:
     return total
 
 
-def _collected_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _machine_cpu() -> float:
+    """The whole machine's, which must be quiet: Ray lets its children go without collecting their times."""
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system + times.irq + times.softirq
 
 
 def measure(command: Sequence[str], folder: Path, environment: Mapping[str, str] = {}) -> Reading:
     """Run a command in a folder, with its output in `log.txt` there."""
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans come to us, so that their time is counted
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans come to us, so that they are sampled and waited for
     spent: dict[int, tuple[str, float]] = {}
     memory, actor_memory = [], 0.0
-    cpu, began = _collected_cpu(), time.monotonic()
+    cpu, began = _machine_cpu(), time.monotonic()
     with (folder / "log.txt").open("w") as log:
         child = subprocess.Popen(command, cwd=folder, env={**os.environ, **environment}, stdout=log, stderr=log)
     with os.fdopen(os.pidfd_open(child.pid)) as ended:
@@ -78,7 +78,7 @@ def measure(command: Sequence[str], folder: Path, environment: Mapping[str, str]
     by_role: Counter[str] = Counter()
     for role, seconds in spent.values():
         by_role[role] += round(seconds * 1000)
-    return Reading(wall, _collected_cpu() - cpu, by_role, memory, actor_memory)
+    return Reading(wall, _machine_cpu() - cpu, by_role, memory, actor_memory)
 
 
 def _sample(spent: dict[int, tuple[str, float]]) -> Counter[int]:

@@ -1,12 +1,23 @@
 """Which worker holds which sample. Pure logic: it knows nothing of Ray or the store."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
+from itertools import islice
 
 from evalray.core.samples import Sample
 from evalray.pipeline.plan import SampleId, id_of
 
 ATTEMPTS = 3
+_WINDOW = 128  # samples that are put in order together
+_DRAWS = re.compile(rb"requestAnimationFrame|setAnimationLoop|createCanvas")
+
+
+def _likely_cost(sample: Sample) -> tuple[bool, int]:
+    """The slowest start first, so that a run does not end with one core on one app."""
+    answer = sample.answer
+    source = b"".join([answer.text.encode(), *answer.files.values()]) if answer else b""
+    return bool(_DRAWS.search(source)), len(source)
 
 
 class Schedule:
@@ -18,8 +29,8 @@ class Schedule:
         self._losses: Counter[SampleId] = Counter()
 
     def _exhausted(self) -> bool:
-        if not self._queue and (sample := next(self._fresh, None)):
-            self._queue.append(sample)
+        if not self._queue:
+            self._queue += sorted(islice(self._fresh, _WINDOW), key=_likely_cost, reverse=True)
         return not self._queue
 
     @property
