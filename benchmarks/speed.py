@@ -61,9 +61,7 @@ def ours(scratch: Path, items: Sequence[Item], recipe: str, cores: int | None = 
     _report(f"evalray {recipe}, {len(items)} apps" + (f", {cores} core" if cores else ""), reading, len(items))
     stored = sum(path.stat().st_size for path in (folder / "store").rglob("*") if path.is_file())
     (scored,) = api.sql(folder / "store", "SELECT sum(scored)::INT AS n FROM summary")["n"].to_pylist()
-    print(
-        f"    {scored} scored, {stored / len(items) / 1000:.0f} KB stored an app, peak {reading.actor_memory} MB an actor"
-    )
+    print(f"    {scored} scored, {stored / len(items) / 1000:.0f} KB an app, peak {reading.actor_memory} MB an actor")
     return reading
 
 

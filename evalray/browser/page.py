@@ -143,7 +143,9 @@ class Page:
         """Call a method of our script. The source is always the same, so V8 compiles and tracks it once."""
         options = {"awaitPromise": True, "returnByValue": True}
         if self._world is None:
-            return self.session.send("Runtime.evaluate", expression=f"__evalray.{method}(...{json.dumps(args)})", **options)
+            return self.session.send(
+                "Runtime.evaluate", expression=f"__evalray.{method}(...{json.dumps(args)})", **options
+            )
         return self.session.send(
             "Runtime.callFunctionOn",
             functionDeclaration=f"(...args) => __evalray.{method}(...args)",

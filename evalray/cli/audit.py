@@ -39,9 +39,7 @@ def _print_defects(audit: Audit) -> None:
     groups = {each.defect: [one for one in audit.plantings if one.defect == each.defect] for each in audit.plantings}
     print_table(
         ["defect", "planted", "named", "scored lower", "caught", "%"],
-        [
-            _tally(name, some) for name, some in (groups | {"all": audit.plantings}).items() if some
-        ],
+        [_tally(name, some) for name, some in (groups | {"all": audit.plantings}).items() if some],
     )
     if missed := [each for each in audit.plantings if not each.caught]:
         print("\nMissed:\n")

@@ -26,6 +26,7 @@ _ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, with no search for an outside route
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    "RAY_worker_niceness": "0",  # or any other program starves the pages towards their deadline
     "OPENBLAS_NUM_THREADS": "1",
 }
 _OBJECT_STORE_BYTES = 200 << 20  # only small messages pass through it

@@ -13,7 +13,7 @@
   const touched = new Set(); // the surfaces painted in this frame
   const gradients = new WeakMap(); // of those that reach every point: whether their stops so far are all opaque
   const clips = new WeakMap(); // by context: how many saves deep it is inside a clip, or -1
-  const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, cost: 0 });
+  const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, cost: 0, debt: 0 });
 
   /** Note a drawing command. A surface's `version` says whether its pixels may have changed. */
   canvas.touch = (element) => {
@@ -31,7 +31,8 @@
   };
 
   canvas.endFrame = () => {
-    let { cost } = canvas;
+    let cost = canvas.cost + canvas.debt;
+    canvas.debt = 0;
     for (const surface of touched)
       cost += surface.calls * COST.recorded + (surface.covered && !surface.read ? 0 : surface.cost);
     canvas.stride = Math.max(1, Math.min(MAX_STRIDE, Math.ceil(cost / FRAME_BUDGET)));

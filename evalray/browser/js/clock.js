@@ -62,7 +62,17 @@
     const add = (repeats, handler, delay, args) => {
       const callback = typeof handler === "function" ? handler : () => evaluate(String(handler));
       const id = ++ids;
-      return schedule(id, { id, win, document, reportError, callback, args, repeats, delay: Math.max(0, delay | 0) });
+      return schedule(id, {
+        id,
+        win,
+        document,
+        reportError,
+        callback,
+        args,
+        repeats,
+        idle: !handler,
+        delay: Math.max(0, delay | 0),
+      });
     };
     const clear = (id) => void clock.timers.delete(Number(id));
     win.setTimeout = (handler, delay, ...args) => add(false, handler, delay, args);

@@ -23,7 +23,8 @@
     keys: ["keydown", "keyup", "keypress"],
   };
   const squeezed = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-  const parentOf = (node) => node.parentElement ?? node.getRootNode().host ?? node.ownerDocument.defaultView.frameElement;
+  const parentOf = (node) =>
+    node.parentElement ?? node.getRootNode().host ?? node.ownerDocument.defaultView.frameElement;
 
   /** An address that finds the element again on another load. It starts from the nearest unique id. */
   const pathOf = (element, known) => {
@@ -35,7 +36,7 @@
     if (id && root.getElementById(id) === element) path += `#${CSS.escape(id)}`;
     else {
       let place = 1;
-      for (let other = element; (other = other.previousElementSibling); ) place += other.localName === element.localName;
+      for (let other = element; (other = other.previousElementSibling);) place += other.localName === element.localName;
       const own = `${CSS.escape(element.localName)}:nth-of-type(${place})`;
       path = element.parentElement ? `${pathOf(element.parentElement, known)} > ${own}` : `${path}${own}:not(* > *)`;
     }
@@ -52,8 +53,13 @@
     return found;
   };
 
+  // Without forms, whose fields can shadow any of their methods.
   controls.everything = () =>
-    ray.liveRoots().flatMap((root) => [...(root.host ? root : (root.body ?? root)).querySelectorAll("*")].slice(0, MAX_ELEMENTS));
+    ray
+      .liveRoots()
+      .flatMap((root) =>
+        [...(root.host ? root : (root.body ?? root)).querySelectorAll(":not(form)")].slice(0, MAX_ELEMENTS),
+      );
   controls.shown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 
   controls.label = (element) => {
@@ -63,12 +69,15 @@
       : element.localName === "input"
         ? element.value
         : element.textContent;
-    return squeezed(squeezed(text) || element.getAttribute("aria-label") || element.getAttribute("title")).slice(0, 60).toWellFormed();
+    return squeezed(squeezed(text) || element.getAttribute("aria-label") || element.getAttribute("title"))
+      .slice(0, 60)
+      .toWellFormed();
   };
 
   /** Whether it is the choice that is already made, so that choosing it again need do nothing. */
   const current = (element) => {
-    if (element.matches('[aria-selected="true"], [aria-current]:not([aria-current="false"]), [aria-pressed="true"]')) return true;
+    if (element.matches('[aria-selected="true"], [aria-current]:not([aria-current="false"]), [aria-pressed="true"]'))
+      return true;
     // Among its like, that is. On a lone button the same words are only a style.
     const marked = (each) =>
       CURRENT.test(each.getAttribute("class") ?? "") &&
@@ -83,11 +92,17 @@
     const visit = (rules) => {
       for (const rule of rules) {
         if (rule.cssRules?.length) visit(rule.cssRules);
-        if (!rule.selectorText?.includes(":hover") || !(rule.style.display || rule.style.visibility)) continue;
-        for (const [, subject] of rule.selectorText.matchAll(/(?:^|,)([^,()]+?):hover\s*[\s>+~]\s*[^\s,]/g)) found.push(subject);
+        if (
+          !rule.selectorText?.includes(":hover") ||
+          !(rule.style.display || rule.style.visibility || rule.style.opacity)
+        )
+          continue;
+        for (const [, subject] of rule.selectorText.matchAll(/(?:^|,)([^,()]+?):hover\s*[\s>+~]\s*[^\s,]/g))
+          if (CSS.supports(`selector(${subject})`)) found.push(subject);
       }
     };
-    for (const sheet of root.styleSheets) if (!sheet.href || sheet.href.startsWith(ray.config.origin)) visit(sheet.cssRules);
+    for (const sheet of root.styleSheets)
+      if (!sheet.href || sheet.href.startsWith(ray.config.origin)) visit(sheet.cssRules);
     return found;
   };
 
@@ -96,7 +111,9 @@
     if (element.localName === "label") {
       // A styled box: the input is hidden, and its label takes the click.
       const box = element.control;
-      return box?.matches("[type=checkbox], [type=radio]") && !(controls.shown(box) && box.offsetWidth > 3) ? "toggle" : null;
+      return box?.matches("[type=checkbox], [type=radio]") && !(controls.shown(box) && box.offsetWidth > 3)
+        ? "toggle"
+        : null;
     }
     if (element.localName === "input" && !element.matches(BUTTONS)) {
       if (element.type === "range") return "slide";
@@ -123,6 +140,7 @@
     if (native && native !== "click") for (const name of ["click", "drag"]) kinds.delete(name);
     if (element.localName === "canvas" || native === "click") kinds.delete(native ? "drag" : "scroll");
     if (element.getAttribute("draggable") === "true") kinds.add("drop").delete("drag");
+    if (element.localName === "canvas" && kinds.has("hover")) kinds.add("drag");
     if (hovers.has(element)) kinds.add("hover");
     if (!native && !kinds.has("click") && element.localName !== "label" && !element.matches("input, option")) {
       const { cursor } = getComputedStyle(element);
@@ -133,30 +151,43 @@
     return { kinds: [...kinds], native };
   };
 
-  const describe = (element, kinds, native, known) => {
+  const describe = (element, kinds, native, known, hovers) => {
     const field = element.localName === "label" ? element.control : element;
     const { width, height } = element.getBoundingClientRect();
     const looks = (each) => each && `${each.localName}.${each.classList[0] ?? ""}`;
-    const handlers = ["click", "input", "change"].map((type) => element.getAttribute(`on${type}`) ?? ray.listenersOf(element, type)[0] ?? element[`on${type}`] ?? "");
+    const handlers = ["click", "input", "change"].map(
+      (type) => element.getAttribute(`on${type}`) ?? ray.listenersOf(element, type)[0] ?? element[`on${type}`] ?? "",
+    );
     const label = controls.label(element);
     const id = element.getAttribute("id");
     return {
       path: pathOf(element, known),
-      name: element.localName + (id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : "") + (label ? ` "${label.slice(0, 40).toWellFormed()}"` : ""),
+      name:
+        element.localName +
+        (id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : "") +
+        (label ? ` "${label.slice(0, 40).toWellFormed()}"` : ""),
       label,
       kinds,
       // Controls of a group look alike and have the same code behind them.
-      group: `${looks(parentOf(element))} ${native ? looks(element) : element.getAttribute("class")} ${native === "click" || !native ? "" : id} ${ray.observe.hash(handlers.map(String).join().replace(/\d+|'[^']*'/g, ""))}`,
+      group: `${looks(parentOf(element))} ${native ? looks(element) : element.getAttribute("class")} ${native === "click" || !native ? "" : id} ${ray.observe.hash(
+        handlers
+          .map(String)
+          .join()
+          .replace(/\d+|'[^']*'/g, ""),
+      )}`,
       inline: element.getAttribute("onclick"),
       native: native !== null,
-      surface: !native && (element.localName === "canvas" || (width * height > 40000 && !element.querySelector(NATIVE))),
+      surface:
+        !native && (element.localName === "canvas" || (width * height > 40000 && !element.querySelector(NATIVE))),
       wrapper: !native && element.querySelector(NATIVE) !== null,
       current: current(element) || (field.type === "radio" && field.checked),
+      opens_on_hover: hovers.has(element) || (hovers.has(element.parentElement) && !element.previousElementSibling),
       submits: field.type === "submit" && field.form !== null,
       in_form: Boolean(field.form),
       type: native === "fill" || native === "toggle" ? (field.getAttribute("type") ?? "text").toLowerCase() : "",
       empty: native === "fill" ? !(element.value ?? element.textContent) : native === "toggle" && !field.checked,
-      options: native === "select" ? [...element.options].flatMap((each, at) => (each.disabled ? [] : [at])).slice(0, 12) : [],
+      options:
+        native === "select" ? [...element.options].flatMap((each, at) => (each.disabled ? [] : [at])).slice(0, 12) : [],
       chosen: native === "select" ? element.selectedIndex : 0,
       href: element.localName === "a" ? element.getAttribute("href") : null,
     };
@@ -173,25 +204,53 @@
     return [...direct, props.onClick, props.onChange].filter((each) => each).map((each) => String(each).slice(0, 200));
   };
 
-  controls.hoverHeard = () => GESTURES.hover.some((type) => ray.heard.has(type) || window[`on${type}`] || document[`on${type}`]) || document.querySelector("[onmouseover], [onmouseenter], [onmousemove]") !== null;
+  /** For a button that only the page's global listeners hear: the words by which they could tell it from the rest. */
+  controls.clues = (element) => {
+    if (
+      !element.matches('button, [role=button], [type=button], a[href="#"]') ||
+      element.form ||
+      element.popoverTargetElement
+    )
+      return null;
+    for (let each = element; each && each !== document.body; each = parentOf(each))
+      if (ray.listensTo(each, [...GESTURES.click, "touchstart"])) return null;
+    const names = element.getAttributeNames().filter((name) => !/^(id|class|type|style)$/.test(name));
+    const tags = [element.localName, element.tagName].flatMap((tag) => [`"${tag}`, `'${tag}`]);
+    return [
+      element.id,
+      ...element.classList,
+      ...names,
+      ...Object.keys(element.dataset),
+      ...tags,
+      "target.textContent",
+      "target.innerText",
+    ].filter(Boolean);
+  };
+
+  controls.hoverHeard = () =>
+    GESTURES.hover.some((type) => ray.heard.has(type) || window[`on${type}`] || document[`on${type}`]) ||
+    document.querySelector("[onmouseover], [onmouseenter], [onmousemove]") !== null;
 
   let hoverShows = false;
   /** Whether the pointer's arrival could be taken for the effect of its click, or must come first to have one. */
   controls.hoverMatters = () => hoverShows || ray.config.focusStyles || controls.hoverHeard();
 
   controls.list = () => {
-    const hovers = new Set(ray.liveRoots().flatMap((root) => revealing(root).flatMap((each) => [...root.querySelectorAll(each)])));
+    const hovers = new Set(
+      ray.liveRoots().flatMap((root) => revealing(root).flatMap((each) => [...root.querySelectorAll(each)])),
+    );
     hoverShows = hovers.size > 0;
     const [known, groups, found] = [new Map(), new Map(), []];
     for (const element of controls.everything()) {
       if (!element.checkVisibility({ visibilityProperty: true }) || element.matches(LIBRARY)) continue;
       const { kinds, native } = kindsOf(element, hovers);
-      if (!kinds.length || !elements.visible(element) || elements.disabled(element) || element.closest("[inert]")) continue;
+      if (!kinds.length || !elements.visible(element) || elements.disabled(element) || element.closest("[inert]"))
+        continue;
       const usable = controls.shown(element) || getComputedStyle(element).pointerEvents !== "none";
       if (!usable || (element.localName === "label" && element.control?.disabled)) continue;
       const family = `${parentOf(element)?.className} ${element.localName} ${element.classList[0]} ${kinds}`;
       groups.set(family, (groups.get(family) ?? 0) + 1);
-      if (groups.get(family) <= MAX_IN_GROUP) found.push(describe(element, kinds, native, known));
+      if (groups.get(family) <= MAX_IN_GROUP) found.push(describe(element, kinds, native, known, hovers));
     }
     return found;
   };
@@ -209,13 +268,17 @@
       taken: ray.fields.taken(),
       loop_died: ray.observe.loopDied(),
       gestures: gesturesOf(window, document, document.body ?? document),
-      state: ray.observe.hash(`${window.location.pathname}${window.location.hash}${stable(text)}${[...new Set(layout)]}`),
+      state: ray.observe.hash(
+        `${window.location.pathname}${window.location.hash}${stable(text)}${[...new Set(layout)]}`,
+      ),
       looping: ray.observe.looping(),
       timers: ray.clock.timers.size,
       bad_values: ray.inspect.badValues(text),
       gated: ray.inspect.gated(text),
-      asks_password: list.some((each) => each.type === "password"),
-      countdown: /(^|\s)\d?\d:\d\d(\s|$)(?![AP]M)/i.test(text) && [...ray.clock.timers.values()].some((each) => each.delay === 1000),
+      signing_in: list.some((each) => each.type === "password") || ray.inspect.speaksOfSigningIn(text),
+      countdown:
+        /(^|\s)\d?\d:\d\d(\s|$)(?![AP]M)/i.test(text) &&
+        [...ray.clock.timers.values()].some((each) => each.delay === 1000),
       content: ray.inspect.hasContent(),
       below: Math.max(0, (document.scrollingElement?.scrollHeight ?? 0) - window.innerHeight),
     };

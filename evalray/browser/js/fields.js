@@ -40,21 +40,26 @@
   /** Demonstration credentials, where the page gives them away. */
   const credential = (field) => {
     const text = `${document.body.innerText} ${[...document.querySelectorAll("input")].map((each) => each.placeholder).join(" ")}`;
-    const pair = /(?:demo|test|try|hint|default|credentials|演示|测试|默认)[^\n/]{0,30}?([\w.@-]{3,})\s+\/\s+([^\s)]{3,})/i.exec(text);
+    const pair =
+      /(?:demo|test|try|hint|default|credentials|演示|测试|默认)[^\n/]{0,30}?([\w.@-]{3,})\s+\/\s+([^\s)]{3,})/i.exec(
+        text,
+      );
     if (pair) return pair[field.type === "password" ? 2 : 1];
     const word = field.type === "password" ? "password|密码" : "user(?:name)?|login|email|用户名|账号";
     return new RegExp(`(?:${word}) ?(?:is|[:：]) ?["']?([\\w.@!#$%-]{3,})`, "i").exec(text)?.[1];
   };
 
   const valueFor = (field, turn) => {
-    const meaning = `${field.id} ${field.name} ${field.autocomplete} ${field.placeholder} ${controls.label(field)}`.toLowerCase();
+    const meaning =
+      `${field.id} ${field.name} ${field.autocomplete} ${field.placeholder} ${controls.label(field)}`.toLowerCase();
     const days = (/end|out|return|due|to\b/.test(meaning) ? 10 : /birth|dob/.test(meaning) ? -11000 : 7) + turn;
     const slices = { date: [0, 10], month: [0, 7], "datetime-local": [0, 16], time: [11, 16] }[field.type];
     if (slices) return [isoDate(days).slice(...slices), field.max].filter((each) => each).sort()[0];
     if (field.type === "week") return "2025-W26";
     if (field.type === "color") return field.value === "#e4572e" ? "#2e86ab" : "#e4572e";
     if (field.type === "number") return number(field, turn);
-    const signsIn = document.querySelector("input[type=password]") && /pass|user|login|mail|密码|用户/.test(meaning + field.type);
+    const signsIn =
+      document.querySelector("input[type=password]") && /pass|user|login|mail|密码|用户/.test(meaning + field.type);
     const known = (signsIn && credential(field)) || BY_TYPE[field.type];
     if (known) return known;
     if (/^-?\d+(\.\d+)?$/.test(field.value)) return String(Number(field.value) + 1);
@@ -67,16 +72,21 @@
     if (meant) return meant;
     if (/numeric|decimal/.test(field.inputMode)) return "25";
     // What is already there shows the format that the app expects.
-    if (field.value && field.localName === "input") return field.value.replace(/\d(?!.*\d)|$/, (digit) => (digit ? (Number(digit) % 9) + 1 : " 2"));
+    if (field.value && field.localName === "input")
+      return field.value.replace(/\d(?!.*\d)|$/, (digit) => (digit ? (Number(digit) % 9) + 1 : " 2"));
     const sentence = SENTENCES[turn % SENTENCES.length];
-    return field.localName === "input" ? sentence : `${field.value ?? ""}\n${sentence} and write down what was agreed.`.trim();
+    return field.localName === "input"
+      ? sentence
+      : `${field.value ?? ""}\n${sentence} and write down what was agreed.`.trim();
   };
 
   /** Focus a field and select its text. Returns what to type, or null if the value was set directly. */
   fields.ready = (path, turn) => {
     const field = controls.find(path);
     if (!field) return null;
-    const value = ray.observe.quietly(() => valueFor(field, turn)).slice(0, field.maxLength > 0 ? field.maxLength : undefined);
+    const value = ray.observe
+      .quietly(() => valueFor(field, turn))
+      .slice(0, field.maxLength > 0 ? field.maxLength : undefined);
     field.focus({ preventScroll: true });
     if (field.localName === "input" && !/^(text|email|number|password|search|tel|url)$/.test(field.type))
       return elements.setValue(field, value) ?? null;
@@ -103,7 +113,10 @@
     const slider = controls.find(path);
     if (!slider || ray.observe.sawInput()) return;
     const [min, max] = [Number(slider.min || 0), Number(slider.max || 100)];
-    elements.setValue(slider, ray.observe.quietly(() => (Math.abs(slider.value - min) < Math.abs(slider.value - max) ? max : min)));
+    elements.setValue(
+      slider,
+      ray.observe.quietly(() => (Math.abs(slider.value - min) < Math.abs(slider.value - max) ? max : min)),
+    );
   };
 
   /** Once this field has had input, note when the page reads it while it still holds what we gave it. */
@@ -113,7 +126,8 @@
   fields.taken = () => taken.splice(0);
 
   fields.watch = (win) => {
-    const read = (field) => given.has(field) && !ray.observe.busy && !taken.includes(given.get(field)) && taken.push(given.get(field));
+    const read = (field) =>
+      given.has(field) && !ray.observe.busy && !taken.includes(given.get(field)) && taken.push(given.get(field));
     const properties = {
       HTMLInputElement: ["value", "valueAsNumber", "valueAsDate", "checked"],
       HTMLSelectElement: ["value", "selectedIndex", "selectedOptions"],
@@ -127,7 +141,8 @@
     for (const owner of [win.Document.prototype, win.Element.prototype])
       for (const name of ["querySelector", "querySelectorAll"])
         ray.wrap(owner, name, (query, self, args) => {
-          if (given.size && /:checked/.test(args[0])) for (const field of given.keys()) if (field.checked !== undefined) read(field);
+          if (given.size && /:checked/.test(args[0]))
+            for (const field of given.keys()) if (field.checked !== undefined) read(field);
           return query.apply(self, args);
         });
   };

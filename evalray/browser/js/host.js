@@ -73,8 +73,9 @@
     });
   };
 
+  const resolved = Promise.resolve();
   ray.microtasks = async () => {
-    for (let depth = 0; depth < MICROTASK_DEPTH; depth++) await null;
+    for (let depth = 0; depth < MICROTASK_DEPTH; depth++) await resolved;
   };
 
   // A background task runs once all other tasks have. A page that always has another gets a moment instead.

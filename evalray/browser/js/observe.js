@@ -1,5 +1,22 @@
 // What the page is like at one moment, as a hash for each channel through which an action can show.
-(ray, { JSON, Map, Math, Object, OffscreenCanvas, Set, Uint32Array, URL, WeakMap, WeakSet, document, location }) => {
+(
+  ray,
+  {
+    JSON,
+    Map,
+    Math,
+    Object,
+    OffscreenCanvas,
+    Set,
+    Uint32Array,
+    URL,
+    WeakMap,
+    WeakSet,
+    document,
+    getComputedStyle,
+    location,
+  },
+) => {
   const observe = (ray.observe = { busy: false });
   const listen = window.EventTarget.prototype.addEventListener; // not yet wrapped, so ours are not the page's
   const THUMBNAIL = 640;
@@ -13,7 +30,8 @@
   let threwInFrame = false;
   const count = (channel) => counts.set(channel, (counts.get(channel) ?? 0) + 1);
 
-  const mix = (hash, value) => (Math.imul(hash ^ value, 0x9e3779b1) << 13) | (Math.imul(hash ^ value, 0x9e3779b1) >>> 19);
+  const mix = (hash, value) =>
+    (Math.imul(hash ^ value, 0x9e3779b1) << 13) | (Math.imul(hash ^ value, 0x9e3779b1) >>> 19);
   observe.hash = (text) => {
     let hash = text.length;
     for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
@@ -36,7 +54,12 @@
     const pen = new OffscreenCanvas(across, down).getContext("2d", { willReadFrequently: true });
     pen.imageSmoothingQuality = "medium";
     pen.drawImage(canvas, x, y, width, height, 0, 0, across, down);
-    return new Uint32Array(pen.getImageData(0, 0, across, down).data.buffer);
+    try {
+      return new Uint32Array(pen.getImageData(0, 0, across, down).data.buffer);
+    } catch {
+      // A remote image has tainted it. How much was drawn must stand in for what was.
+      return [0xff000000 | (ray.canvas.surfaces.get(canvas)?.version ?? 0)];
+    }
   };
 
   observe.paintedAt = (canvas, x, y) => {
@@ -60,18 +83,34 @@
   };
 
   const select = (selector) => ray.liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
-  const own = (field) => field === subject || field === subject?.control || (field.type === "radio" && field.name === (subject?.control ?? subject)?.name);
+  const own = (field) =>
+    field === subject ||
+    field === subject?.control ||
+    (field.type === "radio" && field.name === (subject?.control ?? subject)?.name);
   const stored = (storage) => Object.entries(storage).sort();
+
+  const looks = (all) => {
+    const mine = (subject.control ?? subject).labels?.[0] ?? subject;
+    return [document.body, ...all.slice(0, 1500)]
+      .filter((each) => each && !mine.contains(each) && each !== subject)
+      .map((each) => getComputedStyle(each))
+      .map((style) => `${style.color}${style.backgroundColor}${style.opacity}${style.transform}${style.maxHeight}`);
+  };
 
   const snapshot = (withPixels, withFields = true) =>
     observe.quietly(() => {
       const all = ray.controls.everything();
       const markup = ray.liveRoots().map((root) => (root.host ? root.innerHTML : root.documentElement?.outerHTML));
-      const values = select("input, select, textarea").map((each) => (!withFields || own(each) ? "" : `${each.value}${each.checked}`));
-      const typed = subject?.isContentEditable;
+      const values = select("input, select, textarea").map((each) =>
+        !withFields || own(each) ? "" : `${each.value}${each.checked}`,
+      );
+      const typed = subject?.isContentEditable ? subject.innerHTML : "";
+      // A box or a link to a fragment can restyle the page with no script.
+      const inCss = subject?.matches('label, [type=checkbox], [type=radio], [href^="#"]') && withFields;
       return {
-        dom: typed ? "" : `${markup}${values}`,
-        style: all.map((each) => +each.checkVisibility({ visibilityProperty: true })).join(""),
+        dom: `${`${markup}`.replace(`>${typed}<`, "><").replace(/ (style|class)=""/g, "")}${values}`,
+        style:
+          all.map((each) => +each.checkVisibility({ visibilityProperty: true })).join("") + (inCss ? looks(all) : ""),
         canvas: withPixels ? select("canvas").filter(ray.controls.shown).map(picture).join() : "",
         address: location.href.replace(/#$/, ""),
         storage: JSON.stringify([stored(window.localStorage), stored(window.sessionStorage), document.cookie]),
@@ -87,18 +126,35 @@
     (!marked.hovered || subject?.contains(effect?.target) || effect?.target?.contains(subject));
   const playing = () => new Map(animations().map((each) => [each, `${each.playState}${each.playbackRate}`]));
 
-  observe.looping = () => ray.clock.frames.size > 0 || [...ray.clock.timers.values()].some((each) => each.repeats && each.delay <= 250);
+  observe.looping = () =>
+    ray.clock.frames.size > 0 ||
+    [...ray.clock.timers.values()].some((each) => each.repeats && each.delay <= 250 && !each.idle);
 
   /** Remember the page before an action. Returns for how long it would stay so, if left alone. */
-  observe.mark = (path, hovered) => {
+  observe.mark = async (path, hovered) => {
+    // An animation's event that is already due would arrive with the move's own frame.
+    const framed = ray.motion.untilEvent() < Infinity;
+    if (framed) await ray.render();
     subject = path ? ray.controls.find(path) : null;
     notes = {};
     ray.fields.follow(subject, path);
-    const still = ray.clock.frames.size ? 0 : Math.min(1e9, (ray.clock.nextTimer()?.due ?? Infinity) - ray.clock.now);
+    const running = ray.clock.frames.size || ray.scrolling.active();
+    const still = running
+      ? 0
+      : Math.min(1e9, ray.motion.untilEvent(), (ray.clock.nextTimer()?.due ?? Infinity) - ray.clock.now);
     // The pixels of a running canvas are dear, and say nothing until they are compared with a twin's.
     const withPixels = !observe.looping();
-    marked = { hovered, at: ray.clock.now, withPixels, state: snapshot(withPixels), playing: playing(), timers: new Set(ray.clock.timers.keys()) };
-    return still;
+    marked = {
+      hovered,
+      at: ray.clock.now,
+      withPixels,
+      state: snapshot(withPixels),
+      playing: playing(),
+      timers: new Set(ray.clock.timers.keys()),
+    };
+    const clues = subject && ray.controls.clues(subject);
+    if (clues) marked.text = document.body?.innerText;
+    return { still, clues, framed };
   };
 
   /** The channels that differ from the mark, and what else was noticed. */
@@ -108,10 +164,18 @@
     // An animation that was already running may show and hide things by itself.
     if (now.dom !== marked.state.dom || (marked.playing.size && ray.clock.now > marked.at)) delete now.style;
     const channels = Object.keys(now).filter((name) => now[name] !== marked.state[name]);
-    const moved = [...playing()].some(([each, state]) => marked.playing.get(each) !== state && !restyles(each) && !(marked.playing.has(each) && each.playState === "finished"));
+    const moved = [...playing()].some(
+      ([each, state]) =>
+        marked.playing.get(each) !== state &&
+        !restyles(each) &&
+        !(marked.playing.has(each) && each.playState === "finished"),
+    );
     if (moved) channels.push("animation");
     if (ray.scrolling.active() && !channels.includes("scroll")) channels.push("scroll");
-    const waiting = [...ray.clock.timers].filter(([id]) => !marked.timers.has(id)).map(([, each]) => each.due - ray.clock.now);
+    const waiting = [...ray.clock.timers]
+      .filter(([id]) => !marked.timers.has(id))
+      .map(([, each]) => each.due - ray.clock.now);
+    if (marked.text !== undefined && marked.text !== document.body?.innerText) notes.reworded = true;
     return { channels, notes, waiting: waiting.length ? Math.max(...waiting) : ray.clock.frames.size ? 0 : null };
   };
 
@@ -122,7 +186,10 @@
   };
 
   /** What getting ready for a move could have changed, as far as the page can tell. */
-  observe.stance = () => [window.scrollY, ray.controls.hoverHeard() && ray.liveRoots()[0].querySelectorAll(":hover").length];
+  observe.stance = () => [
+    window.scrollY,
+    ray.controls.hoverHeard() && ray.liveRoots()[0].querySelectorAll(":hover").length,
+  ];
 
   /** Whether, since the last call, a frame callback threw and left no other to run. */
   observe.loopDied = () => {
@@ -133,10 +200,23 @@
 
   observe.sawInput = () => notes.input === true;
 
+  const decoded = (text) => {
+    try {
+      return decodeURIComponent(text);
+    } catch {
+      return text;
+    }
+  };
+
   const missing = (url) => {
-    const { origin, pathname } = new URL(url, location.href);
-    const path = decodeURIComponent(pathname).slice(1);
-    return origin === location.origin && path && !files.includes(path) && !files.includes(`${path.replace(/\/$/, "")}/index.html`);
+    const { origin, pathname } = URL.parse(url, location.href) ?? location;
+    const path = decoded(pathname).slice(1);
+    return (
+      origin === location.origin &&
+      path &&
+      !files.includes(path) &&
+      !files.includes(`${path.replace(/\/$/, "")}/index.html`)
+    );
   };
 
   const watchLeaving = (win) => {
@@ -150,15 +230,28 @@
       event.preventDefault();
       ray.leaving = false;
     });
+    ray.wrap(win, "open", (open, self, args) => {
+      if (args[0] && !/^(blob|data|about):/.test(args[0]) && missing(`${args[0]}`)) notes.missing = `${args[0]}`;
+      return open.apply(self, args);
+    });
     listen.call(win, "submit", (event) => (notes.unhandled = !event.defaultPrevented));
     listen.call(win, "click", (event) => {
-      const link = event.composedPath().find((each) => each.localName === "a" && each.hasAttribute("href") && each.hash !== undefined);
+      const link = event
+        .composedPath()
+        .find((each) => each.localName === "a" && each.hasAttribute("href") && each.hash !== undefined);
       if (link?.getAttribute("href").match(/^#./)) {
-        const name = decodeURIComponent(link.hash.slice(1));
+        const name = decoded(link.hash.slice(1));
         const there = name === "top" || link.getRootNode().getElementById(name) || document.getElementsByName(name)[0];
         notes[there ? "anchored" : "dangling"] = true;
       }
       if (event.composedPath()[0].type === "file") count("dialog");
+      if (
+        link?.hasAttribute("download") &&
+        !event.defaultPrevented &&
+        link.href.startsWith("http") &&
+        missing(link.href)
+      )
+        notes.missing = link.href;
       if (link?.target !== "_blank" || event.defaultPrevented || link.getAttribute("href") === "#") return;
       if (missing(link.href)) notes.missing = link.href;
       else count("window");
@@ -167,7 +260,8 @@
   };
 
   const watchSignals = (win) => {
-    const counted = (owner, name, channel) => ray.wrap(owner?.prototype, name, (call, self, args) => (count(channel), call.apply(self, args)));
+    const counted = (owner, name, channel) =>
+      ray.wrap(owner?.prototype, name, (call, self, args) => (count(channel), call.apply(self, args)));
     for (const name of ["play", "pause"]) counted(win.HTMLMediaElement, name, "sound");
     for (const name of ["start", "stop"]) counted(win.AudioScheduledSourceNode, name, "sound");
     counted(win.AudioBufferSourceNode, "start", "sound");
@@ -177,17 +271,39 @@
     counted(win.Element, "requestFullscreen", "window");
     counted(win.HTMLInputElement, "showPicker", "dialog");
     counted(win.IDBDatabase, "transaction", "database");
-    ray.wrap(win.HTMLElement.prototype, "click", (click, element) => (element.type === "file" && count("dialog"), click.call(element)));
-    ray.wrap(win.HTMLElement.prototype, "focus", (focus, element, args) => (element !== subject && element.matches?.("input, textarea") && count("focus"), focus.apply(element, args)));
+    ray.wrap(
+      win.HTMLElement.prototype,
+      "click",
+      (click, element) => (element.type === "file" && count("dialog"), click.call(element)),
+    );
+    ray.wrap(
+      win.HTMLElement.prototype,
+      "focus",
+      (focus, element, args) => (
+        element !== subject && element.matches?.("input, textarea") && count("focus"),
+        focus.apply(element, args)
+      ),
+    );
     ray.wrap(win.Document.prototype, "getElementById", (find, self, [id]) => {
       const found = find.call(self, id);
       if (!found) notes.absent = `${id}`;
       return found;
     });
+    ray.wrap(win.Document.prototype, "querySelector", (find, self, args) => {
+      const found = find.apply(self, args);
+      if (!found && /^#[\w-]+$/.test(args[0])) notes.absent = args[0].slice(1);
+      return found;
+    });
+    ray.wrap(
+      win.Element.prototype,
+      "scrollIntoView",
+      (scroll, self, args) => ((notes.anchored = true), scroll.apply(self, args)),
+    );
     listen.call(win, "invalid", () => count("validation"), true);
     listen.call(win, "input", () => (notes.input = true), true);
     // A box is ticked before its click is heard.
-    for (const type of ["input", "click"]) listen.call(win, type, (event) => ray.fields.gotInput(event.composedPath()[0]), true);
+    for (const type of ["input", "click"])
+      listen.call(win, type, (event) => ray.fields.gotInput(event.composedPath()[0]), true);
   };
 
   /** Start listening. Pages that are only checked never pay for this. */

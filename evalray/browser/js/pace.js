@@ -1,6 +1,6 @@
 // Moves virtual time: timers and frame callbacks in their order, with a real frame only where the page
 // could tell the difference.
-(ray, { Math, Promise, setTimeout }) => {
+(ray, { Map, Math, Promise, setTimeout }) => {
   const FRAME = 1000 / 60;
   const RENDER_EVERY = 100; // for observers and scroll events
   const MOTION_EVERY = 60; // between frame callbacks, animations move in steps this long
@@ -47,7 +47,7 @@
     lastFrame = number;
     scrolling.step();
     canvas.beginFrame();
-    for (const [id, request] of [...clock.frames]) {
+    for (const [id, request] of new Map(clock.frames)) {
       if (clock.frames.delete(id)) await clock.invoke(request, [number * FRAME]);
     }
     canvas.endFrame();
@@ -68,7 +68,9 @@
     if (next > until) return false;
     if (next !== frameAt || clock.now - steppedAt >= MOTION_EVERY) stepAnimations();
     if (next === timer?.due) {
+      const { cost } = canvas;
       await clock.fire(timer);
+      canvas.debt += canvas.cost - cost; // a frame's draws can be run by a timer that reads them, as in Plotly
     } else if (next === frameAt) {
       await runFrame(plan.frame);
       plan.frame = null;

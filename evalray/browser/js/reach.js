@@ -2,7 +2,13 @@
 (ray, { Math, WheelEvent, document, getComputedStyle }) => {
   const { controls, elements } = ray;
   const reach = (ray.reach = {});
-  const SPOTS = [[0.5, 0.5], [0.2, 0.25], [0.8, 0.75], [0.8, 0.25], [0.2, 0.75]];
+  const SPOTS = [
+    [0.5, 0.5],
+    [0.2, 0.25],
+    [0.8, 0.75],
+    [0.8, 0.25],
+    [0.2, 0.75],
+  ];
   const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], :popover-open";
 
   const paints = (element, x, y) => {
@@ -46,7 +52,8 @@
   /** `aim` scrolls even boxes that a person cannot, such as a carousel's or a closed accordion's. */
   const scrollsOf = (element) => {
     const boxes = [];
-    for (let box = elements.parent(element); box; box = elements.parent(box)) boxes.push([box, box.scrollLeft, box.scrollTop]);
+    for (let box = elements.parent(element); box; box = elements.parent(box))
+      boxes.push([box, box.scrollLeft, box.scrollTop]);
     return boxes;
   };
   const forced = ([box, left, top]) => {
@@ -61,7 +68,8 @@
     const { x, y } = elements.aim(element, spot ? [spot, ...SPOTS] : SPOTS);
     const scrolled = before.some(([box, left, top]) => box.scrollLeft !== left || box.scrollTop !== top);
     const honest = !before.some(forced);
-    if (x !== undefined && honest) return { point: [x, y], scrolled, shown: controls.shown(element), hover: controls.hoverMatters() };
+    if (x !== undefined && honest)
+      return { point: [x, y], scrolled, shown: controls.shown(element), hover: controls.hoverMatters() };
     if (honest) ray.scrolling.reveal(element);
     const hindered = honest ? hindrance(element) : null;
     for (const [box, left, top] of before) box.scrollTo({ left, top, behavior: "instant" });
@@ -117,7 +125,9 @@
   reach.wheel = (clientX, clientY) =>
     void document
       .elementFromPoint(clientX, clientY)
-      ?.dispatchEvent(new WheelEvent("wheel", { clientX, clientY, deltaY: -240, bubbles: true, cancelable: true, composed: true }));
+      ?.dispatchEvent(
+        new WheelEvent("wheel", { clientX, clientY, deltaY: -240, bubbles: true, cancelable: true, composed: true }),
+      );
 
   reach.focus = (path) => {
     const element = path ? controls.find(path) : document.querySelector("canvas[tabindex]");

@@ -110,7 +110,7 @@
       else if (name.startsWith("framebuffer") && this.bound) this.attached.set(this.bound, {});
       else if (name === "useProgram" && (this.program = args[0])) this.used.add(args[0]);
       else if (name === "colorMask") mark("mask", !args.every((on) => on));
-      else if (args[0] === gl.SCISSOR_TEST && /able$/.test(name)) mark("scissor", name === "enable");
+      else if (args[0] === gl.SCISSOR_TEST && name.endsWith("able")) mark("scissor", name === "enable");
     }
 
     draw(command, name) {

@@ -58,7 +58,7 @@ class FiveDimensions(Judge):
                 values["visual_design"], notes["visual_design"], calls = await grade_design(
                     task, trace, evidence, model
                 )
-        values["usable"], notes["usable"] = _usability(trace, counts)
+        values["usable"], notes["usable"] = _usability(task, trace, counts)
         return self.weighed(task, Verdict(score=0, dimensions=values, notes=notes, calls=calls))
 
     @property
@@ -95,14 +95,17 @@ def _measured(task: Task, trace: Trace, counts: Counter[str]) -> dict[str, float
     }
 
 
-def _usability(trace: Trace, counts: Counter[str]) -> tuple[float, str]:
+def _usability(task: Task, trace: Trace, counts: Counter[str]) -> tuple[float, str]:
     """The factor on the total, and why."""
     if counts["blank_page"]:
         return 0, "the page is blank"
     if counts["login_wall"]:
         return _UNUSABLE, "the app is behind a login wall"
-    if trace.measurements.get("controls_failing") and not trace.measurements["responses"]:
+    measured = trace.measurements
+    if measured.get("controls_failing") and not measured["uses"]:
         return _UNUSABLE, "every control is dead or blocked"
+    if task.has_interaction and counts["uncaught_error"] and not measured.get("responses", 1):
+        return _UNUSABLE, "it throws, and nothing responds"
     return 1, "the page can be used"
 
 

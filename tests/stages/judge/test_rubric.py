@@ -29,7 +29,10 @@ def trace(*kinds, passed=(), **measured):
         ),
         findings=tuple(Finding(kind=kind, step=0, detail="") for kind in kinds),
         checks=tuple(CheckResult(check_id="c", name="", weight=weight, passed=ok) for weight, ok in passed),
-        measurements=MARKUP | {"responses": 1, "controls_working": 1, "controls_failing": 0} | measured,
+        measurements=MARKUP
+        | {"responses": 1, "controls_working": 1, "controls_failing": 0}
+        | measured
+        | {"uses": measured.get("responses", 1)},
     )
 
 

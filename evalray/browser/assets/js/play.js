@@ -23,6 +23,7 @@ function watched(object, changed) {
 }
 
 // Compiling uses no timer, so it needs no page time: new classes have their styles before the next task.
+// oxlint-disable-next-line no-unused-vars -- the bundle that this file goes into calls it
 function start(plugins) {
   const sheet = document.createElement("style");
   const api = {

@@ -28,7 +28,7 @@ from evalray.stages.explore.checks.assertions import (
 )
 from evalray.stages.explore.checks.failure import Failure
 
-_WEBGL_GAPS = 4  # a screenshot waits for a few frames, and WebGL's are drawn in software
+_WEBGL_GAPS = 3  # a screenshot waits for a few frames, and WebGL's are drawn in software
 
 
 class ScriptedChecks(Activity):

@@ -15,10 +15,11 @@ from evalray.stages.explore.probes import page_verdicts as page
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.effects import Attempt, Twins
 from evalray.stages.explore.probes.hands import open_app
-from evalray.stages.explore.probes.moves import Route
+from evalray.stages.explore.probes.moves import Move, Route
 from evalray.stages.explore.probes.walk import Findings, Walk
 from evalray.stages.explore.symptoms import mention
 
+_STEERING = ("ArrowUp", "ArrowLeft", "ArrowRight", "ArrowDown", "w", "a", "s", "d")
 _GESTURE_TRIALS = 8
 _FLAT_VARIANCE = 0.05  # below this, not even one small word is on the screen
 
@@ -28,21 +29,26 @@ class Probes(Activity):
     twin_loads: int = Field(16, ge=0)
 
     def reads(self, task: Task) -> object:
-        return page.asks_for_sign_in(task), [page.asks_for_use(task, styles_hover=each) for each in (False, True)]
+        uses = [page.asks_for_use(task, styles_hover=each) for each in (False, True)]
+        return page.asks_for_sign_in(task), page.asks_for_keys(task), uses
 
     async def __call__(self, tab: Tab, task: Task) -> Trace:
         code, first_step = Code(tab.visit.app), tab.visit.journal.step
         seen = await Walk(tab, code, self.steps).run()
         await self._settle_doubts(tab, seen, code)
         cases = controls.cases(seen)
-        responses = sum(map(controls.responded, seen.attempts))
+        responses, uses = sum(map(controls.responded, seen.attempts)), controls.uses(seen)
         blank = await _blank(tab, seen, first_step)
         wall = await _login_wall(tab, seen, task, first_step)
         faults = [
             *(finding for case in cases if (finding := controls.accusation(case, seen, code))),
-            *(() if wall else controls.blocked(seen, anything_responds=responses > 0)),
+            *(() if wall else controls.blocked(seen, anything_responds=uses > 0)),
+            *(await _dead_keys(tab, seen) if page.asks_for_keys(task) and uses else ()),
         ]
-        if not (responses or faults or wall or blank) and page.asks_for_use(task, styles_hover=":hover" in code.page):
+        unseen = "frame" in tab.visit.journal.real_time  # the app may be in a frame that we cannot enter
+        if not (responses or faults or wall or blank or unseen) and page.asks_for_use(
+            task, styles_hover=":hover" in code.page
+        ):
             detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
             faults.append(Finding(kind="dead_control", step=first_step, detail=detail, element="body"))
         whole = (wall, blank, page.frozen(seen, code, first_step))
@@ -52,6 +58,7 @@ class Probes(Activity):
             "states": len({each.state for each in seen.surveys}),
             "loops": any(each.looping for each in seen.surveys),
             "responses": responses,
+            "uses": uses,
             "controls_tried": len(cases),
             "controls_working": sum(each.responded or controls.used_later(each, seen, code) for each in cases),
             "controls_failing": len(faults)
@@ -79,7 +86,9 @@ class Probes(Activity):
         gestures = [each for each in seen.attempts if each.move.is_gesture and each.move.kind != "wait"]
         promising = sorted((each for each in gestures if each.channels is None), key=_promise)
         # A page that runs from the start needs no route, and then one twin serves every gesture.
-        trials: list[tuple[Attempt, Route]] = [(each, ()) for each in promising[:_GESTURE_TRIALS] if seen.surveys[0].looping]
+        trials: list[tuple[Attempt, Route]] = [
+            (each, ()) for each in promising[:_GESTURE_TRIALS] if seen.surveys[0].looping
+        ]
         trials += [(each, each.route) for each in promising[: _GESTURE_TRIALS // 2] if each.route or not trials]
         for attempt, route in trials:
             if any(map(controls.responded, seen.attempts)):
@@ -107,6 +116,22 @@ async def _try_twin(tab: Tab, twins: Twins, attempt: Attempt, route: Route) -> N
     await record(
         tab, "twin", move.kind, target=target, detail=f"step {attempt.step}, against its absence", effect=effect
     )
+
+
+async def _dead_keys(tab: Tab, seen: Findings) -> list[Finding]:
+    """For a task that asks for steering. Each key is tried from the moment at which the game had just begun."""
+    presses = [each for each in seen.attempts if each.move.kind == "key"]
+    running = [each for each in presses if each.channels is None]
+    if any(each.channels for each in presses) or not running:
+        return []
+    twins = Twins(tab)
+    starts = [each for each in running if not each.route or each.route[-1].move.kind == "click"] or running
+    for key in _STEERING:
+        for route in dict.fromkeys((starts[0].route, starts[-1].route)):
+            if await twins.compare(Move("key", running[0].move.control, key), 0, route) != frozenset():
+                return []
+    detail = "the task asks for steering by keys, and neither the arrows nor W, A, S and D change anything"
+    return [Finding(kind="dead_control", step=running[0].step, detail=detail, element="keyboard")]
 
 
 async def _login_wall(tab: Tab, seen: Findings, task: Task, step: int) -> Finding | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import tree_sitter_javascript
@@ -106,6 +106,12 @@ class Code:
         chords = [f"Control+{each}" for each in letters[:2] if "ctrlKey" in self.page]
         guessed = _ARROWS if not named or re.search(r"keyCode|_ARROW|[\"']Arrow[\"']", self.page) else ()
         return list(dict.fromkeys([*named, *guessed, *chords, *map(str.lower, letters), "a"]))[:_MAX_KEYS]
+
+    def mention(self, ran: Iterable[Function], words: Sequence[str]) -> bool:
+        """Whether any of these functions has one of the words. One that we cannot find might."""
+        found = [self.definitions(function) for function in ran]
+        pattern = re.compile("|".join(rf"(?<![\w-]){re.escape(word)}(?![\w-])" for word in words))
+        return not all(found) or any(pattern.search(text_of(each.node)) for some in found for each in some)
 
     def inert(self, ran: Iterable[Function]) -> bool:
         """Whether these functions could do nothing, whatever state the app is in: stubs, and dead ends."""

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from evalray.browser.network import ORIGIN
 from evalray.core.traces import Finding
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.effects import Attempt
@@ -18,6 +19,8 @@ from evalray.stages.explore.probes.walk import Findings
 
 _LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
 _LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
+_ROUTES = re.compile(r"hashchange|popstate|location\.hash")
+_RELEASES = re.compile(r"(mouse|pointer)up|touchend")
 _NEEDS_NO_CODE = re.compile(r"remember|agree|terms|subscribe|记住|同意", re.I)
 _STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[^}]*line-through")
 
@@ -51,70 +54,74 @@ def cases(seen: Findings) -> list[Case]:
 
 def could_do_nothing(attempt: Attempt, code: Code) -> bool:
     foreign = any(each not in code.text for each in attempt.listeners)
-    return not foreign and code.inert(attempt.ran)
+    return attempt.unheard or (not foreign and code.inert(attempt.ran))
+
+
+def uses(seen: Findings) -> int:
+    """Responses that show that the app can be used: not to a mere hover or scroll, nor from what is in the way."""
+    obstacles = {each.by.partition(" ")[0] for each in seen.hindered.values()}
+    return sum(
+        responded(each)
+        and each.move.kind not in ("hover", "scroll")
+        and not (control and control.name.partition(" ")[0] in obstacles)
+        for each in seen.attempts
+        for control in [each.move.control]
+    )
 
 
 def used_later(case: Case, seen: Findings, code: Code) -> bool:
-    """Whether the page took a field's value: in a loop, on a button's click, or in a handler that matters."""
-    return any(
-        not could_do_nothing(reader, code) or bool(reader.later)
-        if reader.move.path == case.control.path
-        else not reader.move.is_field
-        for reader in seen.taken.get(case.control.path, [])
-    )
+    """Whether the page took a field's value: in a handler that matters, in a loop, or on a button's click."""
+
+    def counts(reader: Attempt) -> bool:
+        if reader.move.path != case.control.path:
+            return not reader.move.is_field
+        return not could_do_nothing(reader, code) if reader.ran else bool(reader.later or reader.listeners)
+
+    return any(map(counts, seen.taken.get(case.control.path, [])))
 
 
 def charge(case: Case, seen: Findings, code: Code) -> tuple[str, str] | None:
     """The finding's kind and detail, should the control prove to have no effect."""
     control, last = case.control, case.attempts[-1]
     if missing := next((each.notes["missing"] for each in case.attempts if "missing" in each.notes), None):
-        return (
-            "broken_link",
-            f"leads to {unquote(missing).removeprefix('http://app.localhost')}, which the app does not have",
-        )
+        return "broken_link", f"leads to {unquote(missing).removeprefix(ORIGIN)}, which the app does not have"
     if case.responded or control.current or any(each.threw for each in case.attempts):
         return None
     if last.notes.get("dangling"):
-        if "address" in (last.channels or ()) and (last.ran or last.later):
-            return None  # a route, and the one that is showing
-        return "broken_link", f"leads to {control.href}, which nothing on the page has as its id"
+        routed = "address" in (last.channels or ()) and (last.ran or _ROUTES.search(code.text))
+        return None if routed else ("broken_link", f"leads to {control.href}, which is no id on the page")
     if last.move.is_field:
         return ("dead_control", "changing it does nothing") if _field_is_dead(case, seen, code) else None
-    sent = [each for each in case.attempts if "validation" not in (each.channels or ())]
-    if sent and all(each.notes.get("reloaded") for each in sent) and "location.search" not in code.text:
-        return "dead_control", "nothing handles its form, so it only reloads the page"
-    if not sent or not _promises_something(control, last):
+    why = _why_dead(case, seen, code) if _promises_something(control, last) else None
+    return ("dead_control", f"clicking it does nothing: {why}") if why else None
+
+
+def _why_dead(case: Case, seen: Findings, code: Code) -> str | None:
+    last = case.attempts[-1]
+    if not (sent := [each for each in case.attempts if "validation" not in (each.channels or ())]):
         return None
+    if all(each.notes.get("reloaded") for each in sent) and "location.search" not in code.text:
+        return "nothing handles its form, which only reloads the page"
     if all(could_do_nothing(each, code) for each in sent):
-        why = (
-            "its handler does nothing"
-            if last.ran
-            else "the link leads nowhere"
-            if control.href
-            else "no code handles it"
-        )
-        return "dead_control", f"clicking it does nothing: {why}"
-    if control.native and not any(map(responded, seen.attempts)):
-        return "dead_control", "clicking it does nothing, and nothing else on the page responds"
-    if all("absent" in each.notes for each in sent) and not re.search(
-        rf"id\W+{re.escape(last.notes['absent'])}\W", code.page
-    ):
-        return (
-            "dead_control",
-            f"clicking it does nothing: its handler looks for #{last.notes['absent']}, which does not exist",
-        )
+        if last.ran and not last.unheard:
+            return "its handler does nothing"
+        return "the link leads nowhere" if case.control.href else "no code handles it"
+    absent = all("absent" in each.notes for each in sent) and sent[-1].notes["absent"]
+    if absent and not re.search(rf"id\W+{re.escape(absent)}\W", code.page):
+        return f"its handler looks for #{absent}, which does not exist"
+    held = last.listeners and _RELEASES.search(code.text)  # it may want a longer press
+    if case.control.native and not (held or last.notes.get("anchored") or any(map(responded, seen.attempts))):
+        return "nothing on the page responds"
     return None
 
 
 def _promises_something(control: Control, attempt: Attempt) -> bool:
+    if control.opens_on_hover:
+        return False
     if control.href is not None:
-        return not (
-            control.href.startswith("#")
-            and (attempt.notes.get("anchored") or _LEADS_HOME.search(control.name) or not control.label)
-        )
-    return control.native or (
-        not control.wrapper and (bool(attempt.ran) or bool(_LOOKS_LIKE_A_BUTTON.match(control.name)))
-    )
+        leads_up = _LEADS_HOME.search(control.name) or not re.search(r"\w", control.label)
+        return not (control.href.startswith("#") and (attempt.notes.get("anchored") or leads_up))
+    return control.native or (not control.wrapper and bool(attempt.ran or _LOOKS_LIKE_A_BUTTON.match(control.name)))
 
 
 def _field_is_dead(case: Case, seen: Findings, code: Code) -> bool:
@@ -126,7 +133,8 @@ def _field_is_dead(case: Case, seen: Findings, code: Code) -> bool:
     if last.move.kind == "toggle":
         # A handler can flip a flag without reading the box, and a box may be meant only to be ticked.
         ticked_only = _NEEDS_NO_CODE.search(control.label) or _STYLED_BY_ITS_STATE.search(code.page) or not code.text
-        return not ticked_only and could_do_nothing(last, code)
+        listed = "#" not in control.name.partition(" ")[0] or " li:" in control.path
+        return not ticked_only and not listed and could_do_nothing(last, code)
     return True
 
 

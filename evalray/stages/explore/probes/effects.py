@@ -15,7 +15,7 @@ from evalray.stages.explore.probes.moves import Move, Route
 
 SETTLE_MS = 300
 _PATIENCE_MS = 3000  # for an effect that the move has put on a timer
-_TWIN_LOOKS_MS = (500, 2500)
+_TWIN_LOOKS_MS = (507, 2493)  # off the round numbers at which pages have their own events
 _REPORTED = {"dialog": "dialog", "download": "download", "window": "window", "exit": "address"}
 
 Function = tuple[Span, ...]
@@ -31,6 +31,8 @@ class Attempt:
     later: list[Function] = field(default_factory=list)
     notes: Json = field(default_factory=dict)
     listeners: list[str] = field(default_factory=list)
+    clues: list[str] | None = None  # if it has no listener of its own: words by which a global one could know it
+    unheard: bool = False  # no code that ran could have told it from the rest of the page
     threw: bool = False
     step: int = 0
 
@@ -51,10 +53,11 @@ def _relevant(move: Move, channels: set[str]) -> frozenset[str]:
 
 async def attempt(tab: Tab, move: Move, turn: int, route: Route, stance: Stance) -> Attempt:
     page, result = tab.page, Attempt(move, turn, route, None)
-    if stance.hovered or tab.now != (route[-1].ended_at if route else OPENING_MS):
-        result.later = await page.profiler.read()  # what ran while getting ready
     began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
-    still = await tab.call("observe.mark", move.path, stance.hovered) or 0
+    mark = await tab.call("observe.mark", move.path, stance.hovered) or {}
+    still, result.clues = mark.get("still", 0), mark.get("clues") if move.kind == "click" else None
+    if mark.get("framed") or stance.hovered or tab.now != (route[-1].ended_at if route else OPENING_MS):
+        result.later = await page.profiler.read()  # what ran while getting ready
 
     async def changes() -> tuple[frozenset[str], float | None]:
         reply = await tab.call("observe.changes") or {"channels": ["address"], "notes": {}}
@@ -67,7 +70,7 @@ async def attempt(tab: Tab, move: Move, turn: int, route: Route, stance: Stance)
     channels, waiting = await changes()
     if channels and (tab.now == began or tab.now - began < still):
         result.channels = channels
-    if not result.channels or result.channels <= {"address", "validation"}:
+    if result.clues or not result.channels or result.channels <= {"address", "validation"}:
         result.ran = await page.profiler.read()
     await tab.advance(SETTLE_MS)
     if result.channels is None and tab.now - began < still:

@@ -1,13 +1,16 @@
 """Animation loops that should be running and are not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from evalray.core.traces import Finding
 from evalray.stages.explore.probes.code import Code, Definition, descendants, text_of
-from evalray.stages.explore.probes.effects import Function
+from evalray.stages.explore.probes.moves import Move
+from evalray.stages.explore.probes.walk import Findings
 
-_LOOP_NAME = re.compile(r"animate|animation|\w*[lL]oop|tick|frame", re.I)
+_LOOP_NAME = re.compile(r"animate|animation|\w*loop", re.I)
+_FRAME_NAME = re.compile(r"tick|frame|draw|render|update|step", re.I)
+_STARTS = re.compile(r"start|play|开始", re.I)
 _SCHEDULES = re.compile(r"requestAnimationFrame|setTimeout|setInterval|setAnimationLoop")
 _DRAWS = re.compile(r"clearRect|fillRect|\.render\(|draw|render|\.style\.", re.I)
 # A loop that asks how far it has come is a transition, and is meant to end.
@@ -27,33 +30,41 @@ def _conditions(loop: Definition) -> str:
     return " ".join(conditions)
 
 
-def _why_stopped(loop: Definition, code: Code, *, ran_at_load: bool) -> str | None:
-    name, body = loop.name, text_of(loop.node)
-    if not name:
+def _gave_up(loop: Definition, code: Code) -> str | None:
+    """For a function that asks for its own next frame."""
+    conditions = _conditions(loop)
+    if not conditions and "cancelAnimationFrame" not in code.text:
+        return f"the loop {loop.name}() ran and then stopped"
+    counts = re.search(r"\+\+|[<>]=? ?\d", conditions) and not _FINITE.search(conditions)
+    stops = counts and _DRAWS.search(text_of(loop.node))
+    return f"the loop {loop.name}() stops by itself, and nothing starts it again" if stops else None
+
+
+def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequence[Move]) -> str | None:
+    """For a function that does not. One that an input calls again may be meant to draw a single frame."""
+    name, body = re.escape(loop.name), text_of(loop.node)
+    if re.search(rf"setInterval\(\s*{name}\(\)\s*,", code.text):
+        return f"setInterval is given the result of {loop.name}(), so it runs only once"
+    if _SCHEDULES.search(body) or re.search(rf"set(Interval|Timeout)\([^;]{{0,60}}\b{name}\b", code.text):
         return None
-    asks_for_itself = re.search(rf"requestAnimationFrame\([^;]{{0,40}}\b{re.escape(name)}\b", body)
-    if asks_for_itself:
-        conditions = _conditions(loop)
-        if not conditions and "cancelAnimationFrame" not in code.text:
-            return f"the loop {name}() ran and then stopped"
-        counts = re.search(r"\+\+|[<>]=? ?\d", conditions) and not _FINITE.search(conditions)
-        return (
-            f"the loop {name}() stops by itself, and nothing starts it again"
-            if counts and _DRAWS.search(body)
-            else None
-        )
-    scheduled = re.search(rf"requestAnimationFrame\(\s*{re.escape(name)}\s*\)", code.text)
-    repeated = re.search(rf"set(Interval|Timeout)\([^;]{{0,60}}\b{re.escape(name)}\b", code.text)
-    if _LOOP_NAME.fullmatch(name) and (ran_at_load or scheduled) and _DRAWS.search(body):
-        return None if repeated or _SCHEDULES.search(body) else f"{name}() draws one frame and never asks for another"
-    return None
+    scheduled = re.search(rf"requestAnimationFrame\(\s*{name}\s*\)", code.text)
+    if _LOOP_NAME.fullmatch(loop.name):
+        meant = bool(at_load or scheduled) and not any(move.is_field or move.kind == "key" for move in callers)
+    else:
+        redrawn = any(not (move.late or _STARTS.search(move.control.name if move.control else "")) for move in callers)
+        meant = bool(scheduled and not redrawn and _FRAME_NAME.fullmatch(loop.name))
+    return f"{loop.name}() draws one frame and never asks for another" if meant and _DRAWS.search(body) else None
 
 
-def stopped_loop(code: Code, at_load: Iterable[Function], ever: Iterable[Function]) -> Finding | None:
+def stopped_loop(code: Code, seen: Findings) -> Finding | None:
     """For an app in which no loop was ever seen running."""
-    early = {function[0][1] for function in at_load}
-    for function in ever:
-        for loop in code.definitions(function):
-            if reason := _why_stopped(loop, code, ran_at_load=function[0][1] in early):
+    early = {function[0][1] for function in seen.at_load}
+    for function in seen.ran.values():
+        end = function[0][1]
+        callers = [each.move for each in seen.attempts if any(one[0][1] == end for one in (*each.ran, *each.later))]
+        for loop in (each for each in code.definitions(function) if each.name):
+            recurs = re.search(rf"requestAnimationFrame\([^;]{{0,40}}\b{re.escape(loop.name)}\b", text_of(loop.node))
+            reason = _gave_up(loop, code) if recurs else _never_asked(loop, code, at_load=end in early, callers=callers)
+            if reason:
                 return Finding(kind="frozen", step=0, detail=reason, file=loop.source.file, line=loop.line)
     return None

@@ -34,6 +34,7 @@ class Control(Record):
     surface: bool  # a canvas or a board, on which the place of a click matters
     wrapper: bool  # it holds controls, and listens on their behalf
     current: bool
+    opens_on_hover: bool
     submits: bool
     in_form: bool
     type: str
@@ -75,7 +76,7 @@ class Survey(Record):
     timers: int = 0
     bad_values: tuple[BadValue, ...] = ()
     gated: str | None = None  # the password field of a sign-in form
-    asks_password: bool = False
+    signing_in: bool = False
     countdown: bool = False
     content: bool = True  # whether there is anything but a background
     taken: tuple[str, ...] = ()  # the fields whose values the app has read since the last survey

@@ -14,8 +14,9 @@ _ASKS_FOR_SIGN_IN = re.compile(r"log[\s-]?in|sign[\s-]?(in|up)|password|authenti
 _ASKS_FOR_USE = re.compile(
     r"click|button|drag|slider|input|\bgame|interact|\bform\b|toggle|keyboard|点击|按钮|拖|游戏|交互|输入", re.I
 )
-_TYPE_TEST = re.compile(r"typeof[^=!;]+[=!]=+\s*[\"']undefined[\"']|[\"']undefined[\"']\s*[=!]=+")
-_AS_A_VALUE = re.compile(r"[:$=€£¥] ?(NaN|undefined)\W*$|NaN ?%")
+_ASKS_FOR_KEYS = re.compile(r"arrow keys|wasd|方向键", re.I)
+_COMPARISON = re.compile(r"[=!]=+\s*[\"'](undefined|NaN|null)[\"']|[\"'](undefined|NaN|null)[\"']\s*[=!]=+")
+_AS_A_VALUE = re.compile(r"[:$€£¥] ?NaN\W*$|NaN ?%")
 _FORM_CONTROLS = 9  # a sign-in form with its links and social buttons
 _FORM_TEXT = 300
 
@@ -31,10 +32,14 @@ def asks_for_use(task: Task, *, styles_hover: bool) -> bool:
     return task.has_interaction and bool(hover or _ASKS_FOR_USE.search(prompt))
 
 
+def asks_for_keys(task: Task) -> bool:
+    return task.has_interaction and bool(_ASKS_FOR_KEYS.search(task.prompt or ""))
+
+
 def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding | None:
     """A sign-in form that is all there is at first, and that no plausible or displayed credentials get past."""
     field = seen.surveys[0].gated
-    if not field or not all(each.gated or each.asks_password for each in seen.surveys):
+    if not field or seen.freed or not all(each.signing_in for each in seen.surveys):
         return None
     locked_away = access["controls"] - len(seen.reached) > max(4, len(seen.reached))
     if not locked_away and (asks_for_sign_in(task) or access["open"] > _FORM_CONTROLS or access["text"] > _FORM_TEXT):
@@ -45,12 +50,13 @@ def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding |
 
 
 def bad_values(seen: Findings, code: Code, first_step: int) -> Iterator[Finding]:
-    written = " ".join(_TYPE_TEST.sub("", code.page).split())
+    written = " ".join(_COMPARISON.sub("", code.page).split())
     for value, step in seen.bad_values.values():
         text = " ".join(value.text.split())
         meant = re.search(rf"[>\"'`] ?{re.escape(text)} ?[<\"'`]", written) or (
             len(text.split()) >= 4 and text in written
         )
+        meant = bool(meant or ("undefined" in text and re.search(r"[?:=] ?[\"'`]undefined[\"'`]", written)))
         if "${" in text:
             meant = len(text.split()) >= 6  # a template that was never filled in is in the source too
         # Dividing by zero is the user's doing; showing the result unasked is the app's.
@@ -64,5 +70,5 @@ def frozen(seen: Findings, code: Code, first_step: int) -> Finding | None:
         return Finding(kind="frozen", step=seen.loop_deaths[0], detail="an error ended the animation loop")
     if any(each.looping for each in seen.surveys):
         return None
-    found = stopped_loop(code, seen.at_load, seen.ran.values())
+    found = stopped_loop(code, seen)
     return found and found.model_copy(update={"step": first_step})

@@ -16,6 +16,7 @@ from evalray.stages.explore.probes.hands import open_app, prepare
 from evalray.stages.explore.probes.keyframes import Keyframes
 from evalray.stages.explore.probes.moves import BadValue, Move, Played, Route, Survey, moves_on
 
+_DECORATION = {"dom", "animation"}
 _MAX_RELOADS = 4
 _MAX_CLOSINGS = 6
 _IDLE_REPEATS = 16  # moves made again, in a row without new code
@@ -35,6 +36,7 @@ class Findings:
 
     attempts: list[Attempt] = field(default_factory=list)
     hindered: dict[str, Hindrance] = field(default_factory=dict)  # by path, while never reached
+    freed: bool = False  # whether a control that was covered has been reached
     reached: set[str] = field(default_factory=set)
     taken: dict[str, list[Attempt]] = field(default_factory=lambda: defaultdict(list))  # a field's readers
     bad_values: dict[str, tuple[BadValue, int]] = field(default_factory=dict)
@@ -139,7 +141,7 @@ class Walk:
         seen, hindered = self.seen, result.get("hindered")
         if move.path and "point" in result:
             seen.reached.add(move.path)
-            seen.hindered.pop(move.path, None)
+            seen.freed |= seen.hindered.pop(move.path, None) is not None
         elif move.path and hindered and move.path not in seen.reached:
             known = seen.hindered.get(move.path)
             if not known or (hindered["unfair"] and not known.unfair):
@@ -151,18 +153,31 @@ class Walk:
         self._route += (Played(move, made.turn, tab.now),)
         made.step = tab.visit.journal.step
         self.seen.attempts.append(made)
+        made.unheard = made.clues is not None and not made.listeners and not self._code.mention(made.ran, made.clues)
+        if (
+            made.unheard
+            and made.ran
+            and made.channels
+            and made.channels <= _DECORATION
+            and "reworded" not in made.notes
+        ):
+            made.channels = frozenset()  # a sparkle that a click anywhere would have had
         novel = self._note_code([*made.ran, *made.later])
         fresh = await self._look()
         for path in self._survey.taken:
             self.seen.taken[path].append(made)
-        self._agenda.done(move, novel=novel, responded=bool(made.channels), started_loop=self._survey.looping and not before.looping)
+        self._agenda.done(
+            move, novel=novel, responded=bool(made.channels), started_loop=self._survey.looping and not before.looping
+        )
         self._offer(move)
         suspect = (
             not made.channels
             and not move.is_gesture
-            and (self._code.inert(made.ran) or bool(made.notes.keys() - {"input"}))
+            and (made.unheard or self._code.inert(made.ran) or bool(made.notes.keys() - {"input"}))
         )
-        keyframe = await self._keyframes.consider(move, before, self._survey, novel=novel)
+        keyframe = await self._keyframes.consider(
+            move, before, self._survey, novel=novel, responded=bool(made.channels)
+        )
         await self._record(
             move.kind,
             target=move.control.name if move.control else None,

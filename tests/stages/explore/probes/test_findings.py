@@ -49,6 +49,35 @@ BROKEN = {
         "dead_control button#b",
     ),
     "far below": (WORKS + '<div style="height: 5000px"></div><button id="b">Go</button>', "dead_control button#b"),
+    "beside an outside-click listener": (
+        WORKS + '<button id="save">Save</button><script>onclick = (e) => { if (e.target === n) n.remove() }</script>',
+        "dead_control button#save",
+    ),
+    "beside a sparkle": (
+        WORKS
+        + """<button id="save">Save</button><script>onclick = () => document.body.append(document.createElement("i"))</script>""",
+        "dead_control button#save",
+    ),
+    "beside animation events": (
+        WORKS
+        + '<style>p { animation: a .25s infinite } @keyframes a { to { opacity: 0 } }</style><p onanimationiteration="this.textContent++">0</p><button id="b">Go</button>',
+        "dead_control button#b",
+    ),
+    "slider beside a loop": (
+        WORKS
+        + SPINNER
+        + '<input id="s" type="range"><script>let level; s.oninput = () => { level = s.value }</script>',
+        "dead_control input#s",
+    ),
+    "missing download": (WORKS + '<a id="a" download href="50%.pdf">CV</a>', "broken_link a#a"),
+    "NaN beside a guard": (
+        WORKS + '<p id="p"></p><script>p.textContent = 0 / 0; p.textContent === "NaN"</script>',
+        "bad_value p#p",
+    ),
+    "interval of a result": (
+        WORKS + "<script>function move() { n.textContent++ } setInterval(move(), 16)</script>",
+        "frozen",
+    ),
     "overlay": (WORKS + f'<div style="{COVER}"></div>', "blocked_control button#works"),
     "faded-out dialog": (
         WORKS + f'<div style="{COVER} opacity: 0; background: black"></div>',
@@ -103,6 +132,13 @@ SOUND = {
     "any password": WORKS + SIGN_IN % (COVER, "gate.remove()", ""),
     "password on display": WORKS + SIGN_IN % (COVER, "if (user.value + pass.value === 'adminopen42') gate.remove()", "Demo: admin / open42"),
     "a lesson on NaN": WORKS + "<p>Dividing zero by zero gives NaN, and the result is undefined.</p><code>NaN</code><li>undefined</li>",
+    "turn by turn": """<canvas id="c"></canvas><button onclick="tick()">Step</button><script>let x = 0; function tick() { c.getContext("2d").fillRect(x += 9, 0, 5, 5) } tick()</script>""",
+    "painting": '<canvas id="c"></canvas><script>c.onmousemove = (e) => e.buttons && c.getContext("2d").fillRect(e.offsetX, e.offsetY, 5, 5)</script>',
+    "editable text": '<div contenteditable oninput="n.textContent = this.textContent.length">Hi</div><b id="n"></b>',
+    "CSS theme": '<style>body:has(:checked) { background: grey }</style><input id="t" type="checkbox">',
+    "hover menu": WORKS + '<style>[title="a,b"] ul { display: none } [title="a,b"]:hover ul, .m:hover ul { display: block }</style><div class="m" title="a,b"><button>Menu</button><ul><li>One</ul></div>',
+    "tainted canvas": WORKS + """<canvas id="c"></canvas><img src="https://example.com/a.png" onload="c.getContext('2d').drawImage(this, 0, 0)">""",
+    "a field named like a method": '<form onsubmit="p.append(1); return false"><input name="matches"><button>Go</button></form><p id="p"></p>',
     "running loop": WORKS + SPINNER,
     "transition that ends": WORKS + LOOP % "const progress = x / 20; if (progress < 1) requestAnimationFrame(animate)",
 }  # fmt: skip
@@ -203,3 +239,9 @@ async def test_only_grave_accessibility_violations_are_reported(explore):
     assert [(each.element, each.detail.partition(":")[0]) for each in seen.trace.findings] == [
         ("button#b", "button-name")
     ]
+
+
+@pytest.mark.parametrize(("key", "expected"), [("ArrowLeft", []), ("Left", ["dead_control keyboard"])])
+async def test_a_game_must_answer_the_keys_that_its_task_names(explore, key, expected):
+    html = page(WORKS + SPINNER, f'onkeydown = (e) => {{ if (e.key === "{key}") speed = -speed }}')
+    assert found(await explore(html, Probes(), task=Task(id="t", prompt="Steer with the arrow keys"))) == expected

@@ -50,7 +50,7 @@ async def test_other_pages_of_the_app_are_explored(explore):
 
 
 async def test_the_budget_holds_and_alike_controls_are_left_early(explore):
-    cells = '<div id="g"></div><script>for (let i = 0; i < 60; i++) g.append(Object.assign(document.createElement("button"), {textContent: i, onclick() { this.remove() }}))</script>'  # noqa: E501
+    cells = '<div id="g"></div><script>for (let i = 0; i < 60; i++) g.append(Object.assign(document.createElement("button"), {textContent: i, onclick() { this.remove() }}))</script>'
     assert (await explore(page(cells), Probes())).trace.measurements["moves"] <= 6
     assert (await explore(page(cells), Probes(steps=2))).trace.measurements["moves"] == 2
 
