@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalray.browser.journal import Journal, clipped
+from evalray.browser.network import ORIGIN
 from evalray.core.samples import App
 from evalray.core.traces import Finding
 
@@ -13,7 +14,7 @@ def symptoms(journal: Journal, app: App) -> Iterator[Finding]:
             yield Finding(kind="uncaught_error", step=line.step, detail=line.text, file=line.file, line=line.line)
     for request in journal.requests.values():
         if request.source == "not_found" and request.kind != "Document":
-            file, number = mention(app, request.url.removeprefix("http://app.localhost/"))
+            file, number = mention(app, request.url.removeprefix(f"{ORIGIN}/"))
             detail = f"{request.url}: {request.detail}"
             yield Finding(kind="missing_asset", step=request.step, detail=detail, file=file, line=number)
 

@@ -45,8 +45,7 @@ class Probes(Activity):
             *(() if wall else controls.blocked(seen, anything_responds=uses > 0)),
             *(await _dead_keys(tab, seen) if page.asks_for_keys(task) and uses else ()),
         ]
-        unseen = "frame" in tab.visit.journal.real_time  # the app may be in a frame that we cannot enter
-        if not (responses or faults or wall or blank or unseen) and page.asks_for_use(
+        if not (responses or faults or wall or blank or _may_respond(tab, seen, code)) and page.asks_for_use(
             task, styles_hover=":hover" in code.page
         ):
             detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
@@ -116,6 +115,12 @@ async def _try_twin(tab: Tab, twins: Twins, attempt: Attempt, route: Route) -> N
     await record(
         tab, "twin", move.kind, target=target, detail=f"step {attempt.step}, against its absence", effect=effect
     )
+
+
+def _may_respond(tab: Tab, seen: Findings, code: Code) -> bool:
+    """The app may be in a frame that we cannot enter, or its canvas may listen at a spot that we missed."""
+    clicks = [each for each in seen.attempts if each.move.is_gesture and each.move.kind == "click"]
+    return "frame" in tab.visit.journal.real_time or not all(code.inert(each.ran) for each in clicks)
 
 
 async def _dead_keys(tab: Tab, seen: Findings) -> list[Finding]:

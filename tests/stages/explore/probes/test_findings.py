@@ -218,6 +218,11 @@ async def test_a_page_that_only_moves_fails_a_task_that_asks_for_use(explore):
     assert found(await explore(page(SPINNER), Probes(), task=asked.model_copy(update={"has_interaction": False}))) == []
 
 
+async def test_a_canvas_that_listens_at_one_spot_is_not_accused(explore):
+    script = "logo.onmousedown = (e) => { if (e.offsetX === 1) speed = 0 }"
+    assert found(await explore(page(SPINNER, script), Probes(), task=Task(id="t", prompt="Drag the dot"))) == []
+
+
 async def test_overflow_is_found_in_each_viewport_that_has_it(explore):
     seen = await explore(page('<div id="wide" style="width: 900px">Wide</div>'), FirstLook(), Viewports())
     assert found(seen) == ["overflow div#wide"] * 2
