@@ -21,6 +21,7 @@ from evalray.core.samples import App
 
 _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _WATCH_SECONDS = 0.25
+_PATIENCE = 8  # deadlines on the wall clock, for a page that is stuck without using the CPU
 _REPORTED = ("dialog", "download", "window", "exit")
 
 
@@ -43,7 +44,7 @@ class Page:
         self._frame_id = target_id
         self._journal = journal
         self._world: int | None = None  # the main frame's JavaScript context
-        self._heard_at = time.monotonic()
+        self._hear()
         self._loading: asyncio.Future[None] | None = None
         self._drawing = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -215,8 +216,16 @@ class Page:
             return  # the call that waits for this answer has failed in the same way
         except ProtocolError:
             await asyncio.sleep(0.01)  # a frame can be refused during a navigation; the page asks again
-        self._heard_at = time.monotonic()
+        self._hear()
         self.invoke("answer", question)
+
+    def _hear(self) -> None:
+        self._heard_at = time.monotonic(), self._browser.page_seconds
+
+    def _silence(self) -> float:
+        """In the page's own CPU time, so that a busy machine or slow drawing does not make it a hang."""
+        wall, cpu = self._heard_at
+        return max(self._browser.page_seconds - cpu, (time.monotonic() - wall) / _PATIENCE)
 
     async def _watch(self) -> None:
         deadline = self._browser.settings.deadline
@@ -225,8 +234,8 @@ class Page:
             await asyncio.sleep(_WATCH_SECONDS)
             before, waiting = waiting, {*self.session.waiting, self._loading} - {None}
             if not before & waiting or self.network.busy:
-                self._heard_at = time.monotonic()
-            elif time.monotonic() - self._heard_at > deadline:
+                self._hear()
+            elif self._silence() > deadline:
                 self._fail(await self._blame(deadline))
         self._fail(self.session.failure)
 

@@ -18,7 +18,7 @@ from evalray.browser.settings import BrowserSettings
 from evalray.core.outcomes import HarnessFault
 
 _START_SECONDS = 60
-_MEMORY_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 # Only these reach the browser, so that no key of the host is in the memory of a process that runs a page.
 _ENVIRONMENT = ("PATH", "HOME", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "XDG_CACHE_HOME")
 # Chromium takes its pipe as descriptors 3 and 4. It exits when the pipe closes, even if we were killed,
@@ -77,6 +77,7 @@ class Browser:
         # Stepped: Chromium draws a frame only when we ask. Only the headless shell can, and not on macOS.
         self.stepped = settings.clock == "virtual" and executable.is_shell and sys.platform == "linux"
         self.sandboxed = os.geteuid() != 0
+        self.page_seconds = 0.0  # the CPU time that its pages have had
         self.connection: Connection
 
     @property
@@ -91,7 +92,7 @@ class Browser:
                 raise
             self.sandboxed = False  # containers often lack the user namespaces that it needs
             await self._launch()
-        self._guard = asyncio.create_task(self._limit_memory())
+        self._guard = asyncio.create_task(self._watch_renderers())
 
     async def _launch(self) -> None:
         self._profile = Path(tempfile.mkdtemp(prefix="evalray-browser-"))
@@ -135,17 +136,20 @@ class Browser:
             f"--user-data-dir={self._profile}",
         ]
 
-    async def _limit_memory(self) -> None:
+    async def _watch_renderers(self) -> None:
         """V8's heap limit holds neither typed arrays nor DOM text. A killed renderer shows as a crash."""
+        spent: dict[int, float] = {}
         with contextlib.suppress(HarnessFault, ProtocolError):
             while True:
-                await asyncio.sleep(_MEMORY_POLL_SECONDS)
-                for each in (await self.connection.browser.send("SystemInfo.getProcessInfo"))["processInfo"]:
-                    if each["type"] == "renderer" and each["id"]:
-                        with contextlib.suppress(psutil.Error):
-                            renderer = psutil.Process(each["id"])
-                            if renderer.memory_info().rss > self.settings.memory_mb << 20:
-                                renderer.kill()
+                await asyncio.sleep(_POLL_SECONDS)
+                found = (await self.connection.browser.send("SystemInfo.getProcessInfo"))["processInfo"]
+                now = {each["id"]: each["cpuTime"] for each in found if each["type"] == "renderer" and each["id"]}
+                self.page_seconds += sum(seconds - spent.get(pid, 0) for pid, seconds in now.items())
+                spent = now
+                for pid in now:
+                    with contextlib.suppress(psutil.Error):
+                        if psutil.Process(pid).memory_info().rss > self.settings.memory_mb << 20:
+                            psutil.Process(pid).kill()
 
     async def close(self) -> None:
         self._guard.cancel()

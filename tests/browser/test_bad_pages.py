@@ -8,7 +8,7 @@ import pytest
 from evalray.browser.pool import BrowserPool
 from evalray.browser.settings import BrowserSettings
 from evalray.core.outcomes import Outcome
-from evalray.stages.explore import ScriptedChecks
+from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
 from support.scripted import failures, holds, step, task_of, value
 
 TASK = task_of({"click": [step("click", "button"), step("assert_no_horizontal_scroll")], "next": [holds("() => true")]})
@@ -96,7 +96,8 @@ async def test_an_odd_page_is_judged_on_its_checks(explore, name):
         "data.bin": b"\0",
         "drawing.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>',
     }
-    exploration = await asyncio.wait_for(explore(files, ScriptedChecks(), task=TASK), 20)
+    activities = FirstLook(), Viewports(), Probes(steps=5), ScriptedChecks(), Accessibility()
+    exploration = await asyncio.wait_for(explore(files, *activities, task=TASK), 60)
     assert "next" not in failures(exploration)
     assert len(exploration.trace.logs) <= 500
 

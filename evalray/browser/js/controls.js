@@ -2,6 +2,11 @@
 (ray, { Boolean, CSS, JSON, Map, Math, Object, Set, String, document, getComputedStyle }) => {
   const { elements } = ray;
   const controls = (ray.controls = {});
+  const { stringify } = JSON;
+  // Whatever `toJSON` the page has given to arrays or objects.
+  function asItIs(key) {
+    return this[key];
+  }
   const MAX_ELEMENTS = 6000;
   const MAX_IN_GROUP = 80;
   const BUTTONS =
@@ -264,7 +269,7 @@
     const stable = (words) => squeezed(words.replace(/[\d.,:%+-]+/g, " "));
     const layout = list.map((each) => `${each.group}${each.current}${each.type === "checkbox" && each.empty}`);
     return {
-      controls: JSON.stringify(list), // far cheaper to send than the objects
+      controls: stringify(list, asItIs), // far cheaper to send than the objects
       taken: ray.fields.taken(),
       loop_died: ray.observe.loopDied(),
       gestures: gesturesOf(window, document, document.body ?? document),

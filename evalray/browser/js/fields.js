@@ -1,5 +1,5 @@
 // Sensible values for form fields, and whether the page ever takes them.
-(ray, { Date, Map, Math, Number, RegExp, String, document }) => {
+(ray, { Date, Map, Math, Number, Object, RegExp, String, document }) => {
   const { controls, elements } = ray;
   const fields = (ray.fields = {});
   const PASSWORD = "Str0ng!Passw0rd";
@@ -133,7 +133,7 @@
       HTMLSelectElement: ["value", "selectedIndex", "selectedOptions"],
       HTMLTextAreaElement: ["value"],
     };
-    for (const owner in properties)
+    for (const owner of Object.keys(properties))
       for (const name of properties[owner]) {
         ray.tap(win[owner].prototype, name, "get", read);
         ray.tap(win[owner].prototype, name, "set", (field) => given.delete(field));

@@ -113,7 +113,7 @@
           all.map((each) => +each.checkVisibility({ visibilityProperty: true })).join("") + (inCss ? looks(all) : ""),
         canvas: withPixels ? select("canvas").filter(ray.controls.shown).map(picture).join() : "",
         address: location.href.replace(/#$/, ""),
-        storage: JSON.stringify([stored(window.localStorage), stored(window.sessionStorage), document.cookie]),
+        storage: [stored(window.localStorage), stored(window.sessionStorage), document.cookie].join("|"),
         scroll: `${window.scrollX},${window.scrollY},${all.map((each) => (each.firstElementChild && each.scrollTop + each.scrollLeft) || "").join("")}`,
         ...Object.fromEntries(counts),
       };

@@ -36,6 +36,10 @@ class Case:
     def responded(self) -> bool:
         return any(responded(each) for each in self.attempts)
 
+    @property
+    def threw(self) -> bool:
+        return any(each.threw for each in self.attempts)
+
 
 def responded(attempt: Attempt) -> bool:
     """The browser's own refusal of a form, and a changed address that leads nowhere, are not the app's doing."""
@@ -85,7 +89,7 @@ def charge(case: Case, seen: Findings, code: Code) -> tuple[str, str] | None:
     control, last = case.control, case.attempts[-1]
     if missing := next((each.notes["missing"] for each in case.attempts if "missing" in each.notes), None):
         return "broken_link", f"leads to {unquote(missing).removeprefix(ORIGIN)}, which the app does not have"
-    if case.responded or control.current or any(each.threw for each in case.attempts):
+    if case.responded or control.current or case.threw:
         return None
     if last.notes.get("dangling"):
         routed = "address" in (last.channels or ()) and (last.ran or _ROUTES.search(code.text))
