@@ -1,5 +1,6 @@
 // Runs axe-core's rules of serious or critical impact. This is evaluated apart from the page's scripts.
 async () => {
+  if (!document.documentElement) return [];
   const grave = (each) => ["serious", "critical"].includes(each.impact);
   const wanted = new Set(axe.getRules(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]).map((each) => each.ruleId));
   const rules = axe._audit.rules.filter(

@@ -1,21 +1,7 @@
 // What the page is like at one moment, as a hash for each channel through which an action can show.
 (
   ray,
-  {
-    JSON,
-    Map,
-    Math,
-    Object,
-    OffscreenCanvas,
-    Set,
-    Uint32Array,
-    URL,
-    WeakMap,
-    WeakSet,
-    document,
-    getComputedStyle,
-    location,
-  },
+  { Map, Math, Object, OffscreenCanvas, Set, Uint32Array, URL, WeakMap, WeakSet, document, getComputedStyle, location },
 ) => {
   const observe = (ray.observe = { busy: false });
   const listen = window.EventTarget.prototype.addEventListener; // not yet wrapped, so ours are not the page's
