@@ -23,10 +23,10 @@ _COSTS = {
     "frozen": ("rendering", 0.5),
     "bad_value": ("rendering", 0.3),
     "missing_asset": ("rendering", 0.2),
-    "overflow": ("rendering", 0.15),
-    "dead_control": ("interaction", 0.1),
-    "blocked_control": ("interaction", 0.1),
-    "broken_link": ("interaction", 0.1),
+    "overflow": ("rendering", 0.25),
+    "dead_control": ("interaction", 0.2),
+    "blocked_control": ("interaction", 0.2),
+    "broken_link": ("interaction", 0.3),
     "accessibility": ("code_quality", 0.1),
 }
 _MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")

@@ -20,6 +20,7 @@ from evalray.stages.explore.probes.walk import Findings
 _LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
 _LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
 _ROUTES = re.compile(r"hashchange|popstate|location\.hash")
+_SCROLLS = ("scrollIntoView", "scrollTo", "offsetTop")
 _RELEASES = re.compile(r"(mouse|pointer)up|touchend")
 _NEEDS_NO_CODE = re.compile(r"remember|agree|terms|subscribe|记住|同意", re.I)
 _STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[^}]*line-through")
@@ -92,7 +93,10 @@ def charge(case: Case, seen: Findings, code: Code) -> tuple[str, str] | None:
     if case.responded or control.current or case.threw:
         return None
     if last.notes.get("dangling"):
-        routed = "address" in (last.channels or ()) and (last.ran or _ROUTES.search(code.text))
+        # A route that is already showing has no id and no effect. A link that its handler scrolls to needs the id.
+        routed = (_ROUTES.search(code.text) or not could_do_nothing(last, code)) and not code.mention(
+            last.ran, _SCROLLS
+        )
         return None if routed else ("broken_link", f"leads to {control.href}, which is no id on the page")
     if last.move.is_field:
         return ("dead_control", "changing it does nothing") if _field_is_dead(case, seen, code) else None

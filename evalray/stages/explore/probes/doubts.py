@@ -6,7 +6,7 @@ from evalray.stages.explore.activity import record
 from evalray.stages.explore.probes import control_verdicts as controls
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.effects import Attempt, Twins
-from evalray.stages.explore.probes.moves import Move, Route
+from evalray.stages.explore.probes.moves import Move, Played, Route
 from evalray.stages.explore.probes.walk import Findings
 
 _STEERING = ("ArrowUp", "ArrowLeft", "ArrowRight", "ArrowDown", "w", "a", "s", "d")
@@ -48,15 +48,17 @@ async def settle_gestures(tab: Tab, seen: Findings) -> None:
 
 
 async def dead_keys(tab: Tab, seen: Findings) -> list[Finding]:
-    """For a task that asks for steering. Each key is tried from the moment at which the game had just begun."""
+    """For a task that asks for steering. Each key is tried as the game begins, and after any countdown."""
     presses = [each for each in seen.attempts if each.move.kind == "key"]
     running = [each for each in presses if each.channels is None]
     if any(each.channels for each in presses) or not running:
         return []
     twins = Twins(tab)
     starts = [each for each in running if not each.route or each.route[-1].move.kind == "click"] or running
+    begun = starts[0].route
+    counted_down = (*begun, Played(Move("wait", None, "briefly"), 0, (begun[-1].ended_at if begun else 0) + 5000))
     for key in _STEERING:
-        for route in dict.fromkeys((starts[0].route, starts[-1].route)):
+        for route in dict.fromkeys((begun, counted_down, starts[-1].route)):
             if await twins.compare(Move("key", running[0].move.control, key), 0, route) != frozenset():
                 return []
     detail = "the task asks for steering by keys, and neither the arrows nor W, A, S and D change anything"

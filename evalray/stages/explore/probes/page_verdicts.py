@@ -41,7 +41,7 @@ def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding |
     field = seen.surveys[0].gated
     if not field or seen.freed or not all(each.signing_in for each in seen.surveys):
         return None
-    locked_away = access["controls"] - len(seen.reached) > max(4, len(seen.reached))
+    locked_away = bool(seen.hindered) or access["controls"] - len(seen.reached) > max(4, len(seen.reached))
     if not locked_away and (asks_for_sign_in(task) or access["open"] > _FORM_CONTROLS or access["text"] > _FORM_TEXT):
         return None
     return Finding(

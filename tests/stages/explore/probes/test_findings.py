@@ -69,6 +69,11 @@ BROKEN = {
         + '<input id="s" type="range"><script>let level; s.oninput = () => { level = s.value }</script>',
         "dead_control input#s",
     ),
+    "smooth scroll to nowhere": (
+        WORKS
+        + """<a id="a" href="#faq" onclick="document.querySelector(this.hash)?.scrollIntoView(); return false">FAQ</a>""",
+        "broken_link a#a",
+    ),
     "missing download": (WORKS + '<a id="a" download href="50%.pdf">CV</a>', "broken_link a#a"),
     "NaN beside a guard": (
         WORKS + '<p id="p"></p><script>p.textContent = 0 / 0; p.textContent === "NaN"</script>',
@@ -139,6 +144,7 @@ SOUND = {
     "hover menu": WORKS + '<style>[title="a,b"] ul { display: none } [title="a,b"]:hover ul, .m:hover ul { display: block }</style><div class="m" title="a,b"><button>Menu</button><ul><li>One</ul></div>',
     "tainted canvas": WORKS + """<canvas id="c"></canvas><img src="https://example.com/a.png" onload="c.getContext('2d').drawImage(this, 0, 0)">""",
     "a field named like a method": '<form onsubmit="p.append(1); return false"><input name="matches"><button>Go</button></form><p id="p"></p>',
+    "the route that is showing": WORKS + """<a href="#main">Main</a><script>location.hash = "main"; onhashchange = () => n.title = location.hash</script>""",
     "running loop": WORKS + SPINNER,
     "transition that ends": WORKS + LOOP % "const progress = x / 20; if (progress < 1) requestAnimationFrame(animate)",
 }  # fmt: skip
@@ -248,5 +254,7 @@ async def test_only_grave_accessibility_violations_are_reported(explore):
 
 @pytest.mark.parametrize(("key", "expected"), [("ArrowLeft", []), ("Left", ["dead_control keyboard"])])
 async def test_a_game_must_answer_the_keys_that_its_task_names(explore, key, expected):
-    html = page(WORKS + SPINNER, f'onkeydown = (e) => {{ if (e.key === "{key}") speed = -speed }}')
+    html = page(
+        WORKS + SPINNER, f'onkeydown = (e) => {{ if (e.key === "{key}" && performance.now() > 3000) speed = -speed }}'
+    )
     assert found(await explore(html, Probes(), task=Task(id="t", prompt="Steer with the arrow keys"))) == expected
