@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalray.actors.schedule import ATTEMPTS, Schedule
-from evalray.core.samples import Sample
+from evalray.core.samples import Answer, Sample
 from evalray.core.tasks import Task
 from evalray.pipeline.plan import id_of
 
@@ -33,7 +33,8 @@ def test_only_the_samples_that_kill_workers_are_given_up(fatal, workers, capacit
     assert all(dealt.count(each) == ATTEMPTS for each in hopeless)
 
 
-def test_samples_are_read_only_as_they_are_needed():
-    samples = iter([Sample(model="m", task=Task(id=str(at))) for at in range(10)])
-    assert len(Schedule(samples).take(0, 3)) == 3
-    assert len(list(samples)) == 7
+def test_samples_are_read_a_window_at_a_time_and_the_slowest_start_first():
+    texts = {5: "a longer page", 9: "requestAnimationFrame"}
+    samples = (Sample(model="m", task=Task(id=str(at)), answer=Answer(text=texts.get(at, ""))) for at in range(1000))
+    assert [each.task.id for each in Schedule(samples).take(0, 3)] == ["9", "5", "0"]
+    assert len(list(samples)) == 1000 - 128

@@ -30,6 +30,15 @@ def _conditions(loop: Definition) -> str:
     return " ".join(conditions)
 
 
+def _moves_on(function: Definition) -> bool:
+    """Whether it clears the picture and steps a variable that outlives the call, as only a frame would."""
+    body = function.node.child_by_field_name("body")
+    statements = [text_of(each) for each in body.named_children] if body else []
+    stepped = [found[1] for each in statements if (found := re.match(r"([\w$]+)[\w$.]* ?([-+]=|\+\+)", each))]
+    outer = [name for name in stepped if not re.search(rf"(let|var|const) [^;]*\b{re.escape(name)} ?=", text_of(body))]
+    return bool(outer) and "clearRect" in text_of(body)
+
+
 def _gave_up(loop: Definition, code: Code) -> str | None:
     """For a function that asks for its own next frame."""
     conditions = _conditions(loop)
@@ -52,7 +61,8 @@ def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequen
         meant = bool(at_load or scheduled) and not any(move.is_field or move.kind == "key" for move in callers)
     else:
         redrawn = any(not (move.late or _STARTS.search(move.control.name if move.control else "")) for move in callers)
-        meant = bool(scheduled and not redrawn and _FRAME_NAME.fullmatch(loop.name))
+        framed = (scheduled and _FRAME_NAME.fullmatch(loop.name)) or (at_load and _moves_on(loop))
+        meant = bool(framed and not redrawn)
     return f"{loop.name}() draws one frame and never asks for another" if meant and _DRAWS.search(body) else None
 
 

@@ -74,6 +74,7 @@ BROKEN = {
         + """<a id="a" href="#faq" onclick="document.querySelector(this.hash)?.scrollIntoView(); return false">FAQ</a>""",
         "broken_link a#a",
     ),
+    "a frame by any name": (WORKS + SPINNER.replace("requestAnimationFrame(spin)", ""), "frozen"),
     "missing download": (WORKS + '<a id="a" download href="50%.pdf">CV</a>', "broken_link a#a"),
     "NaN beside a guard": (
         WORKS + '<p id="p"></p><script>p.textContent = 0 / 0; p.textContent === "NaN"</script>',
