@@ -6,7 +6,7 @@ from support.scripted import failures, holds, run, step, task_of, wait
 SOUND = """<!doctype html><html lang="en"><main><h1 id="it" title="yes" style="color: red; --gap: 1px">Total: 12</h1>
 <img alt=""><li>a<li>b<p id="note" hidden>Note</p></main>
 <script>state = 1;
-setInterval(() => (document.body.style.background = ++state % 2 ? "white" : "black"), 400)</script>"""
+setInterval(() => (document.body.style.background = ++state % 2 ? "white" : "black"), 250)</script>"""
 BROKEN = """<!doctype html><body style="color: white"><h2 id="it" title="no">Error: NaN</h2><img><p id="note">Note</p>
 <div style="width: 2000px; height: 1px"></div><script>state = 0; console.error("broken")</script>"""
 # Each passes on the sound page. Beside it, what it expects and what it finds on the broken one.
