@@ -1,6 +1,8 @@
 import tempfile
 from unittest.mock import patch
 
+import pyarrow.parquet as pq
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,6 +55,18 @@ def test_values_that_are_saved_one_by_one_end_in_few_files(location, monkeypatch
     assert len(place.names("stages")) <= 8
     tidy(place, "stages")
     assert (len(place.names("stages")), [early.get(digest(each)) for each in values]) == (1, values)
+
+
+@pytest.mark.parametrize("count", [9, 10, 23, 40])
+def test_a_tidy_store_holds_each_value_once(tmp_path, monkeypatch, count):
+    monkeypatch.setattr(packs, "_FULL_BYTES", 5 * 65)
+    place, values = Folder(str(tmp_path)), [bytes([each]) for each in range(count)]
+    writer = Packs(place, "blobs")
+    for value in values:
+        keep(writer, [value])
+    tidy(place, "blobs")
+    held = [data for path in (tmp_path / "blobs").glob("*.parquet") for data in pq.read_table(path)["data"].to_pylist()]
+    assert sorted(held) == values
 
 
 def test_a_new_process_opens_only_the_packs_that_the_index_lacks(location, monkeypatch):

@@ -8,6 +8,7 @@ import threading
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -39,15 +40,29 @@ def _write(place: Place, folder: str, values: Mapping[str, tuple[str, bytes]], *
 
 def tidy(place: Place, folder: str) -> None:
     """Merge the small packs that workers have left, and publish the index. It may be stopped at any point."""
+    index = Index(place, folder)
+    index.load()
+
+    @lru_cache(maxsize=64)
+    def keys_in(pack: str) -> set[str]:
+        with opened(place, pack) as file:
+            return set(file.read(["digest"], use_threads=False)["digest"].to_pylist())
+
+    def settled(key: str) -> bool:
+        """A worker's last merge leaves behind the packs that it replaced."""
+        return any(not pack.endswith(_SMALL) and key in keys_in(pack) for pack, _ in index.find(key))
+
     small = [f"{folder}/{each}" for each in place.names(folder) if each.endswith(_SMALL)]
     values: _Values = {}
     merged = []
     for name in small if len(small) > 1 else ():
         with suppress(FileNotFoundError), opened(place, name) as file:
-            values |= {row["digest"]: (row["kind"], row["data"]) for row in file.read(use_threads=False).to_pylist()}
+            rows = file.read(use_threads=False).to_pylist()
+            values |= {row["digest"]: (row["kind"], row["data"]) for row in rows if not settled(row["digest"])}
             merged.append(name)
-        if values and ((full := _full(values)) or name == small[-1]):
-            _write(place, folder, values, small=not full)
+        if (full := _full(values)) or name == small[-1]:
+            if values:
+                index.add(_write(place, folder, values, small=not full), sorted(values))
             place.delete(merged)
             values, merged = {}, []
     Index(place, folder).publish()
