@@ -49,6 +49,7 @@ $(VENV)/installed: pyproject.toml constraints.txt | system
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("evalray needs Python 3.11: set PYTHON=")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --compile --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q evalray actors storage
 ifeq ($(DEBIAN),)
 	$(BIN)/playwright install $(if $(shell command -v apt-get),--with-deps) --only-shell chromium
 endif

@@ -1,6 +1,8 @@
 """Arguments and exit codes. Each command imports what it needs when it runs, so that help is instant."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -74,6 +76,9 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """0: done. 1: a fault of ours is left. 2: the input or the set-up is wrong. 130: interrupted."""
+    # Python would search the libraries for garbage while it imports them, and again as it exits.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else argv
     if "run" in words[:1]:  # argparse takes no flag between two overrides
         words = ["run", *sorted(words[1:], key=lambda word: word not in _MULTIRUN)]

@@ -10,7 +10,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class Record(BaseModel):
     """A frozen, validated value that survives a round trip through JSON."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", ser_json_bytes="base64", val_json_bytes="base64", defer_build=True
+    )
 
 
 def well_formed(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import secrets
 import signal
 import subprocess
@@ -10,14 +9,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO
+from contextlib import ExitStack, contextmanager
+from typing import Any
 from unittest.mock import patch
 
-import psutil
 import ray
 from ray._private import ray_constants
 from ray._private.node import Node
+from ray._private.services import start_ray_process
 from ray.job_config import JobConfig
 
 from evalray.actors.scratch import short_root
@@ -30,16 +29,21 @@ _ENVIRONMENT = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     "RAY_worker_niceness": "0",  # or any other program starves the pages towards their deadline
+    "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
 _OBJECT_STORE_BYTES = 200 << 20  # only small messages pass through it
-# Unless it reads "done", we were killed. Ray's workers notice in a moment, but its agents would wait for a minute.
-_JANITOR = """
-while read -r line && [ "$line" != done ]; do agents=$line; done
-[ "$line" = done ] || { kill -9 $agents; sleep 3; }
-rm -rf "$1"
-"""
-_AGENT = re.compile(r"ray::\w+Agent|ray/dashboard/agent\.py|runtime_env/agent/main\.py")
+# Unless it reads "done", we were killed, and Ray's processes need a moment to notice.
+_JANITOR = 'read -r line; [ "$line" = done ] || sleep 3; rm -rf "$1"'
+# A raylet must have its two agents, which take a second to start and serve only metrics, jobs and runtime
+# environments. `cat` stands in for each, and ends with the raylet's pipe. The last of two flags counts.
+_NO_AGENTS = (
+    *(f"--{agent}_agent_command=/bin/sh -c 'exec cat'" for agent in ("dashboard", "runtime_env")),
+    *(
+        f"--{port}_port=-1"
+        for port in ("metrics_agent", "metrics_export", "dashboard_agent_listen", "runtime_env_agent")
+    ),
+)
 
 
 def cores() -> int:
@@ -51,7 +55,7 @@ def cores() -> int:
 @contextmanager
 def embedded(workers: int) -> Iterator[None]:
     with (
-        _janitor() as (folder, janitor),
+        _janitor() as folder,
         # Given a token, Ray does not write one to the user's home.
         ray_environment(_ENVIRONMENT | {"RAY_AUTH_TOKEN": secrets.token_hex(), "TMPDIR": folder}),
     ):
@@ -59,7 +63,6 @@ def embedded(workers: int) -> Iterator[None]:
             _start(workers, folder)
         except Exception as error:  # Ray raises a plain one when the machine is too busy for it
             raise HarnessFault(f"Ray did not start: {error} Repeat the command.") from error
-        print(*_agents(), file=janitor, flush=True)
         yield
 
 
@@ -92,8 +95,8 @@ def initialising() -> Iterator[JobConfig]:
 
 
 @contextmanager
-def _janitor() -> Iterator[tuple[str, IO[str] | None]]:
-    """A temporary folder, and the input of a process that cleans up even after a `kill -9` of this one."""
+def _janitor() -> Iterator[str]:
+    """A temporary folder, which another process removes even after a `kill -9` of this one."""
     folder = tempfile.mkdtemp(prefix="evalray-", dir=short_root())
     janitor = subprocess.Popen(
         ["/bin/sh", "-c", _JANITOR, "sh", folder],
@@ -104,16 +107,14 @@ def _janitor() -> Iterator[tuple[str, IO[str] | None]]:
         start_new_session=True,
     )
     try:
-        yield folder, janitor.stdin
+        yield folder
     finally:
         janitor.communicate("done\n")
 
 
-def _agents() -> Iterator[int]:
-    for each in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            if _AGENT.search(" ".join(each.cmdline())):
-                yield each.pid
+def _without_agents(command: list[str], kind: str, **options: Any) -> object:
+    extra = _NO_AGENTS if kind == ray_constants.PROCESS_TYPE_RAYLET else ()
+    return start_ray_process([*command, *extra], kind, **options)
 
 
 def _start(workers: int, folder: str) -> None:
@@ -124,6 +125,7 @@ def _start(workers: int, folder: str) -> None:
         # addresses where it is. Ray has no setting for that, nor for the two monitors that we do not need.
         for process in ("start_api_server", "start_monitor", "start_log_monitor"):
             starting.enter_context(patch.object(Node, process))
+        starting.enter_context(patch("ray._private.services.start_ray_process", _without_agents))
         ray.init(
             address="local",
             num_cpus=workers,
