@@ -1,8 +1,9 @@
 """V8's own record of which parts of the app's scripts ran. It needs no change to the page.
 
-V8 knows a script by a number. Only the debugger tells its text, and only while its document is around.
+V8 knows a script by a number. The debugger tells its text, but only while its document is around.
 """
 
+import asyncio
 import contextlib
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -54,8 +55,31 @@ class Profiler:
     async def identify_handlers(self) -> None:
         """For a document that is about to go. Inline handlers are often of one length, so they need their text."""
         await self._take()
-        if any(script.is_handler and not script.sought for script in self._scripts.values()):
+        if self._unknown_handlers():
+            with contextlib.suppress(ProtocolError):
+                await self._ask_elements()
+        if self._unknown_handlers():
             await self._identify()
+
+    def _unknown_handlers(self) -> dict[str, _Script]:
+        return {number: each for number, each in self._scripts.items() if each.is_handler and not each.sought}
+
+    async def _ask_elements(self) -> None:
+        """Those still in the page spare us the debugger, after which V8 compiles every script again."""
+        unknown, send = self._unknown_handlers(), self._session.send
+        lengths = sorted({each.length for each in unknown.values()})
+        reply = await send("Runtime.evaluate", expression=f"__evalray.inlineHandlers({lengths})", silent=True)
+        if "exceptionDetails" in reply:
+            return
+        listed = await send("Runtime.getProperties", objectId=reply["result"]["objectId"], ownProperties=True)
+        items = [each["value"] for each in listed["result"] if each["name"].isdigit()]
+        asked = [send("Runtime.getProperties", objectId=each["objectId"], ownProperties=True) for each in items[1::2]]
+        for text, about in zip(items[::2], await asyncio.gather(*asked), strict=True):
+            for each in about.get("internalProperties", ()):
+                if each["name"] == "[[FunctionLocation]]" and (
+                    script := unknown.get(each["value"]["value"]["scriptId"])
+                ):
+                    script.text, script.sought = text["value"], True
 
     async def report(self, into: Executions, *, going_on: bool = False) -> None:
         """If the document is `going_on`, the debugger stays on: turning it off ends V8's counting of branches."""

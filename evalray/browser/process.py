@@ -61,6 +61,8 @@ _FLAGS = (
     "SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,IsolateSandboxedIframes",
     "--enable-features=NetworkServiceInProcess2",
     "--allow-pre-commit-input",
+    # V8 would parse a library again for each stack trace through it. The hints are for scripts.runtime.
+    "--js-flags=--no-enable-lazy-source-positions --compile-hints-magic",
     "--disable-ipc-flooding-protection",
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",

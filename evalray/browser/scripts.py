@@ -39,9 +39,12 @@ def _expression(name: str) -> str:
 
 
 def runtime(config: Mapping[str, object]) -> str:
-    """The script that runs before the page's first."""
+    """The script that runs before the page's first.
+
+    Its first line has V8 compile all of it at once. A tab does that before coverage starts, so that none of it counts.
+    """
     parts = ",\n".join(_expression(name) for name in _PARTS)
-    return f"({_expression('boot')})({json.dumps(config)}, [{parts}]);"
+    return f"//# allFunctionsCalledOnLoad\n({_expression('boot')})({json.dumps(config)}, [{parts}]);"
 
 
 def accessibility_audit() -> str:

@@ -140,13 +140,13 @@ class Tab:
                 send("Runtime.addBinding", name="__evalraySend"),
                 send("Fetch.enable"),
                 send("Profiler.enable"),
-                send("Profiler.startPreciseCoverage", callCount=True, detailed=True),
                 send("Emulation.setFocusEmulationEnabled", enabled=True),
                 send("Emulation.setTimezoneOverride", timezoneId=settings.timezone),
                 send("Emulation.setLocaleOverride", locale=settings.locale),
                 send("Animation.setPlaybackRate", playbackRate=0 if self._virtual else 1),
                 send("Page.setInterceptFileChooserDialog", enabled=True),
-                send("Page.addScriptToEvaluateOnNewDocument", source=scripts.runtime(config)),
+                send("Page.addScriptToEvaluateOnNewDocument", source=scripts.runtime(config), runImmediately=True),
+                send("Profiler.startPreciseCoverage", callCount=True, detailed=True),
                 self._set_viewport(VIEWPORT),
             )
         except BaseException:

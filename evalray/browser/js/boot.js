@@ -10,6 +10,7 @@
     delete window.__evalraySend;
     return;
   }
+  if (location.href === "about:blank") return; // a new tab only compiles us
   const ray = { config };
   for (const part of parts) part(ray, window);
   Object.defineProperty(window, "__evalray", { value: ray });

@@ -148,9 +148,16 @@
       : ray.listensTo(target, types) || (target !== window && reactHandlers(target, types).length > 0);
 
   const gesturesOf = (...targets) =>
-    ["click", "hover", "drag", "dblclick", "contextmenu", "wheel", "scroll", "keys"].filter((name) =>
-      targets.some((target) => handles(target, GESTURES[name])),
-    );
+    Object.keys(GESTURES).filter((name) => targets.some((target) => handles(target, GESTURES[name])));
+
+  // Most elements have no listener. Spelt out, the handlers of GESTURES are read ten times as fast as by name.
+  const mayListen = (it) =>
+    ray.hadListeners(it) ||
+    ray.heard.has("dragexit") ||
+    (it.onclick ?? it.ondblclick ?? it.oncontextmenu ?? it.onwheel ?? it.onscroll) ||
+    (it.onmousedown ?? it.onmouseup ?? it.onmouseenter ?? it.onmouseover ?? it.onmousemove) ||
+    (it.onpointerdown ?? it.onpointerup ?? it.onpointerenter ?? it.onpointerover ?? it.onpointermove) ||
+    (it.onkeydown ?? it.onkeyup ?? it.onkeypress);
 
   const kindsOf = (element, hovers) => {
     if (element.matches(PLOT)) return { kinds: ["hover", "drag"], native: null };
@@ -158,7 +165,8 @@
     const kinds = new Set(native ? [native] : []);
     // A canvas is often driven from listeners on its container or on the window.
     const around = element.localName === "canvas" ? [parentOf(element), document.body, document, window] : [];
-    for (const name of gesturesOf(element, ...around.filter((each) => each))) kinds.add(name);
+    if (around.length || mayListen(element))
+      for (const name of gesturesOf(element, ...around.filter((each) => each))) kinds.add(name);
     if (native && native !== "click") for (const name of ["click", "drag"]) kinds.delete(name);
     if (element.localName === "canvas" || native === "click") kinds.delete(native ? "drag" : "scroll");
     if (element.getAttribute("draggable") === "true") kinds.add("drop").delete("drag");

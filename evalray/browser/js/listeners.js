@@ -1,5 +1,6 @@
 // Which events the page listens to, and where. The listeners themselves are left as they are.
-(ray, { Map, Set, WeakMap }) => {
+(ray, { Function, Map, Set, WeakMap }) => {
+  const MAX_HANDLERS = 60;
   const byTarget = new WeakMap();
   const WITH_A_FRAME = /^(scroll|animation|transition)/;
   ray.heard = new Set();
@@ -11,10 +12,31 @@
   /** The types that have a listener on the target itself, by either means of adding one. */
   ray.listensTo = (target, types) =>
     types.some((type) => byTarget.get(target)?.get(type)?.size > 0 || target[`on${type}`]);
+  ray.hadListeners = (target) => byTarget.has(target);
   ray.listenersOf = (target, type) => [...(byTarget.get(target)?.get(type) ?? [])];
 
   /** Every type that has a listener on the target. */
   ray.typesOf = (target) => [...(byTarget.get(target) ?? [])].filter(([, some]) => some.size).map(([type]) => type);
+
+  const compiles = (text) => {
+    try {
+      return new Function(text);
+    } catch {
+      return false;
+    }
+  };
+
+  /** Inline handlers of the given lengths: each one's text, then its function. To read a bad one would raise its error. */
+  ray.inlineHandlers = (lengths) =>
+    ray
+      .liveRoots()
+      .flatMap((root) => [...root.querySelectorAll("*")])
+      .flatMap((element) => [...element.attributes])
+      .filter(({ name, value }) => name.startsWith("on") && lengths.includes(value.length) && name in window)
+      .slice(0, MAX_HANDLERS)
+      .flatMap(({ name, value, ownerElement: element }) =>
+        compiles(value) && `${element[name]}`.endsWith(`{\n${value}\n}`) ? [value, element[name]] : [],
+      );
 
   /** Take away the target's listeners of a type. */
   const { removeEventListener } = window.EventTarget.prototype;

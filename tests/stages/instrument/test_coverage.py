@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 
 from evalray.stages.explore import FirstLook, ScriptedChecks
@@ -90,6 +92,28 @@ async def test_a_handler_counts_after_its_document_is_collected(open_tab):
         await tab.page.session.send("HeapProfiler.collectGarbage")
     [file] = measure_coverage(tab.visit.app, tab.visit.executions)
     assert counts(file) == ((1, 2), (2, 3))
+
+
+@pytest.mark.parametrize(("then", "debugged"), [("0", False), ("a.remove()", True), ("a.onclick = b.onclick", True)])
+async def test_handlers_of_one_length_are_told_apart_and_need_the_debugger_only_once_gone(open_tab, then, debugged):
+    page = '<p id="a" onclick="go(1)">\n<p id="b" onclick="go(2)">\n<p onclick="go(((">\n<script>go = Number</script>'
+    async with open_tab(page) as tab:
+        await value(tab, f"(a.click(), {then}, 0)")
+        with patch.object(tab.page.session, "send", wraps=tab.page.session.send) as send:
+            await tab.load()
+    [file] = measure_coverage(tab.visit.app, tab.visit.executions)
+    assert file.functions_not_run == ("onclick:2", "onclick:3")
+    assert any(call.args == ("Debugger.enable",) for call in send.call_args_list) is debugged
+    assert not tab.visit.journal.logs
+
+
+async def test_only_the_app_pays_for_counting_branches(open_tab):
+    async with open_tab("<script>if (window.a) b()</script>") as tab:
+        await tab.load()
+        scripts = (await tab.page.session.send("Profiler.takePreciseCoverage"))["result"]
+    ours = max(scripts, key=lambda each: len(each["functions"]))
+    assert not any(each["isBlockCoverage"] for each in ours["functions"])
+    assert [each["functions"][0]["isBlockCoverage"] for each in scripts if each["url"]] == [True]
 
 
 async def test_modules_count_and_libraries_and_data_do_not(coverage):
