@@ -15,6 +15,12 @@ class ProtocolError(Exception):
     """Chromium answered a command with an error."""
 
 
+def seen(reply: asyncio.Future[Any]) -> None:
+    """A reply that nobody awaits may be an error, which asyncio would otherwise log."""
+    if not reply.cancelled():
+        reply.exception()
+
+
 class Session:
     """Commands to, and events from, the browser or one of its targets."""
 
@@ -28,8 +34,7 @@ class Session:
     def send(self, method: str, **params: object) -> asyncio.Future[Json]:
         """Write the command at once, so that several can be in flight before the first is awaited."""
         reply: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
-        # A reply that nobody awaits may be an error, which asyncio would otherwise log.
-        reply.add_done_callback(lambda done: done.cancelled() or done.exception())
+        reply.add_done_callback(seen)
         if self.failure:
             reply.set_exception(self.failure)
         else:

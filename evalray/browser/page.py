@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 from evalray.browser.assets import Assets
-from evalray.browser.cdp import Json, ProtocolError, Session
+from evalray.browser.cdp import Json, ProtocolError, Session, seen
 from evalray.browser.console import Console
 from evalray.browser.executions import Profiler
 from evalray.browser.journal import Journal
@@ -20,6 +20,7 @@ from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App
 
 _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
+_SKIP_SECONDS = 2
 _WATCH_SECONDS = 0.25
 _PATIENCE = 8  # deadlines on the wall clock, for a page that is stuck without using the CPU
 _REPORTED = ("dialog", "download", "window", "exit")
@@ -46,6 +47,7 @@ class Page:
         self._world: int | None = None  # the main frame's JavaScript context
         self._hear()
         self._loading: asyncio.Future[None] | None = None
+        self._ahead = 0  # seconds by which the frames lead the real clock
         self._drawing = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         session.listeners |= {
@@ -112,14 +114,24 @@ class Page:
         """Run one real frame without painting it. Only a stepped browser needs telling."""
         if self._browser.stepped:
             async with self._drawing:
-                await self.session.send("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
+                await self._frame(noDisplayUpdates=True)
+
+    async def skip_ahead(self) -> None:
+        """Run the browser's own animations to their end: one frame starts them, and the next comes much later."""
+        await self.draw()
+        self._ahead += _SKIP_SECONDS
+        await self.draw()
+
+    def _frame(self, **options: object) -> asyncio.Future[Json]:
+        when = {"frameTimeTicks": (time.monotonic() + self._ahead) * 1000} if self._ahead else {}
+        return self.session.send("HeadlessExperimental.beginFrame", **when, **options)
 
     async def capture(self) -> bytes:
         if not self._browser.stepped:
             return base64.b64decode((await self.session.send("Page.captureScreenshot", **_JPEG))["data"])
         async with self._drawing:
             for _ in range(20):  # the first frames after a load or a resize can come back empty
-                frame = await self.session.send("HeadlessExperimental.beginFrame", screenshot=_JPEG)
+                frame = await self._frame(screenshot=_JPEG)
                 if frame.get("screenshotData"):
                     return base64.b64decode(frame["screenshotData"])
         raise HarnessFault("the browser drew no screenshot")
@@ -134,6 +146,7 @@ class Page:
     async def drawing_until(self, done: Awaitable[Any], *, needs_a_frame: bool = False) -> None:
         """A pointer move is delivered only with a frame, unless other input follows it."""
         waited = asyncio.ensure_future(done)
+        waited.add_done_callback(seen)  # a frame may fail first
         if needs_a_frame:
             await self.draw()
         while not (await asyncio.wait([waited], timeout=0.005 if needs_a_frame else 1))[0]:

@@ -59,7 +59,8 @@ _FLAGS = (
     "--disable-site-isolation-trials",
     "--disable-features=RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,PaintHolding,"
     "SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,IsolateSandboxedIframes",
-    "--enable-features=NetworkServiceInProcess2",
+    # An async script runs once the page is parsed, and not whenever it happens to arrive.
+    "--enable-features=NetworkServiceInProcess2,DelayAsyncScriptExecution:delay_async_exec_delay_type/finished_parsing",
     "--allow-pre-commit-input",
     # V8 would parse a library again for each stack trace through it. The hints are for scripts.runtime.
     "--js-flags=--no-enable-lazy-source-positions --compile-hints-magic",

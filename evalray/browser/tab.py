@@ -257,7 +257,8 @@ class Tab:
         await self.react()
 
     async def screenshot(self) -> Screenshot:
-        await self.call("webgl.flush")
+        if await self.call("pose"):
+            await self.page.skip_ahead()
         await self.page.network.quiet()
         return Screenshot(await self.page.capture())
 

@@ -251,3 +251,27 @@ async def test_the_caret_does_not_blink(open_tab):
             pictures.add((await tab.screenshot()).jpeg)
         assert await value(tab, "document.activeElement.localName") == "input"
     assert len(pictures) == 1
+
+
+async def test_the_bubble_on_an_invalid_field_is_never_caught_fading(open_tab):
+    shown, hidden = set(), set()
+    async with open_tab("<form><input required style='outline: 0'></form>") as tab:
+        for pause in (0, 0.05, 0.2):
+            await tab.load()
+            for script, pictures in (("reportValidity()", shown), ("elements[0].blur()", hidden)):
+                await value(tab, f"document.forms[0].{script}")
+                await tab.react()
+                await asyncio.sleep(pause)
+                pictures.add((await tab.screenshot()).jpeg)
+    assert (len(shown), len(hidden), len(shown | hidden)) == (1, 1, 2)
+
+
+@pytest.mark.parametrize(("other", "flags"), [("", set()), ("<script defer src=b.js></script>", {"async script"})])
+async def test_an_async_script_waits_for_the_parser_on_every_load(open_tab, other, flags):
+    page = "<script>order = []</script><script async src=a.js></script><script src=b.js></script>"
+    page += f"{'<p>x' * 5000}<script>order.push('inline')</script>{other}"
+    async with open_tab({"index.html": page, "a.js": "order.push('async')", "b.js": ""}) as tab:
+        for _ in range(4):
+            assert await value(tab, "order") == ["inline", "async"]
+            await tab.load()
+        assert tab.visit.journal.real_time == flags

@@ -135,6 +135,18 @@
     });
   };
 
+  // The browser's own bubble on an invalid field fades in and out by the real clock.
+  let bubble = null; // its field
+  const watchBubbles = (win) => win.addEventListener("invalid", (event) => (bubble = event.target), true);
+
+  /** Get ready for a screenshot. Returns whether a bubble may be fading. */
+  ray.pose = () => {
+    ray.webgl.flush();
+    const fading = bubble !== null;
+    if (!bubble?.ownerDocument.activeElement?.matches(":invalid")) bubble = null;
+    return fading;
+  };
+
   const patchUncontrolled = (win) => {
     const seen = new Set();
     const flag = (cause) => seen.has(cause) || (seen.add(cause), ray.report("real_time", cause));
@@ -150,10 +162,14 @@
     const asks = (call, self, args) => expectAnswer(call.apply(self, args));
     ray.wrap(win.Worker.prototype, "postMessage", asks);
     ray.wrap(win.ServiceWorkerContainer?.prototype, "register", asks);
+    win.addEventListener("DOMContentLoaded", () => {
+      const late = win.document.querySelectorAll("script[src]:is([async], [defer]), script[type=module]");
+      if (late.length > 1 && [...late].some((each) => each.async)) flag("async script");
+    });
     win.addEventListener("playing", () => flag("media"), true);
     for (const name of ["getByteFrequencyData", "getByteTimeDomainData", "getFloatFrequencyData"])
       ray.wrap(win.AnalyserNode.prototype, name, (call, node, args) => (flag("audio"), call.apply(node, args)));
   };
 
-  if (ray.config.virtual) ray.patches.push(patchWork, patchUncontrolled);
+  if (ray.config.virtual) ray.patches.push(patchWork, watchBubbles, patchUncontrolled);
 };
