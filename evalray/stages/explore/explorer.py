@@ -19,7 +19,7 @@ from evalray.stages.explore.deadline import Deadline
 from evalray.stages.explore.symptoms import symptoms, with_evidence
 from evalray.stages.instrument import measure_coverage
 
-VERSION = 1
+VERSION = 2
 _ATTEMPTS = 3
 
 
