@@ -92,7 +92,7 @@ async def by_istanbul(app: App, task: Task, pool: BrowserPool, assets: Assets, f
     instrumented = App(files={app.entry: made["page"].encode()}, entry=app.entry)
     tab: CountingTab
     async with pool.lease() as browser, (tab := CountingTab(Visit(browser, assets, instrumented))):
-        trace = await ScriptedChecks()(tab, task)
+        trace = await ScriptedChecks()(tab, task, Models())
     hits = Counter(hit[0] for hit in tab.hits)
     functions, statements = (Share(hits[kind], made["totals"][kind]) for kind in "fs")
     return Measurement(functions, statements, [check.passed for check in trace.checks])

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from evalray.storage.reader import Reader
@@ -31,8 +32,8 @@ def queries(location: str) -> None:
         for turn, row in zip(("first", "next"), chosen.to_pylist(), strict=True):
             *sample, screenshot = row.values()
             for table in ("steps", "answers"):
-                timed(f"{turn} sample's {table}", lambda it=table, key=sample: reader.query(f"FROM {it} {_ONE}", key))
-            timed(f"{turn} screenshot", lambda it=screenshot: reader.evidence(it))
+                timed(f"{turn} sample's {table}", partial(reader.query, f"FROM {table} {_ONE}", sample))
+            timed(f"{turn} screenshot", partial(reader.evidence, screenshot))
 
 
 def export(location: str, folder: Path) -> None:

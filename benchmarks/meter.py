@@ -22,7 +22,7 @@ class Reading:
     wall: float
     cpu: float
     cpu_by_process: Counter[str]  # in milliseconds; sampled, so each process's last moments are missing
-    memory: list[float]  # the tree's proportional set size in MB, over time
+    memory: list[int]  # the tree's proportional set size in MB, over time
     actor_memory: float  # the peak of one actor with its browsers
     processes: list[int]  # how many there are, over time
 

@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from evalray.formats import read_responses
+from evalray.formats import Response, read_responses
 from evalray.stages.generate.extract import source_files
 
 INSTALL = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"]
@@ -19,7 +19,7 @@ SANDBOX = "bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session --
 SYSTEM = [word for path in ("/usr", "/bin", "/lib", "/lib64") for word in ("--ro-bind-try", path, path)]
 
 
-def verdict(response) -> str:
+def verdict(response: Response) -> str:
     with tempfile.TemporaryDirectory() as folder:
         for name, data in source_files(response.answer).items():
             if Path(name).name not in (".npmrc", "package-lock.json", "npm-shrinkwrap.json"):

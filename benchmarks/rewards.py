@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -18,7 +19,7 @@ from evalray.rewards import Reward
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def rows(location: Path) -> list[dict]:
+def rows(location: Path) -> list[dict[str, Any]]:
     paths = sorted(filter(is_table, location.iterdir())) if location.is_dir() else [location]
     return [dict(cells) for path in paths for _, cells in read_table(path)]
 

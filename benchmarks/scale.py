@@ -84,8 +84,8 @@ def main() -> None:
         _timed("resume with nothing left", "run", *overrides)
         _timed("per-model summary", "sql", str(store), "FROM summary")
         ours = [tuple(row.values()) for row in api.sql(store, _COUNTS.format("samples")).to_pylist()]
-        plain = duckdb.sql(_COUNTS.format(f"read_parquet('{store}/samples/*.parquet')")).fetchall()
-        checks = duckdb.sql(f"SELECT count(*) FROM read_parquet('{store}/checks/*.parquet')").fetchall()[0][0]
+        plain = duckdb.execute(_COUNTS.format(f"read_parquet('{store}/samples/*.parquet')")).fetchall()
+        checks = duckdb.execute(f"SELECT count(*) FROM read_parquet('{store}/checks/*.parquet')").fetchall()[0][0]
         assert plain == ours and sum(row[1] for row in plain) == checks == arguments.samples, (plain, ours, checks)
         print(f"plain DuckDB gets the same counts and means: {plain}")
         files = [each.stat().st_size for each in store.rglob("*") if each.is_file()]

@@ -29,7 +29,7 @@ def _write_inputs(path: Path, apps: int) -> None:
             print(json.dumps(tasks[page.stem] | {"id": str(number), "response": own}), file=file)
 
 
-def _thirds(values: list[float]) -> str:
+def _thirds(values: list[int]) -> str:
     parts = [values[len(values) * at // 3 : len(values) * (at + 1) // 3] for at in range(3)]
     return ", ".join(f"{statistics.median(part):.0f} (peak {max(part):.0f})" for part in parts)
 

@@ -12,6 +12,7 @@ import time
 import uuid
 from collections import defaultdict
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -75,7 +76,7 @@ class Maker:
         ending = "" if like else "</script>"
         return f"<!doctype html>\n<title>{title}</title>\n<h1>Synthetic</h1>\n<script>{script}{ending}"
 
-    def sample(self, number: int, rows: dict[str, list], earlier: str | None) -> str:
+    def sample(self, number: int, rows: dict[str, list[Any]], earlier: str | None) -> str:
         """Adds its rows, but for the steps. One page in 50 nearly repeats the one before, and a third are repaired."""
         chance, model = self.chance, list(MODELS)[number % len(MODELS)]
         whose = {"model": model, "task_id": f"task-{number // len(MODELS):06}", "sample": 0}
@@ -106,7 +107,7 @@ class Maker:
             rows[table] += [whose | each for each in some]
         return page
 
-    def _evidence(self, own: dict[str, list], score: float, picture: str) -> None:
+    def _evidence(self, own: dict[str, list[Any]], score: float, picture: str) -> None:
         chance = self.chance
         own["checks"] += [
             {"check_id": f"c{at}", "name": "Made up", "weight": 1, "passed": chance.random() < score / 100}
@@ -124,7 +125,7 @@ class Maker:
         tokens = {"prompt_tokens": 200, "completion_tokens": 7000, "cost": 0.01, "seconds": 30}
         own["model_calls"].append({"role": "generator", "called_model": "synthetic", "text": "…"} | tokens)
 
-    def steps(self, samples: list[dict]) -> str:
+    def steps(self, samples: list[dict[str, Any]]) -> str:
         """By column, since there are ten million."""
         owners = pa.Table.from_pylist(samples).select(["model", "task_id", "sample", "screenshot"])
         rows = owners.take(np.repeat(np.arange(len(samples)), STEPS))
@@ -159,7 +160,7 @@ def make(location: str, samples: int, *, finished: bool = True, batch: int = BAT
         tasks = [maker.task(number) for number in range(-(-samples // len(MODELS)))]
         committer.commit(write_parts(store, RUN, {"tasks": tasks}))
         for start in range(0, samples, batch):
-            rows = defaultdict(list)
+            rows: dict[str, list[Any]] = defaultdict(list)
             for number in range(start, min(start + batch, samples)):
                 page = maker.sample(number, rows, page)
             for packs in (maker.apps, maker.blobs):

@@ -68,10 +68,17 @@ def main() -> None:
     pages = _pages(arguments.store)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_executable(None).path)
-        command = [Path(sys.executable).with_name("evalray"), "view", arguments.store, "--votes", f"{folder}/v.jsonl"]
+        command = [
+            str(Path(sys.executable).with_name("evalray")),
+            "view",
+            arguments.store,
+            "--votes",
+            f"{folder}/v.jsonl",
+        ]
         started = time.monotonic()
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as viewer:
             try:
+                assert viewer.stdout
                 origin, token = viewer.stdout.readline().strip().split("/?")
                 print(f"The address came after {time.monotonic() - started:.1f} s.\n")
                 print(f"{'seconds':24} {'first':>6} {'later':>6} {'CPU first':>10} {'CPU later':>10}")
