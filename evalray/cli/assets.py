@@ -22,7 +22,10 @@ def command(overrides: list[str]) -> int:
         sources = asyncio.run(warm_cache(config))
     counts = Counter(sources.values())
     parts = [f"{counts[source]} {meaning}" for source, meaning in _MEANINGS.items() if counts[source]]
-    print(f"{len(sources) - counts['installed']} addresses: {', '.join(parts) or 'nothing to cache'}.")
+    if parts:
+        print(f"{len(sources) - counts['installed']} addresses: {', '.join(parts)}.")
+    else:
+        print("No app names an outside address. Any tools of the recipe's own are cached.")
     for url in (url for url, source in sources.items() if source == "unavailable"):
         print(f"  cannot be supplied: {printable(url)}")
     if counts["installed"]:
