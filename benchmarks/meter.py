@@ -57,8 +57,10 @@ def _machine_cpu() -> float:
     return times.user + times.nice + times.system + times.irq + times.softirq
 
 
-def measure(command: Sequence[str], folder: Path, environment: Mapping[str, str] = {}) -> Reading:
-    """Run a command in a folder, with its output in `log.txt` there."""
+def measure(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str] = {}, *, sampled: bool = True
+) -> Reading:
+    """Run a command in a folder, with its output in `log.txt` there. Sampling its processes takes a little CPU."""
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans come to us, so that they are sampled and waited for
     spent: dict[int, tuple[str, float]] = {}
     memory, processes, actor_memory = [], [], 0.0
@@ -68,6 +70,8 @@ def measure(command: Sequence[str], folder: Path, environment: Mapping[str, str]
     with os.fdopen(os.pidfd_open(child.pid)) as ended:
         while not select.select([ended], [], [], _SAMPLE_SECONDS)[0]:
             _collect_orphans(child.pid)
+            if not sampled:
+                continue
             sizes = _sample(spent)
             memory.append(sizes.total())
             processes.append(len(psutil.Process().children(recursive=True)))

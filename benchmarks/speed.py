@@ -54,11 +54,15 @@ def _report(name: str, reading: Reading, apps: int) -> None:
     )
 
 
+def _command(recipe: str, cores: int | None) -> list[str]:
+    pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+    return [*pinned, _EVALRAY, "run", "responses=items.jsonl", "store=store", f"recipe={recipe}"]
+
+
 def ours(scratch: Path, items: Sequence[Item], recipe: str, cores: int | None = None) -> Reading:
     folder = _folder(scratch, items)
-    pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
-    reading = measure([*pinned, _EVALRAY, "run", "responses=items.jsonl", "store=store", f"recipe={recipe}"], folder)
-    _report(f"evalray {recipe}, {len(items)} apps" + (f", {cores} core" if cores else ""), reading, len(items))
+    reading = measure(_command(recipe, cores), folder)
+    _report(f"evalray {recipe}, {len(items)} apps", reading, len(items))
     stored = sum(path.stat().st_size for path in (folder / "store").rglob("*") if path.is_file())
     (scored,) = api.sql(folder / "store", "SELECT sum(scored)::INT AS n FROM summary")["n"].to_pylist()
     print(f"    {scored} scored, {stored / len(items) / 1000:.0f} KB an app, peak {reading.actor_memory} MB an actor")
@@ -84,9 +88,19 @@ def compare(scratch: Path, items: Sequence[Item], options: argparse.Namespace) -
         print(f"== recipe={recipe} is {best / own.wall:.1f} times HTMLCure's {mode}\n")
 
 
+def by_cores(scratch: Path, items: Sequence[Item], recipe: str) -> float:
+    """Returns the time on two. Nothing is sampled, since only a run on one core leaves the meter a core of its own."""
+    walls: dict[int, list[float]] = {1: [], 2: []}
+    for cores in (1, 2, 2, 1):  # so that a drift in the machine's speed cancels
+        walls[cores].append(measure(_command(recipe, cores), _folder(scratch, items), sampled=False).wall)
+        print(f"evalray {recipe}, cores={cores}: {walls[cores][-1]:.1f} s", flush=True)
+    one, two = map(statistics.mean, walls.values())
+    print(f"== two cores give {one / two:.2f} times one\n")
+    return two
+
+
 def scale(scratch: Path, items: Sequence[Item], recipe: str) -> None:
-    one, two = (ours(scratch, items, recipe, cores) for cores in (1, 2))
-    print(f"== two cores give {one.wall / two.wall:.2f} times one\n")
+    two = by_cores(scratch, items, recipe)
     # Each copy differs, because identical apps are evaluated once.
     copies = [
         each
@@ -97,7 +111,7 @@ def scale(scratch: Path, items: Sequence[Item], recipe: str) -> None:
     many = ours(scratch, copies, recipe, 2)
     third = len(many.memory) // 3
     levels = [round(statistics.median(many.memory[at : at + third])) for at in (0, third, 2 * third)]
-    print(f"== ten times the apps take {many.wall / two.wall:.1f} times as long; memory by thirds: {levels} MB\n")
+    print(f"== ten times the apps take {many.wall / two:.1f} times as long; memory by thirds: {levels} MB\n")
 
 
 def start_up(scratch: Path) -> None:
