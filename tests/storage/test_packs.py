@@ -77,7 +77,9 @@ def test_a_new_process_opens_only_the_packs_that_the_index_lacks(location, monke
         keep(writer, [value])
     tidy(place, "blobs")
     keep(writer, [b"d"])
-    assert index.Index(place, "blobs").refresh() == 1
+    with patch.object(index, "_listed_in", wraps=index._listed_in) as opened:
+        index.Index(place, "blobs").refresh()
+    assert opened.call_count == 1
     assert [Packs(place, "blobs").get(digest(each)) for each in (b"a", b"d")] == [b"a", b"d"]
 
 

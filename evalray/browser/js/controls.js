@@ -150,7 +150,7 @@
   const gesturesOf = (...targets) =>
     Object.keys(GESTURES).filter((name) => targets.some((target) => handles(target, GESTURES[name])));
 
-  // Most elements have no listener. Spelt out, the handlers of GESTURES are read ten times as fast as by name.
+  // Most elements have no listener. Spelt out, the handlers of GESTURES are quicker to read than by name.
   const mayListen = (it) =>
     ray.hadListeners(it) ||
     ray.heard.has("dragexit") ||

@@ -52,6 +52,7 @@ class Index:
         self._numbers: dict[str, int] = {}
         self._segments: list[_Segment] = []  # each under half the size of the one before
         self._changing, self._refreshing = threading.Lock(), threading.Lock()
+        self._unpublished = 0  # packs that were added one by one
         self.loaded = False
 
     def find(self, key: str) -> list[tuple[str, int]]:
@@ -76,6 +77,7 @@ class Index:
                 self._numbers[pack] = number = len(self._packs)
                 self._packs.append(pack)
                 fresh.append((packs[pack], np.arange(len(packs[pack]), dtype=np.uint64) + np.uint64(number << 32)))
+            self._unpublished += len(fresh)
             segments = list(self._segments)
             while segments and len(segments[-1][0]) <= 2 * sum(len(each[0]) for each in fresh):
                 fresh.append(segments.pop())
@@ -97,12 +99,12 @@ class Index:
         if not self.loaded:
             self.refresh()
 
-    def refresh(self) -> int:
-        """See what other processes have saved and merged. Returns how many packs were opened."""
+    def refresh(self) -> None:
+        """See what other processes have saved and merged."""
         with self._refreshing:
             if not self.loaded and not self._packs:
                 self._read_published()
-            opened_packs, missed, gone = 0, set[str](), None
+            missed, gone = set[str](), None
             while gone != missed:  # a pack that went while we looked was merged into one that we may not have seen
                 with self._changing:
                     known, gone = set(self._numbers), missed
@@ -113,9 +115,7 @@ class Index:
                 self._add({pack: each for pack, each in keys.items() if each is not None})
                 self.forget(known - there)
                 missed = {pack for pack, each in keys.items() if each is None}
-                opened_packs += len(fresh)
             self.loaded = True
-            return opened_packs
 
     def _read_published(self) -> None:
         with suppress(FileNotFoundError, StoreError), opened(self._place, f"{self._folder}/_index") as file:
@@ -125,7 +125,8 @@ class Index:
             self._segments = [(rows["prefix"].to_numpy(), rows["place"].to_numpy())]
 
     def publish(self) -> None:
-        if self.refresh() >= _WORTH_PUBLISHING:
+        self.refresh()
+        if self._unpublished >= _WORTH_PUBLISHING:
             prefixes, places = self._joined(self._segments)
             rows = pa.table({"prefix": prefixes, "place": places}, metadata={_PACKS: json.dumps(self._packs)})
             write_table(self._place, f"{self._folder}/_index", rows, over=ANY, use_dictionary=False)

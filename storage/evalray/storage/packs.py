@@ -65,7 +65,7 @@ def tidy(place: Place, folder: str) -> None:
                 index.add(_write(place, folder, values, small=not full), sorted(values))
             place.delete(merged)
             values, merged = {}, []
-    Index(place, folder).publish()
+    index.publish()
 
 
 class Packs:
