@@ -37,6 +37,8 @@ class Answer(Record):
     reasoning: str | None = None
     finish_reason: str | None = None
     files: dict[str, bytes] = {}  # by relative POSIX path, sorted; a lone page is "index.html"
+    # What a server reported in place of an answer. Left out when None, as a run is named by its answers' content.
+    error: str | None = Field(None, exclude_if=lambda error: error is None)
 
 
 class Sample(Record):
