@@ -2,7 +2,10 @@
 
 import posixpath
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
+
+from evalray.core.keys import digest
 
 Source = Literal["package", "cdn", "stand_in", "not_found", "unavailable"]
 
@@ -62,6 +65,11 @@ class Asset:
     def verbatim(self) -> bool:
         """Whether these are the real host's bytes, so that a correct `integrity` attribute holds."""
         return self.source in ("package", "cdn") and not self.built
+
+    @cached_property
+    def identity(self) -> tuple[object, ...]:
+        """All of it that a page can tell."""
+        return self.source, self.status, self.content_type, self.location, digest(self.body)
 
     @classmethod
     def redirect(cls, location: str, source: Source, detail: str) -> Self:

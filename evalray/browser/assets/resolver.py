@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from evalray.browser.assets.asset import TEXT, Asset, Missing, NotFound, Unavail
 from evalray.browser.assets.bundler import Bundler
 from evalray.browser.assets.cache import Cache, default_root
 from evalray.browser.assets.discovery import Link, survey
+from evalray.browser.assets.lockfiles import Pins, read_pins
 from evalray.browser.assets.memory import Memory, Request
 from evalray.browser.assets.modules import module
 from evalray.browser.assets.npm import Npm
@@ -21,9 +22,11 @@ from evalray.browser.assets.packages import Packages
 from evalray.browser.assets.specs import Spec
 from evalray.browser.assets.tailwind import play_cdn
 from evalray.browser.assets.trees import Tree, Trees
+from evalray.core import traces
+from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
-from evalray.core.samples import App
+from evalray.core.samples import App, Backend
 
 # Raise this when some address gets a different answer: it is part of the key of every stored result.
 VERSION = 1
@@ -87,6 +90,13 @@ class Assets:
                     answers.setdefault(link.url, asset)
         return list(answers.items())
 
+    async def fingerprint(self, app: App, requests: Iterable[traces.Request]) -> str:
+        """A key of what a trace's outside requests, and the app's server, would be given now. Misses count too."""
+        outside = sorted({(each.url, each.kind) for each in requests if each.source != "app"})
+        answers = await asyncio.gather(*(self.resolve(url, kind) for url, kind in outside))
+        server = (await self.server_tree(app.backend)).key if app.backend else None
+        return content_key(outside, [asset.identity for asset in answers], server)
+
     async def tool(self, package: str, version: str, path: str) -> bytes:
         """A file of a package that evalray itself uses."""
         try:
@@ -94,16 +104,23 @@ class Assets:
         except Missing as missing:
             raise HarnessFault(f"evalray needs {package}@{version}/{path}, but {missing}") from missing
 
-    async def tree(self, wanted: Mapping[str, str]) -> Tree:
+    async def tree(self, wanted: Mapping[str, str], pins: Pins | None = None) -> Tree:
         """These packages, installed. Raises `NotFound` or `Unavailable` if they cannot be."""
-        return await self.in_thread(partial(self._trees.get, wanted))
+        return await self.in_thread(partial(self._trees.get, wanted, pins or Pins()))
 
     async def install(self, wanted: Mapping[str, str]) -> Path:
         """The folder whose node_modules holds packages that evalray itself uses. It is shared, so only read it."""
+        return (await self._required_tree(wanted, Pins())).folder
+
+    async def server_tree(self, backend: Backend) -> Tree:
+        """The packages that an app's server was built with."""
+        return await self._required_tree(backend.packages, await self.in_thread(partial(read_pins, backend.files)))
+
+    async def _required_tree(self, wanted: Mapping[str, str], pins: Pins) -> Tree:
         try:
-            return (await self.tree(wanted)).folder
+            return await self.tree(wanted, pins)
         except Missing as missing:
-            self._trees.forget(wanted)
+            self._trees.forget(wanted, pins)
             raise HarnessFault(f"evalray needs {', '.join(wanted)}, but {missing}") from missing
 
     def in_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:

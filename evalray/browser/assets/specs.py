@@ -10,6 +10,10 @@ _WANTED = re.compile(r"[A-Za-z0-9^~<>=*][A-Za-z0-9^~<>=*|.+ -]*")
 _EXACT = re.compile(r"(\d+)\.(\d+)\.(\d+)(-[A-Za-z0-9.-]+)?", re.ASCII)
 # npm takes these for files on disk, even with no slash in them.
 _ARCHIVE = re.compile(r"\.(tgz|tar|tar.gz)$", re.IGNORECASE)
+_ALIAS = re.compile(r"npm:(@?[^@]+)(?:@(.+))?")
+_ELSEWHERE = re.compile(
+    r"(git\+\w+|git|github|gitlab|bitbucket|gist|https?|file|link|portal|patch|workspace|catalog|jsr):|[\w.~-]*/"
+)
 _MAX_LENGTH = 214
 
 
@@ -31,6 +35,16 @@ class Spec:
     @property
     def exact(self) -> bool:
         return _EXACT.fullmatch(self.wanted) is not None
+
+
+def registry_spec(name: str, wanted: str) -> Spec:
+    """The package that a dependency of a package.json stands for, which is another if it is an alias."""
+    wanted = wanted.strip() or "*"
+    if _ELSEWHERE.match(wanted):
+        raise Unavailable(f"{name[:200]} asks for a package from outside the registry")
+    Spec(name)
+    alias = _ALIAS.fullmatch(wanted)
+    return Spec(alias[1], alias[2] or "*") if alias else Spec(name, wanted)
 
 
 def split_spec(text: str) -> tuple[Spec, str]:

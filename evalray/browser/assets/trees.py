@@ -13,6 +13,7 @@ from typing import Any
 
 from evalray.browser.assets.asset import Unavailable
 from evalray.browser.assets.cache import Cache
+from evalray.browser.assets.lockfiles import Pins
 from evalray.browser.assets.npm import Npm
 from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault
@@ -41,7 +42,7 @@ class Trees:
         self._npm = npm
         self._downloads = cache.root / "npm"
 
-    def get(self, wanted: Mapping[str, str]) -> Tree:
+    def get(self, wanted: Mapping[str, str], pins: Pins) -> Tree:
         """`wanted` maps names to versions, ranges or tags. Raises `NotFound` if the registry lacks one."""
         wanted = dict(sorted(wanted.items()))
         resolved = self._lock(wanted)
@@ -61,7 +62,7 @@ class Trees:
         top = {path.removeprefix("node_modules/"): each for path, each in records.items()}
         return Tree(self._cache.entry("trees", f"{PLATFORM} {key}", fill), key, top)
 
-    def forget(self, wanted: Mapping[str, str]) -> None:
+    def forget(self, wanted: Mapping[str, str], pins: Pins) -> None:
         self._cache.forget("locks", json.dumps(wanted, sort_keys=True))
 
     def _lock(self, wanted: Mapping[str, str]) -> Path:

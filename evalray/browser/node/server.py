@@ -154,7 +154,7 @@ async def serving(app: App, assets: Assets) -> AsyncIterator[Server | None]:
     if app.backend is None:
         yield None
         return
-    tree = await assets.install(app.backend.packages)
+    tree = (await assets.server_tree(app.backend)).folder
     with tempfile.TemporaryDirectory(prefix="evalray-") as folder:
         server = Server(app.backend, tree, Path(folder))
         try:

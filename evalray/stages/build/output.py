@@ -44,7 +44,7 @@ def built_app(box: Sandbox, plan: Plan) -> App:
         path = site.get(f"{name}.map") if name.endswith((".js", ".mjs")) else None
         if path and path.stat().st_size <= _MAX_MAP_BYTES and (found := code_map(path.read_bytes(), plan)):
             maps[name] = found
-    folder = _read(dict(box.files("app"))) if report.served else None
+    folder = _read(dict(box.files("app"))) | plan.manifests if report.served else None
     routes = [each.pattern for each in report.routes] if plan.tool == "next" else client_routes(plan.sources)
     return App(
         files=files,

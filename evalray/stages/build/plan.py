@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from typing import Literal, NoReturn
 
 from evalray.browser.assets.asset import NotFound, Unavailable
-from evalray.browser.assets.specs import Spec
+from evalray.browser.assets.lockfiles import READERS, Pins, read_pins
+from evalray.browser.assets.specs import registry_spec
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.stages.build import template
@@ -23,15 +24,17 @@ MAX_PACKAGES = 300
 _TOOLS: tuple[Tool, ...] = ("next", "astro", "react-scripts", "vite")  # the first two bring a bundler along
 _ON_TOP_OF_VITE = ("nuxt", "@sveltejs/kit", "@remix-run/dev", "@react-router/dev", "@tanstack/react-start")
 _OTHER_TOOLS = ("@angular/core", "@vue/cli-service", "gatsby", "webpack", "parcel", "rollup", "esbuild")
-_LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", ".npmrc")
+_NOT_BUILT = (*READERS, "bun.lockb", ".npmrc")
 _OUTPUT = re.compile(r"(^|/)node_modules(/|$)|^(\.next|\.astro|dist|out)/")
-_ELSEWHERE = re.compile(r"(git\+\w+|git|github|gitlab|bitbucket|gist|https?|file):|[\w.~-]*/")
+_PACKAGE_NAME = re.compile(rb'"name"\s*:\s*"([^"]+)"')
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1000
 
 
 class Plan(Record):
     tool: Tool
     packages: dict[str, str]
+    pins: Pins
+    manifests: dict[str, bytes]  # package.json and the lock files, which `pins` come from
     sources: dict[str, bytes]  # the answer's own files, by their paths in the answer
     root: str  # of the project among them: "" or "frontend/"
     files: dict[str, bytes]  # what is built, from that root
@@ -43,7 +46,8 @@ def plan(project: Project) -> Plan:
     root = _root(project.files)
     sources = {path: data for path, data in project.files.items() if not _OUTPUT.search(path.removeprefix(root))}
     files = {path.removeprefix(root): data for path, data in sources.items() if path.startswith(root)}
-    files = {path: data for path, data in files.items() if posixpath.basename(path) not in _LOCKS}
+    locks = {name: files[name] for name in READERS if name in files}
+    files = {path: data for path, data in files.items() if posixpath.basename(path) not in _NOT_BUILT}
     files |= {path: data.removeprefix(codecs.BOM_UTF8) for path, data in files.items() if path.endswith(".json")}
     packages, scripts = _manifest(files.get("package.json", b"{}"))
     tool = next((each for each in _TOOLS if each in packages), None)
@@ -60,7 +64,10 @@ def plan(project: Project) -> Plan:
     if len(packages) > MAX_PACKAGES:
         raise Unscorable(Outcome.UNSUPPORTED, f"the project has more than {MAX_PACKAGES} dependencies")
     packages = {name: _registry_range(name, wanted) for name, wanted in sorted(packages.items())}
-    return Plan(tool=tool, packages=packages, sources=sources, root=root, files=files)
+    _refuse_workspaces(sources, root, packages)
+    manifests = {"package.json": files["package.json"], **locks}
+    pins = _pins(manifests)
+    return Plan(tool=tool, packages=packages, pins=pins, manifests=manifests, sources=sources, root=root, files=files)
 
 
 def _fail(log: str) -> NoReturn:
@@ -128,16 +135,34 @@ def _refuse_server(sources: Mapping[str, bytes]) -> None:
 
 
 def _registry_range(name: str, wanted: str) -> str:
-    wanted = wanted.strip() or "*"
-    alias = re.fullmatch(r"npm:(@?[^@]+)(?:@(.+))?", wanted)
     try:
-        if _ELSEWHERE.match(wanted):
-            raise Unavailable
-        Spec(name)
-        Spec(alias[1], alias[2] or "*") if alias else Spec(name, wanted)
+        registry_spec(name, wanted)
     except NotFound as error:
         _fail(f"npm error EINVALID: in package.json, {str(error)[:500]}")
     except Unavailable:
-        reason = f"the dependency {name[:200]} is a git address, a URL or a file. Only registry packages are installed"
-        raise Unscorable(Outcome.UNSUPPORTED, reason) from None
-    return wanted
+        _refuse_dependency(name)
+    return wanted.strip() or "*"
+
+
+def _refuse_dependency(name: str) -> NoReturn:
+    where = "a git address, a URL, a file or a workspace"
+    reason = f"the dependency {name[:200]} is {where}. Only registry packages are installed"
+    raise Unscorable(Outcome.UNSUPPORTED, reason)
+
+
+def _refuse_workspaces(sources: Mapping[str, bytes], root: str, packages: Mapping[str, str]) -> None:
+    """The registry lacks a project's own packages, or has a stranger's under their names."""
+    manifests = {path: data for path, data in sources.items() if posixpath.basename(path) == "package.json"}
+    if any(b'"workspaces"' in data for data in manifests.values()):
+        others = (_PACKAGE_NAME.search(data) for path, data in manifests.items() if path != f"{root}package.json")
+        if own := packages.keys() & {found[1].decode(errors="replace") for found in others if found}:
+            _refuse_dependency(min(own))
+
+
+def _pins(files: Mapping[str, bytes]) -> Pins:
+    try:
+        return read_pins(files)
+    except NotFound as error:
+        _fail(f"npm error EINVALID: in package.json, {str(error)[:500]}")
+    except Unavailable as error:
+        raise Unscorable(Outcome.UNSUPPORTED, str(error)) from None

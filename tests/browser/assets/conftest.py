@@ -45,9 +45,8 @@ def shelf(tmp_path):
 def assets(shelf, tmp_path, monkeypatch):
     """Served from the shelf, with an empty cache."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    with monkeypatch.context() as patch:
-        patch.setattr(resolver, "Npm", lambda offline: shelf)
-        return Assets(AssetSettings())
+    monkeypatch.setattr(resolver, "Npm", lambda *_, **__: shelf)
+    return Assets(AssetSettings())
 
 
 @pytest.fixture(scope="session")

@@ -6,10 +6,12 @@ import tarfile
 
 import pytest
 
-from evalray.browser.assets import Asset, archive
+from evalray.browser.assets import Asset, Assets, AssetSettings, archive
 from evalray.browser.assets.asset import Unavailable
 from evalray.browser.assets.cache import Cache
 from evalray.browser.assets.memory import Memory
+from evalray.core.samples import App
+from evalray.core.traces import Request
 from support.registry import tarball
 
 DIES_WHILE_FILLING = """
@@ -70,3 +72,16 @@ async def test_one_waiter_giving_up_does_not_fail_the_others(assets, shelf):
 
     assert (await stayer).body == b"w"
     assert await assets.resolve(url, "Script") is stayer.result()
+
+
+async def test_a_fingerprint_follows_what_the_requests_resolve_to(assets, shelf, tmp_path):
+    def fingerprint(cache):
+        asked = [("https://unpkg.com/widget/w.js", "package"), ("https://unpkg.com/late/l.js", "not_found")]
+        requests = [Request(step=0, url=url, kind="Script", status=0, source=by, detail="") for url, by in asked]
+        return Assets(AssetSettings(), Cache(tmp_path / cache)).fingerprint(App(files={}), requests)
+
+    shelf.publish("widget", "1.0.0", {"w.js": "one"})
+    first = await fingerprint("a")
+    assert await fingerprint("b") == first
+    shelf.publish("widget", "2.0.0", {"w.js": "two"})
+    assert await fingerprint("a") == first != await fingerprint("c")
