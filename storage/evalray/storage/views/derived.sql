@@ -5,6 +5,14 @@ FROM steps
 WHERE previous_state IS NOT NULL
 GROUP BY ALL;
 
+-- An answer that ran out of tokens may hold no app, or have no score, so `samples.cut_off` alone would miss it.
+CREATE MACRO cut_off_samples() AS TABLE
+SELECT model, task_id, sample FROM samples WHERE cut_off
+UNION
+SELECT model, task_id, sample
+FROM answers
+WHERE lower(finish_reason) IN ('length', 'max_tokens', 'max_output_tokens', 'model_length', 'model_context_window_exceeded');
+
 -- One row for each model and rubric, because scores on two rubrics are never averaged.
 CREATE VIEW summary AS
 SELECT
@@ -18,7 +26,8 @@ SELECT
     count(*) FILTER (outcome = 'harness_fault') AS harness_faults,
     count(*) FILTER (outcome = 'pending') AS pending,
     count(*) FILTER (degraded) AS degraded,
-    median(function_coverage) AS median_coverage
-FROM samples
+    median(function_coverage) AS median_coverage,
+    count(cut.model) AS cut_off
+FROM samples LEFT JOIN cut_off_samples() AS cut USING (model, task_id, sample)
 GROUP BY model, rubric
 ORDER BY rubric, mean_score DESC NULLS LAST, model;
