@@ -1,24 +1,30 @@
 """`evalray audit`."""
 
-import contextlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import astuple, fields
+from pathlib import Path
 
 from evalray import api
 from evalray.analysis.audit import Audit, Planting, WeakCheck
-from evalray.cli.output import print_csv, print_table, printable
+from evalray.cli.output import print_table, printable
 from evalray.cli.progress import Bar
+from evalray.core.cells import write_csv
+from evalray.formats.destination import Destination
 from evalray.pipeline.overrides import load_config
+from evalray.storage.folder import Folder
 
 _LISTED = 15
 
 
 def command(overrides: list[str]) -> int:
+    config = load_config(overrides)
+    lists = Destination(Folder(config.store).root / "audit", ["defects.csv", "weak_checks.csv"], "audit")
     with Bar() as bar:
-        audit = api._audit(load_config(overrides), lambda note: print(printable(note)), bar.watch)
-    for name, kind, rows in (("defects", Planting, audit.plantings), ("weak_checks", WeakCheck, audit.weak_checks)):
-        with (audit.store / f"{name}.csv").open("w", encoding="utf-8") as file, contextlib.redirect_stdout(file):
-            print_csv([each.name for each in fields(kind)], map(astuple, rows))
+        audit = api._audit(config, lambda note: print(printable(note)), bar.watch)
+    with lists.drafted() as draft:
+        _write_list(draft / "defects.csv", Planting, audit.plantings)
+        _write_list(draft / "weak_checks.csv", WeakCheck, audit.weak_checks)
     if audit.apps:
         _print_defects(audit)
     if audit.checks:
@@ -27,6 +33,11 @@ def command(overrides: list[str]) -> int:
     if audit.faults:
         print(f"{audit.faults} samples have no result, through a fault of ours. Repeat the command to retry them.")
     return int(audit.faults > 0)
+
+
+def _write_list(path: Path, kind: type[Planting | WeakCheck], rows: Sequence[Planting | WeakCheck]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        write_csv(file, [each.name for each in fields(kind)], map(astuple, rows))
 
 
 def _tally(name: str, some: list[Planting]) -> list[object]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from evalray.cli.output import print_table, printable
 from evalray.core.keys import digest
-from evalray.core.outcomes import UsageError
 
 if TYPE_CHECKING:
     from evalray.analysis.reward_audit import Case, RewardAudit
@@ -40,6 +39,7 @@ def command(overrides: list[str]) -> int:
 
 
 def report(audit: "RewardAudit") -> None:
+    from evalray.formats.destination import write_under_free_name
     from evalray.genui.rubric import as_yaml
 
     if not audit.cases:
@@ -60,11 +60,7 @@ def report(audit: "RewardAudit") -> None:
     if revision.objection:
         print(f"\nThe proposal is dropped: {revision.objection}.")
         return
-    path = Path(f"rubric-{digest(rubric.encode())[:8]}.yaml")
-    try:
-        path.write_text(rubric, "utf-8")
-    except OSError as error:
-        raise UsageError(f"{path.absolute()} cannot be written: {error.strerror}. Repeat this elsewhere.") from None
+    path = write_under_free_name(Path(f"rubric-{digest(rubric.encode())[:8]}.yaml"), rubric.encode())
     print(f"\nThe proposal is kept. Use it with recipe.reward.rubric={path}")
 
 

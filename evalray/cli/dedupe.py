@@ -1,9 +1,11 @@
 """`evalray dedupe`."""
 
 from argparse import ArgumentParser
+from contextlib import ExitStack
 from pathlib import Path
 
-from evalray.cli.export import add_likeness_arguments, between
+from evalray.analysis.export.funnel import NoRows
+from evalray.cli.export import add_likeness_arguments, between, report_no_rows
 from evalray.cli.output import print_table
 from evalray.core.outcomes import UsageError
 
@@ -31,19 +33,30 @@ def command(
     columns: list[str] | None,
     removed: str | None,
 ) -> int:
-    from evalray.analysis.export.prompt_sets import PromptSet
+    from evalray.analysis.export.choices import files_at
+    from evalray.analysis.export.prompt_sets import ENDINGS, PromptSet
+    from evalray.formats.destination import drafted_file
 
     if bare := [each for each in columns or () if "=" not in each]:
         raise UsageError(f"--column {bare[0]}: write it as OURS=YOURS, such as prompt=instruction.")
     if removed and (Path(removed).resolve() == Path(out).resolve() or not removed.lower().endswith(".jsonl")):
         raise UsageError("--removed needs a file of its own, whose name ends in .jsonl.")
-    prompts = PromptSet(tasks, dict(each.split("=", 1) for each in columns or ()))
-    for each in filter(None, (out, removed)):
-        prompts.require_destination(Path(each))
-    prompts.drop_benchmarks(tuple(benchmarks or ()))
-    prompts.drop_repeats(similarity or 0.8)
-    if embeddings:
-        prompts.drop_paraphrases(embeddings, cosine)
-    prompts.write(Path(out), Path(removed) if removed else None)
+    if Path(out).suffix.lower() not in ENDINGS:
+        raise UsageError(f"{out}: give a file whose name ends in {', '.join(ENDINGS)}.")
+    inputs = files_at(tasks, *benchmarks or ())
+    try:
+        with ExitStack() as drafts:
+            listing = drafts.enter_context(drafted_file(Path(removed), "dedupe --removed", inputs)) if removed else None
+            draft = drafts.enter_context(drafted_file(Path(out), "dedupe", inputs))
+            prompts = PromptSet(tasks, dict(each.split("=", 1) for each in columns or ()))
+            prompts.drop_benchmarks(tuple(benchmarks or ()))
+            prompts.drop_repeats(similarity or 0.8)
+            if embeddings:
+                prompts.drop_paraphrases(embeddings, cosine)
+            prompts.write(draft)
+            if listing:
+                prompts.write_removed(listing)
+    except NoRows as empty:
+        return report_no_rows(empty, out)
     print_table(["step", "count"], prompts.funnel.lines)
     return 0

@@ -3,7 +3,6 @@
 import shlex
 import tempfile
 from argparse import ArgumentParser
-from collections import defaultdict
 from pathlib import Path
 
 from evalray.analysis.story import Story, read_story
@@ -11,7 +10,7 @@ from evalray.browser.assets.cache import default_root
 from evalray.cli.narration import narrate
 from evalray.cli.output import printable
 from evalray.core.keys import content_key
-from evalray.core.outcomes import UsageError
+from evalray.formats.destination import write_under_free_name
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 
@@ -69,20 +68,10 @@ def _replay(stored: Story, reader: Reader, folder: Path, *, visible: bool) -> in
 
 
 def _tell(story: Story, reader: Reader, folder: Path, prefix: str) -> None:
-    saved: dict[int, list[str]] = defaultdict(list)  # by step, since a finding can have a picture of its own
-
     def picture(digest: str, step: int) -> str:
         if (jpeg := reader.evidence(digest)) is None:
             return "(not in the store)"
-        saved[step] += [digest] * (digest not in saved[step])
-        earlier = saved[step].index(digest)
-        path = folder / (f"{prefix}-{step}-{earlier + 1}.jpg" if earlier else f"{prefix}-{step}.jpg")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(jpeg)
-        except OSError as error:
-            raise UsageError(f"{folder} cannot be written to: {error.strerror}. Choose another with --out.") from None
-        return str(path)
+        return str(write_under_free_name(folder / f"{prefix}-{step}.jpg", jpeg))
 
     for line in narrate(story, picture):
         print(printable(line))

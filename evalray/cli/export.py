@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from evalray.analysis.export.funnel import NoRows
 from evalray.cli.output import print_table
 from evalray.core.outcomes import UsageError
 from evalray.storage.store import Store
@@ -85,6 +86,12 @@ def _accepted(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
+def report_no_rows(empty: NoRows, out: str) -> int:
+    print_table(["step", "count"], empty.lines)
+    print(f"evalray: no row is left, so nothing was written to {out}. {empty}.", file=sys.stderr)
+    return 1
+
+
 def command(store: str, kind: str, out: str, **options: Any) -> int:
     given: dict[str, Any] = {
         name: tuple(it) if isinstance(it, list) else it for name, it in options.items() if it is not None
@@ -98,6 +105,14 @@ def command(store: str, kind: str, out: str, **options: Any) -> int:
         write_report(Store(store), Path(out), given.get("run"))
         print(f"Wrote {out}")
         return 0
+    try:
+        _export_rows(store, kind, out, given)
+    except NoRows as empty:
+        return report_no_rows(empty, out)
+    return 0
+
+
+def _export_rows(store: str, kind: str, out: str, given: dict[str, Any]) -> None:
     from evalray.analysis.export.choices import Choices
     from evalray.analysis.export.exporting import export
     from evalray.analysis.export.gates import WeakGate
@@ -113,7 +128,4 @@ def command(store: str, kind: str, out: str, **options: Any) -> int:
             raise
         dataset = export(Store(store), run, kind, Path(out), replace(choices, accept_weak_gate=True), form)
     print_table(["step", "count"], dataset.funnel.lines)
-    print(
-        *dataset.notes, f"Wrote {out}" if dataset.funnel.items else f"Nothing passed, so {out} has no rows.", sep="\n"
-    )
-    return 0
+    print(*dataset.notes, f"Wrote {out}", sep="\n")

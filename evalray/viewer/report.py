@@ -8,7 +8,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
+from evalray.analysis.runs import store_folders
 from evalray.core.outcomes import UsageError
+from evalray.formats.destination import drafted_file
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 from evalray.viewer.run import Row, Run, SampleKey
@@ -21,13 +23,8 @@ _STYLES = ("static/css/base.css", "static/css/plots.css", "templates/report.css"
 
 
 def write_report(store: Store, out: Path, run_id: str | None = None) -> None:
-    with Reader(store, run_id) as reader:
-        page = _page(Run(reader))
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, "utf-8")
-    except OSError as error:
-        raise UsageError(f"{out} cannot be written: {error.strerror}.") from error
+    with drafted_file(out, "export report", store_folders(store)) as draft, Reader(store, run_id) as reader:
+        draft.write_text(_page(Run(reader)), "utf-8")
 
 
 def _page(run: Run) -> str:

@@ -191,6 +191,9 @@ async def test_a_story_names_the_cause_and_replays(tmp_path, say, monkeypatch):
         await evaluate.memory.save()
         await evaluate.close()
         ledger.record(results)
+    mine = [write_rows(Path(f"mine/step-{step}.jpg"), [{}]) for step in range(20)]
+    assert "-2.jpg" in say("explain", "s", "my model", "t", "--out", "mine")
+    assert {each.read_text() for each in mine} == {"{}\n"}
     story = say("explain", "s", "my model", "t", "--out", "shots")
     for part in ("index.html, ", "totl is not defined", "index.html:3  function add()", "its step 2", "found "):
         assert part in story

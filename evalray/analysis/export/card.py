@@ -11,20 +11,8 @@ from evalray.analysis.export.choices import Choices
 from evalray.analysis.export.dataset import Dataset
 
 BESIDE = ".card.md"  # after the name of an export that is one file
-APPS = ["index.jsonl", "apps"]
-_MARK = "<!-- Written by evalray export."
 _FRONT = "---\nconfigs:\n  - config_name: default\n    data_files: {name}\n---\n"  # so that `datasets` loads the folder
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&!#~]")
-
-
-def described_files(path: Path) -> list[str] | None:
-    """What the export with this card wrote beside it. None if it is not one of our cards."""
-    head = path.read_bytes()[:1000].decode(errors="replace") if path.is_file() else ""
-    if _MARK not in head:
-        return None
-    if path.name.endswith(BESIDE):
-        return [path.name.removesuffix(BESIDE)]
-    return re.findall(r"data_files: (train\.\w+)", head) or APPS
 
 
 def _cell(value: object) -> str:

@@ -1,10 +1,12 @@
 """What the user asks of an export."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from evalray.analysis.export.likeness import Benchmark
 from evalray.core.keys import content_key
 from evalray.formats import read_tasks
+from evalray.formats.locations import files_under, locate
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,7 @@ class Choices:
 
 def read_benchmarks(locations: tuple[str, ...]) -> Benchmark:
     return Benchmark((task.id, task.prompt or "") for each in locations for task in read_tasks(each))
+
+
+def files_at(*locations: str) -> list[Path]:
+    return [path for each in locations for path in files_under(locate(each))]

@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from evalray.analysis.export.apps import Apps
-from evalray.analysis.export.card import APPS, BESIDE, card
-from evalray.analysis.export.choices import Choices
+from evalray.analysis.export.card import BESIDE, card
+from evalray.analysis.export.choices import Choices, files_at
 from evalray.analysis.export.conversations import conversations, has_conversations
 from evalray.analysis.export.dataset import Dataset, write_jsonl, write_parquet
-from evalray.analysis.export.destination import drafted, replaceable
 from evalray.analysis.export.texts import Spool, run_settings, spool_in
 from evalray.analysis.export.training import Training
+from evalray.analysis.runs import store_folders, version_of
 from evalray.core.outcomes import UsageError
+from evalray.formats.destination import Destination
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 
+_APPS = ["index.jsonl", "apps"]
 _WRITERS = {".jsonl": write_jsonl, ".json": write_jsonl, ".parquet": write_parquet}
 
 
@@ -29,7 +31,7 @@ def _dataset(reader: Reader, kind: str, spool: Spool, choices: Choices, draft: P
 
 
 def export(store: Store, run: str | None, kind: str, out: Path, choices: Choices, form: str | None = None) -> Dataset:
-    """`out` is a folder, or else a file with the ending of a format, beside which its card goes."""
+    """`out` is a folder, or else a file with the ending of a format, beside which its card goes. Raises `NoRows`."""
     if not store.run_ids():
         raise UsageError(f"{store.root} holds no run to export.")
     if kind != "apps" and out.suffix.lower() in _WRITERS and not out.is_dir():
@@ -37,18 +39,21 @@ def export(store: Store, run: str | None, kind: str, out: Path, choices: Choices
             raise UsageError(f"--format {form} does not fit the name {out.name}.")
         folder, described, names = out.parent, out.name + BESIDE, [out.name]
     else:
-        folder, described, names = out, "README.md", APPS if kind == "apps" else [f"train.{form or 'jsonl'}"]
+        folder, described, names = out, "README.md", _APPS if kind == "apps" else [f"train.{form or 'jsonl'}"]
         if out.is_file():
             raise UsageError(f"{out} is a file. Give a folder, or for sft and dpo a name ending in .jsonl or .parquet.")
     data = names[0]
+    inputs = [*store_folders(store), *files_at(*choices.benchmarks)]
     with (
-        drafted(folder, replaceable(folder, described, names)) as draft,
+        Destination(folder, [described, *names], "export", inputs).drafted() as draft,
         Reader(store, run or store.run_ids()[-1], memory="600MB", spill=str(draft.parent / "spill")) as reader,
         spool_in(draft) as spool,
     ):
         dataset = _dataset(reader, kind, spool, choices, draft)
+        dataset.funnel.require_items()
         _WRITERS[Path(data).suffix.lower()](draft / data, dataset.rows, dataset.schema)
-        made_from = {"run": reader.run_id, "recipe": run_settings(reader).get("recipe", {}).get("name")}
+        recipe = run_settings(reader).get("recipe", {}).get("name")
+        made_from: dict[str, object] = {"run": reader.run_id, "scored by evalray": version_of(reader), "recipe": recipe}
         text = card(kind, dataset, choices, made_from, data if data.startswith("train.") and folder == out else None)
         (draft / described).write_text(text, "utf-8")
     return dataset

@@ -6,6 +6,14 @@ from typing import Generic, TypeVar
 _T = TypeVar("_T")
 
 
+class NoRows(Exception):
+    """Nothing is left to write. `lines` is the funnel, which says why."""
+
+    def __init__(self, lines: list[tuple[str, int]]) -> None:
+        super().__init__("; ".join(f"{count:,} {step}" for step, count in lines[:-1]))
+        self.lines = lines
+
+
 class Funnel(Generic[_T]):
     def __init__(self, unit: str, items: Iterable[_T]) -> None:
         self.unit, self.items = unit, list(items)
@@ -20,6 +28,10 @@ class Funnel(Generic[_T]):
     def cut(self, size: int, order: Callable[[_T], str]) -> None:
         chosen = set(sorted(map(order, self.items))[:size])
         self.keep(lambda each: order(each) in chosen, f"beyond the size of {size:,}")
+
+    def require_items(self) -> None:
+        if not self.items:
+            raise NoRows(self.lines)
 
     @property
     def lines(self) -> list[tuple[str, int]]:

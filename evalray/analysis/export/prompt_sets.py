@@ -7,27 +7,24 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from evalray.analysis.export.choices import read_benchmarks
+from evalray.analysis.export.choices import files_at, read_benchmarks
 from evalray.analysis.export.dataset import Row, write_jsonl, write_parquet
-from evalray.analysis.export.destination import drafted
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.likeness import NearDuplicates
 from evalray.analysis.export.meaning import embed, originals
 from evalray.core.cells import as_text
-from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed_json
 from evalray.formats import read_tasks
-from evalray.formats.locations import files_under, locate
 from evalray.formats.tables import is_table, read_table
 
-_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
 
 class PromptSet:
     """Of tasks that are alike, the first stays."""
 
     def __init__(self, location: str, columns: Mapping[str, str]) -> None:
-        self._paths = list(filter(is_table, files_under(locate(location))))
+        self._paths = list(filter(is_table, files_at(location)))
         self._tasks = [(task.id, task.prompt or "") for task in read_tasks(location, columns)]
         self.funnel = Funnel("tasks", range(len(self._tasks)))
         self._removed: dict[int, Row] = {}
@@ -64,26 +61,21 @@ class PromptSet:
                 decoded = {key: it.decode(errors="replace") if isinstance(it, bytes) else it for key, it in row.items()}
                 yield well_formed_json(decoded if named else {"id": name, **decoded})  # type: ignore[misc]
 
-    def require_destination(self, out: Path) -> None:
-        if out.suffix.lower() not in _ENDINGS or out.is_dir():
-            raise UsageError(f"{out}: give a file whose name ends in {', '.join(_ENDINGS)}.")
-        if out.exists() and any(map(out.samefile, self._paths)):
-            raise UsageError(f"{out} is part of the input. Choose another name, so that nothing is lost.")
+    def write(self, file: Path) -> None:
+        """Raises `NoRows`."""
+        self.funnel.require_items()
+        ending = file.suffix.lower()
+        if ending == ".parquet":
+            self._write_parquet(file)
+        elif ending in (".csv", ".tsv"):
+            self._write_delimited(file, "\t" if ending == ".tsv" else ",")
+        elif ending == ".json":
+            file.write_text(json.dumps(list(self._rows()), ensure_ascii=False, indent=1, default=str), "utf-8")
+        else:
+            write_jsonl(file, self._rows())
 
-    def write(self, out: Path, removed: Path | None) -> None:
-        with drafted(out.parent) as draft:
-            file, ending = draft / out.name, out.suffix.lower()
-            if ending == ".parquet":
-                self._write_parquet(file)
-            elif ending in (".csv", ".tsv"):
-                self._write_delimited(file, "\t" if ending == ".tsv" else ",")
-            elif ending == ".json":
-                file.write_text(json.dumps(list(self._rows()), ensure_ascii=False, indent=1, default=str), "utf-8")
-            else:
-                write_jsonl(file, self._rows())
-        if removed:
-            with drafted(removed.parent) as draft:
-                write_jsonl(draft / removed.name, (row for _, row in sorted(self._removed.items())))
+    def write_removed(self, file: Path) -> None:
+        write_jsonl(file, (row for _, row in sorted(self._removed.items())))
 
     def _headers(self) -> list[str]:
         return list(dict.fromkeys(header for row in self._rows() for header in row))

@@ -1,0 +1,19 @@
+"""What a command needs to know of a run and its store, beside the rows."""
+
+from pathlib import Path
+
+from evalray.storage.reader import Reader
+from evalray.storage.schemas import TABLES
+from evalray.storage.store import PACKED, Store
+
+
+def version_of(reader: Reader) -> str:
+    """Of the code that scored the run."""
+    return str(reader.query("SELECT version FROM runs WHERE run_id = ?", [reader.run_id])["version"][0])
+
+
+def store_folders(store: Store) -> list[Path]:
+    """A file written in one of these could be read as the store's own."""
+    if not isinstance(store.root, Path):
+        return []
+    return [*(store.root / name for name in (*TABLES, *PACKED, "runs")), *store.root.glob("_*/")]
