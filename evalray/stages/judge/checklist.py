@@ -1,7 +1,10 @@
 """ArtifactsBench's checklist, scored item by item from what the exploration showed."""
 
 import asyncio
+from functools import partial
 from typing import ClassVar
+
+from pydantic import StrictBool
 
 from evalray.core.criteria import ChecklistItem, Criterion, Ruling
 from evalray.core.outcomes import HarnessFault
@@ -12,8 +15,14 @@ from evalray.models import Models
 from evalray.stages.judge import grading
 from evalray.stages.judge.base import Judge, decided
 from evalray.stages.judge.dossier import Dossier, Limits
+from evalray.stages.judge.grading import Grade
 from evalray.stages.judge.requirements import share_met
+from evalray.stages.judge.untested import untested
 from evalray.stages.judge.wording import block, instructions
+
+
+class _ItemGrade(Grade):
+    untested: StrictBool = False
 
 
 class Checklist(Judge):
@@ -39,10 +48,17 @@ class Checklist(Judge):
             if dossier.blank_at is not None:
                 return criterion.ruled(0, "the page is blank", [dossier.blank_at])
             question = f"The item, worth 0 to {item.max_score:g} points:\n{block(text, self.limits.characters // 10)}"
+            later = dossier.about(item.id)
+            shown = grading.use(task, later, self.limits) if later.is_follow_up else exhibits
+            check = partial(shown.check, top=item.max_score)
             try:
-                grade = await exhibits.grade(models.role("judge"), system, question, top=item.max_score)
+                grade = await models.role("judge").ask(
+                    shown.before(system, question), _ItemGrade, role="judge", check=check
+                )
             except HarnessFault as fault:
                 return criterion.ruled(None, str(fault))
+            if grade.untested or (later.broke_down and grade.score < item.max_score):
+                return untested(criterion, grade.reason, grade.steps)
             return criterion.ruled(grade.score / item.max_score, grade.reason, grade.steps)
 
         rulings = tuple(await asyncio.gather(*map(score, task.checklist)))

@@ -10,11 +10,13 @@ from evalray.core.record import Record
 from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, TraceStep
+from evalray.stages.explore.agent.follow_up import followed_up
 from evalray.stages.judge.snapshots import changed_lines, gist, is_html, page_lines
 from evalray.stages.judge.wording import block, quoted
 
 _CHANGES_TOLD = (400, 200, 100, 50, 0)  # characters for each step, tried in turn until the log fits
 _ON_A_LINE = 100
+_FOLLOW_UP = "The steps of a tester who was sent to try just what you are asked about:"
 
 # A server that follows the schema ends a rambling reply at these lengths. From one that does not, more is taken.
 Reason = Annotated[str, Field(min_length=1, json_schema_extra={"maxLength": 600})]
@@ -42,16 +44,34 @@ def request_of(task: Task, limit: int) -> str:
 
 
 class Dossier:
-    def __init__(self, trace: Trace, evidence: Evidence) -> None:
-        self.steps = {each.step: each for each in trace.steps}
+    """Of one episode, or else of the whole trace apart from its follow-ups."""
+
+    def __init__(self, trace: Trace, evidence: Evidence, episode: str | None = None) -> None:
+        def shown(name: str) -> bool:
+            return name == episode if episode else not followed_up(name)
+
+        self.steps = {step.step: step for step in trace.steps if shown(step.episode)}
+        self.is_follow_up = bool(episode and followed_up(episode))
+        self._episodes = [played for played in trace.episodes if shown(played.episode)]
+        self._findings = [finding for finding in trace.findings if not episode or finding.step in self.steps]
         self._trace = trace
         self._evidence = evidence
         self._pages: dict[str, list[str]] = {}
 
+    def about(self, criterion_id: str) -> "Dossier":
+        """The criterion's last follow-up, or else this dossier."""
+        names = (step.episode for step in reversed(self._trace.steps) if followed_up(step.episode) == criterion_id)
+        return Dossier(self._trace, self._evidence, name) if (name := next(names, None)) else self
+
+    @property
+    def broke_down(self) -> bool:
+        """Whether an agent kept failing, so that what the steps do not show proves nothing."""
+        return any(episode.flagged for episode in self._episodes)
+
     @property
     def blank_at(self) -> int | None:
         """The step at which the page was found to be blank, and so not worth a call."""
-        return next((each.step for each in self._trace.findings if each.kind == "blank_page"), None)
+        return next((each.step for each in self._findings if each.kind == "blank_page"), None)
 
     @cached_property
     def first_page(self) -> TraceStep | None:
@@ -63,11 +83,12 @@ class Dossier:
     def log(self, limit: int, start: int = 0) -> tuple[str, set[int]]:
         """A line for each step from `start`, and the steps that found room."""
         steps = [each for each in self.steps.values() if each.step >= start]
+        title = _FOLLOW_UP if self.is_follow_up else "The steps:"
         for told in _CHANGES_TOLD:
             lines = [self._line(each, told) for each in steps]
             if (kept := fitted(lines, limit)) == lines:
-                return "\n".join(["The steps:", *lines]), {each.step for each in steps}
-        return "\n".join(["The steps:", *kept]), {each.step for each in steps[: len(kept) - 1]}
+                return "\n".join([title, *lines]), {each.step for each in steps}
+        return "\n".join([title, *kept]), {each.step for each in steps[: len(kept) - 1]}
 
     def step(self, number: int, limit: int) -> str:
         messages = (f"{each.kind}: {each.text}" for each in self._trace.logs if each.step == number)
@@ -84,10 +105,10 @@ class Dossier:
 
     def faults(self, limit: int) -> tuple[str, set[int]]:
         """What was found by rule and whether the exploration stopped short, and the steps that this names."""
-        found = [(each.last_step, "the explorer broke down here") for each in self._trace.episodes if each.flagged]
+        found = [(each.last_step, "the explorer broke down here") for each in self._episodes if each.flagged]
         found += [
             (each.step, f"{each.kind} {quoted(': '.join(filter(None, [each.element, each.detail])), 300)}")
-            for each in self._trace.findings
+            for each in self._findings
         ]
         lines = [f"step {step}: {what}" for step, what in found]
         kept = fitted(lines, limit)

@@ -9,17 +9,19 @@ from evalray.core.criteria import Criterion, ProseTest, Ruling
 from evalray.core.outcomes import HarnessFault
 from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
-from evalray.core.traces import Episode, Trace, Verdict
+from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
 from evalray.stages.explore.agent.prose import described
 from evalray.stages.judge.base import Judge, decided
 from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, require_shown
 from evalray.stages.judge.grading import Grade, looks, use
 from evalray.stages.judge.requirements import share_met
+from evalray.stages.judge.untested import untested
 from evalray.stages.judge.wording import instructions
 
 _VALUES = {"YES": 1.0, "PARTIAL": 0.5, "NO": 0.0}
 _TOP = 5
+_LONGEST_TEST = 8000
 
 
 class _Answer(BaseModel):
@@ -57,29 +59,27 @@ class ProseAccuracy(Judge):
     async def _rule(self, test: ProseTest, trace: Trace, evidence: Evidence, models: Models) -> Ruling:
         criterion = Criterion(id=test.id, text=f"{test.objective} {test.expected}".strip(), category=test.category)
         episode = next((each for each in trace.episodes if each.episode == test.id), None)
-        if episode and episode.answer:
+        # An agent that has no steps left is made to answer, and its NO may only mean that it did not get there.
+        if episode and episode.answer and (episode.answer == "YES" or episode.ended != "out of steps"):
             return criterion.ruled(_VALUES[episode.answer], episode.reason or "", episode.steps)
         if episode:
+            dossier = Dossier(trace, evidence, test.id).about(test.id)
             try:
-                late = await self._from_the_record(test, episode, trace, evidence, models)
+                late = await self._from_the_record(test, dossier, models)
             except HarnessFault as fault:
                 return criterion.ruled(None, str(fault))
-            return criterion.ruled(_VALUES.get(late.answer), f"The agent gave no answer. {late.reason}", late.steps)
+            reason = f"The agent did not finish. {late.reason}"
+            if late.answer == "UNKNOWN":
+                return untested(criterion, reason, late.steps, described(test, _LONGEST_TEST))
+            return criterion.ruled(_VALUES[late.answer], reason, late.steps)
         if (blank_at := Dossier(trace, evidence).blank_at) is not None:
             return criterion.ruled(0, "the page is blank", [blank_at])
         return criterion.ruled(None, "no agent carried this test out: the recipe needs ProseTests in `explore`")
 
-    async def _from_the_record(
-        self, test: ProseTest, episode: Episode, trace: Trace, evidence: Evidence, models: Models
-    ) -> _Answer:
+    async def _from_the_record(self, test: ProseTest, dossier: Dossier, models: Models) -> _Answer:
         """The evidence of an agent that kept failing, or that had no steps left, is still judged."""
-        span = range(episode.first_step, episode.last_step + 1)
-        own = {
-            name: tuple(each for each in getattr(trace, name) if each.step in span)
-            for name in ("steps", "findings", "logs")
-        }
         limits = self.limits if models.has("judge") else self.limits.model_copy(update={"screenshots": 0})
-        exhibits = use(Task(id=""), Dossier(Trace(**own), evidence), limits)
+        exhibits = use(Task(id=""), dossier, limits)
         return await models.role("judge" if models.has("judge") else "agent").ask(
             exhibits.before(instructions("prose", "evidence"), described(test, limits.characters // 5)),
             _Answer,

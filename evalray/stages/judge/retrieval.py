@@ -9,6 +9,7 @@ from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
 from evalray.models import Message, Model
 from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, request_of, require_shown
+from evalray.stages.judge.untested import untested
 from evalray.stages.judge.wording import block, conversation, instructions
 
 _AT_ONCE = 4
@@ -25,6 +26,7 @@ class _Decision(BaseModel):
     reason: Reason
     steps: Cited
     met: StrictBool
+    untested: StrictBool = False
 
 
 class _Turn(BaseModel):
@@ -32,6 +34,7 @@ class _Turn(BaseModel):
     open: list[_Part] | None = None
     steps: list[StrictInt] | None = None
     met: StrictBool | None = None
+    untested: StrictBool | None = None
 
 
 class _Inquiry:
@@ -52,7 +55,12 @@ class _Inquiry:
             request_of(task, piece),
             dossier.log(3 * piece)[0],
             dossier.faults(piece // 2)[0],
-            self._open(_Part(what="page", step=first.step) if first else _Part(what="step", step=0), []),
+            self._open(
+                _Part(what="page", step=first.step)
+                if first
+                else _Part(what="step", step=min(dossier.steps, default=0)),
+                [],
+            ),
             f"The criterion:\n{block(criterion.text, piece)}",
         )
         self.room = piece * _PIECES - len(messages[-1].text)
@@ -69,7 +77,7 @@ class _Inquiry:
     def check(self, turn: _Turn | _Decision) -> None:
         if isinstance(turn, _Turn) and turn.open:
             return
-        if turn.met is None:
+        if turn.met is None and not turn.untested:
             raise ValueError("either list parts in open, or rule with reason, steps and met")
         if isinstance(turn, _Turn) and (unopened := set(turn.steps or ()) & self._dossier.steps.keys() - self.opened):
             raise ValueError(f"a line of the log is not enough: open steps {sorted(unopened)} before you cite them")
@@ -98,16 +106,17 @@ class _Inquiry:
 async def rule_on(
     criterion: Criterion, task: Task, dossier: Dossier, model: Model, *, turns: int, limits: Limits
 ) -> Ruling:
-    """Its value is None if the model fails, or keeps citing what it has not seen."""
+    """Its value is None if the model fails, or keeps citing what it has not seen, or finds that nobody tried it."""
     if dossier.blank_at is not None:
         return criterion.ruled(0, "the page is blank", [dossier.blank_at])
+    dossier = dossier.about(criterion.id)
     inquiry = _Inquiry(dossier, limits)
     messages = inquiry.opening(task, criterion)
     try:
         for left in reversed(range(turns)):
             turn = await model.ask(messages, _Turn, role="retriever", check=inquiry.check)
             if not turn.open:
-                return criterion.ruled(float(bool(turn.met)), turn.reason, turn.steps or ())
+                return _ruling(criterion, turn, dossier)
             asked = _Turn(reason=turn.reason[:200], open=turn.open[:_AT_ONCE]).model_dump_json(exclude_none=True)
             inquiry.room -= len(asked)
             text, images = inquiry.serve(turn.open)
@@ -119,4 +128,10 @@ async def rule_on(
         decision = await model.ask(messages, _Decision, role="retriever", check=inquiry.check)
     except HarnessFault as fault:
         return criterion.ruled(None, str(fault))
-    return criterion.ruled(float(decision.met), decision.reason, decision.steps)
+    return _ruling(criterion, decision, dossier)
+
+
+def _ruling(criterion: Criterion, decision: _Turn | _Decision, dossier: Dossier) -> Ruling:
+    if decision.untested or (dossier.broke_down and not decision.met):
+        return untested(criterion, decision.reason, decision.steps or ())
+    return criterion.ruled(float(bool(decision.met)), decision.reason, decision.steps or ())

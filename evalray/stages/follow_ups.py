@@ -1,0 +1,74 @@
+"""Judging a trace, and sending a tester after whatever the judge finds that nobody tried."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalray.core.attempts import Undecided
+from evalray.core.samples import App
+from evalray.core.stages import Role
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace, Verdict
+from evalray.stages.bench import Bench
+from evalray.stages.explore import Activity
+from evalray.stages.explore.agent import Agent
+from evalray.stages.explore.agent.follow_up import FollowUp, episode_name
+from evalray.stages.judge import Judge
+from evalray.stages.judge.grading import all_of
+from evalray.stages.judge.untested import Untested
+from evalray.stages.tries import is_new_try
+
+_STEPS = 30
+
+
+@dataclass
+class Judging:
+    """Each call allows one new round of follow-ups. The rulings that stood before it come from stored replies."""
+
+    judge: Judge
+    task: Task
+    app: App
+    activities: Sequence[Activity]
+    bench: Bench
+    trace: Trace  # grows by each follow-up
+
+    async def __call__(self) -> Verdict:
+        number = 0
+        while True:
+            try:
+                return await self.judge(self.task, self.trace, self.bench.evidence, self.bench.models)
+            except Undecided as undecided:
+                missing = [ruling for ruling in undecided.verdict.rulings if ruling.value is None]
+                untested = [ruling for ruling in missing if isinstance(ruling, Untested)]
+                if not untested or untested != missing:
+                    raise
+                if number and await is_new_try(self.bench, number, self.trace):
+                    raise
+            number += 1
+            await self._follow_up(untested, number)
+
+    async def _follow_up(self, untested: Sequence[Untested], number: int) -> None:
+        agents = (part for activity in self.activities for part in activity.parts() if isinstance(part, Agent))
+        agent = next(agents, Agent()).model_copy(update={"steps": _STEPS})
+        role: Role = "agent" if self.bench.models.has("agent") else "judge"
+        tests = (FollowUp(test=ruling.test, number=number, agent=agent, role=role) for ruling in untested)
+        explorations = await all_of(self.bench.explore(self.app, self.task, [test]) for test in tests)
+        for ruling, exploration in zip(untested, explorations, strict=True):
+            self.trace = _extended(self.trace, exploration.trace, episode_name(ruling.criterion_id, number))
+
+
+def _extended(trace: Trace, later: Trace, name: str) -> Trace:
+    """Findings and keyframes stay out: an app must not score otherwise elsewhere because it was used for longer."""
+    start = len(trace.steps)
+    steps = (
+        step.model_copy(update={"step": start + step.step, "episode": name, "keyframe": False}) for step in later.steps
+    )
+    logs = (line.model_copy(update={"step": start + line.step}) for line in later.logs)
+    episodes = (
+        episode.model_copy(
+            update={"episode": name, "first_step": start + episode.first_step, "last_step": start + episode.last_step}
+        )
+        for episode in later.episodes
+    )
+    return trace.model_copy(
+        update={"steps": (*trace.steps, *steps), "logs": (*trace.logs, *logs), "episodes": (*trace.episodes, *episodes)}
+    )

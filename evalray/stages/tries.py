@@ -1,0 +1,21 @@
+"""Tries are stored like any other work. A resumed run must get past them, or it would end as it did before."""
+
+from evalray.core.record import Record
+from evalray.stages.bench import Bench
+
+
+class _Tried(Record):
+    """Marks a try that came to nothing."""
+
+
+async def is_new_try(bench: Bench, *inputs: object) -> bool:
+    """Whether this is the first time that the sample's try with these inputs has failed."""
+    new = False
+
+    async def mark() -> _Tried:
+        nonlocal new
+        new = True
+        return _Tried()
+
+    await bench.once("try", (bench.models.sample, inputs), _Tried, mark)
+    return new
