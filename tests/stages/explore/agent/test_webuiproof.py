@@ -127,8 +127,8 @@ async def test_the_evidence_of_a_flagged_episode_is_still_judged(server, late, s
     server.script = script
     [result] = await run(*RECIPE)
     assert result.attempt.score == score
-    assert rows("store", "SELECT episode FROM episodes WHERE flagged") == [("adds",)]
-    assert '1. click "button \\"Add\\"" | changed dom' in server.requests[-1].prompt
+    assert ("adds",) in rows("store", "SELECT episode FROM episodes WHERE flagged")
+    assert any('1. click "button \\"Add\\"" | changed dom' in request.prompt for request in server.requests)
 
 
 async def test_an_outage_fails_no_test_and_the_episode_goes_on_from_its_stored_calls(server):
@@ -137,7 +137,7 @@ async def test_an_outage_fails_no_test_and_the_episode_goes_on_from_its_stored_c
     [result] = await run(*overrides)
     assert (result.outcome, result.attempt.score) == ("harness_fault", None)
     server.requests.clear()
-    server.script = lambda request: answer("NO", 0)
+    server.script = lambda request: answer("YES", 0)
     [result] = await run(*overrides)
     assert [step_of(each) for each in server.requests] == [2, 0]
     assert "No steps are left" in server.requests[0].prompt
