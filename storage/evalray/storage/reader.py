@@ -3,9 +3,10 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 import duckdb
@@ -28,11 +29,22 @@ _ATTEMPTS = 5
 _AWKWARD = re.compile(r"\b(TIME\w*|DATE|INTERVAL|BIT|BIGNUM|UHUGEINT|VARIANT|GEOMETRY)\b(?! [A-Z])|TIME ZONE")
 
 
-def _spelt_out(relation: duckdb.DuckDBPyRelation) -> pa.Table:
+def _spelt_out(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
     columns = [
         f"#{at}::VARCHAR" if _AWKWARD.search(str(kind)) else f"#{at}" for at, kind in enumerate(relation.types, 1)
     ]
-    return relation.project(", ".join(columns)).to_arrow_table().rename_columns(relation.columns)
+    return relation.project(", ".join(columns))
+
+
+def _table(relation: duckdb.DuckDBPyRelation, *, to_print: bool) -> pa.Table:
+    return (_spelt_out(relation) if to_print else relation).to_arrow_table().rename_columns(relation.columns)
+
+
+def _batches(relation: duckdb.DuckDBPyRelation, rows: int, *, to_print: bool) -> Iterator[pa.RecordBatch]:
+    stream = (_spelt_out(relation) if to_print else relation).to_arrow_reader(rows)
+    first = next(stream, None) or pa.RecordBatch.from_pylist([], stream.schema)
+    for batch in chain([first], stream):
+        yield batch.rename_columns(relation.columns)
 
 
 def _chosen(store: Store, run: str) -> str:
@@ -54,8 +66,9 @@ class _Attempt:
 class Reader:
     """One connection that follows a live run. Any thread may use it.
 
-    `run` is an id or the start of one. A `confined` reader takes one SELECT at a time, stops it after 10 s, and gives
-    its first ROW_LIMIT rows. `memory`, such as "1GB", is what DuckDB may use before it spills into the folder `spill`.
+    `run` is an id or the start of one. A `confined` reader takes one SELECT at a time, waits 10 s for an answer or a
+    batch, and gives ROW_LIMIT rows to `query`. `memory`, such as "1GB", is what DuckDB may use before it spills into
+    the folder `spill`.
     """
 
     def __init__(
@@ -88,12 +101,13 @@ class Reader:
 
     def query(self, text: str, parameters: Sequence[object] = (), *, to_print: bool = False) -> pa.Table:
         """`to_print` gives times and the rarer types as DuckDB spells them."""
-        fetch = _spelt_out if to_print else duckdb.DuckDBPyRelation.to_arrow_table
         attempt = _Attempt(named_by(text))
         for left in reversed(range(_ATTEMPTS)):
             try:
-                with self._relation(text, parameters, attempt) as relation:
-                    answer = pa.table({}) if relation is None else fetch(relation)
+                with self._relation(text, parameters, attempt) as (relation, cursor), self._deadline(cursor):
+                    if self._confined and relation is not None:
+                        relation = relation.limit(ROW_LIMIT)
+                    answer = pa.table({}) if relation is None else _table(relation, to_print=to_print)
             except (duckdb.Error, OSError) as error:
                 self._prepare_retry(error, attempt, left)
             else:
@@ -101,13 +115,22 @@ class Reader:
                     return confinement.bounded(answer) if self._confined else answer
         raise UsageError(f"{self.store.root} kept changing while it was read. Try again.")
 
-    def batches(self, text: str, parameters: Sequence[object] = (), *, rows: int = 1000) -> Iterator[pa.RecordBatch]:
-        """The answer a piece at a time. It cannot start again, so it fails if the run is compacted meanwhile."""
+    def batches(
+        self, text: str, parameters: Sequence[object] = (), *, rows: int = 1000, to_print: bool = False
+    ) -> Iterator[pa.RecordBatch]:
+        """The answer a piece at a time. One with no rows is an empty batch, which has its columns.
+
+        It cannot start again, so it fails if the run is compacted meanwhile.
+        """
         attempt, begun = _Attempt(named_by(text)), False
         for left in reversed(range(_ATTEMPTS)):
             try:
-                with self._relation(text, parameters, attempt) as relation:
-                    for batch in () if relation is None else relation.to_arrow_reader(rows):
+                with self._relation(text, parameters, attempt) as (relation, cursor):
+                    batches = iter(()) if relation is None else _batches(relation, rows, to_print=to_print)
+                    while True:
+                        with self._deadline(cursor):  # the caller's own time does not count
+                            if (batch := next(batches, None)) is None:
+                                break
                         begun = True
                         yield batch
                 break
@@ -133,8 +156,8 @@ class Reader:
     @contextmanager
     def _relation(
         self, text: str, parameters: Sequence[object], attempt: _Attempt
-    ) -> Iterator[duckdb.DuckDBPyRelation | None]:
-        """None for a statement with no rows."""
+    ) -> Iterator[tuple[duckdb.DuckDBPyRelation | None, duckdb.DuckDBPyConnection]]:
+        """With its cursor. The relation is None for a statement with no rows."""
         text = well_formed(text)
         with ExitStack() as using:
             with self._lock:
@@ -144,12 +167,15 @@ class Reader:
                 cursor.execute("BEGIN; SELECT 1 FROM (DESCRIBE all_tasks) LIMIT 0").fetchall()
             if self._confined:
                 confinement.require_harmless(cursor, text)
-                using.enter_context(confinement.deadline(cursor))
-            relation = cursor.sql(text, params=list(parameters) or None)
-            yield relation.limit(ROW_LIMIT) if self._confined else relation
+            with self._deadline(cursor):
+                relation = cursor.sql(text, params=list(parameters) or None)
+            yield relation, cursor
             if not self._confined:
                 with suppress(duckdb.TransactionException):  # the statements may have ended it themselves
                     cursor.execute("COMMIT")  # or what they wrote to an attached database would be lost
+
+    def _deadline(self, cursor: duckdb.DuckDBPyConnection) -> AbstractContextManager[None]:
+        return confinement.deadline(cursor) if self._confined else nullcontext()
 
     def _prepare_retry(self, error: Exception, attempt: _Attempt, left: int) -> None:
         """A live run merges and compacts its files, so one that is gone may be no fault."""
