@@ -9,7 +9,7 @@ JAVASCRIPT := "evalray/**/*.{js,mjs,cjs,css}"
 
 DEBIAN := $(shell grep -s '^ID=debian' /etc/os-release)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-PACKAGES := bubblewrap chromium-headless-shell fonts-liberation fonts-noto-cjk fonts-noto-color-emoji
+PACKAGES := bubblewrap chromium-headless-shell fontconfig fonts-liberation fonts-noto-cjk fonts-noto-color-emoji
 # Node and Python are judged by what works, because they often come from elsewhere.
 MISSING = $(strip \
 	$(foreach name,$(PACKAGES),$(if $(shell dpkg-query -s $(name) 2>/dev/null | grep 'ok installed'),,$(name))) \

@@ -35,6 +35,11 @@ class Run:
         """False if any sample is still `pending` or a `harness_fault`. Running again retries those."""
         return not any(row["pending"] or row["harness_faults"] for row in self.summary)
 
+    @property
+    def tested(self) -> bool:
+        """Whether any sample has a score."""
+        return any(row["scored"] or row["failed"] for row in self.summary)
+
 
 def run(*overrides: str, **settings: object) -> Run:
     """Evaluate, or resume evaluating. Takes Hydra overrides, keyword settings or both."""

@@ -9,10 +9,10 @@ from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.sweeps import expand
 
-_COUNTS = ("planned", "scored", "failed", "unsupported", "harness_faults", "pending", "degraded")
+_COUNTS = ("planned", "scored", "failed", "unsupported", "harness_faults", "pending", "degraded", "cut_off")
 _FAULTS = (
-    "SELECT count(*), reason FROM samples WHERE outcome IN ('harness_fault', 'pending') AND reason IS NOT NULL "
-    "GROUP BY ALL ORDER BY 1 DESC LIMIT 3"
+    "SELECT count(*), reason FROM samples WHERE outcome IN ? AND reason IS NOT NULL GROUP BY ALL "
+    "ORDER BY 1 DESC, 2 LIMIT 3"
 )
 _SPENDING = (
     "SELECT role, called_model AS model, sum(calls)::BIGINT AS calls, sum(prompt_tokens)::BIGINT AS tokens_in, "
@@ -34,7 +34,7 @@ def command(overrides: list[str], multirun: bool = False) -> int:
         dashes = ["--"] if any(each.startswith("-") for each in (config.store, *rest)) else []
         print(f"  {printable(shlex.join(['evalray', name, *dashes, config.store, *rest]))}")
     _print_faults(run)
-    return 0 if run.complete else 1
+    return 0 if run.complete and run.tested else 1
 
 
 def _sweep(choices: list[list[str]]) -> int:
@@ -52,7 +52,7 @@ def _sweep(choices: list[list[str]]) -> int:
         _print_faults(run)
         print()
     print_table(["run", "complete", "settings"], [[run.id, run.complete, label] for run, label in ended])
-    return 0 if all(run.complete for run, _ in ended) else 1
+    return 0 if all(run.complete and run.tested for run, _ in ended) else 1
 
 
 def _shown(override: str) -> str:
@@ -63,7 +63,7 @@ def _shown(override: str) -> str:
 def _run(config: Config) -> api.Run:
     with Bar() as bar:
         run = api._run(config, lambda note: print(printable(note), flush=True), bar.watch)
-    counts = [name for name in _COUNTS if name in _COUNTS[:3] or any(row[name] for row in run.summary)]
+    counts = [name for name in _COUNTS if name in _COUNTS[:3] or any(row.get(name) for row in run.summary)]
     print_table(
         ["model", "rubric", "score", "coverage", *(name.removeprefix("harness_") for name in counts)],
         [
@@ -81,8 +81,15 @@ def _run(config: Config) -> api.Run:
 def _print_faults(run: api.Run) -> None:
     if not run.complete:
         print("\nSome samples have no result, through no fault of the apps. Repeat the command to retry them.")
-        for count, reason in map(dict.values, api.sql(run.store, _FAULTS).to_pylist()):
-            print(f"  {count}: {printable(reason)}")
+        _print_reasons(run, "harness_fault", "pending")
+    elif not run.tested:
+        print("\nNothing was tested: every sample is unsupported.")
+        _print_reasons(run, "unsupported")
+
+
+def _print_reasons(run: api.Run, *outcomes: str) -> None:
+    for count, reason in map(dict.values, api.sql(run.store, _FAULTS, [list(outcomes)]).to_pylist()):
+        print(f"  {count}: {printable(reason)}")
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

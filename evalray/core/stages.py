@@ -1,8 +1,10 @@
 """What all stages share. A recipe names each of its stages with `_target_`."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import ClassVar, Literal
 
+from evalray.core.code import plugin_digest
 from evalray.core.record import Record
 
 Evidence = Callable[[str], bytes]
@@ -12,14 +14,22 @@ Role = Literal["agent", "judge", "repairer"]
 
 
 class Stage(Record):
-    """A stage's fields are its settings. With its version, they are part of the key of each result."""
+    """A stage's fields are its settings. With its code, they are part of the key of each result."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 1  # for a change that no code shows, as in a service that the stage calls
+
+    @cached_property
+    def code(self) -> str | None:
+        """Read once for each run, so that an edit during the run does not pass for the code that is running."""
+        return plugin_digest(type(self))
+
+    @property
+    def kinds(self) -> object:
+        return [(type(part).__module__, type(part).__qualname__, part.version, part.code) for part in self.parts()]
 
     @property
     def identity(self) -> object:
-        kinds = [(type(each).__name__, each.version) for each in self.parts()]
-        return kinds, self.model_dump(mode="json", serialize_as_any=True)
+        return self.kinds, self.model_dump(mode="json", serialize_as_any=True)
 
     @property
     def roles(self) -> tuple[Role, ...]:
@@ -34,7 +44,7 @@ class Stage(Record):
     def parts(self) -> Iterator["Stage"]:
         """This stage, and those among its settings."""
         yield self
-        for _, setting in self:
+        for setting in (getattr(self, name) for name in type(self).model_fields):
             for each in setting.values() if isinstance(setting, dict) else [setting]:
                 if isinstance(each, Stage):
                     yield from each.parts()

@@ -79,12 +79,13 @@ class Config(Record):
         return {role: name for role in sorted(used) if (name := getattr(self, role))}
 
     def require_roles(self) -> None:
+        self.recipe.require_activities()
         needed = dict.fromkeys(role for stage in self.recipe.parts() for role in stage.roles)
         if missing := [f"{role}=NAME" for role in needed if role not in self.filled]:
             raise UsageError(f"Recipe {self.recipe.name} needs a model for {' and '.join(missing)}.")
 
     def rubric(self, task: Task) -> str | None:
-        return self.recipe.judge.rubric(task, has_model=bool(self.judge))
+        return self.recipe.scorer.rubric(task, has_model=bool(self.judge))
 
     @property
     def called(self) -> list[str]:

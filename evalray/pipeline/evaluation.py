@@ -12,6 +12,7 @@ from evalray.browser import assets
 from evalray.browser.assets.cache import Cache
 from evalray.browser.pool import BrowserPool
 from evalray.core.attempts import Attempt
+from evalray.core.code import rules_version
 from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed
@@ -22,9 +23,10 @@ from evalray.models import Gate, ModelFault, Models, Once
 from evalray.models.limits import BUDGET_SPENT
 from evalray.pipeline.config import Config
 from evalray.pipeline.fitness import DrawingProof
+from evalray.pipeline.identity import page_identity
 from evalray.pipeline.memory import Memory
 from evalray.pipeline.plan import id_of
-from evalray.stages.explore import Activity, explorer
+from evalray.stages.explore import Activity
 from evalray.stages.explore.explorer import Exploration, Explorer
 from evalray.storage.place import StoreError
 
@@ -44,11 +46,6 @@ class Result:
     @property
     def outcome(self) -> Outcome:
         return self.attempt.outcome
-
-
-def page_identity(config: Config, browser: str) -> object:
-    """All that decides how an app behaves, apart from the app and what is done to it."""
-    return explorer.VERSION, assets.VERSION, config.assets.fetch_from_cdn, browser, config.browser.identity
 
 
 @dataclass
@@ -110,11 +107,11 @@ class Evaluation:
         self._proof = proof
         self._chats = config.chats(gate)
         self._assets = assets.Assets(config.assets, cache)
+        self._page = page_identity(config, self.pool.executable.identity)
 
     def bench(self, sample: Sample) -> _Bench:
-        memory, page = self.memory, page_identity(self._config, self.pool.executable.identity)
         models = Models(self._chats, self._config.filled, self._once, id_of(sample))
-        return _Bench(models, self._assets, self._once, memory, self.pool, page, self._proof)
+        return _Bench(models, self._assets, self._once, self.memory, self.pool, self._page, self._proof)
 
     async def _once(
         self,
@@ -127,6 +124,8 @@ class Evaluation:
         agreed: bool = False,
     ) -> _R:
         """Workers take turns at what they must agree on, so that only the first pays for it."""
+        if stage != "call":  # a model's answer outlives our code, and nothing else does
+            inputs = rules_version(), inputs
         turn = self._gate.leave("turn", content_key(stage, inputs)) if agreed and self._gate else None
         async with turn or contextlib.nullcontext():
             return await self.memory.once(stage, inputs, kind, run, paid=paid, agreed=agreed)

@@ -1,19 +1,18 @@
-"""What a node proves before its results count: the driver's store, evalray and browser, and that it draws WebGL."""
+"""What a node proves before its results count: the driver's store, code, fonts and browser, and that it draws WebGL."""
 
 import asyncio
 import logging
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from evalray.browser.assets import Assets
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.executable import find_executable
+from evalray.browser.fonts import installed_fonts
 from evalray.browser.pool import BrowserPool
 from evalray.browser.tab import Tab, Visit
-from evalray.core.keys import content_key, digest
+from evalray.core.code import plugin_digest, rules_version
 from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
 from evalray.core.samples import App
 from evalray.pipeline.config import Config
@@ -31,30 +30,31 @@ class Unfit(UsageError):
 
 @dataclass(frozen=True)
 class Expected:
-    """What the driver has. `source` is None where every worker runs on the driver's own machine."""
+    """What the driver has. `shared` is false where every worker runs on the driver's own machine."""
 
     run_id: str
     browser: str
-    source: str | None
-    drawing: bool
-
-
-def source_digest() -> str:
-    """Of evalray's files, since two checkouts can have one version number."""
-    found = {
-        path.relative_to(root).as_posix(): digest(path.read_bytes())
-        for root in map(Path, import_module("evalray").__path__)
-        for path in root.rglob("*")
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(root).parts)
-    }
-    return content_key(sorted(found.items()))
+    version: str
+    fonts: frozenset[str]
+    shared: bool
 
 
 def prove_node(config: Config, store: Store, expected: Expected) -> None:
-    if expected.source is None:
+    if rules_version() != expected.version:
+        raise Unfit(
+            f"its evalray differs from the driver's: {rules_version()} against {expected.version}. "
+            "Install the same build, with the same libraries, on every node."
+        )
+    if not expected.shared:
         return
-    if source_digest() != expected.source:
-        raise Unfit("its evalray differs from the driver's. Install the same build on every node.")
+    for stage in config.recipe.parts():
+        if type(stage).__module__ != "__main__" and plugin_digest(type(stage)) != stage.code:  # that one is sent whole
+            raise Unfit(f"its {type(stage).__module__} differs from the driver's. Install the same one on every node.")
+    if differing := sorted(installed_fonts() ^ expected.fonts):
+        raise Unfit(
+            f"its fonts differ from the driver's, so its pages would too: {', '.join(differing[:3])}. Install the same "
+            "fonts, or set FONTCONFIG_FILE everywhere to a configuration that lists only those that all nodes have."
+        )
     try:
         browser = find_executable(config.browser.executable, visible=config.browser.visible).identity
     except UsageError as error:

@@ -1,9 +1,10 @@
 """A recipe: its stages, and a sample's way through them."""
 
 from collections.abc import Iterator, Mapping
+from typing import get_args
 
 from evalray.core.attempts import Attempt, Undecided
-from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import well_formed
 from evalray.core.samples import Answer, Sample
 from evalray.core.stages import Stage
@@ -27,6 +28,24 @@ class Recipe(Stage):
     judge: Judge
     repair: Repairer | None = None
 
+    @property
+    def activities(self) -> list[Stage]:
+        return [part for activity in self.explore.values() for part in activity.parts()]
+
+    @property
+    def scorer(self) -> Judge:
+        """The judge, knowing which activities run."""
+        return self.judge.given(self.activities)
+
+    def require_activities(self) -> None:
+        for needed in self.judge.requires:
+            if not any(isinstance(activity, needed) for activity in self.activities):
+                names = " or ".join(kind.__name__ for kind in get_args(needed) or [needed])
+                raise UsageError(
+                    f"recipe.explore: the judge {type(self.judge).__name__} needs the activity {names}, and it is "
+                    "left out. Put it back, or choose another recipe."
+                )
+
     def tasks(self, location: str, columns: Mapping[str, str], seed: int) -> Iterator[Task]:
         return read_tasks(location, columns)
 
@@ -44,12 +63,14 @@ class Recipe(Stage):
     async def evaluate(self, task: Task, bench: Bench, answer: Answer) -> Attempt:
         app = trace = None
         try:
+            if answer.error:
+                raise HarnessFault(answer.error)
             app = await self.build(answer, bench)
             exploration = await bench.explore(app, task, list(self.explore.values()))
             trace = exploration.trace
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
-            verdict = await self.judge(task, trace, bench.evidence, bench.models)
+            verdict = await self.scorer(task, trace, bench.evidence, bench.models)
             if verdict.score is None or not 0 <= round(verdict.score, 6) <= 100:
                 raise HarnessFault(f"{type(self.judge).__name__} gave the score {verdict.score}, not one from 0 to 100")
         except Unscorable as end:

@@ -7,7 +7,8 @@ import pytest
 from evalray.core.keys import digest
 from evalray.core.traces import Verdict
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.ledger import Ledger, run_identity
+from evalray.pipeline.identity import run_identity
+from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan

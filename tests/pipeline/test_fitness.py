@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from evalray.browser.fonts import installed_fonts
+from evalray.core.code import rules_version
 from evalray.core.record import Record
 from evalray.core.samples import Sample
 from evalray.core.tasks import Task
 from evalray.models.gate import OwnGate
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.fitness import DrawingProof, Expected, Unfit, prove_node, source_digest
+from evalray.pipeline.fitness import DrawingProof, Expected, Unfit, prove_node
 from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.storage.store import Store
@@ -24,10 +26,12 @@ def test_a_node_needs_the_drivers_evalray_and_store(config, pool, tmp_path):
     store = Store.create(tmp_path / "store")
     with store.writing():
         store.start("run", "0", "{}")
-    expected = Expected("run", pool.executable.identity, source_digest(), drawing=True)
+    expected = Expected("run", pool.executable.identity, rules_version(), installed_fonts(), shared=True)
     prove_node(config, store, expected)
     with pytest.raises(Unfit, match="its evalray differs"):
-        prove_node(config, store, replace(expected, source="another"))
+        prove_node(config, store, replace(expected, version="another", shared=False))
+    with pytest.raises(Unfit, match=r"its fonts differ.*Comic\.ttf"):
+        prove_node(config, store, replace(expected, fonts=expected.fonts | {"Comic.ttf 1"}))
     with pytest.raises(Unfit, match="is not the driver's"):
         prove_node(config, store, replace(expected, run_id="another"))
     shutil.rmtree(store.root)

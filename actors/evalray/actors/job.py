@@ -15,10 +15,14 @@ from evalray.actors.driver import Driver, Progress
 from evalray.actors.joining import address_of, joined, require_reachable
 from evalray.actors.messages import Posting
 from evalray.browser.executable import find_executable
+from evalray.browser.fonts import installed_fonts
+from evalray.core.code import rules_version
 from evalray.core.outcomes import HarnessFault, UsageError
+from evalray.pipeline.addresses import pinned_addresses
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import Expected, source_digest
-from evalray.pipeline.ledger import Ledger, run_identity
+from evalray.pipeline.fitness import Expected
+from evalray.pipeline.identity import run_identity
+from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.mirror import publish_assets
 from evalray.pipeline.plan import Plan
 from evalray.storage.reader import query
@@ -26,7 +30,10 @@ from evalray.storage.store import Store
 
 Summary = list[dict[str, Any]]
 
-_FEW = 10  # samples, for which a proof of WebGL on this one machine would be much of the run
+_WITH_COLUMNS = (
+    "SELECT count(*) FILTER (len(criteria) > 0) AS criteria, count(*) FILTER (prose_tests != '[]') AS prose_tests, "
+    "count(*) FILTER (checklist != '[]') AS checklist FROM tasks"
+)
 
 
 def run_job(
@@ -47,16 +54,17 @@ def run_job(
     for each in plan.notes:
         note(each)
     store = Store.create(config.store)
-    with store.writing():
+    with store.writing(), pinned_addresses(config, store):
         ledger = Ledger(store, run_id)
         done = ledger.begin(config, plan)
+        _note_untested(config, store, note)
         progress = Progress(len(plan.ids), len(done))
         if done:
             note(f"Resuming run {run_id}: {len(done)} of {len(plan.ids)} samples are done.")
         if left := len(plan.ids) - len(done):
             watch(progress)
             shared = bool(address) or ray.is_initialized()
-            expected = Expected(run_id, browser, source_digest() if shared else None, drawing=shared or left >= _FEW)
+            expected = Expected(run_id, browser, rules_version(), installed_fonts(), shared)
             with _cluster(address, min(config.workers or cores(), left)):
                 mirrored = bool(address) or (shared and len(ray.nodes()) > 1)  # type: ignore[no-untyped-call]
                 if mirrored and config.cluster.publish_assets:
@@ -65,6 +73,14 @@ def run_job(
                 Driver(posting, ledger, plan.lanes(done), progress, note).run(watch)
         ledger.finish()
         return store, run_id, query(store, "FROM summary").to_pylist()  # while this is still the latest run
+
+
+def _note_untested(config: Config, store: Store, note: Callable[[str], None]) -> None:
+    if untested := config.recipe.scorer.untested(has_model=bool(config.judge)):
+        [counts] = query(store, _WITH_COLUMNS).to_pylist()
+        for column, remedy in untested.items():
+            if counts.get(column):
+                note(f"The `{column}` of {counts[column]} tasks are not tested, and not in the score. {remedy}")
 
 
 def _cluster(address: str | None, workers: int) -> AbstractContextManager[None]:

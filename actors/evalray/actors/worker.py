@@ -45,7 +45,7 @@ class Worker:
 
     async def start(self, posting: Posting) -> Report:
         os.environ.update(posting.variables)
-        if posting.expected.source:  # a Ray of our own cleans up after all its workers
+        if posting.expected.shared:  # a Ray of our own cleans up after all its workers
             confine_temporary_files()
         self._posting = posting
         self._report = Report()
@@ -62,7 +62,7 @@ class Worker:
         logging.getLogger("evalray").addHandler(_Warnings(lambda text: self._report.warnings.append(text)))
         await asyncio.to_thread(prove_node, posting.config, posting.store, posting.expected)
         self._gate = Gate(self._note)
-        self._proof = DrawingProof() if posting.expected.drawing else None
+        self._proof = DrawingProof()
         cache = MirroredCache(posting.store) if posting.mirrored else None
         self._evaluate = Evaluation(
             posting.config, Memory(posting.store), gate=self._gate, proof=self._proof, cache=cache
@@ -79,7 +79,7 @@ class Worker:
                 async with asyncio.timeout(_REPORT_SECONDS):
                     await self._news.wait()
         self._news.clear()
-        report, failure = self._take_report(), self._failure or (self._proof.failure if self._proof else None)
+        report, failure = self._take_report(), self._failure or self._proof.failure
         if isinstance(failure, UsageError):
             return Report(notes=report.notes, failure=failure)  # what it has spent still counts
         if failure:

@@ -30,7 +30,7 @@ class Builder(Stage):
 
     @property
     def identity(self) -> object:
-        return type(self).__name__, self.version, self.model_dump(exclude={"at_once"})
+        return self.kinds, self.model_dump(exclude={"at_once"})
 
     async def __call__(self, answer: Answer, bench: Bench) -> App:
         """Raises `Unscorable` with `no_app`, `build_failed` or `unsupported`."""

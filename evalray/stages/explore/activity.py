@@ -14,7 +14,7 @@ AFTER_LOAD_MS = 200
 class Activity(Stage):
     def reads(self, task: Task) -> object:
         """All of the task that the result depends on. Tasks that agree on it share one trace."""
-        return None
+        return task
 
     def tools(self) -> tuple[tuple[str, str, str], ...]:
         """The package, version and path of each script of ours that comes from the registry."""

@@ -1,7 +1,8 @@
 """What the pipeline asks of a judge."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from types import UnionType
+from typing import ClassVar, Self
 
 from evalray.core.attempts import Undecided
 from evalray.core.keys import content_key
@@ -10,12 +11,23 @@ from evalray.core.stages import Evidence, Stage
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
+from evalray.stages.explore.activity import Activity
 
 
 class Judge(Stage):
     """A judge gets no browser, so any stored trace can be judged again."""
 
     needs: ClassVar[str] = "test_cases"  # what a task without a rubric lacks
+    # The activities whose evidence it cannot do without. `A | B` asks for either.
+    requires: ClassVar[tuple[type[Activity] | UnionType, ...]] = ()
+
+    def given(self, activities: Sequence[Stage]) -> Self:
+        """This judge, for the traces of these activities. One that can do without some names its scale for that."""
+        return self
+
+    def untested(self, *, has_model: bool) -> Mapping[str, str]:
+        """The columns of a task that a user could expect to count and that will not, each with the remedy."""
+        return {}
 
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
         """The name of the scale that this task is scored on, or None if this judge cannot score it."""

@@ -1,9 +1,12 @@
 """The weighted pass rate of the scripted checks."""
 
+from collections.abc import Mapping
+
 from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
+from evalray.stages.explore import ScriptedChecks
 from evalray.stages.judge.base import Judge
 
 
@@ -12,6 +15,11 @@ def pass_rate(trace: Trace) -> float:
 
 
 class PassRate(Judge):
+    requires = (ScriptedChecks,)
+
+    def untested(self, *, has_model: bool) -> Mapping[str, str]:
+        return {"criteria": "Use the default recipe with judge=MODEL."}
+
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
         return "checks" if task.checks else None
 

@@ -2,16 +2,20 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
+from evalray.browser.pictures import Screenshot
 from evalray.core.criteria import Ruling
 from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
-from evalray.core.stages import Evidence
+from evalray.core.stages import Evidence, Stage
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
+from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
 from evalray.stages.judge.base import Judge, decided, scale_mark
 from evalray.stages.judge.dossier import Dossier
 from evalray.stages.judge.pass_rate import pass_rate
@@ -31,6 +35,15 @@ _COSTS = {
     "broken_link": ("interaction", 0.3),
     "accessibility": ("code_quality", 0.1),
 }
+_DIMENSIONS = ("rendering", "interaction", "code_quality", "functionality", "visual_design")
+_ACTIVITIES = {
+    "look": FirstLook,
+    "viewports": Viewports,
+    "probes": Probes,
+    "checks": ScriptedChecks,
+    "accessibility": Accessibility,
+}
+_FLAT_VARIANCE = 0.05
 _MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")
 
 
@@ -43,24 +56,56 @@ class Weights(Record):
 
 
 class FiveDimensions(Judge):
+    requires = (FirstLook | Probes,)
+
     weights: Weights = Weights()
-    requirements: Requirements | None = None  # with a judge, measures functionality where a task has no checks
+    requirements: Requirements | None = Requirements(draft=0)  # with a judge, rules on the task's criteria
+    _left_out: tuple[str, ...] = PrivateAttr(())
+
+    def given(self, activities: Sequence[Stage]) -> Self:
+        judge = self.model_copy()
+        judge._left_out = tuple(
+            name for name, kind in _ACTIVITIES.items() if not any(isinstance(run, kind) for run in activities)
+        )
+        return judge
+
+    def untested(self, *, has_model: bool) -> Mapping[str, str]:
+        others = {"prose_tests": "Use recipe=webuiproof agent=MODEL.", "checklist": "Use recipe=checklist judge=MODEL."}
+        return others if has_model else {"criteria": "Set judge=MODEL.", **others}
 
     def rubric(self, task: Task, *, has_model: bool) -> str:
-        ruled = self.requirements.source(task) if self.requirements and has_model else None
-        parts = ("probe", "checks" if task.checks else ruled, "visual" * has_model)
-        return "+".join(filter(None, parts)) + scale_mark(self.weights)
+        parts = (
+            "look" if "probes" in self._left_out else "probe",
+            "checks" * self._checks(task),
+            self._criteria_source(task) if has_model else None,
+            "visual" * has_model,
+        )
+        lacking = "".join(f"@no-{name}" for name in self._left_out if name not in ("probes", "checks"))
+        return "+".join(filter(None, parts)) + scale_mark(self.weights) + lacking
+
+    def _checks(self, task: Task) -> bool:
+        return bool(task.checks) and "checks" not in self._left_out
+
+    def _criteria_source(self, task: Task) -> str | None:
+        """None are drafted for a task whose checks say what it must do."""
+        source = self.requirements.source(task) if self.requirements else None
+        return None if source == "drafted" and self._checks(task) else source
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
         counts = Counter(finding.kind for finding in trace.findings)
-        values = _measured(task, trace, counts)
+        if "probes" in self._left_out:  # they are what tells a blank page
+            pictures = (Screenshot(evidence(step.screenshot)) for step in trace.steps if step.screenshot)
+            counts["blank_page"] = all(picture.variance < _FLAT_VARIANCE for picture in pictures)
+        values = _measured(task, trace, counts, self._left_out)
         notes = _notes(trace, counts)
         rulings: tuple[Ruling, ...] = ()
         failed: dict[str, str] = {}
-        if models.has("judge") and self.requirements and not task.checks and self.requirements.source(task):
+        if models.has("judge") and self.requirements and self._criteria_source(task):
             criteria = await self.requirements.criteria(task, models)
             rulings = await self.requirements(criteria, task, Dossier(trace, evidence), models)
-            values["functionality"], notes["functionality"] = share_met(rulings), tally(rulings)
+            met, passed = share_met(rulings), values["functionality"]
+            values["functionality"] = met if met is None or passed is None else (met + passed) / 2
+            notes["functionality"] = "; ".join(filter(None, [notes.get("functionality"), tally(rulings)]))
         if models.has("judge") and counts["blank_page"]:
             values["visual_design"] = 0.0
         elif models.has("judge"):
@@ -84,23 +129,21 @@ class FiveDimensions(Judge):
         return verdict.model_copy(update={"score": round(100 * total * (verdict.dimensions["usable"] or 0), 4)})
 
 
-def _measured(task: Task, trace: Trace, counts: Counter[str]) -> dict[str, float | None]:
+def _measured(task: Task, trace: Trace, counts: Counter[str], left_out: Sequence[str]) -> dict[str, float | None]:
     measured = trace.measurements
     working = max(measured.get("controls_working", 0), 1) if measured.get("responses") else 0
-    values = {
-        "rendering": 1.0,
-        "interaction": working / (working + measured.get("controls_failing", 0)) if working else 0.0,
-        "code_quality": (1 + sum(measured.get(name, 0) for name in _MARKUP)) / (1 + len(_MARKUP)),
-    }
+    values = {"rendering": 1.0}
+    if task.has_interaction and "probes" not in left_out:
+        values["interaction"] = working / (working + measured.get("controls_failing", 0)) if working else 0.0
+    if "look" not in left_out:
+        values["code_quality"] = (1 + sum(measured.get(name, 0) for name in _MARKUP)) / (1 + len(_MARKUP))
+    if trace.checks:
+        values["functionality"] = pass_rate(trace)
+    # A finding always costs something, so it moves to rendering where its own dimension has nothing to lose.
+    spent = {name for name in _DIMENSIONS if not values.get(name)}
     for kind, (dimension, cost) in _COSTS.items():
-        # A finding always costs something, so it moves to rendering where its own dimension has nothing to lose.
-        spent = dimension == "interaction" and not (task.has_interaction and working)
-        values["rendering" if spent else dimension] *= (1 - cost) ** math.sqrt(counts[kind])
-    return values | {
-        "interaction": values["interaction"] if task.has_interaction else None,
-        "functionality": pass_rate(trace) if trace.checks else None,
-        "visual_design": None,
-    }
+        values["rendering" if dimension in spent else dimension] *= (1 - cost) ** math.sqrt(counts[kind])
+    return {name: values.get(name) for name in _DIMENSIONS}
 
 
 def _usability(task: Task, trace: Trace, counts: Counter[str]) -> tuple[float, str]:
