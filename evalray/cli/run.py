@@ -10,7 +10,7 @@ from evalray.pipeline.overrides import load_config
 from evalray.pipeline.sweeps import expand
 
 _COUNTS = ("planned", "scored", "failed", "unsupported", "harness_faults", "pending", "degraded", "cut_off")
-_FAULTS = (
+_REASONS = (
     "SELECT count(*), reason FROM samples WHERE outcome IN ? AND reason IS NOT NULL GROUP BY ALL "
     "ORDER BY 1 DESC, 2 LIMIT 3"
 )
@@ -79,16 +79,19 @@ def _run(config: Config) -> api.Run:
 
 
 def _print_faults(run: api.Run) -> None:
+    nothing = "Nothing was tested. " * (run.complete and not run.tested)
+    _print_reasons(run, "Some scores carry a flag, in `samples.reason`.", "scored")
+    _print_reasons(run, f"{nothing}Some samples are unsupported, and have no score.", "unsupported")
     if not run.complete:
         print("\nSome samples have no result, through no fault of the apps. Repeat the command to retry them.")
-        _print_reasons(run, "harness_fault", "pending")
-    elif not run.tested:
-        print("\nNothing was tested: every sample is unsupported.")
-        _print_reasons(run, "unsupported")
+        _print_reasons(run, "", "harness_fault", "pending")
 
 
-def _print_reasons(run: api.Run, *outcomes: str) -> None:
-    for count, reason in map(dict.values, api.sql(run.store, _FAULTS, [list(outcomes)]).to_pylist()):
+def _print_reasons(run: api.Run, heading: str, *outcomes: str) -> None:
+    reasons = api.sql(run.store, _REASONS, [list(outcomes)]).to_pylist()
+    if reasons and heading:
+        print(f"\n{heading}")
+    for count, reason in map(dict.values, reasons):
         print(f"  {count}: {printable(reason)}")
 
 

@@ -14,6 +14,7 @@ from evalray.stages.bench import Bench
 from evalray.stages.build import Builder
 from evalray.stages.explore import Activity
 from evalray.stages.generate import Generator
+from evalray.stages.generate.extract import is_under_reasoning, require_intact
 from evalray.stages.judge import Judge
 from evalray.stages.repair import Repairer
 
@@ -63,8 +64,7 @@ class Recipe(Stage):
     async def evaluate(self, task: Task, bench: Bench, answer: Answer) -> Attempt:
         app = trace = None
         try:
-            if answer.error:
-                raise HarnessFault(answer.error)
+            require_intact(answer)
             app = await self.build(answer, bench)
             exploration = await bench.explore(app, task, list(self.explore.values()))
             trace = exploration.trace
@@ -79,4 +79,5 @@ class Recipe(Stage):
             given = fault.verdict if isinstance(fault, Undecided) else None
             bench.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=answer, app=app, trace=trace, verdict=given)
             raise
-        return Attempt(outcome=Outcome.SCORED, answer=answer, app=app, trace=trace, verdict=verdict)
+        flag = "the answer was filed under reasoning, and is scored from there" if is_under_reasoning(answer) else None
+        return Attempt(outcome=Outcome.SCORED, reason=flag, answer=answer, app=app, trace=trace, verdict=verdict)

@@ -5,19 +5,23 @@ Answers can be degenerate (megabytes of one character), so every pattern in this
 
 import re
 
-from evalray.core.outcomes import Outcome, Unscorable
+from evalray.core.finishes import model_finish
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.record import well_formed
 from evalray.core.samples import Answer, App
 from evalray.stages.generate.extract.assembly import assemble
 from evalray.stages.generate.extract.bolt import answer_text, bolt_files, is_bolt
+from evalray.stages.generate.extract.continued import joined
+from evalray.stages.generate.extract.decoding import UNDECODED, is_undecoded
 from evalray.stages.generate.extract.frameworks import NeedsBuild
 from evalray.stages.generate.extract.listing import listed_files
 from evalray.stages.generate.extract.projects import Project, project_app
 from evalray.stages.generate.extract.reasoning import without_reasoning
+from evalray.stages.generate.extract.structured import structured_answer
+from evalray.stages.generate.extract.tagged import tagged_files
 
-__all__ = ["Project", "answer_text", "extract_app", "find_app", "source_files"]
+__all__ = ["Project", "answer_text", "extract_app", "find_app", "is_under_reasoning", "require_intact", "source_files"]
 
-_OUT_OF_TOKENS = ("length", "max_tokens")
 _STOP_TOKEN = re.compile(r"(?:<[|\uff5c][\w\u2581]{1,30}[|\uff5c]>|<end_of_turn>)\s*+\Z")
 
 
@@ -46,15 +50,40 @@ def source_files(answer: Answer) -> dict[str, bytes]:
     return dict(find_app(answer).files if isinstance(given, str) else given)
 
 
+def is_under_reasoning(answer: Answer) -> bool:
+    """A server that waits for the end of the reasoning files everything there when the model does not think."""
+    return bool(answer.reasoning) and not (answer.files or answer.text.strip() or _ran_out(answer))
+
+
+def require_intact(answer: Answer) -> None:
+    """Raises `HarnessFault` if what we have is not what the model wrote."""
+    if answer.error:
+        raise HarnessFault(answer.error)
+    if is_undecoded(answer.text or answer.reasoning or ""):
+        raise HarnessFault(UNDECODED)
+
+
+def _ran_out(answer: Answer) -> bool:
+    return model_finish(answer.finish_reason) == "length"
+
+
 def _read(answer: Answer) -> tuple[dict[str, bytes] | str, bool]:
     """Its files, or else its text; and whether it is known to be cut off."""
-    ran_out = (answer.finish_reason or "").lower() in _OUT_OF_TOKENS
     if answer.files:
-        return answer.files, ran_out
-    text = without_reasoning(_STOP_TOKEN.sub("", well_formed(answer.text)))
+        return answer.files, _ran_out(answer)
+    given = answer.reasoning if answer.reasoning and is_under_reasoning(answer) else answer.text
+    text = without_reasoning(_STOP_TOKEN.sub("", well_formed(given)))
     if not text.strip():
         raise Unscorable(Outcome.NO_APP, "the answer is empty, or holds only reasoning")
-    if not is_bolt(text):
-        return text, ran_out
-    files, cut_off = bolt_files(text)
-    return files, cut_off or ran_out
+    files, cut_off = bolt_files(text) if is_bolt(text) else _of_a_tool(text) or (joined(text), False)
+    return files, cut_off or _ran_out(answer)
+
+
+def _of_a_tool(text: str) -> tuple[dict[str, bytes] | str, bool] | None:
+    """The tools that ask for these shapes start from a project of their own, which the answer may rightly use."""
+    found = structured_answer(text) or tagged_files(text)
+    if found and isinstance(files := found[0], dict):
+        wants = any(b"@/components/ui/" in data for data in files.values())
+        if wants and not any("components/ui/" in path for path in files):
+            raise Unscorable(Outcome.UNSUPPORTED, "it imports @/components/ui from its tool's starter project")
+    return found

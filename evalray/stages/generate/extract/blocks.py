@@ -29,6 +29,11 @@ _ANY_TAG = re.compile(r"\A\s*+<[a-z!?]|</[a-z]", re.IGNORECASE)
 _PREAMBLE = re.compile(r"(?:[\s\ufeff]++|<!--[^<>]*+>|<\?xml[^<>]*+>)*+")
 _FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.([a-z]{1,7})(?![\w/-]|\.\w)", re.ASCII | re.IGNORECASE)
 _NAME_COMMENT = re.compile(r"\s*+(?://|/\*|<!--|#)[ \t]*+(?:file(?:name)?: *+)?(\S++)[ \t]*+(?:\*/|-->)?\r?\n", re.I)
+_CODE = re.compile(
+    rf"<script\b|{DOCUMENT}|^(?:import|export|function|const) |```(?:[jt]sx?|javascript|vue)\b", re.IGNORECASE | re.MULTILINE
+)
+_FENCED = re.compile(r"\s*+```\w*+\r?\n(.*)```\s*+", re.DOTALL)
+_CDATA = re.compile(r"\s*+<!\[CDATA\[(.*)", re.DOTALL)
 _LOOKS_LIKE = {
     "js": re.compile(r"^(?:function|const|let|var|import|class) .*[;{]\r?$|^(?:document|window)\.\w", re.MULTILINE),
     "css": re.compile(r"\A\s*+[^{}();=]{1,200}+\{\s*+[\w-]++\s*+:"),
@@ -71,6 +76,18 @@ def split_blocks(text: str) -> Iterator[Block]:
 def safe_path(name: str) -> str:
     """A relative path that stays inside the app, resolved as a browser resolves one from the root."""
     return posixpath.normpath("/" + name.replace("\\", "/").lstrip("/")).lstrip("/")
+
+
+def follows_code(text: str, position: int) -> bool:
+    """Whether a page or a script has begun before this place, so that what stands there may be part of it."""
+    return bool(_CODE.search(text, 0, position))
+
+
+def unwrapped(content: str) -> str:
+    """A file's text, without a code fence or a CDATA section around all of it."""
+    if cdata := _CDATA.fullmatch(content):
+        content = cdata[1].rstrip().removesuffix("]]>").replace("]]]]><![CDATA[>", "]]>")
+    return fenced[1] if (fenced := _FENCED.fullmatch(content)) else content
 
 
 def _bare(source: Source, match: re.Match[str], lead: str) -> tuple[Block | None, int]:

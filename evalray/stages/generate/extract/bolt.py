@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from xml.sax.saxutils import escape, unescape
 
-from evalray.stages.generate.extract.blocks import safe_path
+from evalray.stages.generate.extract.blocks import safe_path, unwrapped
 from evalray.stages.generate.extract.reasoning import has_reasoning_mark
 
 _FILE = re.compile(
@@ -15,9 +15,8 @@ _FILE = re.compile(
     r"(?P<text>.*?)(?:</boltAction>|(?=<boltAction\b|</boltArtifact>)|(?P<cut>\Z))",
     re.DOTALL,
 )
-_FENCED = re.compile(r"\s*+```\w*+\r?\n(.*)```\s*+", re.DOTALL)
 _FIRST_TAG = re.compile(r"<(?:(?P<bolt>boltAction)|script)\b")
-_MISREAD = re.compile(r"</?boltA|\A\s*+(?:&lt;|```)")
+_MISREAD = re.compile(r"</?boltA|\A\s*+(?:&lt;|```|<!\[CDATA\[)")
 _QUOTES = {'"': "&quot;", "'": "&apos;"}
 _ENTITIES = {entity: quote for quote, entity in _QUOTES.items()}
 
@@ -38,7 +37,7 @@ def bolt_files(text: str) -> tuple[dict[str, bytes], bool]:
             actions[path] = action
             cut_off = is_cut
     # Some models escape their files as XML. A page that starts with "&lt;" can mean nothing else.
-    plain = (_unfenced(each["text"]) for each in actions.values() if "encoding=" not in each["rest"])
+    plain = (unwrapped(each["text"]) for each in actions.values() if "encoding=" not in each["rest"])
     escaped = any(content.lstrip().startswith("&lt;") for content in plain)
     return {path: _content(action, escaped) for path, action in actions.items()}, cut_off
 
@@ -49,17 +48,13 @@ def answer_text(files: Mapping[str, bytes]) -> str:
     return f'<boltArtifact id="app" title="App">\n{actions}</boltArtifact>'
 
 
-def _unfenced(text: str) -> str:
-    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
-
-
 def _content(action: re.Match[str], escaped: bool) -> bytes:
     if 'encoding="base64"' in action["rest"]:
         with suppress(binascii.Error, ValueError):
             return base64.b64decode(action["text"])
     if 'encoding="xml"' in action["rest"]:
         return unescape(action["text"]).encode()
-    text = _unfenced(action["text"])
+    text = unwrapped(action["text"])
     return (unescape(text) if escaped else text).encode()
 
 

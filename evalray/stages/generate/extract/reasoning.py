@@ -8,9 +8,13 @@ from evalray.core.outcomes import Outcome, Unscorable
 _NAME = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
 _MARK = re.compile(
     rf"(?=[<\[◁])(?:(?P<open><{_NAME}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
-    rf"|</{_NAME}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>)",
+    rf"|</{_NAME}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final[ \w<|>]{{0,40}}?<\|message\|>)",
     re.IGNORECASE,
 )
+# The harmony format, once its special tokens are skipped: only the names of the channels and the role are left.
+_HARMONY = re.compile(r"\s*+(?:assistant)?(?:analysis|commentary)(?P<glued>[^\s:.,_-])?")
+_FINAL = "assistantfinal"
+_ENDLESS = "the reasoning never ends, so there is no answer"
 _QUOTE = re.compile(r"""["']|`(?!``)""")
 _DOCUMENT = re.compile(r"<(/?)(?:!doctype|html|body)\b", re.IGNORECASE)
 _SCRIPT = re.compile(r"<(/?)script\b", re.IGNORECASE)
@@ -22,6 +26,11 @@ def has_reasoning_mark(text: str) -> bool:
 
 def without_reasoning(text: str) -> str:
     """Drop each reasoning block. Where the chat template opened one, only its closing mark is in the text."""
+    if channel := _HARMONY.match(text):
+        if _FINAL in text:
+            return text.partition(_FINAL)[2]
+        if channel["glued"]:
+            raise Unscorable(Outcome.NO_APP, _ENDLESS)
     marks = list(_MARK.finditer(text))
     if not marks:
         return text
@@ -48,7 +57,7 @@ def without_reasoning(text: str) -> str:
         return "".join([*kept, text[position:]])
     answer = "".join([*kept, text[position : opening.start()]])
     if not answer.strip():
-        raise Unscorable(Outcome.NO_APP, "the reasoning never ends, so there is no answer")
+        raise Unscorable(Outcome.NO_APP, _ENDLESS)
     return answer
 
 
