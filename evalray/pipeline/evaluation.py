@@ -48,6 +48,10 @@ class Result:
         return self.attempt.outcome
 
 
+class _Explored(Exploration):
+    served: str  # the fingerprint of the libraries that the page was given
+
+
 @dataclass
 class _Bench:
     models: Models
@@ -61,20 +65,28 @@ class _Bench:
     reached: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
 
     async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
-        async def explore() -> Exploration:
+        made: list[_Explored] = []
+
+        async def explore() -> _Explored:
             if self._proof:
                 await self._proof(self._pool, self.assets)
             models = self.models.apart()
             exploration, blobs = await Explorer(activities, self._pool, self.assets)(app, task, models)
             for name, blob in blobs.items():
                 self._memory.keep_evidence(name, blob)
-            return exploration.model_copy(update={"calls": models.calls})
+            served = await self.assets.fingerprint(app, exploration.trace.requests)
+            made.append(_Explored(**dict(exploration) | {"calls": models.calls}, served=served))
+            return made[0]
 
         parts = [part for each in activities for part in each.parts()]
         called = [self.models.role(role).identity for part in parts for role in part.roles]
         called += [self.models.named(name).identity for part in parts for name in part.named_models]
-        done = [(each.identity, each.reads(task)) for each in activities]
-        exploration = await self.once("explore", (self._page, done, called, app), Exploration, explore)
+        inputs: object = self._page, [(each.identity, each.reads(task)) for each in activities], called, app
+        while True:  # which libraries a page loads is known only afterwards, so each change of them leads to a new key
+            exploration = await self.once("explore", inputs, _Explored, explore)
+            if made or (served := await self.assets.fingerprint(app, exploration.trace.requests)) == exploration.served:
+                break
+            inputs = inputs, served
         self.models.calls.update(exploration.calls)
         if self.models.chats:  # a judge may look at the evidence, and must not hold up the event loop for it
             await self._memory.recall(name for step in exploration.trace.steps for name in (step.screenshot, step.dom))

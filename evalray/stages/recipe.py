@@ -1,7 +1,7 @@
 """A recipe: its stages, and a sample's way through them."""
 
-from collections.abc import Iterator, Mapping
-from typing import get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, get_args
 
 from evalray.core.attempts import Attempt, Undecided
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
@@ -13,6 +13,7 @@ from evalray.formats import read_tasks
 from evalray.stages.bench import Bench
 from evalray.stages.build import Builder
 from evalray.stages.explore import Activity
+from evalray.stages.follow_ups import Judging
 from evalray.stages.generate import Generator
 from evalray.stages.generate.extract import is_under_reasoning, require_intact
 from evalray.stages.judge import Judge
@@ -41,7 +42,8 @@ class Recipe(Stage):
     def require_activities(self) -> None:
         for needed in self.judge.requires:
             if not any(isinstance(activity, needed) for activity in self.activities):
-                names = " or ".join(kind.__name__ for kind in get_args(needed) or [needed])
+                kinds: Sequence[Any] = get_args(needed) or [needed]
+                names = " or ".join(kind.__name__ for kind in kinds)
                 raise UsageError(
                     f"recipe.explore: the judge {type(self.judge).__name__} needs the activity {names}, and it is "
                     "left out. Put it back, or choose another recipe."
@@ -70,7 +72,11 @@ class Recipe(Stage):
             trace = exploration.trace
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
-            verdict = await self.scorer(task, trace, bench.evidence, bench.models)
+            judging = Judging(self.scorer, task, app, list(self.explore.values()), bench, trace)
+            try:
+                verdict = await judging()
+            finally:
+                trace = judging.trace
             if verdict.score is None or not 0 <= round(verdict.score, 6) <= 100:
                 raise HarnessFault(f"{type(self.judge).__name__} gave the score {verdict.score}, not one from 0 to 100")
         except Unscorable as end:

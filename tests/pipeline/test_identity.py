@@ -1,5 +1,6 @@
 """A result is reused only when all that made it is the same."""
 
+import asyncio
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import evalray.core
+from evalray.browser.assets import Assets
 from evalray.core.tasks import Task
 from evalray.pipeline import evaluation, identity
 from evalray.pipeline.overrides import load_config
@@ -104,3 +106,14 @@ async def test_an_upgrade_is_a_new_run_that_explores_again_and_buys_nothing(serv
 
 def test_an_activity_shares_no_trace_between_tasks_unless_it_says_so():
     assert Activity().reads(Task(id="t", prompt="one")) != Activity().reads(Task(id="t", prompt="another"))
+
+
+async def test_a_library_that_has_changed_explores_the_app_again(server, tmp_path, monkeypatch):
+    explored, explore = [], Explorer.__call__
+    monkeypatch.setattr(Explorer, "__call__", lambda *given: explored.append(1) or explore(*given))
+    counts = []
+    for limit, served in enumerate(("1.0.0", "1.0.0", "1.1.0", "1.1.0", "1.0.0"), 1):
+        monkeypatch.setattr(Assets, "fingerprint", lambda *_, served=served: asyncio.sleep(0, served))
+        await run_here(tmp_path, server, "recipe=checks", "tasks=tasks.jsonl", "models=m", f"recipe.name=n{limit}")
+        counts.append(len(explored))
+    assert counts == [1, 1, 2, 2, 2]

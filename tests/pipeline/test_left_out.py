@@ -95,3 +95,12 @@ def test_a_run_says_what_it_did_not_test_and_fails_if_that_is_everything(answer,
     assert (code, rows("evalray-store", "SELECT outcome FROM samples")) == (1, [("unsupported",)]), output
     assert "Nothing was tested" in output
     assert "The `criteria` of 1 tasks are not tested, and not in the score. Set judge=MODEL." in output
+
+
+async def test_an_answer_that_came_to_us_wrongly_is_flagged_or_has_no_score(answer, server, tmp_path):
+    answer(None, reasoning_content=page(), test_cases=[CHECK])
+    write_rows(tmp_path / "n.jsonl", [{"id": "a", "response": page().replace(" ", "Ġ") * 3}])
+    await run_here(tmp_path, server, "responses=*.jsonl", "recipe=checks")
+    flagged, undecoded = rows("store", "SELECT outcome, score, reason FROM samples ORDER BY model")
+    assert (*flagged[:2], "under reasoning" in flagged[2]) == ("scored", 100, True)
+    assert (*undecoded[:2], "decoding" in undecoded[2]) == ("harness_fault", None, True)

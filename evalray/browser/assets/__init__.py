@@ -1,6 +1,6 @@
 """Answers a page's requests for outside addresses, with no network but the package registry."""
 
 from evalray.browser.assets.asset import Asset
-from evalray.browser.assets.resolver import VERSION, Assets, AssetSettings
+from evalray.browser.assets.resolver import Assets, AssetSettings
 
-__all__ = ["VERSION", "Asset", "AssetSettings", "Assets"]
+__all__ = ["Asset", "AssetSettings", "Assets"]

@@ -28,9 +28,6 @@ from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
 from evalray.core.samples import App, Backend
 
-# Raise this when some address gets a different answer: it is part of the key of every stored result.
-VERSION = 1
-
 MAX_PREFETCHED = 2000
 _MEMORY_BYTES = 128 * 2**20
 # Most of them only wait for npm, and a read from disk should not queue behind those.

@@ -65,7 +65,7 @@ class Builder(Stage):
 
 async def _install(planned: Plan, assets: Assets) -> Tree:
     try:
-        return await assets.tree(planned.packages)
+        return await assets.tree(planned.packages, planned.pins)
     except NotFound as missing:
         raise Unscorable(Outcome.BUILD_FAILED, str(missing)) from None
     except Unavailable as missing:

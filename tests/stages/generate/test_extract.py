@@ -158,7 +158,7 @@ def test_the_finish_reason_flags_a_page_too():
 )
 def test_no_app(text):
     with pytest.raises(Unscorable) as raised:
-        extract(text, reasoning=PAGE)
+        extract(text, reasoning=PAGE, finish_reason="length")
     assert raised.value.outcome is Outcome.NO_APP
 
 
@@ -210,12 +210,16 @@ def test_reasoning_never_changes_the_app(reasoning):
 @QUICK
 @given(SOUP.filter(lambda text: "script" not in text and "\ud800" not in text))
 def test_a_script_can_hold_anything(code):
-    text = page(f"<script>{code}</script>")
-    assert extract(fenced(text)) == alone(text)
+    # Outside a comment, a fence that starts a line is no JavaScript: there the page goes on in another block.
+    for script in (f"/*\n{code}*/", code.replace("\n`", "\n `")):
+        text = page(f"<script>{script}</script>")
+        assert extract(fenced(text)) == alone(text)
 
 
 @pytest.mark.parametrize("lead", ["", "```html\n<html><body>"])
-@pytest.mark.parametrize("unit", ["`", "<", " ", "\n", "<a '", "<!--", "</think>", "```html\n<script>\n```\n"])
+@pytest.mark.parametrize(
+    "unit", ["`", "<", " ", "\n", "<a '", "<!--", "</think>", "```html\n<script>\n```\n", '<file path="a.b', '{"a":']
+)
 def test_a_degenerate_answer_takes_linear_time(lead, unit):
     started = time.process_time()
     result(lead + unit * (100_000 // len(unit)))

@@ -30,7 +30,8 @@ _PREAMBLE = re.compile(r"(?:[\s\ufeff]++|<!--[^<>]*+>|<\?xml[^<>]*+>)*+")
 _FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.([a-z]{1,7})(?![\w/-]|\.\w)", re.ASCII | re.IGNORECASE)
 _NAME_COMMENT = re.compile(r"\s*+(?://|/\*|<!--|#)[ \t]*+(?:file(?:name)?: *+)?(\S++)[ \t]*+(?:\*/|-->)?\r?\n", re.I)
 _CODE = re.compile(
-    rf"<script\b|{DOCUMENT}|^(?:import|export|function|const) |```(?:[jt]sx?|javascript|vue)\b", re.IGNORECASE | re.MULTILINE
+    rf"<script\b|{DOCUMENT}|^(?:import|export|function|const) |```(?:[jt]sx?|javascript|vue)\b",
+    re.IGNORECASE | re.MULTILINE,
 )
 _FENCED = re.compile(r"\s*+```\w*+\r?\n(.*)```\s*+", re.DOTALL)
 _CDATA = re.compile(r"\s*+<!\[CDATA\[(.*)", re.DOTALL)

@@ -5,11 +5,12 @@ import re
 from evalray.stages.generate.extract.markup import DOCUMENT
 
 _PAGE = re.compile(rf"```(?:html)?[ \t\r]*+\n\s*+(?={DOCUMENT})", re.IGNORECASE)
-_FENCE = re.compile(r"(?<![`\\])`{3,}+(?P<label>\w*+)[ \t\r]*+(?:\n|\Z)")
+_FENCE = re.compile(r"^`{3,}+(?P<label>\w*+)[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
 _NEW_PAGE = re.compile(r"\s*+<(?:!doctype|html)\b", re.IGNORECASE)
 _END = re.compile(r"</html\s*+>", re.IGNORECASE)
 _GOES_ON = re.compile(r"continu|\brest of\b|remain|\bpart \w|left off|继续|接上|剩余", re.IGNORECASE)
 _OPAQUE = re.compile(r"<(/?)(script|style|textarea|pre)\b([^<>]*+)>|<(!--)|(-->)", re.IGNORECASE)
+_COMMENT = re.compile(r"(?<![\w\"'])/\*|\*/")
 _LABELS = {"script": ("js", "javascript", "jsx"), "style": ("css",), None: ()}
 _STATEMENT = re.compile(r"\s|[<}]|(?:const|let|var|function|class|if|for|while|return|document|window)\b")
 _MOST_BLOCKS = 20
@@ -39,6 +40,8 @@ def _next_part(text: str, fence: re.Match[str], page: str) -> int | None:
     """Where the page goes on, unless this fence is its real end or Markdown that it displays."""
     opening = fence if fence["label"] else _FENCE.search(text, fence.end())
     if not opening or _NEW_PAGE.match(text, opening.end()) or (inside := _open_element(page)) not in _LABELS:
+        return None
+    if inside and (marks := _COMMENT.findall(page)) and marks[-1] != "*/":
         return None
     label, between = opening["label"].lower(), text[fence.end() : opening.start()]
     if opening is fence:  # the first block was cut off before its own fence

@@ -8,7 +8,8 @@ from evalray.core.outcomes import Outcome, Unscorable
 _NAME = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
 _MARK = re.compile(
     rf"(?=[<\[◁])(?:(?P<open><{_NAME}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
-    rf"|</{_NAME}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final[ \w<|>]{{0,40}}?<\|message\|>)",
+    rf"|</{_NAME}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final[ \w<|>]{{0,40}}?<\|message\|>)"
+    r"|(?-i:assistantfinal)",
     re.IGNORECASE,
 )
 # The harmony format, once its special tokens are skipped: only the names of the channels and the role are left.
