@@ -6,6 +6,7 @@ from evalray.models.faults import Cause, ModelFault, PromptTooLong
 from evalray.models.gate import Gate
 from evalray.models.message import Message
 from evalray.models.roles import Calls, Model, Models, Once, Unanswered
+from evalray.models.usable import UnusableReply
 
 __all__ = [
     "Calls",
@@ -20,4 +21,5 @@ __all__ = [
     "Once",
     "PromptTooLong",
     "Unanswered",
+    "UnusableReply",
 ]

@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
+from evalray.core.finishes import model_finish
 from evalray.core.record import well_formed
 from evalray.core.samples import ModelCall
 from evalray.models import breaker
 from evalray.models.address import Address
+from evalray.models.cap import Capacity
 from evalray.models.dialect import Request
 from evalray.models.endpoint import Endpoint
 from evalray.models.faults import Cause, Fault, ModelFault, PromptTooLong
 from evalray.models.gate import Gate, Leave, OwnGate
 from evalray.models.limits import Limits, Paid, Stop
 from evalray.models.message import Message, estimate_tokens
-from evalray.models.reply import Reply
+from evalray.models.reply import Interrupted, Reply
+from evalray.models.truncation import cut_by_ollama
 
 if TYPE_CHECKING:
     from evalray.models.transport import Transport
@@ -29,6 +32,8 @@ log = logging.getLogger(__name__)
 
 _PING = (Message(role="user", text="Say OK."),)
 _PING_TOKENS = 16
+_CAPPED_ATTEMPTS = 5  # errors that last this long may be due to our cap, as under a low limit on tokens per minute
+_FILTER_RETRIES = 2  # each is billed, and a filter tends to do the same again
 
 
 class Chat:
@@ -44,6 +49,8 @@ class Chat:
         # Whoever sets a timeout knows how long the server can be silent.
         self._patient = "timeout" in endpoint.model_fields_set
         self._refused: set[str] = set()
+        self._capacity = Capacity()
+        self._cuts_short = False  # whether the server's own cap has ended a reply
         self._transport: Transport | None = None
         self._opening = asyncio.Lock()
 
@@ -51,6 +58,10 @@ class Chat:
     def identity(self) -> dict[str, JsonValue]:
         """What changes the model's output, for content keys. The order of the parameters does not."""
         return {"model": self._served_name, "parameters": _sorted(self._endpoint.parameters)}
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self._endpoint
 
     async def complete(
         self,
@@ -65,25 +76,40 @@ class Chat:
         A server may refuse or ignore `schema`: describe the format in the prompt too, and validate the text.
         """
         request = self._request({**self._endpoint.parameters, **parameters}, schema)
+        prompt = estimate_tokens(messages)
         # The slot is kept between retries, so that a struggling server gets less traffic, not more.
-        async with self._gate.leave("slot", self.name, estimate_tokens(messages), request.longest):
+        async with self._gate.leave("slot", self.name, prompt, request.longest):
             request.refused |= self._refused
-            retry = 0
-            while not (stop := self._gate.stopped.get(self.name)):
-                started = time.monotonic()
-                try:
-                    reply, seconds = await self._send(request, messages, role)
-                except Fault as fault:
-                    await self._check_endpoint(fault, started)
-                    if self.name in self._gate.stopped:
-                        continue
-                    if not fault.cause.transient or retry == self._endpoint.retries:
-                        raise self._explain(fault, attempts=retry + 1) from None
-                    await self._gate.sleep(self.name, breaker.wait_before(retry, fault.retry_after))
-                    retry += 1
-                else:
-                    return self._record(role, request, reply, seconds)
-            raise ModelFault(stop.reason, stop.cause)
+            # Providers count a cap against their rate limits, so the many short JSON replies get none until needed.
+            if schema is None or self._cuts_short:
+                request.add_cap(self._capacity, prompt)
+            reply, seconds = await self._send_with_retries(request, messages, role)
+            if model_finish(reply.finish_reason) == "length" and request.add_cap(self._capacity, prompt):
+                self._cuts_short = True
+                reply, seconds = await self._send_with_retries(request, messages, role)
+        if cut_by_ollama(messages, reply):
+            detail = f"Ollama read only {reply.usage.prompt} tokens of it; OLLAMA_CONTEXT_LENGTH sets its context"
+            raise self._explain(Fault(Cause.TOO_LONG, detail))
+        return self._record(role, request, reply, seconds)
+
+    async def _send_with_retries(self, request: Request, messages: Sequence[Message], role: str) -> tuple[Reply, float]:
+        retry = 0
+        while not (stop := self._gate.stopped.get(self.name)):
+            started = time.monotonic()
+            try:
+                return await self._send(request, messages, role)
+            except Fault as fault:
+                await self._check_endpoint(fault, started)
+                if self.name in self._gate.stopped:
+                    continue
+                filtered = fault.cause is Cause.FILTERED and retry >= _FILTER_RETRIES
+                if filtered or not fault.cause.transient or retry == self._endpoint.retries:
+                    raise self._explain(fault, attempts=retry + 1) from None
+                await self._gate.sleep(self.name, breaker.wait_before(retry, fault.retry_after))
+                retry += 1
+                if retry >= _CAPPED_ATTEMPTS and fault.status:
+                    request.drop_cap()
+        raise ModelFault(stop.reason, stop.cause)
 
     async def ping(self) -> None:
         """Raise ModelFault unless the model answers a tiny request. The configured parameters stay out."""
@@ -123,22 +149,30 @@ class Chat:
                 started = time.monotonic()
                 try:
                     reply = await self._exchange(transport, prompt | request.parameters, is_ping=messages is _PING)
+                except Interrupted as fault:
+                    leave.tokens = self._pay(role, estimate, fault.reply)
+                    raise
                 except Fault as fault:
                     leave.tokens = estimate if fault.status else None  # a refusal has no answer to count
                     if not request.adapt(fault):
                         raise
                 else:
-                    # A server that reports no counts must not escape the limits and the budget.
-                    billed = reply.usage.billed or (estimate, reply.estimated_tokens)
-                    leave.tokens = sum(billed)
-                    self._gate.send(Paid(self.name, role, *billed, self._endpoint.cost(*billed)))
+                    leave.tokens = self._pay(role, estimate, reply)
                     break
         self._gate.hear(self.name)
         # Only an answer shows that the refusals were read rightly.
         for name in sorted(request.refused - self._refused):
             log.warning("Model %r refuses `%s`, so requests to it are adapted.", self.name, name)
         self._refused |= request.refused
+        if request.capacity != Capacity():
+            self._capacity = request.capacity
         return reply, time.monotonic() - started
+
+    def _pay(self, role: str, estimate: int, reply: Reply) -> int:
+        """Returns the tokens. A server that reports no counts must not escape the limits and the budget."""
+        billed = reply.usage.billed or (estimate, reply.estimated_tokens)
+        self._gate.send(Paid(self.name, role, *billed, self._endpoint.cost(*billed)))
+        return sum(billed)
 
     def _pace(self, prompt: int, longest: int | None) -> AbstractAsyncContextManager[Leave]:
         if self._endpoint.requests_per_minute or self._endpoint.tokens_per_minute:
@@ -195,8 +229,7 @@ class Chat:
                 await self._send(request, _PING, "ping")
                 break
             except Fault as fault:
-                # OpenAI's reasoning models can answer so small a limit with an error.
-                if fault.cause is Cause.REFUSED and "output limit was reached" in fault.detail:
+                if fault.ran_out or fault.cause is Cause.FILTERED:
                     self._gate.hear(self.name)
                     break
                 if last or not fault.cause.transient:
@@ -224,7 +257,8 @@ class Chat:
         )
 
     def _explain(self, fault: Fault, attempts: int = 1, *, stopped: bool = False) -> ModelFault:
-        cause, remedy = fault.cause.value
+        keyless = fault.cause is Cause.KEY and "authorization" not in self._address.headers
+        cause, remedy = (Cause.NO_KEY if keyless else fault.cause).value
         remedy = remedy.format(settings=f"endpoints.{self.name}", variable=self._endpoint.api_key_env or "none")
         # Redacted before it is shortened, or half a key could remain.
         detail = " ".join(self._address.redact(well_formed(fault.detail)).split())[:400]

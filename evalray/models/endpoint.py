@@ -21,7 +21,7 @@ class Endpoint(Record):
 
     model: str | None = None  # as the server knows it; by default the configured name
     base_url: str | None = Field(default=None, repr=False)  # by default OPENAI_BASE_URL
-    api_key_env: str = DEFAULT_KEY_VARIABLE  # empty: send no key
+    api_key_env: str = DEFAULT_KEY_VARIABLE  # empty: send no key; unless it is set, only for OPENAI_BASE_URL
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
     concurrency: int = Field(default=16, ge=1)  # over the whole cluster
     requests_per_minute: int | None = Field(default=None, ge=1)
@@ -29,6 +29,8 @@ class Endpoint(Record):
     timeout: float = Field(default=600, gt=0)  # seconds of silence; a reasoning model can think for minutes
     retries: int = Field(default=7, ge=0)  # the waits add up to more than a per-minute rate limit's window
     stream: bool = True
+    ask_again: bool = False  # replace, once, each stored reply that cannot be scored
+    same_model: bool = False  # its address has changed, and its stored answers still count
     input_price: float | None = Field(default=None, ge=0)  # per million tokens
     output_price: float | None = Field(default=None, ge=0)
 

@@ -15,6 +15,11 @@ class Cause(Enum):
     BROKEN = "the server failed", "Check the server's log or status page"
     RATE_LIMIT = "the rate limit was reached", "Lower {settings}.concurrency or set its requests_per_minute"
     KEY = "access was denied", "Check the key in the variable that {settings}.api_key_env names ({variable})"
+    NO_KEY = (
+        "access was denied, and no key was sent",
+        "A key goes only to the address that it was set for, so set {settings}.api_key_env to the name of the "
+        "variable that holds this server's key, even if that is OPENAI_API_KEY",
+    )
     QUOTA = "the quota is spent", "Add credit or wait for the quota to renew"
     NOT_FOUND = (
         "the model or the address is unknown",
@@ -25,12 +30,17 @@ class Cause(Enum):
         "Serve it with a longer context or lower {settings}.parameters.max_tokens",
     )
     NO_IMAGES = "the model does not take images", "Choose a vision model for this role"
+    FILTERED = "the provider's filter stopped the answer", "Check the provider's content filter settings"
+    TEMPERATURE = (
+        "the model does not take this temperature",
+        "Set {settings}.parameters.temperature=null or a value that it takes (in papervoyager, recipe.temperatures)",
+    )
     REFUSED = "the request was refused", "Check {settings}.parameters"
 
     @property
     def transient(self) -> bool:
         """Whether the same request may succeed later."""
-        return self in (Cause.UNREACHABLE, Cause.SILENT, Cause.BROKEN, Cause.RATE_LIMIT)
+        return self in (Cause.UNREACHABLE, Cause.SILENT, Cause.BROKEN, Cause.RATE_LIMIT, Cause.FILTERED)
 
     @property
     def fatal(self) -> bool:
@@ -65,16 +75,34 @@ class Fault(Exception):
         self.status = status
         self.retry_after = retry_after
 
+    @property
+    def ran_out(self) -> bool:
+        """OpenAI's reasoning models can answer with an error when their thinking uses up the cap."""
+        return self.cause is Cause.REFUSED and "output limit was reached" in self.detail
+
 
 # llama.cpp's "context size has been exceeded" means that parallel requests filled it, which passes.
 _TOO_LONG = re.compile(
     r"context[ _](length|size(?! has been)|window|limit)|maximum (model|prompt) length|request too large"
-    r"|(prompt|input) is too long|input token count.{0,40}exceeds",
+    r"|input (token count|length).{0,40}exceeds|tokens \+ `?max_new_tokens"
+    r"|(prompt|input).{0,30}(is too long|is longer than)",
     re.IGNORECASE,
 )
 # Not "exceeded your current quota": Gemini says that of its per-minute limits too.
-_QUOTA = re.compile(r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit", re.IGNORECASE)
-_NO_IMAGES = re.compile(r"image input is not supported|supports? image input|not a multimodal", re.IGNORECASE)
+_QUOTA = re.compile(
+    r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit"
+    r"|budget has been exceeded|budget_exceeded|exceededbudget",
+    re.IGNORECASE,
+)
+# Not any mention of `image_url`: a server can also refuse one picture, or quote the whole request.
+_NO_IMAGES = re.compile(
+    r"(image|vision|multi-?modal)(_url|s)?\W{0,3}((inputs?|content|type|parts?) )*(is |are )?"
+    r"(not (supported|allowed|enabled)|only supported|unsupported)"
+    r"|(not|n't|endpoints found that) (support|accept)s? \W{0,2}(image|vision|multi-?modal)(?! (format|type|size))"
+    r"|(unknown|unsupported|invalid|unexpected) (variant|((content|message|part) )*type|value)\W{1,5}image_url"
+    r"|not a multimodal",
+    re.IGNORECASE,
+)
 _BAD_KEY = re.compile(r"(invalid|incorrect|valid)[ _]api[ _]key|api key not valid", re.IGNORECASE)
 _NO_MODEL = re.compile(
     r"(invalid|unknown|not a valid)[ _]model|model\b.{0,80}not (exist|found)|model_not_found", re.IGNORECASE

@@ -1,16 +1,18 @@
 """Reads a response body into an answer. No input or output happens here."""
 
 import json
+import re
 from dataclasses import dataclass
 
+from evalray.core.finishes import model_finish
 from evalray.core.record import well_formed
 from evalray.core.samples import Token
 from evalray.models.faults import Cause, Fault, from_error
 from evalray.models.logprobs import KEPT_TOKENS, read_tokens
 from evalray.models.message import BYTES_PER_TOKEN
 
-# With these the server, not the model, ended the answer.
-_INTERRUPTED = {"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
+# This only chooses the message and the number of retries. `model_finish` says what counts as an answer.
+_FILTER = re.compile(r"filter|safety|recitation|blocklist|prohibited|spii|sensitive|guardrail", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,20 @@ class Reply:
     finish_reason: str | None
     usage: Usage
     tokens: tuple[Token, ...] = ()
+    fingerprint: str | None = None
 
     @property
     def estimated_tokens(self) -> int:
         return len((self.text + (self.reasoning or "")).encode()) // BYTES_PER_TOKEN
+
+
+class Interrupted(Fault):
+    """An answer that the model did not end. It is billed all the same."""
+
+    def __init__(self, reply: Reply) -> None:
+        cause = Cause.FILTERED if _FILTER.search(reply.finish_reason or "") else Cause.BROKEN
+        super().__init__(cause, f"the answer was interrupted: {reply.finish_reason}")
+        self.reply = reply
 
 
 class ReplyReader:
@@ -51,6 +63,7 @@ class ReplyReader:
         self.done = False
         self._usage = Usage()
         self._tokens: list[Token] = []
+        self._fingerprint: str | None = None
         self._streamed = False
         self._event = b""
         self._partial_line = bytearray()
@@ -76,9 +89,13 @@ class ReplyReader:
         text, reasoning = well_formed("".join(self.pieces)), well_formed("".join(self.thoughts))
         if self.finish_reason is None and self._streamed:
             raise Fault(Cause.BROKEN, "the stream ended without a finish reason")
-        if self.finish_reason is None and not text:
-            raise Fault(Cause.BROKEN, "the response holds no answer")
-        return Reply(text, reasoning or None, self.finish_reason, self._usage, tuple(self._tokens[:KEPT_TOKENS]))
+        if self.finish_reason is None:
+            raise Fault(Cause.BROKEN, "the response has no finish reason" if text else "the response holds no answer")
+        tokens = tuple(self._tokens[:KEPT_TOKENS])
+        reply = Reply(text, reasoning or None, self.finish_reason, self._usage, tokens, self._fingerprint)
+        if not model_finish(self.finish_reason):
+            raise Interrupted(reply)
+        return reply
 
     def _read_line(self, line: bytes) -> None:
         field, colon, value = line.partition(b":")
@@ -106,6 +123,8 @@ class ReplyReader:
             raise Fault(Cause.BROKEN, f"the response is not a JSON object: {source}")
         if is_error or body.get("error") or body.get("object") == "error":
             raise from_error(body.get("error") or body)
+        if isinstance(fingerprint := body.get("system_fingerprint"), str):
+            self._fingerprint = fingerprint
         match body:
             case {"choices": [dict(choice), *_]}:
                 self._read_choice(choice)
@@ -130,15 +149,14 @@ class ReplyReader:
         elif choice.get("text") or (not self._streamed and choice.get("finish_reason") == "stop"):
             raise Fault(Cause.BROKEN, "the response is not a chat completion: it has no message")
         reason = choice.get("finish_reason")
-        if isinstance(reason, str) and reason:
-            if reason.lower() in _INTERRUPTED:
-                raise Fault(Cause.BROKEN, f"the answer was interrupted: {reason}")
+        # A gateway can close any stream with a "stop" of its own, which must not hide how the answer ended.
+        if isinstance(reason, str) and reason and model_finish(self.finish_reason or "stop") == "stop":
             self.finish_reason = well_formed(reason)
 
 
 def _read_content(content: object, pieces: list[str], thoughts: list[str]) -> None:
     match content:
-        case None | "":
+        case None | "" | {"text": ""}:
             pass
         case list(parts):
             for part in parts:

@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 from pydantic import BaseModel, JsonValue
 
+from evalray.core.finishes import model_finish
 from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.core.record import Record
@@ -13,7 +14,9 @@ from evalray.core.samples import ModelCall
 from evalray.core.stages import Role
 from evalray.models.chat import Chat
 from evalray.models.message import Message
+from evalray.models.seeds import derived_seed
 from evalray.models.structured import complaint, read_object
+from evalray.models.usable import UnusableReply, unfinished, wrong_settings
 
 _R = TypeVar("_R", bound=Record)
 _T = TypeVar("_T", bound=BaseModel)
@@ -62,7 +65,7 @@ class Model:
     _chat: Chat
     _once: Once
     _calls: Calls
-    _scope: object
+    _scope: tuple[str, str, int] | None  # the sample, if the replies are its own
 
     @property
     def name(self) -> str:
@@ -80,15 +83,25 @@ class Model:
         schema: Mapping[str, JsonValue] | None = None,
         parameters: Mapping[str, JsonValue] = {},
         draw: object = 0,
+        reminder: str = "",
     ) -> ModelCall:
-        """The reply, however poor. `role` labels it in the store; `parameters` go over the endpoint's."""
+        """The reply, however poor, or `UnusableReply` if it is not the model's own.
+
+        `role` labels it in the store, and `parameters` go over the endpoint's. `reminder` repeats part of the
+        conversation in its first message, the system's, which a server that drops old messages keeps.
+        """
+        sent = self._seeded(parameters, draw)
+        turns = list(messages)
+        if reminder:
+            turns[0] = turns[0].model_copy(update={"text": f"{turns[0].text}\n\n{reminder}"})
 
         async def exchange() -> _Exchange:
-            return _Exchange(
-                calls=(await self._chat.complete(messages, role=role, schema=schema, parameters=parameters),)
-            )
+            return _Exchange(calls=(await self._chat.complete(turns, role=role, schema=schema, parameters=sent),))
 
-        return await self._stored((role, messages, schema, parameters, draw), exchange)
+        def flaw(call: ModelCall) -> str | None:
+            return self._wrong_settings(call, sent, draw) or unfinished(call, sent)
+
+        return await self._stored((role, messages, schema, parameters, draw), exchange, flaw)
 
     async def ask(
         self,
@@ -107,11 +120,12 @@ class Model:
         """
         schema = kind.model_json_schema()
         inputs = (role, messages, schema, draw, attempts)
+        sent = self._seeded({}, draw)
 
         async def exchange() -> _Exchange:
             turns, calls = list(messages), list[ModelCall]()
             for _ in range(attempts):
-                calls.append(await self._chat.complete(turns, role=role, schema=schema))
+                calls.append(await self._chat.complete(turns, role=role, schema=schema, parameters=sent))
                 try:
                     check(read_object(calls[-1].text, kind))
                 except ValueError as error:
@@ -119,18 +133,56 @@ class Model:
                 else:
                     return _Exchange(calls=tuple(calls))
             self._calls[content_key(self.identity, inputs, len(self._calls))] = tuple(calls)
+            last = unfinished(calls[-1], sent)
             raise Unanswered(
-                f"the {role} {self.name} gave no usable reply in {attempts} tries. The last: {calls[-1].text[:200]!r}"
+                f"the {role} {self.name} gave no usable reply in {attempts} tries. "
+                + (f"The last {last}" if last else f"The last: {calls[-1].text[:200]!r}")
             )
 
-        return read_object((await self._stored(inputs, exchange, agreed=agreed)).text, kind)
+        # An object that passed `check` is whole, whatever ended the reply.
+        call = await self._stored(inputs, exchange, lambda call: self._wrong_settings(call, sent, draw), agreed=agreed)
+        return read_object(call.text, kind)
+
+    @property
+    def _index(self) -> int:
+        return self._scope[2] if self._scope else 0
+
+    def _seeded(self, parameters: Mapping[str, JsonValue], draw: object) -> dict[str, JsonValue]:
+        wanted = {**self._chat.endpoint.parameters, **parameters}
+        return wanted | derived_seed(wanted, self._index, draw)
+
+    def _wrong_settings(self, call: ModelCall, sent: Mapping[str, JsonValue], draw: object) -> str | None:
+        # Other draws, such as repairs and votes, are never reported as samples.
+        return wrong_settings(call, sent, own_seed=self._index > 0 and draw == 0)
 
     async def _stored(
-        self, request: object, exchange: Callable[[], Awaitable[_Exchange]], *, agreed: bool = False
+        self,
+        request: object,
+        exchange: Callable[[], Awaitable[_Exchange]],
+        flaw: Callable[[ModelCall], str | None],
+        *,
+        agreed: bool = False,
     ) -> ModelCall:
+        """The key holds only what the user and the stage asked for, so that a reply outlives our defaults."""
         key = content_key(self.identity, self._scope, request)
-        self._calls[key] = (await self._once("call", key, _Exchange, exchange, paid=True, agreed=agreed)).calls
-        return self._calls[key][-1]
+
+        async def load(name: str, run: Callable[[], Awaitable[_Exchange]]) -> ModelCall:
+            self._calls[name] = (await self._once("call", name, _Exchange, run, paid=True, agreed=agreed)).calls
+            last = self._calls[name][-1]
+            return last.model_copy(update={"finish_reason": model_finish(last.finish_reason) or last.finish_reason})
+
+        def require_usable(call: ModelCall) -> ModelCall:
+            if reason := flaw(call):
+                raise UnusableReply(f"The reply of model {self.name!r} {reason}", call)
+            return call
+
+        async def replacement() -> _Exchange:
+            if not self._chat.endpoint.ask_again:
+                require_usable(first)
+            return await exchange()
+
+        first = await load(key, exchange)
+        return require_usable(await load(content_key(key, "again"), replacement)) if flaw(first) else first
 
 
 @dataclass(frozen=True)

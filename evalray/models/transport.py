@@ -1,13 +1,15 @@
-"""One HTTP request. Importing this module takes over a second, so `Chat` does it on first use."""
+"""One HTTP request. `Chat` imports this on first use, as most workers call no model.
 
-import contextlib
+The `openai` client is not used: it adds headers from the environment to a request for any address.
+"""
+
+import asyncio
 import logging
 import time
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 
 import httpx2
-import openai
 from pydantic import JsonValue
 
 from evalray.models.address import Address
@@ -23,56 +25,43 @@ class Transport:
     def __init__(self, address: Address, on_output: Callable[[], None]) -> None:
         self._address = address
         self._on_output = on_output
-        self._client = openai.AsyncOpenAI(
-            base_url=address.url,
-            api_key="unused",  # The library insists on one. Each request sets or omits the header.
-            default_query=address.query,
-            max_retries=0,
-            # A redirect would lead to a host that the user did not configure. `Chat` limits the connections.
-            http_client=httpx2.AsyncClient(follow_redirects=False, limits=httpx2.Limits()),
+        # A redirect would lead to a host that the user did not configure. `Chat` limits the connections.
+        self._client = httpx2.AsyncClient(
+            headers={"Accept": "application/json", "User-Agent": "evalray", **address.headers},
+            params=address.query,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT),
+            follow_redirects=False,
+            limits=httpx2.Limits(),
         )
         _HTTP_LOG.addFilter(self._redact_log)
 
     async def send(self, body: dict[str, JsonValue], timeout: float) -> Reply:
         """Return a whole answer or raise a Fault."""
-        options: openai.RequestOptions = {
-            "headers": {"Authorization": self._address.authorization or openai.omit},
-            "timeout": httpx2.Timeout(timeout, connect=_CONNECT_TIMEOUT),
-        }
+        reader, url = ReplyReader(), f"{self._address.url}/chat/completions"
         try:
-            # The raw response: the library's typed one costs CPU for each token and hides a broken stream.
-            response = await self._client.post(
-                "/chat/completions", body=body, options=options, cast_to=httpx2.Response, stream=True
-            )
-            async with contextlib.aclosing(response):
-                return await self._read(response)
-        except openai.APIStatusError as error:
-            raise _status_fault(error.response) from None
-        except openai.APIConnectionError as error:
-            raise _connection_fault(error.__cause__ or error, timeout) from None
+            async with asyncio.timeout(timeout) as deadline, self._client.stream("POST", url, json=body) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise _status_fault(response)
+                async for data in response.aiter_bytes():
+                    before = len(reader.pieces), len(reader.thoughts)
+                    reader.feed(data)
+                    # Keep-alives and empty deltas are not output, or they could hold a call for ever.
+                    if (len(reader.pieces), len(reader.thoughts)) != before:
+                        deadline.reschedule(asyncio.get_running_loop().time() + timeout)
+                        self._on_output()
+                    if reader.done:
+                        break
         except (httpx2.RequestError, OSError) as error:
-            raise _connection_fault(error, timeout) from None
-
-    async def close(self) -> None:
-        await self._client.close()
-        _HTTP_LOG.removeFilter(self._redact_log)
-
-    async def _read(self, response: httpx2.Response) -> Reply:
-        reader = ReplyReader()
-        try:
-            async for data in response.aiter_bytes():
-                before = len(reader.pieces), len(reader.thoughts)
-                reader.feed(data)
-                if (len(reader.pieces), len(reader.thoughts)) != before:  # a keep-alive comment is not output
-                    self._on_output()
-                if reader.done:
-                    break
-        except (httpx2.RequestError, OSError):
             if reader.finish_reason is None:
-                raise
+                raise _connection_fault(error, timeout) from None
             # Only the token counts were lost, and a finished answer is never sampled again.
             return reader.reply()
         return reader.finish()
+
+    async def close(self) -> None:
+        await self._client.aclose()
+        _HTTP_LOG.removeFilter(self._redact_log)
 
     def _redact_log(self, record: logging.LogRecord) -> bool:
         if self._address.query:
@@ -89,7 +78,7 @@ def _connection_fault(error: BaseException, timeout: float) -> Fault:
     detail = str(error) or type(error).__name__
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         return Fault(Cause.UNREACHABLE, detail)
-    if isinstance(error, httpx2.TimeoutException):
+    if isinstance(error, TimeoutError):
         return Fault(Cause.SILENT, f"nothing came for {timeout:g} s")
     return Fault(Cause.BROKEN, f"the connection was lost: {detail}")
 

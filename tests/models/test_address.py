@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.models import Chat, Endpoint
+from evalray.models.address import Address, with_defaults, worker_environment
 from support.model_server import Error, ModelServer, Raw, events
 
 KEY = "sk-sesame0123456789abcdefgh"
@@ -34,6 +35,83 @@ async def test_no_key_is_sent_without_one_or_when_switched_off(serve, ask, monke
     for server, chat in keyless, serve("Hi", api_key_env=""):
         await ask(chat)
         assert "authorization" not in server.requests[0].headers
+
+
+@pytest.fixture
+def openai_variables(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-sesame")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "proj-sesame")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: open: sesame\nX-Team: sesame")
+
+
+@pytest.mark.parametrize("home", ["", "http://127.0.0.1:1/v1"])
+@pytest.mark.parametrize(
+    ("settings", "sent"),
+    [({}, []), ({"api_key_env": ""}, []), ({"api_key_env": "OPENAI_API_KEY"}, ["authorization"])],
+)
+async def test_another_address_gets_only_what_is_named(serve, ask, openai_variables, monkeypatch, home, settings, sent):
+    monkeypatch.setenv("OPENAI_BASE_URL", home)
+    server, chat = serve("Hi", **settings)
+    await ask(chat)
+    assert [name for name, value in server.requests[0].headers.items() if "sesame" in value] == sent
+
+
+async def test_the_environments_address_gets_its_headers(serve, ask, openai_variables, monkeypatch):
+    server, chat = serve("Hi", url=lambda url: monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/") or url)
+    await ask(chat)
+    assert {name: value for name, value in server.requests[0].headers.items() if "sesame" in value} == {
+        "authorization": f"Bearer {KEY}",
+        "openai-organization": "org-sesame",
+        "openai-project": "proj-sesame",
+        "x-gateway": "open: sesame",
+        "x-team": "sesame",
+    }
+
+
+@pytest.mark.parametrize(
+    ("home", "url", "sent"),
+    [
+        ("", "https://API.openai.com:443/v1/", True),
+        ("", "http://api.openai.com/v1", False),
+        ("", "https://api.openai.com.example/v1", False),
+        (URL, "https://api.openai.com/v1", False),
+        (URL, "http://localhost/other/v1", False),
+        ("http://[", URL, False),
+    ],
+)
+def test_which_address_the_key_was_set_for(openai_variables, monkeypatch, home, url, sent):
+    monkeypatch.setenv("OPENAI_BASE_URL", home)
+    assert bool(Address("m", Endpoint(base_url=url)).headers) is sent
+
+
+@pytest.mark.parametrize(
+    ("home", "default_url", "own_url", "sent"),
+    [
+        ("", URL, None, True),
+        ("", URL, f"{URL}/", True),
+        ("", URL, "http://localhost:1/v1", False),
+        (URL, None, "http://localhost:1/v1", False),
+        ("", None, "http://localhost:1/v1", True),
+    ],
+)
+def test_the_default_key_stays_with_the_default_address(monkeypatch, home, default_url, own_url, sent):
+    monkeypatch.setenv("OPENAI_BASE_URL", home)
+    monkeypatch.setenv("SHARED_KEY", KEY)
+    own = Endpoint(base_url=own_url) if own_url else Endpoint()
+    merged = with_defaults(own, Endpoint(base_url=default_url, api_key_env="SHARED_KEY"))
+    assert ("authorization" in Address("m", merged).headers) is sent
+
+
+def test_workers_get_unset_variables_as_empty(openai_variables):
+    variables = worker_environment([Endpoint()])
+    assert (variables["OPENAI_BASE_URL"], variables["OPENAI_ORG_ID"]) == ("", "org-sesame")
+
+
+async def test_a_server_that_misses_the_key_gets_a_message_on_how_to_send_it(serve, ask, openai_variables):
+    _, chat = serve(Error(401))
+    with pytest.raises(HarnessFault, match=r"no key was sent.*set endpoints\.m\.api_key_env"):
+        await ask(chat)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +145,7 @@ def test_a_key_in_place_of_a_variable_is_not_quoted():
 def test_a_key_that_no_header_can_carry_is_refused(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", f"“{KEY}”")
     with pytest.raises(UsageError, match="non-ASCII"):
-        Chat("m", Endpoint(base_url=URL))
+        Chat("m", Endpoint(base_url=URL, api_key_env="OPENAI_API_KEY"))
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_identity_holds_only_what_changes_the_output():
 def test_making_a_chat_does_not_import_the_http_client():
     code = (
         "import sys; from evalray.models import *; Chat('m', Endpoint(base_url='http://localhost/v1')); "
-        "print({'openai', 'httpx2'} & set(sys.modules))"
+        "print({'httpx2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

@@ -5,6 +5,7 @@ from support.model_server import Error, Raw
 
 SCHEMA = {"type": "object", "properties": {"score": {"type": "integer"}}}
 STREAM = {"stream": True, "stream_options": {"include_usage": True}}
+CAP = {"max_tokens": 64_000}
 MAX_TOKENS = (
     "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
 )
@@ -19,6 +20,7 @@ def refusing(**errors):
 @pytest.mark.parametrize(
     ("name", "error", "parameters", "sent"),
     [
+        ("max_tokens", Error(400, MAX_TOKENS), {}, {"max_completion_tokens": 64_000, **STREAM}),
         ("max_tokens", Error(400, MAX_TOKENS), {"max_tokens": 9}, {"max_completion_tokens": 9, **STREAM}),
         (
             "max_completion_tokens",
@@ -26,11 +28,9 @@ def refusing(**errors):
             {"max_completion_tokens": 9},
             {"max_tokens": 9, **STREAM},
         ),
-        ("temperature", Error(400, TEMPERATURE), {"temperature": 0.2, "seed": 1}, {"seed": 1, **STREAM}),
-        ("temperature", Error(400, "invalid temperature: only 1 is allowed"), {"temperature": 0}, STREAM),
-        ("stream_options", Error(400, "Unknown parameter: 'stream_options'."), {}, {"stream": True}),
-        ("stream", Error(400, "Your organization must be verified to stream this model."), {}, {}),
-        ("stream", Error(501, "Streaming is not supported"), {}, {}),
+        ("stream_options", Error(400, "Unknown parameter: 'stream_options'."), {}, {"stream": True, **CAP}),
+        ("stream", Error(400, "Your organization must be verified to stream this model."), {}, CAP),
+        ("stream", Error(501, "Streaming is not supported"), {}, CAP),
     ],
 )
 async def test_a_refusal_is_met_once_and_remembered(serve, ask, caplog, name, error, parameters, sent):
@@ -46,9 +46,22 @@ async def test_a_refusal_is_met_once_and_remembered(serve, ask, caplog, name, er
 
 
 async def test_several_refusals_in_one_call(serve, ask):
-    script = refusing(max_tokens=Error(400, MAX_TOKENS), temperature=Error(400, TEMPERATURE))
-    _, chat = serve(script, parameters={"max_tokens": 9, "temperature": 0.2}, stream=False)
+    script = refusing(max_tokens=Error(400, MAX_TOKENS), stream=Error(501, "Streaming is not supported"))
+    _, chat = serve(script, parameters={"max_tokens": 9})
     assert (await ask(chat)).parameters == {"model": "m", "max_completion_tokens": 9}
+
+
+@pytest.mark.parametrize("message", [TEMPERATURE, "invalid temperature: only 1 is allowed"])
+@pytest.mark.parametrize("schema", [None, SCHEMA])
+async def test_a_refused_temperature_is_an_error_whose_remedy_works(serve, ask, message, schema):
+    script = refusing(temperature=Error(400, message))
+    server, chat = serve(script, parameters={"temperature": 0.2})
+    with pytest.raises(HarnessFault, match=r"Set endpoints\.m\.parameters\.temperature=null"):
+        await ask(chat, schema=schema)
+    assert len(server.requests) == 1
+
+    _, chat = serve(script, parameters={"temperature": None})
+    assert (await ask(chat, schema=schema)).text == "Hi"
 
 
 @pytest.mark.parametrize(

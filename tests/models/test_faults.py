@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import socket
 import time
 from email.utils import formatdate
@@ -7,7 +8,9 @@ import pytest
 
 from evalray.core.outcomes import HarnessFault
 from evalray.models import Chat, Endpoint, PromptTooLong, breaker
-from support.model_server import Error, Hangup, ModelServer, Raw, delta, events
+from evalray.models.gate import OwnGate
+from evalray.models.limits import Limits
+from support.model_server import Completion, Drip, Error, Hangup, ModelServer, Raw, delta, events
 
 
 @pytest.mark.parametrize(
@@ -39,6 +42,28 @@ async def test_there_is_one_retry_layer(serve, ask):
     assert len(server.requests) == 3
 
 
+async def test_a_filtered_answer_is_tried_three_times_and_counts_against_the_budget(short_waits, ask):
+    with ModelServer(lambda request: Completion("<html>", "content_filter")) as server:
+        endpoint = Endpoint(base_url=server.url, input_price=0, output_price=1e6)
+        chat = Chat("m", endpoint, OwnGate(limits := Limits({"m": endpoint})))
+        with pytest.raises(HarnessFault, match="filter stopped the answer after 3 attempts"):
+            await ask(chat)
+        await chat.close()
+    assert (len(server.requests), limits.spent) == (3, 60)
+
+
+@pytest.mark.parametrize("beat", [b": keep-alive\n\n", b"\n", events(delta(content="")).body])
+async def test_a_stream_without_output_is_timed_out(serve, ask, beat):
+    _, chat = serve(Drip(itertools.repeat(beat)), timeout=0.2, retries=0)
+    with pytest.raises(HarnessFault, match=r"nothing came for 0\.2 s"):
+        await asyncio.wait_for(ask(chat), 20)
+
+
+async def test_a_stream_with_output_outlasts_the_timeout(serve, ask):
+    _, chat = serve(Drip([events(delta(content="a")).body] * 75 + [events(delta("stop")).body]), timeout=1, retries=0)
+    assert (await ask(chat)).text == "a" * 75
+
+
 async def test_silence_ends_an_attempt(serve, ask):
     _, chat = serve(lambda request: time.sleep(0.5) or "Late", timeout=0.05, retries=0)
     with pytest.raises(HarnessFault, match=r"nothing came for 0\.05 s.*endpoints\.m\.timeout"):
@@ -67,6 +92,8 @@ def test_the_default_retries_outlast_the_breaker():
         Error(400, "request (9000 tokens) exceeds the available context size (4096 tokens)"),
         Error(400, "prompt is too long: 210000 tokens > 200000 maximum"),
         Error(429, "Request too large for this model on tokens per min (TPM)"),
+        Error(400, "Input length (9000 tokens) exceeds the maximum allowed length (8186 tokens)."),
+        Error(422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096."),
         Raw(b"", 413),
         events({"error": {"code": 400, "message": "This model's maximum context length is 4096 tokens."}}),
     ],
@@ -86,6 +113,8 @@ async def test_a_long_prompt_fails_alone_and_at_once(serve, ask, failure):
         (Error(404, "The model `m` does not exist."), "endpoints.m.model"),
         (Error(400, "m is not a valid model ID"), "endpoints.m.model"),
         (Error(429, "You exceeded your current quota", "insufficient_quota"), "Add credit"),
+        (Error(400, "Budget has been exceeded! Current cost: 10.2, Max budget: 10.0"), "Add credit"),
+        (Error(429, "Budget has been exceeded! Current cost: 10.2, Max budget: 10.0"), "Add credit"),
         (Raw({"error": {"code": 402, "message": "Pay up"}}), "Add credit"),
     ],
 )
@@ -126,8 +155,19 @@ async def test_an_address_that_never_answered_is_given_up_sooner(short_waits, as
     await chat.close()
 
 
-async def test_an_image_for_a_text_model_is_not_retried(serve, ask):
-    server, chat = serve(Error(500, "image input is not supported - hint: provide the mmproj"))
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Error(500, "image input is not supported - hint: provide the mmproj"),
+        Error(400, "Invalid content type. image_url is only supported by certain models."),
+        Error(400, "Failed to deserialize the JSON body: messages[1]: unknown variant `image_url`, expected `text`"),
+        Error(400, "This model does not support images."),
+        Error(400, "Unsupported content type: image_url"),
+        Error(404, "No endpoints found that support image input"),
+    ],
+)
+async def test_an_image_for_a_text_model_is_not_retried(serve, ask, failure):
+    server, chat = serve(failure)
     with pytest.raises(HarnessFault, match="Choose a vision model"):
         await ask(chat)
     assert len(server.requests) == 1

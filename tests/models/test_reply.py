@@ -58,9 +58,13 @@ def test_a_stream_may_be_cut_into_packets_anywhere(size):
     assert (reply.text, reply.finish_reason) == (text, "stop")
 
 
-def test_a_whole_response_needs_no_finish_reason_if_it_has_text():
-    reply = read(whole(None, content="Hi"))
-    assert (reply.text, reply.finish_reason) == ("Hi", None)
+@pytest.mark.parametrize("reason", ["STOP", "end_turn", "eos", "MAX_TOKENS", "tool_calls", "refusal"])
+def test_a_finish_by_the_model_is_taken_in_any_spelling(reason):
+    assert read(whole(reason, content="Hi")).finish_reason == reason
+
+
+def test_a_closing_stop_does_not_hide_a_cut():
+    assert read(events(delta("length", content="Hi"), delta("stop")).body).finish_reason == "length"
 
 
 @pytest.mark.parametrize(
@@ -76,6 +80,11 @@ def test_a_whole_response_needs_no_finish_reason_if_it_has_text():
         ({"choices": [{"error": {"message": "Provider died"}, "finish_reason": "stop"}]}, "Provider died"),
         (whole(None, content=None), "no answer"),
         (whole(content=42), "unknown shape"),
+        (whole(None, content="<html>"), "no finish reason"),
+        *((whole(reason, content="<html>"), reason) for reason in ("cancelled", "timeout", "unheard_of")),
+        (whole("content_filter: RECITATION", content=None), "RECITATION"),
+        (events(delta("content_filter", content="<html>"), delta("stop")).body, "content_filter"),
+        (events(delta("stop", content="<html>"), delta("content_filter")).body, "content_filter"),
         (whole("abort", content="<html>"), "interrupted"),
         (whole("insufficient_system_resource", content="<html>"), "interrupted"),
         (events(delta(content="<html>"), "[DONE]").body, "without a finish reason"),

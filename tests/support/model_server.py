@@ -3,14 +3,15 @@
     with ModelServer(lambda request: f"You said {request.prompt}") as server:
         ...  # use server.url, then look at server.requests
 
-A script maps a Request to a text, a Completion, an Error, a Raw body or a Hangup. It runs in the
+A script maps a Request to a text, a Completion, an Error, a Raw body, a Drip or a Hangup. It runs in the
 request's own thread, so it may sleep. `in_turn` makes a script from a list of replies.
 """
 
 import contextlib
 import json
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -95,11 +96,18 @@ class Error:
         return Raw({"error": {"message": self.message, "code": self.code}}, self.status, headers)
 
 
+@dataclass(frozen=True)
+class Drip:
+    """A body that is sent in these pieces, 20 ms apart."""
+
+    pieces: Iterable[bytes]
+
+
 class Hangup:
     """Close the connection without a word."""
 
 
-Reply = str | Completion | Error | Raw | Hangup
+Reply = str | Completion | Error | Raw | Drip | Hangup
 
 
 def delta(finish_reason: str | None = None, **fields: object) -> dict:
@@ -155,9 +163,18 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Error(404, "Not found")
         if isinstance(reply, str):
             reply = Completion(reply)
-        if not isinstance(reply, Hangup):
-            with contextlib.suppress(ConnectionError):  # The client may have stopped waiting.
+        with contextlib.suppress(ConnectionError):  # The client may have stopped waiting.
+            if isinstance(reply, Drip):
+                self._drip(reply)
+            elif not isinstance(reply, Hangup):
                 self._send(reply if isinstance(reply, Raw) else reply.raw(request))
+
+    def _drip(self, reply: Drip) -> None:
+        self.send_response(200)
+        self.end_headers()
+        for piece in reply.pieces:
+            self.wfile.write(piece)
+            time.sleep(0.02)
 
     def _send(self, reply: Raw) -> None:
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()

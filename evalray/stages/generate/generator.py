@@ -2,10 +2,12 @@
 
 from importlib.resources import files
 
-from evalray.core.samples import Answer
+from evalray.core.attempts import Attempt
+from evalray.core.outcomes import Outcome
+from evalray.core.samples import Answer, ModelCall
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
-from evalray.models import Message
+from evalray.models import Message, UnusableReply
 from evalray.stages.bench import Bench
 
 _SYSTEM_PROMPT = (files("evalray.stages.generate") / "system.md").read_text("utf-8").strip()
@@ -20,5 +22,12 @@ class Generator(Stage):
         return [Message(role="system", text=system), request] if system else [request]
 
     async def __call__(self, task: Task, bench: Bench) -> Answer:
-        call = await bench.models.subject.complete(self.messages(task), role="generator")
-        return Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason)
+        try:
+            return _answer(await bench.models.subject.complete(self.messages(task), role="generator"))
+        except UnusableReply as fault:
+            bench.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=_answer(fault.call))
+            raise
+
+
+def _answer(call: ModelCall) -> Answer:
+    return Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason)

@@ -2,6 +2,7 @@
 
 The conversation grows by one observation and one reply a step. When it would pass `context` characters it starts
 again from the brief, a line for each earlier step and the whole page as it is. Only the newest pictures are sent.
+It also starts again when the server is found to have dropped some of it.
 """
 
 from collections.abc import Callable
@@ -10,8 +11,10 @@ from importlib.resources import files
 from string import Template
 
 from evalray.browser.journal import clipped
+from evalray.core.samples import ModelCall
 from evalray.models import Cause, Message, Model, ModelFault, PromptTooLong
 from evalray.models.structured import complaint
+from evalray.models.truncation import Counted, lost_turns
 from evalray.stages.explore.agent.action import Choice
 from evalray.stages.explore.agent.actions import ACTIONS
 from evalray.stages.explore.agent.mission import Hint, Mission
@@ -51,6 +54,7 @@ class Dialogue:
         self._context = context
         self._seen: list[Observation] = []
         self._start = 0  # the observation that is told in full
+        self._counted: Counted | None = None  # the last request, while the conversation only grows
         self._system = Template(wording("loop")).substitute(
             instructions=mission.instructions.strip(),
             pictures=_PICTURE_NOTES[screenshots],
@@ -88,21 +92,37 @@ class Dialogue:
         while True:
             messages = self._messages()
             if sum(len(each.text) for each in messages[1:]) > self._context:
-                self._start = len(self._seen) - 1
+                self._start_again()
                 messages = self._messages()
             try:
-                call = await self._model.complete([*messages, *failed], role="agent", schema=schema_of(kinds))
+                call = await self._ask([*messages, *failed], kinds)
             except PromptTooLong:
                 if self._context <= LEAST_CONTEXT:
                     raise
                 sent = sum(len(each.text) for each in messages[1:])
-                self._context = max(LEAST_CONTEXT, min(self._context, sent) * 2 // 3)
-            except ModelFault as fault:
-                if fault.cause is Cause.NO_IMAGES:
-                    fault.args = (f"{fault} {_WITHOUT_PICTURES}", fault.cause)
-                raise
-            else:
-                return call.text
+                self._context, self._counted = max(LEAST_CONTEXT, min(self._context, sent) * 2 // 3), None
+                continue
+            counted = Counted([*messages, *failed], call.prompt_tokens)
+            if self._counted and lost_turns(self._counted, counted):
+                self._start_again()
+                failed = []
+                continue
+            if not failed:
+                self._counted = counted
+            return call.text
+
+    async def _ask(self, messages: list[Message], kinds: tuple[type[Choice], ...]) -> ModelCall:
+        # The brief is in the oldest message, which is the first that a server drops.
+        reminder = self._mission.brief.strip() if len(messages) > 2 else ""
+        try:
+            return await self._model.complete(messages, role="agent", schema=schema_of(kinds), reminder=reminder)
+        except ModelFault as fault:
+            if fault.cause is Cause.NO_IMAGES:
+                fault.args = (f"{fault} {_WITHOUT_PICTURES}", fault.cause)
+            raise
+
+    def _start_again(self) -> None:
+        self._start, self._counted = len(self._seen) - 1, None
 
     def _messages(self) -> list[Message]:
         messages, page = [Message(role="system", text=self._system)], self._context // 3
