@@ -8,7 +8,6 @@ import os
 import threading
 from collections.abc import Sequence
 from functools import cache
-from statistics import fmean
 from typing import Self
 
 from evalray.core.keys import content_key
@@ -21,6 +20,7 @@ from evalray.pipeline.rewards.inputs import trl_samples, verl_sample
 from evalray.pipeline.rewards.keeper import close_warm, grade_warm
 from evalray.pipeline.rewards.scales import Grade, scale_of
 from evalray.pipeline.rewards.settings import load_settings
+from evalray.pipeline.rewards.trainers import failing_the_rollout, trl_metrics, trl_rewards
 
 __all__ = ["HarnessFault", "Reward", "UsageError", "compute_score", "score_batch", "trl_reward"]
 
@@ -41,12 +41,13 @@ class Reward:
     def __call__(
         self, prompts: Sequence[object], completions: Sequence[object], **columns: object
     ) -> list[float | None]:
-        """TRL's convention. A reward is None only under `reward.on_fault=skip`."""
-        grades = self.score_batch(prompts, completions, **columns)
-        if grades and callable(log_metric := columns.get("log_metric")):
-            for part in [name for name, value in grades[0].items() if name != "score" and isinstance(value, float)]:
-                log_metric(f"{self.__name__}/{part}", fmean(each[part] for each in grades))
-        return [each["score"] for each in grades]
+        """TRL's convention. A completion that could not be graded gets no advantage, whatever `reward.on_fault` is."""
+        samples = trl_samples(prompts, completions, columns, self._config.columns)
+        grades = self._grade(samples)
+        if callable(log_metric := columns.get("log_metric")):
+            for part, mean in trl_metrics(grades):
+                log_metric(f"{self.__name__}/{part}", mean)
+        return trl_rewards(samples, grades)
 
     def score_batch(self, prompts: Sequence[object], completions: Sequence[object], **columns: object) -> list[Grade]:
         """For each completion, a dict with its `score` and the parts."""
@@ -55,10 +56,12 @@ class Reward:
     def compute_score(
         self, data_source: object, solution_str: str, ground_truth: object, extra_info: object = None, **_: object
     ) -> Grade:
-        """verl's convention."""
-        if self._settings.on_fault in ("skip", "mean"):
-            raise UsageError("verl needs a number for each completion alone: set reward.on_fault to raise or a number.")
-        return self._grade([verl_sample(solution_str, ground_truth, extra_info, self._config.columns)])[0]
+        """verl's convention. A fault always raises: any number would set the completion above or below its group."""
+        with failing_the_rollout():
+            [grade] = self._grade([verl_sample(solution_str, ground_truth, extra_info, self._config.columns)])
+            if grade["fault"]:
+                raise HarnessFault(f"A completion could not be graded: {grade['reason']}")
+        return grade
 
     def close(self) -> None:
         """End the browsers now, and not at exit. A later call starts new ones."""
@@ -112,6 +115,7 @@ def compute_score(
     overrides: Sequence[str] | None = None,
     **_: object,
 ) -> Grade:
-    """For verl's `custom_reward_function`, whose `reward_kwargs` can give `overrides`."""
-    reward = _shared(overrides) if isinstance(overrides, str) else _shared(*overrides or ())
+    """For verl's `reward.custom_reward_function`, whose `reward_kwargs` can give `overrides`."""
+    with failing_the_rollout():
+        reward = _shared(overrides) if isinstance(overrides, str) else _shared(*overrides or ())
     return reward.compute_score(data_source, solution_str, ground_truth, extra_info)

@@ -84,6 +84,13 @@ class OwnGate(Gate):
         self._limits = limits
         self._timer: asyncio.TimerHandle | None = None
 
+    def resume(self) -> None:
+        """Let stopped models be called again, for a process that outlives their outages."""
+        self.stopped.clear()
+        self._limits.stopped.clear()
+        for stopping in self._stopping.values():
+            stopping.clear()
+
     def _apply(self, note: Note) -> None:
         self._limits.hear(0, note)
         self._settle()

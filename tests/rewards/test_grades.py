@@ -109,7 +109,6 @@ def test_weights_and_columns_are_settings_that_survive_a_pickle():
         (lambda: rewards.trl_reward([PROMPT], [WORKING], test_cases=CHECKS), "a cell for each"),
         (lambda: rewards.trl_reward([PROMPT], [WORKING], test_cases=[[{"steps": [{"action": "clik"}]}]]), "'click'"),
         (lambda: rewards.compute_score("a", WORKING, "[{"), "JSON"),
-        (lambda: rewards.compute_score("a", WORKING, "", overrides=["reward.on_fault=skip"]), "verl needs"),
     ],
 )
 def test_bad_input_is_an_error_and_never_a_reward(call, message):

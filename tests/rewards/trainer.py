@@ -11,6 +11,8 @@ import psutil
 
 from evalray.rewards import Reward
 from support.commands import CHECK, page
+from support.judges import judging
+from support.model_server import Error, ModelServer
 
 SETTINGS = ("recipe.explore.viewports=null", "browser.per_worker=1")
 
@@ -49,7 +51,11 @@ def in_process():
 def on_ray():
     from evalray.actors.cluster import embedded
 
-    with embedded(1), Reward(*SETTINGS, workers=1) as reward:
+    server = ModelServer(lambda _: Error(401))
+    judged = "judge=eyes", f"endpoints.eyes.base_url={server.url}", "reward.weights.visual=0", "reward.on_fault=skip"
+    with server, embedded(1), Reward(*SETTINGS, *judged, workers=1) as reward:
+        assert score(reward, "first") is None
+        server.script = judging()
         scores = [score(reward, "first")]
         [browser] = browsers()
         scores.append(score(reward, "second"))

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from statistics import fmean
 
 from evalray.core.outcomes import HarnessFault
 from evalray.core.samples import Sample
@@ -11,6 +10,7 @@ from evalray.pipeline.config import Config
 from evalray.pipeline.rewards.graders import Grader
 from evalray.pipeline.rewards.scales import Grade, Scale
 from evalray.pipeline.rewards.settings import RewardSettings
+from evalray.pipeline.rewards.trainers import means_by_task
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +40,10 @@ class Batches:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-        for sample, each in zip(samples, grades, strict=True):
-            if each["fault"]:
-                group = [other for peer, other in zip(samples, grades, strict=True) if peer.task.id == sample.task.id]
-                each["score"] = self._in_place_of(each, group)
+        means = means_by_task(samples, grades)
+        for sample, grade in zip(samples, grades, strict=True):
+            if grade["fault"]:
+                grade["score"] = self._in_place_of(grade, means.get(sample.task.id))
         return grades
 
     async def _one(self, sample: Sample) -> Grade:
@@ -58,7 +58,9 @@ class Batches:
             await asyncio.sleep(min(_PAUSE_SECONDS * 2 ** (tries - 1), _LONGEST_PAUSE_SECONDS))
         told = f"A completion could not be graded in {tries} {'try' if tries == 1 else 'tries'}: {reason}"
         if settings.on_fault == "raise":
-            raise HarnessFault(f"{told}\nThis is not held against the answer. To go on, set reward.on_fault.")
+            raise HarnessFault(
+                f"{told}\nThis is not held against the answer. To go on under TRL, set reward.on_fault=mean."
+            )
         log.warning("%s (reward.on_fault=%s)", told, settings.on_fault)
         return self._scale.blank(sample.task) | {"reason": reason}
 
@@ -72,12 +74,12 @@ class Batches:
         finally:
             self._seats.put_nowait(grader)
 
-    def _in_place_of(self, failed: Grade, group: Sequence[Grade]) -> float | None:
+    def _in_place_of(self, failed: Grade, mean: float | None) -> float | None:
         policy = self._settings.on_fault
         if policy != "mean":
             return None if isinstance(policy, str) else policy
-        if scores := [each["score"] for each in group if not each["fault"]]:
-            return fmean(scores)
+        if mean is not None:
+            return mean
         raise HarnessFault(f"No completion of a prompt could be graded, so there is no mean: {failed['reason']}")
 
     async def close(self) -> None:

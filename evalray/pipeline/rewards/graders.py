@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from evalray.core.samples import Sample
+from evalray.models.gate import OwnGate
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.memory import Memory
@@ -19,9 +20,11 @@ class Grader(Protocol):
 class LocalGrader:
     def __init__(self, config: Config, scale: Scale) -> None:
         self._scale = scale
-        self._evaluate = Evaluation(config, Memory(None))
+        self._gate = OwnGate(config.limits())
+        self._evaluate = Evaluation(config, Memory(None), gate=self._gate)
 
     async def grade(self, sample: Sample) -> Grade:
+        self._gate.resume()  # a stop ends the tries that are under way, and no later one
         return await self._scale.grade(sample, self._evaluate)
 
     async def close(self) -> None:

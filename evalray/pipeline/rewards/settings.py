@@ -21,7 +21,6 @@ from evalray.stages.recipe import Recipe
 _Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _OF_A_RUN = ("tasks", "responses", "models", "repairer", "limit", "budget")
 # A page that hangs is tried twice, and both tries must end well inside the deadline for it to get the blame.
-# `app_deadline` is never lowered with it: it counts wall time, so a busy machine would cost a sound app its reward.
 _HANG_SHARE = 1 / 8
 _LEAST_HANG_SECONDS = 2
 
