@@ -1,36 +1,48 @@
 """The two ways in which a question reaches the simulated user: as a form, or as text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 from evalray.core.attempts import Attempt
 from evalray.core.outcomes import HarnessFault, Outcome
-from evalray.core.record import Record
 from evalray.core.samples import Answer, Sample
+from evalray.core.stages import Entry
 from evalray.core.traces import Trace
 from evalray.genui.coder import Coder, brief_for, write_form
 from evalray.genui.domain import Domain
 from evalray.genui.entries import FormRow, as_json, conversation_row
 from evalray.genui.ladder import Form, Ladder
 from evalray.genui.moves import spoken
+from evalray.genui.review import Mistake, form_record, text_record
 from evalray.genui.tool_agent import Question
 from evalray.genui.user import BLOCKED, CRASHED, SUBMITTED, ChattingUser, SimulatedUser
 from evalray.models import Message, Model
 from evalray.stages.bench import Bench
+from evalray.stages.judge.wording import block
+from evalray.stages.tries import is_new_try
 
 _AGAIN = "This is try number {}. So far, you stopped although nothing had been sent."
-_TRIES = 2  # new ones, each time that the sample is run
+_CORRECTED = "You have been here before, and went wrong. Do better this time:\n{}"
+TRIES = 2  # new ones, each time that the sample is run
 _COMPLAINTS = 2  # one could be the user's mistake
-
-
-class _Tried(Record):
-    """Marks a try that came to nothing."""
+_LONGEST_CORRECTION = 1000
 
 
 @dataclass(kw_only=True)
 class Asking:
+    mistakes: Sequence[Mistake] = ()  # the user's, in earlier tries at the episode
     attempt: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.SCORED))  # the one to show
     trouble: str | None = None  # why the last question got no answer
+    round: int = 0
+    records: dict[int, str] = field(default_factory=dict)  # by round, where the user's conduct may have mattered
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def corrections(self) -> str:
+        """For this round alone, so that the earlier ones, and the model's replies in them, stay as they were."""
+        told = [block(mistake.reason, _LONGEST_CORRECTION) for mistake in self.mistakes if mistake.round == self.round]
+        return _CORRECTED.format("\n".join(told)) if told else ""
 
     async def __call__(self, question: Question) -> str | None:
         raise NotImplementedError
@@ -44,7 +56,10 @@ class ByText(Asking):
         if not question.text:
             self.trouble = "the agent used up its turns without asking anything"
             return None
-        return await self.user.answer(question.text)
+        self.round += 1
+        answer = await self.user.answer(question.text, self.corrections)
+        self.records[self.round] = text_record(question.text, answer)
+        return answer
 
 
 @dataclass
@@ -56,7 +71,6 @@ class ByForm(Asking):
     model: Model
     ladder: Ladder
     user: SimulatedUser
-    round: int = 0
 
     async def __call__(self, question: Question) -> str | None:
         self.round += 1
@@ -70,7 +84,7 @@ class ByForm(Asking):
         if submission or not question.answers:
             self.attempt = attempt
         reward, steps = form.reward, form.attempt.trace.steps if form.attempt.trace else ()
-        self.bench.note(
+        self.entries.append(
             FormRow(
                 **reward.model_dump(include={"rung", "quality", "defect_share"}),
                 round=self.round,
@@ -91,27 +105,36 @@ class ByForm(Asking):
         messages = self.coder.opening(brief)
         answer = await write_form(self.model, messages)
         said = Message(role="assistant", text=spoken(answer.text))
-        self.bench.note(conversation_row("coder", self.model.name, [*messages, said], self.round))
+        self.entries.append(conversation_row("coder", self.model.name, [*messages, said], self.round))
         return answer
 
     async def _use(self, form: Form) -> tuple[Attempt, str | None, str | None]:
         """The attempt with the user's trace, and the submission or else why there is none."""
         assert form.attempt.app
-        complaints = new_tries = 0
+        errors = complaints = new_tries = 0
         for number in count(1):
-            user = self.user.model_copy(update={"advice": _AGAIN.format(number)}) if number > 1 else self.user
+            advice = "\n\n".join(filter(None, [self.corrections, _AGAIN.format(number) if number > 1 else ""]))
+            user = self.user.model_copy(update={"advice": advice}) if advice else self.user
             used = await self.bench.explore(form.attempt.app, self.sample.task, [user])
             attempt = form.attempt.model_copy(update={"trace": used.trace})
             if used.failure:
                 return attempt.model_copy(update={"outcome": used.failure, "reason": used.reason}), None, used.reason
             episode = used.trace.episodes[0]
             if episode.ended == SUBMITTED:
+                self.records[self.round] = form_record(used.trace, self.bench.evidence)
                 return attempt, episode.answer, None
             if episode.ended == CRASHED:
                 return attempt, None, f"the form crashed: {episode.reason}"
-            if (complaint := _complaint(used.trace)) and (complaints := complaints + 1) == _COMPLAINTS:
+            error = _error_set_off(used.trace)
+            errors += bool(error)
+            complaints += bool(error) or episode.ended == BLOCKED
+            if complaints == _COMPLAINTS:
+                if not errors:  # nothing but the user's word speaks against the form
+                    self.records[self.round] = form_record(used.trace, self.bench.evidence)
+                complaint = error or episode.reason or "no reason was given"
                 return attempt, None, f"the user could not submit the form: {complaint}"
-            if (new_tries := new_tries + await self._is_new(number, used.trace)) == _TRIES:
+            new_tries += await is_new_try(self.bench, self.round, number, advice, used.trace)
+            if new_tries == TRIES:
                 break
         self.bench.reached = attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
         raise HarnessFault(
@@ -120,23 +143,7 @@ class ByForm(Asking):
             "choose a stronger agent=, or raise recipe.user.agent.steps."
         )
 
-    async def _is_new(self, number: int, trace: Trace) -> bool:
-        """Tries are stored like any exploration. A resumed run must get past them, or it would end as before."""
-        new = False
 
-        async def mark() -> _Tried:
-            nonlocal new
-            new = True
-            return _Tried()
-
-        await self.bench.once("try", (self.bench.models.sample, self.round, number, trace), _Tried, mark)
-        return new
-
-
-def _complaint(trace: Trace) -> str | None:
-    """What speaks against a form that was not submitted: an error that the user set off, or the user's word."""
-    episode = trace.episodes[0]
-    for finding in trace.findings:
-        if finding.kind == "uncaught_error" and finding.step > episode.first_step:
-            return finding.detail
-    return (episode.reason or "no reason was given") if episode.ended == BLOCKED else None
+def _error_set_off(trace: Trace) -> str | None:
+    errors = (finding for finding in trace.findings if finding.kind == "uncaught_error")
+    return next((error.detail for error in errors if error.step > trace.episodes[0].first_step), None)

@@ -1,28 +1,31 @@
 """The form loop as a recipe, and the same loop in text alone."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
 from evalray.core.attempts import Attempt
-from evalray.core.outcomes import Outcome, Unscorable, UsageError
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.samples import Sample
-from evalray.core.scenarios import Scenario
+from evalray.core.scenarios import Call, Scenario
 from evalray.core.stages import Role
 from evalray.core.tasks import Task
 from evalray.core.traces import Verdict
 from evalray.genui import catalog
-from evalray.genui.askers import Asking, ByForm, ByText
+from evalray.genui.askers import TRIES, Asking, ByForm, ByText
 from evalray.genui.coder import Coder
 from evalray.genui.entries import EpisodeRow, as_json, conversation_row
 from evalray.genui.ladder import Ladder
+from evalray.genui.review import Mistake, find_mistake
 from evalray.genui.scoring import DatabaseMatch, Score, score
 from evalray.genui.tool_agent import ToolAgent
 from evalray.genui.user import ChattingUser, SimulatedUser
 from evalray.models import Model, Models
 from evalray.stages.bench import Bench
 from evalray.stages.recipe import Recipe
+from evalray.stages.tries import is_new_try
 
 
 class TextDialogue(Recipe):
@@ -51,13 +54,31 @@ class TextDialogue(Recipe):
         assert scenario  # a task without one has no rubric
         world = await bench.assets.in_thread(lambda: catalog.find_world(scenario.origin))
         model = self._cast(self.tool_agent, sample, bench.models)
-        agent = ToolAgent(model, world, medium=self.medium, queries=self.queries)
-        asking = self._asking(sample, bench, world)
-        await agent.serve(sample.task.prompt or "", asking, self.rounds)
-        result = score(world, scenario.reference, agent.actions, agent.db, answered=bool(agent.answers))
+        mistakes: list[Mistake] = []
+        new_tries = 0
+        while True:
+            # The model's replies are stored, so up to the user's corrected answer each try replays the one before.
+            agent = ToolAgent(model, world, medium=self.medium, queries=self.queries)
+            asking = self._asking(sample, bench, world)
+            asking.mistakes = mistakes
+            await agent.serve(sample.task.prompt or "", asking, self.rounds)
+            result = score(world, scenario.reference, agent.actions, agent.db, answered=bool(agent.answers))
+            if not result.failure or not asking.records or _was_told_all(agent, scenario.reference):
+                break
+            bench.reached = asking.attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
+            if not (mistake := await find_mistake(sample.task, asking.records, bench.models)):
+                break
+            mistakes.append(mistake)
+            new_tries += await is_new_try(bench, mistakes, list(asking.records.values()))
+            if new_tries == TRIES:
+                raise HarnessFault(
+                    f"the simulated user went wrong in each of {len(mistakes)} tries (the last: {mistake.reason}). "
+                    "Repeat the command for more tries, or choose a stronger agent=."
+                )
         detail = _detail(result, scenario, agent, asking)
-        bench.note(conversation_row("tool_agent", model.name, agent.messages))
-        bench.note(_episode_row(scenario, agent, result, detail))
+        conversation = conversation_row("tool_agent", model.name, agent.messages)
+        for entry in (*asking.entries, conversation, _episode_row(scenario, agent, result, detail)):
+            bench.note(entry)
         if asking.attempt.outcome != Outcome.SCORED:
             return asking.attempt
         reason = result.failure and f"{result.failure.replace('_', ' ')}: {detail}"
@@ -98,6 +119,14 @@ def with_forms(recipe: Recipe) -> FormDialogue:
     return recipe
 
 
+def _was_told_all(agent: ToolAgent, reference: Call) -> bool:
+    """Whether it acted on an answer that holds exactly the reference's arguments, which clears the user."""
+    try:
+        return bool(agent.actions) and json.loads(agent.answers[-1]) == reference.arguments
+    except (ValueError, RecursionError):
+        return False
+
+
 def _detail(result: Score, scenario: Scenario, agent: ToolAgent, asking: Asking) -> str | None:
     if result.failure is None:
         return None
@@ -108,6 +137,8 @@ def _detail(result: Score, scenario: Scenario, agent: ToolAgent, asking: Asking)
     last = agent.actions[-1]
     if result.failure == "wrong_tool":
         return f"the agent called {last.call.tool}, where {scenario.reference.tool} was wanted"
+    if not result.difference:
+        return f"{last.call.tool} was not called with the arguments that the user wanted"
     if last.refusal:
         return f"{last.call.tool} was refused: {last.refusal}"
     return f"the database differs at {', '.join(each.path for each in result.difference[:3])}"

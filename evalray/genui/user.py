@@ -37,7 +37,7 @@ class _Line(BaseModel):
     say: str = Field(min_length=1)
 
 
-def _situation(task: Task) -> str:
+def situation(task: Task) -> str:
     assert task.scenario
     return f"Your request:\n{block(task.prompt or '', _LIMIT)}\n\nWhat you want:\n{block(task.scenario.goal, _LIMIT)}"
 
@@ -54,14 +54,14 @@ class SimulatedUser(Activity):
         return ("agent",)
 
     def reads(self, task: Task) -> object:
-        return _situation(task), resource("prompts/user.md")
+        return situation(task), resource("prompts/user.md")
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         async def rule(_: TraceStep) -> Stop | None:
             return Stop(SUBMITTED) if await told(tab, "submission") else None
 
         source = f"The form's code:\n{block(tab.visit.app.files[SOURCE].decode(), 2 * MAX_SOURCE)}"
-        brief = "\n\n".join(filter(None, [_situation(task), source * self.sees_source, self.advice]))
+        brief = "\n\n".join(filter(None, [situation(task), source * self.sees_source, self.advice]))
         mission = Mission("user", resource("prompts/user.md"), brief, GiveUp, must_finish=True)
         await open_form(tab)
         episode = await self.agent.run(tab, models.role("agent"), mission, rule)
@@ -81,10 +81,11 @@ async def _concluded(episode: Episode, tab: Tab) -> Episode:
 class ChattingUser:
     def __init__(self, task: Task, models: Models) -> None:
         self._model = models.role("agent")
-        self._messages = conversation(f"{resource('prompts/user_by_text.md')}\n\n{_situation(task)}")[:1]
+        self._messages = conversation(f"{resource('prompts/user_by_text.md')}\n\n{situation(task)}")[:1]
 
-    async def answer(self, question: str) -> str:
-        self._messages.append(Message(role="user", text=f"The agent says:\n{block(question, _LIMIT)}"))
+    async def answer(self, question: str, advice: str) -> str:
+        said = f"The agent says:\n{block(question, _LIMIT)}"
+        self._messages.append(Message(role="user", text=f"{said}\n\n{advice}" if advice else said))
         line = await self._model.ask(self._messages, _Line, role="agent")
         self._messages.append(Message(role="assistant", text=line.model_dump_json()))
         return line.say

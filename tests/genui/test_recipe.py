@@ -72,10 +72,10 @@ async def test_each_kind_of_form_lands_in_its_class_and_on_its_rung(serve, shop,
     assert '"item_id":"lamp1"' in examples["coder"][1]["content"]
     assert [each["role"] for each in examples["tool_agent"]] == ["system", *["user", "assistant"] * 3]
 
-    told = dict.fromkeys(("tool_agent", "coder", "user", "judge"), "")
+    told = dict.fromkeys(("tool_agent", "coder", "user", "judge", "reviewer"), "")
     for request in server.requests:
         told[role_of(request)] += "\n".join(texts(request))
-    assert {role for role, text in told.items() if "You are returning 1 Lamp" in text} == {"user"}
+    assert {role for role, text in told.items() if "You are returning 1 Lamp" in text} == {"user", "reviewer"}
     assert {role for role, text in told.items() if "useState" in text} == {"judge"}
     assert sum(role_of(each) == "coder" for each in server.requests) == len(ANSWERS)  # none is asked again
 

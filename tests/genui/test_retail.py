@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from evalray.core.scenarios import Call
 from evalray.genui.catalog import open_world, read_tasks
 from evalray.genui.database import Refusal
 from evalray.genui.scoring import score
@@ -74,7 +75,7 @@ def test_59_reference_actions_change_exactly_what_the_policy_says(real):
     assert world.db.changes() == {}
 
 
-def test_task_105_is_refused_for_its_gift_card_and_any_refused_exchange_solves_it(real):
+def test_task_105_is_refused_for_its_gift_card_and_only_the_wanted_exchange_solves_it(real):
     world, tasks, raw = real
     reference = tasks["105"].scenario.reference
     (order,) = by_the_policy(raw, reference.tool, reference.arguments).values()
@@ -82,9 +83,13 @@ def test_task_105_is_refused_for_its_gift_card_and_any_refused_exchange_solves_i
     assert (card["balance"], order["exchange_price_difference"]) == (17, 21.1)
     with pytest.raises(Refusal, match=r"balance of gift_card_\d+ is too small") as refused:
         world.domain.call(world.db, reference.tool, reference.arguments)
-    tried = ([Action(reference, str(refused.value))], [Action(reference, "orders has no '#0'")], [])
-    failures = [score(world, reference, actions, world.db, answered=True).failure for actions in tried]
-    assert failures == [None, None, "wrong_tool"]
+    wanted = reference.arguments
+    swapped = {name: value[::-1] if isinstance(value, list) else value for name, value in wanted.items()}
+    tried = [wanted, swapped, wanted | {"order_id": "#0"}, wanted | {"new_item_ids": wanted["item_ids"]}, {}]
+    calls = [[Action(Call(tool=reference.tool, arguments=arguments), str(refused.value))] for arguments in tried]
+    results = [score(world, reference, actions, world.db, answered=True) for actions in (*calls, [])]
+    assert [result.failure for result in results] == [None, None, *["wrong_arguments"] * 3, "wrong_tool"]
+    assert [result.lenient for result in results] == [True] * 2 + [False] * 4
 
 
 def test_a_request_withholds_what_its_goal_holds(real):

@@ -112,6 +112,7 @@ def call(tool, **arguments):
 
 def role_of(request):
     openings = {"You serve": "tool_agent", "An agent needs": "coder", "A model wrote": "judge", "A judge": "auditor"}
+    openings["You check the work"] = "reviewer"
     return next((role for start, role in openings.items() if texts(request)[0].startswith(start)), "user")
 
 
@@ -130,12 +131,18 @@ def ratings(request, score):
     return json.dumps({"ratings": [{"criterion": name, "reason": "So it is.", "score": score(name)} for name in names]})
 
 
+def review(quote=None, round=1):
+    """Without a quote, the user made no mistake."""
+    return json.dumps({"reason": f"Mind {quote}.", "mistake": quote and {"round": round, "quote": quote}})
+
+
 def cast(answers, **others):
     """A script for all the roles. `answers` has each model's answer as the coder."""
     roles = {
         "tool_agent": faithful_agent,
         "coder": lambda request: answers[request.model],
         "user": diligent_user,
+        "reviewer": lambda _: review(),
         "judge": lambda request: ratings(request, lambda _: 5),
     }
     return lambda request: (roles | others)[role_of(request)](request) if request.prompt != "Say OK." else "OK"
