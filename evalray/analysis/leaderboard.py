@@ -17,7 +17,7 @@ from evalray.core.record import Record
 from evalray.storage.reader import Reader
 
 SLICES = ("category", "difficulty", "language")
-COUNTS = ("planned", "scored", "failed", "degraded", "unsupported", "harness_faults", "pending")
+COUNTS = ("planned", "scored", "failed", "degraded", "unsupported", "harness_faults", "pending", "cut_off")
 PASS_MARK = 80.0
 _MOMENTS = ("counted", "total", "squares")
 
@@ -44,6 +44,7 @@ class Standing(Record):
     unsupported: int
     harness_faults: int
     pending: int
+    cut_off: int  # these also count under their outcome
 
 
 class Difference(Record):

@@ -1,7 +1,7 @@
 -- One row for each table, model and task. $2: count the unscored as 0. $3: the score that passes.
 WITH counted AS (
     SELECT *, CASE WHEN $2 AND rubric IS NOT NULL THEN coalesce(score, 0) ELSE score END AS points
-    FROM ({sliced})
+    FROM ({sliced}) LEFT JOIN (SELECT *, true AS cut_off FROM cut_off_samples()) USING (model, task_id, sample)
 )
 SELECT
     rubric,
@@ -18,7 +18,8 @@ SELECT
     count(*) FILTER (degraded) AS degraded,
     count(*) FILTER (outcome = 'unsupported') AS unsupported,
     count(*) FILTER (outcome = 'harness_fault') AS harness_faults,
-    count(*) FILTER (outcome = 'pending') AS pending
+    count(*) FILTER (outcome = 'pending') AS pending,
+    count(cut_off) AS cut_off
 FROM counted
 GROUP BY rubric, slice, model, task_id
 ORDER BY rubric, slice, model, task

@@ -12,5 +12,7 @@ SELECT CASE WHEN name IN ('failed', 'degraded') THEN 'outcome' ELSE name END AS 
 FROM (UNPIVOT described ON COLUMNS(* EXCLUDE samples))
 GROUP BY ALL
 UNION ALL
+SELECT 'outcome', 'cut_off', count(*) FROM cut_off_samples() HAVING count(*) > 0
+UNION ALL
 SELECT 'finding', kind, count(DISTINCT (model, task_id, sample)) FROM findings GROUP BY kind
 ORDER BY facet, value

@@ -6,6 +6,7 @@ WITH described AS (
         AND ($5 IS NULL OR category = $5) AND ($6 IS NULL OR difficulty = $6) AND ($7 IS NULL OR language = $7)
 ),
 with_kind AS (SELECT model, task_id, sample FROM findings WHERE kind = $2::VARCHAR),
+cut AS (FROM cut_off_samples() WHERE $3::VARCHAR = 'cut_off'),
 prompted AS (SELECT task_id FROM tasks WHERE contains(lower(prompt), lower($8::VARCHAR))),
 mentioned AS (SELECT model, task_id, sample FROM findings WHERE contains(lower(detail), lower($8))),
 chosen AS (
@@ -17,6 +18,7 @@ chosen AS (
             $3::VARCHAR IS NULL
             OR outcome = $3
             OR ($3 = 'degraded' AND degraded)
+            OR ($3 = 'cut_off' AND (model, task_id, sample) IN (FROM cut))
             OR ($3 = 'failed' AND outcome <> 'scored' AND score IS NOT NULL)
         )
         AND ($4::VARCHAR IS NULL OR rubric = $4)

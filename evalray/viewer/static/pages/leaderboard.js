@@ -15,6 +15,7 @@ const COUNTS = {
   unsupported: ["unsupported", { outcome: "unsupported" }],
   harness_faults: ["faults", { outcome: "harness_fault" }],
   pending: ["pending", { outcome: "pending" }],
+  cut_off: ["cut off", { outcome: "cut_off" }],
 };
 
 const number = (text, title) => h("th.number", { title }, text);
