@@ -1,18 +1,19 @@
 """Two runs side by side, looks against usability, and scores against people's choices."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from evalray.analysis.attribution import Apps, Choice
 from evalray.analysis.queries import sql
 from evalray.analysis.statistics import kept_in_order, spearman
 from evalray.core.record import Record
-from evalray.formats.preferences import Preference
 from evalray.storage.reader import Reader
 
 Scores = Mapping[tuple[str, str, int], tuple[str, float]]  # by model, task and index: the rubric and the score
+CutOff = Counter[tuple[str, str]]  # answers, by rubric and model
 _Pairs = Sequence[tuple[float, float]]
 _GAPS = (0, 5, 10, 20, 100)
 
@@ -37,6 +38,8 @@ class ModelMeans(Record):
     samples: int
     first: float
     second: float
+    first_cut_off: int  # of all the model's answers on that rubric, with a score or without
+    second_cut_off: int
 
 
 class Move(Record):
@@ -72,6 +75,11 @@ def scores(reader: Reader) -> Scores:
     return dict(zip(zip(model, task, index, strict=True), zip(rubric, score, strict=True), strict=True))
 
 
+def cut_off(reader: Reader) -> CutOff:
+    rows = reader.query("SELECT rubric, model, cut_off FROM summary").to_pylist()
+    return Counter({(row["rubric"], row["model"]): row["cut_off"] for row in rows})
+
+
 def _correlation(pairs: _Pairs) -> float | None:
     return spearman(*np.array(pairs).T)
 
@@ -80,7 +88,9 @@ def _means(models: Mapping[str, _Pairs]) -> dict[str, tuple[float, float]]:
     return {model: tuple(np.mean(pairs, axis=0).round(9)) for model, pairs in models.items()}
 
 
-def side_by_side(first: Scores, second: Scores) -> tuple[list[Agreement], list[ModelMeans]]:
+def side_by_side(
+    first: Scores, second: Scores, first_cut_off: CutOff, second_cut_off: CutOff
+) -> tuple[list[Agreement], list[ModelMeans]]:
     groups: dict[tuple[str, str], dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     for sample, (rubric, score) in first.items():
         if other := second.get(sample):
@@ -102,7 +112,16 @@ def side_by_side(first: Scores, second: Scores) -> tuple[list[Agreement], list[M
             )
         )
         listed += [
-            ModelMeans(first_rubric=one, second_rubric=two, model=model, samples=len(models[model]), first=a, second=b)
+            ModelMeans(
+                first_rubric=one,
+                second_rubric=two,
+                model=model,
+                samples=len(models[model]),
+                first=a,
+                second=b,
+                first_cut_off=first_cut_off[one, model],
+                second_cut_off=second_cut_off[two, model],
+            )
             for model, (a, b) in sorted(means.items(), key=lambda each: -each[1][0])
         ]
     return agreements, listed
@@ -128,15 +147,16 @@ def looks_and_use(reader: Reader) -> Iterator[LooksAndUse]:
             yield LooksAndUse(rubric=rubric, over=over, points=len(pairs), spearman=_correlation(pairs))
 
 
-def concord(scored: Scores, preferences: Iterable[Preference]) -> tuple[list[Concord], dict[str, int]]:
+def concord(scored: Scores, apps: Apps, preferences: Iterable[Choice]) -> tuple[list[Concord], dict[str, int]]:
     """Agreement for each band of gaps and then for all, and how many choices were left out for each reason."""
     choices: list[tuple[float, bool]] = []
-    left_out = {"ties": 0, "unscored": 0}
+    left_out = Counter(ties=0, unscored=0)
     for each in preferences:
-        a = scored.get((each.model_a, each.task_id, each.sample_a))
-        b = scored.get((each.model_b, each.task_id, each.sample_b))
+        a, b = scored.get(each.a), scored.get(each.b)
         if not a or not b or a[0] != b[0]:
             left_out["unscored"] += 1
+        elif not each.is_about(apps):
+            left_out["other_apps" if each.apps else "unknown_apps"] += 1
         elif each.winner == "tie":
             left_out["ties"] += 1
         else:
@@ -146,4 +166,4 @@ def concord(scored: Scores, preferences: Iterable[Preference]) -> tuple[list[Con
         agreed = [agrees for gap, agrees in choices if (over is None or gap > over) and gap <= up_to]
         share = sum(agreed) / len(agreed) if agreed else None
         bands.append(Concord(over=over, up_to=up_to, choices=len(agreed), agreeing=sum(agreed), agreement=share))
-    return bands, left_out
+    return bands, dict(left_out)

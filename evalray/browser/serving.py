@@ -6,7 +6,8 @@ import secrets
 import socket
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Generator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,6 +29,7 @@ _DEFAULT_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_STREAMED = {"Transfer-Encoding": "chunked", "Connection": "close"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Response:
-    body: bytes
+    body: bytes | Generator[bytes, None, None]  # pieces are sent as they are made
     content_type: str = TEXT
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)  # these win over the defaults, which allow nothing
@@ -78,12 +80,16 @@ Handler = Callable[[Request], Response]
 class LoopbackServer:
     """Serves on threads of its own while it is entered. A handler's `UsageError` becomes a 400.
 
-    Opening `address` sets a cookie, so no other address needs the token. `guests` answers for hosts under
-    `.localhost`, which are other origins and never get the cookie: it must keep a secret of its own.
+    Each request needs the token in its query, as `address` has it, unless it gets one of the `public` paths. There is
+    no cookie, since a browser would send that to every port. `guests` answers for hosts under `.localhost`, which are
+    other origins: it must keep a secret of its own.
     """
 
-    def __init__(self, handler: Handler, *, port: int = 0, guests: Handler | None = None) -> None:
+    def __init__(
+        self, handler: Handler, *, port: int = 0, public: Container[str] = (), guests: Handler | None = None
+    ) -> None:
         self._handler = handler
+        self._public = public
         self._guests = guests
         self._token = secrets.token_urlsafe(24)
         try:
@@ -91,7 +97,6 @@ class LoopbackServer:
         except (OSError, OverflowError) as error:
             raise UsageError(f"Port {port} cannot be used: {error}. Choose another with --port.") from error
         self.port = self._listener.server_address[1]
-        self._cookie = f"evalray-{self.port}"  # a browser shares cookies between ports
 
     @property
     def address(self) -> str:
@@ -112,11 +117,10 @@ class LoopbackServer:
             return Response.refusal(403, "This server answers only to 127.0.0.1 and localhost.")
         if _from_elsewhere(request, headers):
             return Response.refusal(403, "This server does not answer other sites.")
-        if self._is_token(request.query.get("token", "")):
-            response = _guarded(self._handler, request)
-            cookie = {"Set-Cookie": f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax"}
-            return Response(response.body, response.content_type, response.status, {**response.headers, **cookie})
-        if any(map(self._is_token, re.findall(rf"(?:^|;)\s*{self._cookie}=([^;]*)", headers.get("Cookie", "")))):
+        # A wrong token is refused on a public path too, or the page would keep it in place of the right one.
+        token = request.query.get("token")
+        public = token is None and request.method == "GET" and request.path in self._public
+        if public or self._is_token(token or ""):
             return _guarded(self._handler, request)
         return Response.refusal(403, "First open the address that evalray printed, with its token. Then come back.")
 
@@ -180,11 +184,27 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def _send(self, response: Response) -> None:
         self.send_response(response.status)
-        described = {"Content-Type": response.content_type, "Content-Length": str(len(response.body))}
-        for name, value in {**_DEFAULT_HEADERS, **described, **response.headers}.items():
+        body = response.body
+        size = {"Content-Length": str(len(body))} if isinstance(body, bytes) else _STREAMED
+        for name, value in {
+            **_DEFAULT_HEADERS,
+            "Content-Type": response.content_type,
+            **size,
+            **response.headers,
+        }.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(response.body)
+        if isinstance(body, bytes):
+            self.wfile.write(body)
+        else:
+            self._stream(body)
+
+    def _stream(self, pieces: Generator[bytes, None, None]) -> None:
+        """After an error the connection ends without the last chunk, so a client knows that the body is not whole."""
+        with closing(pieces), suppress(UsageError, HarnessFault):
+            for piece in filter(None, pieces):
+                self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
+            self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, format: str, *args: object) -> None:
         """Addresses hold the token, so none is logged."""

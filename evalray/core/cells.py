@@ -33,12 +33,15 @@ def as_text(value: object) -> str:
     return simple if isinstance(simple, str) else json.dumps(simple, ensure_ascii=False)
 
 
-def write_csv(file: TextIO, names: Sequence[str], rows: Rows) -> None:
+def write_csv(file: TextIO, names: Sequence[str] | None, rows: Rows) -> None:
+    """Without `names` there is no heading, as for rows that follow others."""
+
     def cell(value: object) -> str:
         if isinstance(value, str) and value.startswith(_FORMULA):
             return f"'{value}"  # a spreadsheet would run it
         return "" if plain(value) is None else as_text(value)
 
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(cell, names))
+    if names is not None:
+        writer.writerow(map(cell, names))
     writer.writerows(map(cell, row) for row in rows)

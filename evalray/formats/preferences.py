@@ -24,6 +24,9 @@ class Preference(Record):
     model_b: str
     sample_b: int = Field(0, ge=0)
     winner: Literal["a", "b", "tie"]
+    run_id: str | None = None
+    digest_a: str | None = None  # of the app that was shown
+    digest_b: str | None = None
 
 
 def _heading(name: str) -> str:

@@ -5,6 +5,7 @@ import base64
 import hashlib
 import json
 import re
+import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -60,9 +61,10 @@ class Person:
 async def submission_of(app: App, show: Callable[[str], object], timeout: float | None) -> str:
     """Serve the form until it is submitted. Raises `Flaw` if it crashes, and `TimeoutError`."""
     loop, ends = asyncio.get_running_loop(), asyncio.Queue[str | Flaw]()
+    form = f"/form/{secrets.token_urlsafe(24)}"  # the form can read its own address, so that must not hold the token
     pages = {
-        "/": _page("live.html", [resource("js/live.js")], _AROUND),
-        "/form": _page("page.html", [app.files[name].decode() for name in SCRIPTS], _WITHIN),
+        "/": _page("live.html", [resource("js/live.js").replace("FORM_PATH", form)], _AROUND),
+        form: _page("page.html", [app.files[name].decode() for name in SCRIPTS], _WITHIN),
     }
 
     def answer(request: Request) -> Response:
@@ -71,7 +73,7 @@ async def submission_of(app: App, show: Callable[[str], object], timeout: float 
             return Response(b"")
         return pages.get(request.path) or Response.refusal(404, "There is no such page.")
 
-    with LoopbackServer(answer) as server:
+    with LoopbackServer(answer, public={form}) as server:
         await asyncio.to_thread(show, server.address)
         try:
             end = await asyncio.wait_for(ends.get(), timeout)

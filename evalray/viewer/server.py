@@ -1,14 +1,14 @@
 """The viewer's routes: its static files, and the JSON that its pages ask for."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from evalray.browser.assets.asset import content_type_of
 from evalray.browser.serving import LoopbackServer, Request, Response
 from evalray.core.cells import plain
-from evalray.core.outcomes import UsageError
+from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 from evalray.viewer import gallery, sample, standings, workbench
@@ -18,6 +18,7 @@ from evalray.viewer.votes import Votes
 
 STATIC = Path(__file__).parent / "static"
 _PAGES = ("/", "/samples", "/sample", "/live", "/task", "/vote", "/sql")
+_FILES = {f"/static/{path.relative_to(STATIC).as_posix()}": path for path in STATIC.rglob("*.*")}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "frame-src http://*.localhost{port}; frame-ancestors 'none'; form-action 'none'; base-uri 'none'; "
@@ -43,7 +44,8 @@ def serving(store: Store, votes: Path, port: int = 0) -> Iterator[str]:
     with (
         closing(LiveApps()) as live,
         closing(_Viewer(store, live, Votes(votes, live))) as viewer,
-        LoopbackServer(viewer, port=port, guests=live) as server,
+        # Pages and static files are the same for every store. All that they show comes from /api.
+        LoopbackServer(viewer, port=port, public={*_PAGES, *_FILES}, guests=live) as server,
     ):
         yield server.address
 
@@ -58,28 +60,41 @@ class _Viewer:
         self._store = store
         self._live = live
         self._votes = votes
-        self._files = {f"/static/{path.relative_to(STATIC).as_posix()}": path for path in STATIC.rglob("*.*")}
         self._runs: dict[tuple[str | None, bool], Run] = {}
         self._lock = threading.Lock()
         self._turnover = threading.Condition()
         self._under_way = 0  # requests
         self._closing = False
         # The first page is the dearest, so it is worked out while the user opens the address.
-        self._warming = threading.Thread(target=_warm, args=[self._run(Request("GET", "", "/"))])
+        self._warming = threading.Thread(target=_warm, args=[self._run(None)])
         self._warming.start()
 
     def __call__(self, request: Request) -> Response:
+        with self._working():
+            answer = self._post(request) if request.method == "POST" else self._get(request)
+        return answer if isinstance(answer, Response) else Response.json(plain(answer))
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
         with self._turnover:
             if self._closing:
-                return Response.refusal(503, "The viewer is ending.")
+                raise HarnessFault("The viewer is ending.")
             self._under_way += 1
         try:
-            answer = self._post(request) if request.method == "POST" else self._get(request)
+            yield
         finally:
             with self._turnover:
                 self._under_way -= 1
                 self._turnover.notify_all()
-        return answer if isinstance(answer, Response) else Response.json(plain(answer))
+
+    def _streamed(self, first: bytes, rest: Generator[bytes, None, None]) -> Generator[bytes, None, None]:
+        """Only the making of a piece is work, so that a long or stalled download does not hold up the viewer's end."""
+        piece = first
+        with closing(rest):
+            while piece:
+                yield piece
+                with self._working():
+                    piece = next(rest, b"")
 
     def close(self) -> None:
         """A reader cannot be closed during a query, so this waits for those that have begun."""
@@ -91,34 +106,41 @@ class _Viewer:
             run.reader.close()
 
     def _get(self, request: Request) -> object:
+        run_id = request.query.get("run")
         match path := request.path:
             case _ if path in _PAGES:
                 policy = {"Content-Security-Policy": _POLICY.format(port=port_of(request.host))}
                 return Response((STATIC / "index.html").read_bytes(), "text/html; charset=utf-8", headers=policy)
-            case _ if path in self._files:
-                return Response(self._files[path].read_bytes(), content_type_of(path))
+            case _ if path in _FILES:
+                return Response(_FILES[path].read_bytes(), content_type_of(path))
             case _ if path in _READS:
-                return _READS[path](self._run(request), request.query)
+                return _READS[path](self._run(run_id), request.query)
             case "/api/examples":
                 return workbench.examples()
             case "/api/live":
-                return self._live.address(self._run(request), SampleKey.named_by(request.query), request.host)
+                return self._live.address(self._run(run_id), SampleKey.named_by(request.query), request.host)
             case "/api/ballot":
-                return self._votes.ballot(self._run(request), request.query.get("task"), request.host)
+                pinned = self._run(self._run(run_id).reader.run_id)
+                return self._votes.ballot(pinned, request.query.get("task"), request.host)
         return Response.refusal(404, "The viewer has no such page.")
 
     def _post(self, request: Request) -> object:
+        run_id = request.query.get("run")
         match request.path:
             case "/api/sql":
-                return workbench.shown(self._run(request, confined=True).reader, request.json())
+                return workbench.shown(self._run(run_id, confined=True).reader, request.json())
             case "/api/csv":
-                return workbench.csv(self._run(request, confined=True).reader, request.json())
+                pieces = workbench.csv(self._run(run_id, confined=True).reader, request.json())
+                first = next(pieces)  # now, so that a wrong query is refused with its reason
+                return Response(self._streamed(first, pieces), "text/csv; charset=utf-8")
             case "/api/vote":
                 return self._votes.vote(request.json())
+            case "/api/undo":
+                return self._votes.undo(request.json())
         return Response.refusal(404, "The viewer takes no such request.")
 
-    def _run(self, request: Request, *, confined: bool = False) -> Run:
-        key = request.query.get("run") or None, confined
+    def _run(self, run_id: str | None, *, confined: bool = False) -> Run:
+        key = run_id or None, confined
         with self._lock:
             if key not in self._runs:
                 self._runs[key] = Run(Reader(self._store, key[0], confined=confined))

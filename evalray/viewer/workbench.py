@@ -2,10 +2,10 @@
 
 import io
 import re
+from collections.abc import Generator
 
 import pyarrow as pa
 
-from evalray.browser.serving import Response
 from evalray.core.cells import as_text, plain, write_csv
 from evalray.core.outcomes import UsageError
 from evalray.storage.reader import ROW_LIMIT, Reader
@@ -20,11 +20,14 @@ def examples() -> list[Row]:
     return [{"title": title, "query": query} for title, query in found]
 
 
-def _answer(reader: Reader, body: Row) -> tuple[pa.Table, list[tuple[object, ...]]]:
+def _query(body: Row) -> str:
     if not isinstance(query := body.get("query"), str) or not query.strip():
         raise UsageError("Write a query first.")
-    table = reader.query(query, to_print=True)
-    return table, list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+    return query
+
+
+def _rows(answer: pa.Table | pa.RecordBatch) -> list[tuple[object, ...]]:
+    return list(zip(*(column.to_pylist() for column in answer.columns), strict=True))
 
 
 def _cell(value: object) -> str | None:
@@ -38,7 +41,8 @@ def _cell(value: object) -> str | None:
 
 
 def shown(reader: Reader, body: Row) -> Row:
-    table, rows = _answer(reader, body)
+    table = reader.query(_query(body), to_print=True)
+    rows = _rows(table)
     numbers = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
     return {
         "names": table.column_names,
@@ -48,7 +52,9 @@ def shown(reader: Reader, body: Row) -> Row:
     }
 
 
-def csv(reader: Reader, body: Row) -> Response:
-    table, rows = _answer(reader, body)
-    write_csv(file := io.StringIO(), table.column_names, rows)
-    return Response(file.getvalue().encode(), "text/csv; charset=utf-8")
+def csv(reader: Reader, body: Row) -> Generator[bytes, None, None]:
+    """Every row, a piece at a time."""
+    for at, batch in enumerate(reader.batches(_query(body), to_print=True)):
+        write_csv(file := io.StringIO(), None if at else batch.schema.names, _rows(batch))
+        if piece := file.getvalue().encode():
+            yield piece

@@ -14,7 +14,7 @@ def echo(request):
 
 @pytest.fixture(scope="module")
 def server():
-    with LoopbackServer(echo, guests=lambda request: Response(b"guest")) as server:
+    with LoopbackServer(echo, public={"/open"}, guests=lambda request: Response(b"guest")) as server:
         yield server
 
 
@@ -27,17 +27,16 @@ def ask(server, target="/", body=None, **headers):
 
 
 @pytest.fixture(scope="module")
-def cookie(server):
-    status, _, headers = ask(server, "/?" + server.address.partition("?")[2])
-    assert status == 200
-    assert "HttpOnly" in headers["Set-Cookie"]
-    return headers["Set-Cookie"].partition(";")[0]
+def home(server):
+    return "/?" + server.address.partition("?")[2]
 
 
-def test_only_the_token_or_its_cookie_opens_it(server, cookie):
-    assert [ask(server, target)[0] for target in ("/", "/?token=", "/?token=wrong", "/?token=%C3%A9")] == [403] * 4
-    assert ask(server, Cookie=cookie[:-1])[0] == 403
-    status, body, headers = ask(server, "/a%20b?q=c%26d", Cookie=f'other={{"odd": 1}}; {cookie}')
+def test_only_the_token_opens_it_and_it_sets_no_cookie(server, home):
+    wrong = ("/", "/?token=", "/?token=wrong", "/?token=%C3%A9", home[:-1], "/open?token=wrong")
+    assert {ask(server, target)[0] for target in wrong} == {403}
+    assert (ask(server, "/open")[0], ask(server, "/open", body="{}")[0]) == (200, 403)
+    status, body, headers = ask(server, f"/a%20b{home[1:]}&q=c%26d")
+    assert "Set-Cookie" not in headers
     assert (status, body) == (200, '["/a b","c&d"]')
     assert "default-src 'none'" in headers["Content-Security-Policy"]
 
@@ -55,15 +54,15 @@ def test_only_the_token_or_its_cookie_opens_it(server, cookie):
         ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "iframe"}, 403),
     ],
 )
-def test_another_site_can_only_link_to_it(server, cookie, headers, status):
-    assert ask(server, Cookie=cookie, **headers)[0] == status
+def test_another_site_can_only_link_to_it(server, home, headers, status):
+    assert ask(server, home, **headers)[0] == status
 
 
-def test_a_guest_never_reaches_the_handler(server, cookie):
-    assert ask(server, Cookie=cookie, Host="app.localhost")[:2] == (200, "guest")
+def test_a_guest_never_reaches_the_handler(server, home):
+    assert ask(server, home, Host="app.localhost")[:2] == (200, "guest")
 
 
-def test_a_body_is_a_json_object_of_bounded_size(server, cookie):
-    assert ask(server, body='{"a": 1}', Cookie=cookie)[:2] == (200, '["/",{"a":1}]')
-    assert [ask(server, body=body, Cookie=cookie)[0] for body in ("{", "[]", b"\xff", "[" * 100_000)] == [400] * 4
-    assert ask(server, body="", Cookie=cookie, Content_Length=str(MAX_BODY_BYTES + 1))[0] == 413
+def test_a_body_is_a_json_object_of_bounded_size(server, home):
+    assert ask(server, home, body='{"a": 1}')[:2] == (200, '["/",{"a":1}]')
+    assert [ask(server, home, body=body)[0] for body in ("{", "[]", b"\xff", "[" * 100_000)] == [400] * 4
+    assert ask(server, home, body="", Content_Length=str(MAX_BODY_BYTES + 1))[0] == 413

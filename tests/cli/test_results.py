@@ -153,6 +153,18 @@ def test_two_runs_side_by_side(tmp_path, say):
     assert "three" in say("compare", tmp_path, "one", "three", code=2)
 
 
+def test_runs_of_two_versions_are_said_to_be_so(tmp_path, say):
+    for run in ("one", "two"):
+        record(tmp_path, run, {"a": [90, 80]})
+    assert "versions" not in say("compare", tmp_path)
+    Store(tmp_path).start("two", "9.9+abc", "{}")
+    assert " and 9.9+abc." in say("compare", tmp_path)
+    seen = say("compare", tmp_path, "--format", "json")
+    assert (seen["versions"][1], seen["versions_differ"]) == ("9.9+abc", True)
+    say("export", tmp_path, "report", tmp_path / "report.html")
+    assert "evalray 9.9+abc" in (tmp_path / "report.html").read_text()
+
+
 def test_agreement_with_people_by_gap(tmp_path, say):
     record(tmp_path / "s", "one", {"a": [90, 52, 40], "b": [50, 50, 40]})
     votes = tmp_path / "votes.csv"

@@ -63,6 +63,7 @@ async def test_the_command_finishes_the_task_with_what_a_person_submits(browser,
         assert status(address, Host="other.example") == status(end, forged, Origin="null") == 403
 
         page, frame = await opened(browser, address)
+        assert await page.context.cookies() == []  # one would go to every server on this host
         await frame.get_by_label("Pen").check()
         await frame.get_by_label("Refund to").click()
         await frame.get_by_role("option", name="Visa 4242").click()
@@ -84,7 +85,8 @@ async def test_a_form_reaches_no_server_and_not_the_page_around_it(browser, serv
         const acts = [() => fetch("OTHER", { mode: "no-cors" }), () => load("img"), () => load("script"),
           () => parent.document.title, () => document.cookie, () => new RTCPeerConnection()];
         export default ({ submitData }) => <form onSubmit={async () => submitData(
-          { text: "</script><!--<script> é", search: location.search, acts: await Promise.all(acts.map(attempt)) })}>
+          { text: "</script><!--<script> é", token: /token/.test([location, document.referrer]),
+            acts: await Promise.all(acts.map(attempt)) })}>
           <a href="OTHER">Leave</a><button>Go</button></form>;""".replace("OTHER", other.address)
         server = serve(cast({"m": fenced(source)}))
         asked, addresses = waiting(forms.ask, "Ready?", {"seats": ["3A"]})
@@ -94,7 +96,7 @@ async def test_a_form_reaches_no_server_and_not_the_page_around_it(browser, serv
         await page.reload()
         await frame.get_by_text("Go").click()
         await page.get_by_text("Your answers were sent").wait_for()
-        assert asked.result() == {"text": "</script><!--<script> é", "search": "", "acts": ["refused"] * 6}
+        assert asked.result() == {"text": "</script><!--<script> é", "token": False, "acts": ["refused"] * 6}
         assert heard == []
         assert (status(other.address), len(heard)) == (200, 1)  # it would have heard
     assert '{"seats":["3A"]}' in server.requests[0].prompt

@@ -107,7 +107,7 @@ class Site:
         return await self.page.locator(selector).all_text_contents()
 
     async def api(self, name, body=None, **values):
-        address = urljoin(self.address, f"/api/{name}?{urlencode(values)}")
+        address = f"{self.address.replace('/?', f'/api/{name}?')}&{urlencode(values)}"
         return await self.page.request.fetch(address, method="GET" if body is None else "POST", data=body)
 
     async def sql(self, query):

@@ -5,7 +5,10 @@ import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.client import IncompleteRead
 from urllib.request import ProxyHandler, build_opener
+
+import pytest
 
 from evalray.cli.main import main
 from evalray.viewer import workbench
@@ -35,6 +38,15 @@ def test_it_ends_cleanly_during_a_query(store, tmp_path, monkeypatch):
             asked = client.submit(build_opener(ProxyHandler({})).open, address.replace("/?", "/api/sql?"), body)
             assert begun.wait(60)
         assert json.load(asked.result())["rows"] == [[None]]
+
+
+def test_it_ends_during_an_endless_download_which_then_fails(store, tmp_path):
+    body = json.dumps({"query": "FROM range(1000000000000)"}).encode()
+    with serving(store, tmp_path / "votes.jsonl") as address:
+        download = build_opener(ProxyHandler({})).open(address.replace("/?", "/api/csv?"), body)
+        assert download.read(100_000).startswith(b"range\n0\n1\n")
+    with download, pytest.raises(IncompleteRead):
+        download.read()
 
 
 def test_it_refuses_a_taken_port_a_wrong_file_and_a_folder_that_is_no_store(store, tmp_path, capsys):

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -203,3 +205,39 @@ async def test_a_store_on_s3_shows_the_same(site, browse, store, tmp_path, monke
             assert await remote.texts("main") == await site.texts("main")
             await expect(page.locator(".stage img")).not_to_have_js_property("naturalWidth", 0)
             assert await remote.sql("SELECT count(*) FROM samples") == [["5"]]
+
+
+async def test_no_credential_reaches_another_server_on_this_host(site):
+    heard = []
+
+    class Other(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(f"{self.requestline}\n{self.headers}")
+            self.send_error(404)
+
+    token = site.address.partition("token=")[2]
+    with ThreadingHTTPServer(("127.0.0.1", 0), Other) as other:
+        threading.Thread(target=other.serve_forever, args=[0.05], daemon=True).start()
+        page = await site.open("/sample", **BROKEN)
+        async with page.expect_popup() as opened:
+            await page.locator(".stage a.screen").click()
+        picture = await opened.value
+        await expect(picture.locator("img")).not_to_have_js_property("naturalWidth", 0)
+        for tab in (page, picture):
+            async with tab.expect_navigation():
+                await tab.evaluate("(to) => { location = to; }", f"http://127.0.0.1:{other.server_port}/")
+        await picture.close()
+        other.shutdown()
+    assert len(heard) >= 2
+    assert [each for each in heard if token in each or "cookie" in each.lower()] == []
+
+
+async def test_an_address_works_in_a_new_tab_but_not_in_another_browser(site, chromium):
+    address = (await site.open("/sample", **BROKEN)).url
+    async with await site.page.context.new_page() as tab:
+        assert (await tab.goto(f"{address}&token=stale")).status == 403
+        await tab.goto(address)
+        await expect(tab.locator(".stage img")).not_to_have_js_property("naturalWidth", 0)
+    async with await chromium.new_page() as stranger:
+        await stranger.goto(address)
+        await expect(stranger.get_by_role("alert")).to_contain_text("First open the address that evalray printed")

@@ -55,3 +55,23 @@ async def test_a_result_links_to_its_sample_and_its_csv_stays_text(site):
 async def test_a_cut_result_says_so(site):
     await site.open("/sql", q="FROM range(5000)")
     assert await site.texts(".result h2") == ["The first 1,000 rows"]
+
+
+@pytest.mark.parametrize("count", [0, 2500])
+async def test_the_csv_holds_every_row(site, count):
+    page = await site.open(
+        "/sql", q=f"SELECT range AS n, '=' || range AS n, DATE '2001-02-03' AS d FROM range({count})"
+    )
+    async with page.expect_download() as download:
+        await page.get_by_text("Download CSV").click()
+    with Path(await (await download.value).path()).open() as file:
+        assert list(csv.reader(file)) == [["n", "n", "d"], *([f"{n}", f"'={n}", "2001-02-03"] for n in range(count))]
+
+
+async def test_a_csv_that_breaks_off_is_not_saved(site):
+    page, saved = await site.open("/sql", q="SELECT 1"), []
+    page.once("download", lambda download: saved.append(download))
+    await page.get_by_label("Query").fill("SELECT if(range < 200000, range, error('late')) FROM range(300000)")
+    await page.get_by_text("Download CSV").click()
+    await expect(page.get_by_role("alert")).to_contain_text("broke off")
+    assert saved == []

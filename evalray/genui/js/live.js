@@ -9,12 +9,11 @@ async function relay({ source, data }) {
   removeEventListener("message", relay);
   frame.remove();
   const body = JSON.stringify(submitted ? { submission: data.submission } : { failure: data.failure });
-  const reply = await fetch("/end", { method: "POST", body }).catch(() => null);
+  const reply = await fetch(`/end${location.search}`, { method: "POST", body }).catch(() => null);
   if (!reply?.ok) note.textContent = "Nothing was sent: the program that asked is no longer waiting.";
   else if (submitted) note.textContent = "Your answers were sent. You can close this tab.";
   else note.textContent = "This form does not work. You can close this tab.";
 }
 
 addEventListener("message", relay);
-history.replaceState(null, "", "/");
-frame.src = "/form";
+frame.src = "FORM_PATH";

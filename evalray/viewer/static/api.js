@@ -1,5 +1,8 @@
 import { address } from "./address.js";
 
+// The token is kept in localStorage, which belongs to one port. A cookie would go to every server on this host.
+const apiAddress = (name, values) => address(`/api/${name}`, { ...values, token: localStorage.token });
+
 async function answered(path, options) {
   const response = await fetch(path, options).catch(() => {
     throw new Error("The viewer does not answer. Is `evalray view` still running?");
@@ -8,11 +11,11 @@ async function answered(path, options) {
   return response;
 }
 
-export const get = async (name, values) => (await answered(address(`/api/${name}`, values))).json();
+export const get = async (name, values) => (await answered(apiAddress(name, values))).json();
 
-export const post = (name, body) => answered(address(`/api/${name}`), { method: "POST", body: JSON.stringify(body) });
+export const post = (name, body) => answered(apiAddress(name), { method: "POST", body: JSON.stringify(body) });
 
-export const screenshotAddress = (digest) => `/api/screenshot?${new URLSearchParams({ digest })}`;
+export const screenshotAddress = (digest) => apiAddress("screenshot", { digest, run: null });
 
 /** Wraps `load` so that, of calls that overlap, only the last one's outcome is shown. */
 export function latestOnly(load, show, fail) {

@@ -26,6 +26,7 @@ addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
+  if (document.querySelector("iframe.live")) return; // a key may be meant for the app, even if that has lost the focus
   if (event.key.startsWith("Arrow") && event.target.matches(".scroll")) return;
   const action = bound.find(([names]) => names.includes(event.key))?.[2];
   if (!action) return;

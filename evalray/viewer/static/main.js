@@ -66,5 +66,6 @@ addEventListener("popstate", route);
 document.querySelector("#help").addEventListener("click", showKeys);
 document.querySelector("#theme").addEventListener("click", switchTheme);
 document.documentElement.style.colorScheme = localStorage.theme ?? "";
+if (here().token) localStorage.token = here().token;
 remember({ token: null });
 route();

@@ -95,5 +95,8 @@ export const findingTone = (kind) => (["accessibility", "overflow"].includes(kin
 /** The app's own origin keeps its storage apart, so `allow-same-origin` gives it nothing of the viewer's. */
 export function liveFrame(src) {
   const sandbox = "allow-scripts allow-same-origin allow-forms allow-modals allow-pointer-lock";
-  return h("iframe.live", { sandbox, referrerpolicy: "no-referrer", title: "The live app", src });
+  const attributes = { sandbox, referrerpolicy: "no-referrer", title: "The live app", src };
+  const frame = h("iframe.live", attributes);
+  frame.addEventListener("load", () => frame.focus(), { once: true });
+  return frame;
 }

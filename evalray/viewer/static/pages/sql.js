@@ -26,15 +26,14 @@ function resultCard({ names, numeric, rows, more }) {
   };
   const heads = names.map((name, at) => h(numeric[at] ? "th.number" : "th", name));
   const title = more ? `The first ${count(rows.length)} rows` : plural(rows.length, "row");
-  return card(
-    title,
-    more && "The box and its CSV stop here. `evalray sql` gives every row.",
-    table(heads, rows.map(row)),
-  );
+  return card(title, more && "The CSV has every row.", table(heads, rows.map(row)));
 }
 
 async function download(query) {
-  const href = URL.createObjectURL(await (await post("csv", { query })).blob());
+  const whole = await (await post("csv", { query })).blob().catch(() => {
+    throw new Error("The rows broke off midway, so no file was saved. Give the query to `evalray sql` to see why.");
+  });
+  const href = URL.createObjectURL(whole);
   h("a", { href, download: "evalray.csv" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
@@ -56,7 +55,11 @@ export default async function sql(values) {
   };
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run();
   const box = h("textarea", { rows: 9, spellcheck: "false", autocapitalize: "off", "aria-label": "Query", onkeydown });
-  const save = () => download(box.value).catch((error) => settle(failure(error)));
+  const save = async ({ target }) => {
+    target.disabled = true;
+    await download(box.value).catch((error) => settle(failure(error)));
+    target.disabled = false;
+  };
   const actions = h(
     "div.toolbar",
     h("button.primary", { onclick: () => run() }, "Run ", h("kbd", "Ctrl+Enter")),

@@ -1,6 +1,6 @@
 // Two apps for one task. The server keeps their names and scores until the vote is in.
 
-import { address, go, keyOf } from "../address.js";
+import { address, go, keyOf, showAgain } from "../address.js";
 import { get, post } from "../api.js";
 import { fill, h, markCurrent } from "../dom.js";
 import { plural } from "../format.js";
@@ -35,39 +35,79 @@ function side(letter, { screenshots, live }) {
   };
 }
 
+/** Takes back this tab's last vote, also from the next pair's page. `undone` is given its ballot's id and the tally. */
+function undoButton(undone, failed) {
+  const undo = async () => {
+    const id = sessionStorage.lastVote;
+    keep(null);
+    try {
+      undone(id, (await (await post("undo", { id })).json()).votes);
+    } catch (error) {
+      failed(error);
+    }
+  };
+  const button = h("button", { onclick: undo, disabled: !sessionStorage.lastVote }, "Undo last vote ", h("kbd", "u"));
+  const keep = (id) => {
+    sessionStorage.lastVote = id ?? "";
+    button.disabled = !id;
+  };
+  return { button, keep, key: [["u"], "Undo the last vote", () => button.click()] };
+}
+
+function noPairLeft(values, heading) {
+  const notice = h("div");
+  const undo = undoButton(showAgain, (error) => fill(notice, failure(error)));
+  const other = values.task && h("a", { href: address("/vote") }, "Try another task.");
+  const none = empty("No pair is left to vote on: a vote needs apps from two models for one task. ", other);
+  const node = h("div.page", h("div.toolbar", heading), none, notice, h("div.toolbar.ballot", undo.button));
+  return { title: "Vote", node, keys: [undo.key] };
+}
+
+function identify(sides, result, winner) {
+  for (const [letter, { identity }] of Object.entries(sides)) {
+    const row = result[letter];
+    fill(
+      identity,
+      h("a.cut", { href: address("/sample", { ...keyOf(row), run: result.run_id }) }, row.model),
+      scoreBadge(row),
+      winner === letter && chip("your choice", "accent"),
+    );
+  }
+}
+
 export default async function vote(values) {
   const ballot = await get("ballot", values);
-  const tally = h("small", `${plural(ballot.votes, "vote")} in ${ballot.file}`);
-  const heading = h("h1", "Which app is better?", tally);
-  if (!ballot.id) {
-    const other = values.task && h("a", { href: address("/vote") }, "Try another task.");
-    const none = empty("No pair is left to vote on: a vote needs apps from two models for one task. ", other);
-    return { title: "Vote", node: h("div.page", h("div.toolbar", heading), none) };
-  }
+  const tally = h("small");
+  const count = (votes) => fill(tally, `${plural(votes, "vote")} in ${ballot.file}`);
+  const heading = h("h1", "Which app is better?", count(ballot.votes));
+  if (!ballot.id) return noPairLeft(values, heading);
   const sides = { a: side("A", ballot.a), b: side("B", ballot.b) };
   const notice = h("div");
+  const failed = (error) => fill(notice, failure(error));
   const next = () => go(address("/vote", values));
   const onward = h("button", { onclick: next }, "Skip ", h("kbd", "n"));
+  const enable = (enabled) => buttons.forEach((each) => (each.disabled = !enabled));
+  const undo = undoButton((id, votes) => {
+    count(votes);
+    fill(notice, h("p.muted", { role: "status" }, "Your last vote was taken back."));
+    if (id !== ballot.id) return;
+    Object.values(sides).forEach(({ identity }) => fill(identity));
+    markCurrent(buttons, null);
+    enable(true);
+  }, failed);
   const cast = async (winner, button) => {
-    buttons.forEach((each) => (each.disabled = true));
+    enable(false);
     try {
       const result = await (await post("vote", { id: ballot.id, winner })).json();
-      for (const [letter, { identity }] of Object.entries(sides)) {
-        const row = result[letter];
-        fill(
-          identity,
-          h("a.cut", { href: address("/sample", keyOf(row)) }, row.model),
-          scoreBadge(row),
-          winner === letter && chip("your choice", "accent"),
-        );
-      }
+      undo.keep(ballot.id);
+      identify(sides, result, winner);
       markCurrent(buttons, button);
       fill(notice);
-      fill(tally, `${plural(result.votes, "vote")} in ${ballot.file}`);
+      count(result.votes);
       fill(onward, "Next pair ", h("kbd", "n")).focus();
     } catch (error) {
-      fill(notice, failure(error));
-      buttons.forEach((each) => (each.disabled = false));
+      failed(error);
+      enable(true);
     }
   };
   const buttons = CHOICES.map(([winner, key, text], at) =>
@@ -76,6 +116,7 @@ export default async function vote(values) {
   const keys = [
     ...CHOICES.map(([, key, text], at) => [[key], text, () => buttons[at].click()]),
     [["n"], "Next pair", next],
+    undo.key,
   ];
   const node = h(
     "div.page",
@@ -83,7 +124,7 @@ export default async function vote(values) {
     promptBox(ballot.prompt),
     h("div.pair", sides.a.node, sides.b.node),
     notice,
-    h("div.toolbar.ballot", buttons, onward),
+    h("div.toolbar.ballot", buttons, onward, undo.button),
   );
   return { title: "Vote", node, keys };
 }
