@@ -27,7 +27,6 @@ _ASSETS = (
 )
 # Whatever is quoted, in url() or an unquoted attribute: scripts load files too, so tags alone will not do.
 _ADDRESS = re.compile(r"""(?:["'`(]|\b(?:src|href)=)([^"'`()<>\n?#=]{1,200}+)""")
-_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 
 
 def is_page(path: Path) -> bool:
@@ -131,12 +130,9 @@ def as_utf8(data: bytes, path: Path) -> bytes:
         ("package.json", "config.json")
     ):
         return data
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace").encode()
     with suppress(UnicodeDecodeError):
         # Not final: a file that was cut off inside a character is still UTF-8.
         return well_formed(codecs.utf_8_decode(data, "surrogatepass", False)[0]).encode()
-    if declared := _CHARSET.search(data, 0, 1024):
-        with suppress(LookupError, UnicodeError):
-            return data.decode(declared[1].decode(), "replace").encode()
-    return data.decode("cp1252", "replace").encode()
+    from w3lib.encoding import html_body_declared_encoding, html_to_unicode  # few pages need it, and it is slow to load
+
+    return html_to_unicode(f"text/html; charset={html_body_declared_encoding(data) or 'cp1252'}", data)[1].encode()

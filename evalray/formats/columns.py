@@ -1,8 +1,11 @@
 """A row's cells under our names for them, as the types that we need."""
 
+import ast
 import contextlib
 import json
 import math
+import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -11,36 +14,18 @@ from typing import cast
 
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed, well_formed_json
+from evalray.formats.chat import Turn, is_blocks, is_conversation, read_content, read_turn
+from evalray.formats.headers import HEADERS, TASK_COLUMNS, Cells, folded, our_name
+from evalray.formats.logs.batches import is_request, request_messages
 from evalray.formats.messages import at, did_you_mean, shown
-from evalray.formats.prose import folded, summary_category, summary_prompt
-from evalray.formats.tables import Cells, read_table
+from evalray.formats.prose import summary_category, summary_prompt
+from evalray.formats.tables import read_table, table_name
 
-# Our name, and the headers that mean it. Of several in one row, the first listed is read.
-TASK_COLUMNS = {
-    "prompt": ("prompt", "question", "instruction"),
-    "system_prompt": ("system_prompt", "lm_system_prompt"),
-    "criteria": ("criteria",),
-    "test_cases": ("test_cases", "checks"),
-    "prose_tests": ("prose_tests", "ui_instruct"),
-    "checklist": ("checklist",),
-    "website_summary": ("website_summary",),
-    "element_requirement": ("element_requirement",),
-    "has_interaction": ("has_interaction",),
-    "category": ("category", "class"),
-    "sub_type": ("sub_type", "application_type"),
-    "difficulty": ("difficulty",),
-    "language": ("language",),
-    "tags": ("tags",),
-}
-RESPONSE_COLUMNS = {
-    "response": ("response", "answer"),
-    "model": ("model",),
-    "sample": ("sample",),
-    "reasoning": ("reasoning", "reasoning_content"),
-    "finish_reason": ("finish_reason",),
-}
-_HEADERS = {"id": ("task_id", "id", "index"), **TASK_COLUMNS, **RESPONSE_COLUMNS}
-_OUR_NAME = {header: name for name, headers in _HEADERS.items() for header in headers}
+__all__ = ["TASK_COLUMNS", "Columns", "Row"]
+
+_JSON = re.compile(r"\s*[\[{]")
+_PYTHON = re.compile(r"\s*(?:\[\{|[\[{])'")  # pandas writes a list to CSV as Python prints it
+_LONGEST_PYTHON = 2**20
 
 
 @dataclass(frozen=True)
@@ -68,27 +53,47 @@ class Row:
         return None if value is None else well_formed(str(value)) or None
 
     def label(self, name: str) -> str | None:
-        """The cell without the space around it."""
-        return (self.text(name) or "").strip() or None
+        """The cell without the space around it, and with its accents in one form."""
+        return unicodedata.normalize("NFC", self.text(name) or "").strip() or None
 
     def id(self) -> str:
         """7, 7.0 and their spellings in a CSV cell are one id."""
         self.require("id")
-        if (label := self.label("id")) is None:
+        if not (label := (self.text("id") or "").strip()):
             raise UsageError("the id is empty.")
         return label.removesuffix(".0") if label.removesuffix(".0").isdecimal() else label
 
-    def mapping(self, name: str) -> dict[str, object] | None:
-        """The cell if it is an object, which a text cell holds as JSON."""
+    def structure(self, name: str) -> object:
+        """The cell, decoded if it is a list or an object that was written as text."""
         value = self.cells.get(name)
-        if isinstance(value, str) and value.lstrip().startswith("{"):
-            with contextlib.suppress(ValueError, RecursionError):
-                value = json.loads(value)
+        if isinstance(value, str) and _JSON.match(value):
+            with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                is_python = _PYTHON.match(value) and len(value) <= _LONGEST_PYTHON
+                return ast.literal_eval(value.strip()) if is_python else json.loads(value)
+        return value
+
+    def mapping(self, name: str) -> dict[str, object] | None:
+        """The cell if it is an object."""
+        value = self.structure(name)
         return cast(dict[str, object], well_formed_json(value)) if isinstance(value, dict) else None
+
+    def conversation(self, name: str = "messages") -> list[Turn]:
+        value = self.structure(name)
+        return list(map(read_turn, value)) if isinstance(value, list) and is_conversation(value) else []
+
+    def request(self) -> list[Turn]:
+        """What the model is asked: the prompt, which may be a conversation, or else the messages before an answer."""
+        if is_blocks(blocks := self.structure("prompt")):
+            return [read_content(blocks, "user")]
+        turns = self.conversation("prompt")
+        if not turns and self.label("prompt"):
+            return [Turn("user", self.text("prompt") or "")]
+        turns = turns or self.conversation()
+        return turns[:-1] if turns and turns[-1].role == "assistant" else turns
 
     def items(self, name: str) -> list[object]:
         """A list, which a text cell holds as JSON."""
-        value = self.cells.get(name)
+        value = self.structure(name)
         if isinstance(value, str):
             try:
                 value = json.loads(value) if value.strip() else None
@@ -109,29 +114,49 @@ class Columns:
     """
 
     def __init__(self, renamed: Mapping[str, str], own: Collection[str]) -> None:
-        self._headers: dict[str, tuple[str, ...]] = dict(_HEADERS)
+        self._headers: dict[str, tuple[str, ...]] = dict(HEADERS)
+        self._renamed: set[str] = set()
         self._unseen: dict[str, str] = {}
         self._seen_headers: list[str] = []
         for key, header in renamed.items():
-            if (name := _OUR_NAME.get(key)) is None:
-                hint = did_you_mean(key, _HEADERS) or f" The columns are: {', '.join(_HEADERS)}."
+            if (name := our_name(key)) is None:
+                hint = did_you_mean(key, HEADERS) or f" The columns are: {', '.join(HEADERS)}."
                 raise UsageError(f"columns.{key}: evalray reads no such column.{hint}")
-            self._headers[name] = (header,) if name in own else (header, *_HEADERS[name])
+            self._headers[name] = (header,) if name in own else (header, *HEADERS[name])
+            self._renamed.add(name)
             if name in own:
                 self._unseen[name] = header
         self._folded = {name: [folded(header) for header in headers] for name, headers in self._headers.items()}
 
+    def is_renamed(self, name: str) -> bool:
+        return name in self._renamed
+
     def rows(self, path: Path, name: str | None = None) -> Iterator[Row]:
-        """`name` is the id of a task that is a whole file, by default the file's."""
+        """The rows of a table of tasks. `name` is the id of a task that is a whole file, by default the file's."""
         for line, cells in read_table(path):
             origin = well_formed(f"{path}:{line}")
             with at(origin):
-                row = Row(origin, self.select(cells), [header for header, _ in cells])
-                if row.cells.get("website_summary"):
-                    row = _summarised(row, well_formed(name or path.stem))
-            self._seen_headers = row.headers
-            self._unseen = {ours: header for ours, header in self._unseen.items() if ours not in row.cells}
+                record = dict(cells)
+                implied = {"id": record.get("key"), "messages": request_messages(record)} if is_request(record) else {}
+                row = self.row(origin, cells, name or table_name(path), implied)
             yield row
+
+    def row(self, origin: str, cells: Cells, name: str, implied: Mapping[str, object] = {}) -> Row:
+        """`implied` has cells under our names, for the columns that `cells` lacks."""
+        selected = {key: value for key, value in implied.items() if value is not None} | self.select(cells)
+        row = Row(origin, selected, [header for header, _ in cells])
+        self._seen_headers = row.headers
+        self._unseen = {ours: header for ours, header in self._unseen.items() if ours not in row.cells}
+        return _summarised(row, well_formed(name)) if row.cells.get("website_summary") else row
+
+    def chosen(self, cells: Cells) -> str:
+        """The columns that are read, for people: "id, prompt=question"."""
+        headers = self.select(list({folded(header): (header, header) for header, _ in cells}.values()))
+        return ", ".join(name if header == name else f"{name}={header}" for name, header in headers.items())
+
+    def excuse(self, name: str) -> None:
+        """The file's format says where this column is, whatever the user renamed."""
+        self._unseen.pop(name, None)
 
     def confirm_renames(self, location: str) -> None:
         """Call after the last row: in JSON, any one row may lack an optional column."""

@@ -7,10 +7,12 @@ from pathlib import Path
 from evalray.core.outcomes import UsageError
 from evalray.formats.app_files import is_component, is_page, linked_files
 from evalray.formats.locations import children, files_under
+from evalray.formats.streams import uncompressed
+from evalray.formats.zips import is_zip
 
 _PROJECT_PARTS = {"build", "client", "dist", "frontend", "public", "src", "static", "templates", "www"}
 _SOURCE_MARKS = ("App.*", "src/App.*", "src/main.*", "src/pages/index.*", "app/page.*", "src/app/page.*")
-_NEVER_APP_DATA = (".jsonl", ".ndjson", ".parquet")
+_NEVER_APP_DATA = (".jsonl", ".ndjson", ".parquet", ".eval")
 _GALLERY_SIZE = 3
 
 
@@ -38,12 +40,29 @@ def find_answers(paths: list[Path]) -> Iterator[Path]:
                 "package.json that holds {}. For separate pages, move index.html away or use a glob."
             )
         else:
-            yield from find_answers(children(path))
+            yield from find_answers(_without_unpacked_copies(children(path)))
+
+
+def is_next_export(folder: Path) -> bool:
+    return (folder / "_next").is_dir() and (folder / "index.html").is_file()
+
+
+def _holds_only_an_export(folder: Path) -> bool:
+    out = folder / "out"
+    return is_next_export(out) and all(
+        path.is_relative_to(out) or path.parent.name == "public" for path in _possible_answers(folder)
+    )
+
+
+def _without_unpacked_copies(paths: list[Path]) -> list[Path]:
+    """WebGen-Bench unpacks a model's zip files into extracted/, and keeps its own results there."""
+    zipped = [path.stem for path in paths if is_zip(path)]
+    return [path for path in paths if path.name != "extracted" or not any((path / name).is_dir() for name in zipped)]
 
 
 def _kind(folder: Path) -> _Kind:
     index = folder / "index.html"
-    if (folder / "package.json").is_file():
+    if (folder / "package.json").is_file() or is_next_export(folder) or _holds_only_an_export(folder):
         return _Kind.APP
     if not index.is_file():
         return _Kind.APP if _keeps_its_page_in_a_part(folder) or _is_source_tree(folder) else _Kind.COLLECTION
@@ -73,4 +92,6 @@ def _is_source_tree(folder: Path) -> bool:
 
 
 def _possible_answers(folder: Path) -> Iterator[Path]:
-    return (path for path in files_under([folder]) if is_page(path) or path.suffix.lower() in _NEVER_APP_DATA)
+    return (
+        path for path in files_under([folder]) if is_page(path) or uncompressed(path).suffix.lower() in _NEVER_APP_DATA
+    )

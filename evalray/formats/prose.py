@@ -1,23 +1,16 @@
 """A task's prose: the tests of WebUIProof and WebGen-Bench, ArtifactsBench's checklist, and WebUIProof's summary."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import TypeVar
 
 from evalray.core.criteria import ChecklistItem, ProseTest
 from evalray.core.outcomes import UsageError
+from evalray.formats.headers import folded
 from evalray.formats.messages import at, shown
 
 _Item = TypeVar("_Item", ProseTest, ChecklistItem)
 _SUMMARY = {"appearance": "Appearance", "functionality": "Functionality"}
-
-
-@lru_cache(1024)
-def folded(name: str) -> str:
-    """`Task ID`, `taskId` and `task_id` are one name; `_id`, a database's own, is another."""
-    return re.sub(r"(?<=.)[\s_-]", "", name.strip().casefold())
 
 
 class _Keys:
@@ -121,13 +114,29 @@ def parse_checklist(written: Sequence[object]) -> tuple[ChecklistItem, ...]:
     for number, item in enumerate(written, 1):
         with at(f"checklist item {number}"):
             keys = _Keys({"title": item} if isinstance(item, str) else item)
-            title, description, top = keys.text("title"), keys.text("description"), keys.value("max_score")
+            title, description, top = keys.text("title", "content"), keys.text("description"), keys.value("max_score")
             if not (title or description):
                 raise UsageError("it has no 'title' or 'description'.")
             named = {"id": keys.text("id") or f"c{number}", "title": title or description}
             scored = {"description": description if title else "", **({} if top is None else {"max_score": top})}
             items.append(ChecklistItem.model_validate(named | scored))
     return _with_own_ids(items)
+
+
+def checklist_tests(written: Sequence[object]) -> tuple[ProseTest, ...]:
+    """WebTestBench's items are also tests for an agent. Their `pass` and `bug` are labels, and are never read."""
+    items = [(number, _Keys(item)) for number, item in enumerate(written, 1) if isinstance(item, dict)]
+    return _with_own_ids(
+        [
+            ProseTest(
+                id=keys.text("id") or f"c{number}",
+                category=_category(keys.text("class")) or None,
+                objective=keys.text("content"),
+            )
+            for number, keys in items
+            if keys.text("content")
+        ]
+    )
 
 
 def _with_own_ids(items: Sequence[_Item]) -> tuple[_Item, ...]:

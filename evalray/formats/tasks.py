@@ -3,30 +3,54 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
 
 from evalray.core.outcomes import UsageError
 from evalray.core.tasks import Task
+from evalray.formats.chat import said_by
 from evalray.formats.checks import parse_checks
-from evalray.formats.columns import TASK_COLUMNS, Columns, Row
+from evalray.formats.columns import Columns, Row
+from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.locations import files_under, locate
 from evalray.formats.messages import at, shown
-from evalray.formats.prose import categories, parse_checklist, parse_prose_tests, parse_test_lists
-from evalray.formats.tables import TABLE_ENDINGS, is_table
+from evalray.formats.prose import categories, checklist_tests, parse_checklist, parse_prose_tests, parse_test_lists
+from evalray.formats.side_files import holds_no_tasks
+from evalray.formats.tables import TABLE_ENDINGS, is_table, read_table, table_name
 
 _THREE_D = re.compile(r"(?<![a-z0-9])3d|three\.?js", re.IGNORECASE)
+
+
+def task_tables(location: str, columns: Mapping[str, str] = {}) -> list[Path]:
+    """The files whose rows are the tasks, one task to a row."""
+    named = locate(location)
+    return [
+        path for path in files_under(named) if is_table(path) and (named == [path] or not holds_no_tasks(path, columns))
+    ]
+
+
+def task_layouts(location: str, columns: Mapping[str, str] = {}) -> dict[Path, str]:
+    """The columns that are read in each table's first row."""
+    reader, paths = Columns(columns, own=TASK_COLUMNS), task_tables(location, columns)
+    return {path: reader.chosen(cells) for path in paths for _, cells in islice(read_table(path), 1)}
 
 
 def read_tasks(location: str, columns: Mapping[str, str] = {}) -> Iterator[Task]:
     """Stream the tasks in a file, folder or glob. `columns` maps our column names to the user's."""
     reader = Columns(columns, own=TASK_COLUMNS)
     origins: dict[str, str] = {}
-    paths = list(files_under(locate(location)))
-    stems = Counter(path.stem for path in paths if is_table(path))
-    for path in filter(is_table, paths):
+    paths = task_tables(location, columns)
+    names = Counter(map(table_name, paths))
+    for path in paths:
         folder = path.absolute().parent.name
-        for row in reader.rows(path, f"{folder}-{path.stem}" if stems[path.stem] > 1 else None):
+        for row in reader.rows(path, f"{folder}-{table_name(path)}" if names[table_name(path)] > 1 else None):
             with at(row.origin):
                 task = parse_task(row)
+                if any(turn.has_more or turn.role not in ("system", "user") for turn in row.request()):
+                    raise UsageError(
+                        "a prompt is text from the system and the user, but this one has an image, a file or "
+                        "another role's turn. Rewrite it as text."
+                    )
                 if row.mapping("website_summary") and _THREE_D.search(folder):  # nothing in the file itself says so
                     task = task.model_copy(update={"tags": tuple(dict.fromkeys([*task.tags, "3d"]))})
                 if task.id in origins:
@@ -34,32 +58,34 @@ def read_tasks(location: str, columns: Mapping[str, str] = {}) -> Iterator[Task]
             origins[task.id] = row.origin
             yield task
     if not origins:
-        has_papers = any(path.suffix.lower() == ".pdf" for path in paths)
+        has_papers = any(path.suffix.lower() == ".pdf" for path in files_under(locate(location)))
         hint = " A paper's PDF is a task for recipe=iwebgen or recipe=papervoyager." * has_papers
         raise UsageError(f"{location}: found no tasks. They are rows in files that end in {TABLE_ENDINGS}.{hint}")
     reader.confirm_renames(location)
 
 
 def parse_task(row: Row) -> Task:
-    task_id = row.id()
-    row.require("prompt")
-    if not row.label("prompt"):
+    task_id, request = row.id(), row.request()
+    if not (prompt := said_by("user", request)):
+        row.require("prompt")
         raise UsageError("the prompt is empty.")
     nested, lists = row.mapping("category"), row.mapping("test_cases")
     category, *subcategories = categories(nested) if nested else [row.label("category")]
-    tags = _texts(row, "tags")
+    tags = _tags(row)
     more = [each for each in dict.fromkeys([row.label("sub_type"), *subcategories]) if each and each not in tags]
     if lists and "steps" in lists:
         lists = None  # one scripted check without its list, which is refused below
+    prose_tests = parse_test_lists(lists) if lists else parse_prose_tests(row.items("prose_tests"))
+    checklist = row.items("checklist")
     return Task.model_validate(
         {
             "id": task_id,
-            "prompt": row.text("prompt"),
-            "system_prompt": row.text("system_prompt"),
+            "prompt": prompt,
+            "system_prompt": row.text("system_prompt") or said_by("system", request) or None,
             "criteria": _texts(row, "criteria"),
             "checks": parse_checks(row.items("test_cases")) if lists is None else (),
-            "prose_tests": parse_test_lists(lists) if lists else parse_prose_tests(row.items("prose_tests")),
-            "checklist": parse_checklist(row.items("checklist")),
+            "checklist": parse_checklist(checklist),
+            "prose_tests": prose_tests or checklist_tests(checklist),
             "has_interaction": _has_interaction(row),
             "category": category or None,
             "difficulty": row.label("difficulty"),
@@ -73,6 +99,14 @@ def _has_interaction(row: Row) -> bool | str:
     """Text is left to pydantic, which knows `TRUE`, `no` and `0`."""
     value = row.cells.get("has_interaction")
     return value if isinstance(value, bool) else row.label("has_interaction") or True
+
+
+def _tags(row: Row) -> list[str]:
+    """A list, or labels as people type them into one cell."""
+    cell = row.cells.get("tags")
+    if isinstance(cell, str) and not cell.lstrip().startswith("[") and cell.strip() != "null":
+        return [tag.strip() for tag in re.split(r"[,;|\n]", row.text("tags") or "") if tag.strip()]
+    return _texts(row, "tags")
 
 
 def _texts(row: Row, name: str) -> list[str]:

@@ -1,34 +1,44 @@
 """A project in a zip file. Nothing of it is written to disk here."""
 
+import copy
 import re
 import stat
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evalray.core.outcomes import UsageError
 from evalray.formats.app_files import NOT_SOURCE, as_utf8, check_size
 from evalray.formats.messages import at, shown
+from evalray.formats.streams import zstd_reader
 
 MAX_FILES = 10_000
 _LITTER = {*NOT_SOURCE, "__MACOSX", ".DS_Store"}
 _PARTS = ("src", "app", "pages", "public")
 _ENCRYPTED, _NAMES_IN_UTF8 = 0x1, 0x800
+_ZSTANDARD = 93
 
 
 def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
-def read_zip(path: Path) -> dict[str, bytes]:
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     with at(str(path)):
         try:
             with zipfile.ZipFile(path) as archive:
-                members = _members(archive)
-                files = {name: as_utf8(_read(archive, members[name]), Path(name)) for name in sorted(members)}
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+                yield archive
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, RecursionError) as error:
             raise UsageError(f"this is not a zip file, or it is damaged ({error}).") from None
+
+
+def read_zip(path: Path) -> dict[str, bytes]:
+    with open_zip(path) as archive:
+        members = _members(archive)
+        files = {name: as_utf8(read_member(archive, members[name]), Path(name)) for name in sorted(members)}
     tops = {name.partition("/")[0] if "/" in name else "" for name in files}
     top = tops.pop() if len(tops) == 1 else ""  # the folder that was zipped
     return {name.removeprefix(f"{top}/"): data for name, data in files.items()} if top not in _PARTS else files
@@ -62,11 +72,25 @@ def _name(member: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/")
 
 
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """Never more than the size that it declares. Only Deflate can be stopped there."""
+def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """Never more than the size that it declares. Only Deflate and Zstandard can be stopped there."""
     if member.flag_bits & _ENCRYPTED:
         raise UsageError("it has a password. Zip it again without one.")
+    if member.compress_type == _ZSTANDARD:
+        return _read_zstandard(archive, member)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise UsageError("it is not compressed with Deflate, the usual method. Zip it again.")
     with archive.open(member) as file:
         return file.read(member.file_size + 1)
+
+
+def _read_zstandard(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """zipfile learns this method in Python 3.14, so it is asked for the bytes as they are stored."""
+    stored = copy.copy(member)
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size
+    del stored.CRC  # which is that of the inflated bytes
+    with archive.open(stored) as file:
+        data = zstd_reader(file).read(member.file_size)
+    if zlib.crc32(data) != member.CRC:
+        raise zipfile.BadZipFile(f"bad checksum for {member.filename}")
+    return data

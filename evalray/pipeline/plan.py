@@ -4,13 +4,16 @@ import pickle
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from evalray.core.keys import content_key
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Sample
 from evalray.core.tasks import Task
-from evalray.formats import Response, read_responses
+from evalray.formats import Response
+from evalray.formats.request_ids import stand_in_id
+from evalray.formats.responses import ResponseFiles
 from evalray.pipeline.config import Config
 
 SampleId = tuple[str, str, int]  # model, task and index
@@ -122,6 +125,9 @@ class FilePlan(Plan):
         for task in config.recipe.tasks(config.tasks, config.columns, config.seed) if config.tasks else ():
             self.tasks.add(task)
         self._answers: dict[SampleId, str] = {}  # the key of each given answer
+        self._stand_ins: dict[str, list[str]] = {}
+        self.layouts: dict[Path, str] = {}  # how each table of responses was read
+        self.failed: set[SampleId] = set()  # given with a server's error in place of an answer
         if config.responses:
             self._read_answers()
         if config.samples > 1 and not config.models:
@@ -141,21 +147,44 @@ class FilePlan(Plan):
     def identity(self) -> str:
         return content_key(self.tasks.content_keys(), sorted(self._answers.items()), sorted(self._generated))
 
-    def _responses(self, *, with_tasks: bool = True) -> Iterator[Response]:
-        location = self._config.responses
-        return read_responses(location, self._config.columns, with_tasks=with_tasks) if location else iter(())
+    def _responses(self, *, with_tasks: bool = True) -> ResponseFiles:
+        return ResponseFiles(self._config.responses or "", self._config.columns, with_tasks=with_tasks)
+
+    def _matched(self, response: Response) -> Response:
+        """A response that came without its task's id names the task by a digest of the prompt, or of that id."""
+        if not self._stand_ins or (names := self._stand_ins.get(response.task_id)) is None:
+            return response
+        if len(names) > 1:
+            raise UsageError(
+                f"{response.origin}: it has no id, and the tasks {names[0]!r} and {names[1]!r} both have its prompt. "
+                "Add an 'id' column."
+            )
+        return response.model_copy(update={"task_id": names[0]})
+
+    def _list_stand_ins(self) -> None:
+        for task in self.tasks.values():
+            for text in {task.id, task.prompt or task.id}:
+                self._stand_ins.setdefault(stand_in_id(text), []).append(task.id)
 
     def _read_answers(self) -> None:
-        config = self._config
+        config, files = self._config, self._responses()
+        self.layouts = files.layouts
+        if files.skipped:
+            self.notes.append(
+                f"{len(files.skipped)} files hold no answers and are skipped, such as {files.skipped[0]}."
+            )
         strays: list[Response] = []
         stray_count = 0
-        for response in self._responses():
+        for response in files:
+            if config.tasks and not self._stand_ins and response.task_id.startswith("#"):
+                self._list_stand_ins()
+            response = self._matched(response)
             if response.model in config.models:
                 raise UsageError(f"{response.origin}: {response.model!r} is also in models=. Rename one of the two.")
             if not config.tasks:
                 self._adopt_task(response)
             if response.task_id in self.tasks:
-                self._answers[response.model, response.task_id, response.index] = content_key(response.answer)
+                self._add_answer(response)
             else:
                 strays, stray_count = strays or [response], stray_count + 1
         if strays:
@@ -169,6 +198,15 @@ class FilePlan(Plan):
                 f"{len(self.tasks) - len(answered)} of {len(self.tasks)} tasks are unanswered, and left out."
             )
             self.tasks.keep(answered)
+
+    def _add_answer(self, response: Response) -> None:
+        if response.key in self._answers:  # one names the task by its id, and one by its prompt
+            if response.answer.error:
+                return
+            raise UsageError(f"{response.origin}: {response.model!r} answers {response.task_id!r} twice. Remove one.")
+        self._answers[response.key] = content_key(response.answer)
+        if response.answer.error:
+            self.failed.add(response.key)
 
     def _adopt_task(self, response: Response) -> None:
         known = self.tasks.get(response.task_id)
@@ -195,8 +233,8 @@ class FilePlan(Plan):
         return self._config.recipe.furnish(self.tasks[name])
 
     def _given(self, left: dict[SampleId, str]) -> Iterator[Sample]:
-        for response in self._responses(with_tasks=False):
-            if key := left.pop((response.model, response.task_id, response.index), None):
+        for response in map(self._matched, self._responses(with_tasks=False)):
+            if key := left.pop(response.key, None):
                 if key != content_key(response.answer):
                     raise UsageError(f"{response.origin} changed during the run. Repeat the command.")
                 task = self._task(response.task_id)

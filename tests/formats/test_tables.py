@@ -1,7 +1,9 @@
 import csv
+import gzip
 import io
 import json
 import tracemalloc
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +13,8 @@ from hypothesis import strategies as st
 
 from evalray.core.outcomes import UsageError
 from evalray.core.tasks import Task
-from evalray.formats import json_stream, read_responses, read_tasks
+from evalray.formats import read_responses, read_tasks, streams
+from evalray.formats.json_rows import json_rows
 
 ROWS = [{"id": "1", "prompt": "A clock, 时钟"}, {"id": "2", "prompt": 'Say "hi";\nthen stop'}]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
@@ -34,7 +37,10 @@ CLEAN = {
     "joined.jsonl": "\ufeff" + LINES.replace("\n", "\r\n\r\n\ufeff"),
     "numbers.jsonl": LINES.replace('"1"', "1").replace('"2"', "2.0"),
     "powershell.jsonl": LINES.encode("utf-16"),
+    "wrapped.json": json.dumps({"version": float("nan"), "tasks": ROWS}, indent=1),
+    "keyed.json": json.dumps({row["id"]: {"prompt": row["prompt"]} for row in ROWS}),
     "plain.csv": CSV,
+    "titled.csv": "Our tasks; all of them\nModel,any\n,\n" + CSV + "Total,2\n",
     "typed.csv": CSV.replace("id,", "id, ").replace(',"', '.0, "'),
     "excel.csv": '\ufeffsep=;\r\nId;Prompt;\r\n1;A clock, 时钟;\r\n;;\r\n2;"Say ""hi"";\nthen stop";\r\n',
     "joined.csv": "\n" + CSV.replace("\n2", "\nid,prompt\n\n2"),
@@ -66,6 +72,7 @@ def test_parquet_pads_steps_with_nulls(tmp_path):
         ("t.jsonl", LINES.encode() + b'{"id": "\xe9"}', r"t.jsonl:3: the text is not UTF-8"),
         ("t.json", json.dumps(ROWS, indent=1)[:-2], r"t.json:9: .*ends before the array"),
         ("t.json", "[" * 100_000, r"t.json:1: not valid JSON"),
+        ("t.json", json.dumps({"train": ROWS, "test": ROWS}), r"t.json: both 'train' and 'test' hold rows"),
         ("t.json", "[]", r"found no tasks"),
         ("t.csv", "", r"found no tasks"),
         ("t.csv", CSV + "3,a,b\n", r"t.csv:5: the row has 3 cells"),
@@ -109,6 +116,8 @@ def test_an_array_on_one_line_is_never_held_whole(tmp_path, first_row):
 
 
 class Trickle(io.StringIO):
+    buffer = SimpleNamespace()
+
     def read(self, size):
         return super().read(3)
 
@@ -125,7 +134,7 @@ JSON_VALUES = st.recursive(
 def test_json_is_decoded_wherever_a_read_ends(rows, as_array):
     lines = [json.dumps(row) for row in rows]
     text = "[" + ",\n".join(lines) + "]" if as_array else "\n".join(lines)
-    assert list(json_stream.json_values(Trickle(text), "t")) == list(enumerate(rows, 1))
+    assert list(json_rows(Trickle(text), "t")) == list(enumerate(rows, 1))
 
 
 @QUICK
@@ -135,3 +144,28 @@ def test_csv_cells_come_back_exactly(tmp_path_factory, answers, delimiter):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=delimiter).writerows([("id", "response"), *enumerate(answers)])
     assert [response.answer.text for response in read_responses(str(path))] == answers
+
+
+@pytest.mark.parametrize(("ending", "codec"), [("gz", "gzip"), ("zst", "zstd")])
+def test_a_compressed_file_is_read_whole_or_refused(tmp_path, ending, codec):
+    parts = [pa.compress(part.encode(), codec, asbytes=True) for part in (CSV[:20], CSV[20:])]
+    assert tasks_in(tmp_path, f"t.csv.{ending}", b"".join(parts)) == [Task(**row) for row in ROWS]
+    with pytest.raises(UsageError, match=rf"t.csv.{ending}: "):
+        tasks_in(tmp_path, f"t.csv.{ending}", b"".join(parts)[:-9])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.jsonl.gz", '{"id": "' + "a" * 2**22, "a row holds more than 2 MiB"),
+        ("t.jsonl.gz", "\n" * 2**22, "a row holds more than 2 MiB"),
+        ("t.csv.gz", "id,prompt\n1," + "a" * 2**22, "a row holds more than 2 MiB"),
+        ("t.csv.gz", "id,prompt\n" + "".join(f"{n},{'a' * 2**19}\n" for n in range(16)), "inflates past"),
+    ],
+    ids=["text", "space", "cell", "rows"],
+)
+def test_a_file_is_refused_at_its_limits(tmp_path, monkeypatch, name, content, message):
+    monkeypatch.setattr(streams, "ROW_LIMIT", 2**21)
+    monkeypatch.setattr(streams, "INFLATION_ALLOWANCE", 2**22)
+    with pytest.raises(UsageError, match=message):
+        tasks_in(tmp_path, name, gzip.compress(content.encode()))

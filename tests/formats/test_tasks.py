@@ -107,3 +107,32 @@ def test_a_missing_path_is_explained(tmp_path, monkeypatch, location, message):
 def test_all_of_htmlbench_loads(shared_data, name, counts):
     tasks = list(read_tasks(str(shared_data / "htmlbench" / name)))
     assert (len(tasks), sum(len(task.checks) for task in tasks)) == counts
+
+
+@pytest.mark.parametrize("cell", ["game, 3d", "game;3d", "['game', '3d']", '["game", "3d"]'])
+def test_tags_are_read_as_people_and_pandas_write_them(tmp_path, cell):
+    [read] = read_tasks(write(tmp_path / "t.jsonl", task("a") | {"tags": cell}))
+    assert read.tags == ("game", "3d")
+
+
+def test_a_prompt_can_be_messages_but_only_of_text(tmp_path):
+    messages = [{"role": "system", "content": "s"}, {"role": "user", "content": [{"type": "text", "text": "p"}]}]
+    assert list(read_tasks(write(tmp_path / "t.jsonl", {"id": "a", "prompt": messages}))) == [
+        Task(id="a", prompt="p", system_prompt="s")
+    ]
+    messages[1]["content"].append({"type": "image_url", "image_url": {"url": "a.png"}})
+    with pytest.raises(UsageError, match=r"t.jsonl:1: .* has an image"):
+        ids(write(tmp_path / "t.jsonl", {"id": "a", "prompt": messages}))
+
+
+def test_webtestbenchs_labels_never_reach_a_task(tmp_path):
+    item = {"id": 4, "content": "Tags can be added.", "class": "functionality"}
+    row = {"index": "w1", "instruction": "p", "category": "Search"}
+    [labelled] = read_tasks(
+        write(tmp_path / "t.jsonl", row | {"checklist": [item | {"pass": False, "bug": "None is."}]})
+    )
+    assert [labelled] == list(read_tasks(write(tmp_path / "t.jsonl", row | {"checklist": [item]})))
+    assert [(each.id, each.title) for each in labelled.checklist] == [("4", item["content"])]
+    assert [(each.id, each.objective, each.category) for each in labelled.prose_tests] == [
+        ("4", item["content"], "functionality")
+    ]

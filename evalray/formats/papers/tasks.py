@@ -11,11 +11,13 @@ from evalray.core.outcomes import UsageError
 from evalray.core.papers import Paper, Specification
 from evalray.core.record import well_formed, well_formed_json
 from evalray.core.tasks import Task
-from evalray.formats.columns import TASK_COLUMNS, Columns, Row
+from evalray.formats.columns import Columns, Row
+from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.locations import files_under, locate
 from evalray.formats.messages import at
 from evalray.formats.papers.pdf import MAX_BYTES, require_text
-from evalray.formats.tables import TABLE_ENDINGS, is_table, open_text, read_table
+from evalray.formats.streams import open_text
+from evalray.formats.tables import TABLE_ENDINGS, is_table, read_table, table_name
 from evalray.formats.tasks import parse_task
 
 _PROSE = (".txt", ".md")
@@ -53,7 +55,7 @@ def with_pdf(task: Task) -> Task:
 
 
 def _tasks_in(path: Path, reader: Columns) -> Iterator[tuple[str, Task]]:
-    origin, name = well_formed(str(path)), well_formed(path.stem)
+    origin, name = well_formed(str(path)), well_formed(table_name(path))
     if path.suffix.lower() == ".pdf":
         with at(origin):
             require_text(pdf := _read_pdf(path))

@@ -1,0 +1,97 @@
+"""The answers in a plain row: which column holds them, and whether it holds an error instead."""
+
+import re
+
+from evalray.core.finishes import model_finish
+from evalray.core.outcomes import UsageError
+from evalray.core.samples import Answer
+from evalray.formats.chat import is_blocks, is_conversation, is_message, read_content, read_turn
+from evalray.formats.columns import Row
+from evalray.formats.failures import failed, finished, is_nothing
+from evalray.formats.headers import Cells, folded, our_name
+from evalray.formats.logs.replies import answer_of, reply_answers
+from evalray.formats.messages import shown
+
+_RIVALS = re.compile(
+    r"(model|raw|llm|generated|gen)?(answer|response|output|completion|generation|prediction)s?(text)?|generatedtext"
+)
+_APP = re.compile(r"```|<(?:!doctype|html|body|div|script|svg|boltArtifact)\b", re.IGNORECASE)
+_WHOLE_APP = re.compile(r"</html>|</boltArtifact>|\n```\s*$", re.IGNORECASE | re.MULTILINE)
+_FAILED_STATUS = re.compile(r"[45]\d\d(\.0)?|error(ed)?|fail(ed|ure)|expired|cancell?ed|time(d.)?out", re.IGNORECASE)
+_CLIENT_ERROR = re.compile(r"(\w*Error: )?Error code: [45]\d\d\b", re.IGNORECASE)  # as the APIs' clients print one
+
+
+def row_answers(row: Row) -> list[Answer]:
+    """Most rows hold one. A reply with several choices, or a list of texts, holds more."""
+    error = _error(row)
+    if "response" not in row.cells and (turns := row.conversation()) and turns[-1].role == "assistant":
+        answers = [answer_of(turns[-1])]
+    elif "response" not in row.cells and error:
+        answers = [Answer()]
+    else:
+        row.require("response")
+        answers = _cell_answers(row)
+    return [_completed(answer, row, error) for answer in answers]
+
+
+def _cell_answers(row: Row) -> list[Answer]:
+    value = row.structure("response")
+    try:
+        if (answers := reply_answers(value)) is not None:
+            return answers
+    except (AttributeError, LookupError, TypeError):
+        raise UsageError(f"'response' looks like an API's reply, but is not laid out so: {shown(value)}.") from None
+    if isinstance(value, dict) and is_message(value):
+        return [answer_of(read_turn(value))]
+    if isinstance(value, list) and is_conversation(value):
+        last = read_turn(value[-1])
+        return [answer_of(last) if last.role == "assistant" else failed("the conversation ends with no answer")]
+    if is_blocks(value) or value == []:
+        return [answer_of(read_content(value))]
+    if isinstance(texts := row.cells["response"], list) and all(isinstance(text, str) for text in texts):
+        return [answer_of(read_content(text)) for text in texts]
+    text = row.text("response") or ""
+    return [failed(text) if _CLIENT_ERROR.match(text) else Answer(text=text)]
+
+
+def _error(row: Row) -> Answer | None:
+    error, status = row.cells.get("error"), str(row.cells.get("status") or "").strip()
+    has_failed = bool(_FAILED_STATUS.fullmatch(status))
+    if is_nothing(error) and not has_failed:
+        return None
+    return failed(None if is_nothing(error) or error is True else error, status if has_failed else None)
+
+
+def _completed(answer: Answer, row: Row, error: Answer | None) -> Answer:
+    if reasoning := row.text("reasoning"):
+        answer = answer.model_copy(update={"reasoning": reasoning})
+    if not (answer.finish_reason or answer.error):
+        answer = finished(answer, row.label("finish_reason"))
+    # Beside an answer that is whole, an error is about something else, such as an earlier try or the user's own tests.
+    if error and not (answer.text and (model_finish(answer.finish_reason) or _WHOLE_APP.search(answer.text))):
+        return answer.model_copy(update={"error": error.error})
+    return answer
+
+
+def refuse_rival_column(row: Row, cells: Cells) -> None:
+    """Many data sets keep a reference under `answer`, and the model's text in another column."""
+    headers = {folded(header): header for header, _ in cells}
+    if (chosen := headers.get("response") or headers.get("answer")) is None:
+        return
+    own, is_weak = str(row.cells["response"] or ""), "response" not in headers
+    others = [(header, value) for header, value in cells if header != chosen]
+    if is_weak and (turns := row.conversation()) and turns[-1].role == "assistant":
+        others = [(header, turns[-1].text if our_name(header) == "messages" else value) for header, value in others]
+    for header, value in others:
+        is_named = bool(_RIVALS.fullmatch(folded(header))) or (is_weak and our_name(header) == "messages")
+        if not (is_named or (is_weak and not our_name(header))) or not isinstance(value, str | list | dict):
+            continue
+        if our_name(header) == "messages" and not isinstance(value, str):
+            continue  # the prompt alone
+        if (text := str(value or "").strip()) in own:
+            continue
+        if (is_named and is_weak) or (_APP.search(text) and (is_named or not _APP.search(own))):
+            raise UsageError(
+                f"both {chosen!r} and {header!r} could be the model's answer. "
+                f"Say which with columns.response={header} or columns.response={chosen}."
+            )

@@ -1,0 +1,97 @@
+"""Which column is the answer, and whose answer it is."""
+
+import io
+import zipfile
+
+import pytest
+
+from evalray.core.outcomes import UsageError
+from evalray.formats import read_responses
+
+PAGE = "<html><p>hi</p></html>"
+ONE, TWO = [{"id": 1, "response": "a"}], [{"id": 2, "response": "a"}]
+
+
+@pytest.mark.parametrize(
+    ("row", "rival"),
+    [
+        ({"answer": "A clock.", "output": "No."}, "output"),
+        ({"answer": "A clock.", "page": PAGE}, "page"),
+        ({"answer": PAGE, "messages": [{"role": "assistant", "content": "No."}]}, "messages"),
+        ({"response": "<div>a</div>", "Model Output": PAGE}, "Model Output"),
+    ],
+)
+def test_two_columns_that_could_be_the_answer_are_both_named(read, row, rival):
+    first = next(iter(row))
+    with pytest.raises(UsageError, match=rf"m.jsonl:1: both '{first}' and '{rival}' .*columns.response={rival}"):
+        read({"m.jsonl": [{"id": 1, **row}]})
+    assert read({}, response=first) == {"m 1 0": row[first]}
+
+
+def test_a_page_that_was_extracted_from_the_answer_is_no_rival(read):
+    assert read({"m.jsonl": [{"id": 1, "answer": f"Here: {PAGE}", "output": PAGE}]}) == {"m 1 0": f"Here: {PAGE}"}
+
+
+@pytest.mark.parametrize(
+    ("files", "keys"),
+    [
+        ({"m.jsonl": [ONE[0] | {"model_name": "a"}, TWO[0] | {"Model Name": "b"}]}, "a 1, b 2"),
+        ({"a/responses.jsonl": ONE, "b/responses.jsonl": TWO}, "a 1, b 2"),
+        ({"a/part-1.jsonl": ONE, "a/part-2.jsonl": TWO, "b/output.jsonl": ONE}, "a 1, a 2, b 1"),
+        ({"a/run/web.jsonl": ONE, "b/run/web.jsonl": ONE}, "a 1, b 1"),
+        ({"a/x.jsonl": ONE, "a/y.jsonl": TWO, "b/x.jsonl": ONE, "b/y.jsonl": TWO}, "a 1, a 2, b 1, b 2"),
+        ({f"{run}/{model}.jsonl": ONE for run in "xy" for model in "ab"}, "x/a 1, x/b 1, y/a 1, y/b 1"),
+        ({"easy/a.jsonl": ONE, "hard/a.jsonl": TWO}, "a 1, a 2"),
+        ({"a/outputs/1.html": PAGE, "b/outputs/2.html": PAGE}, "a 1, b 2"),
+        ({"a.jsonl": ONE, "config.json": {"model": "b", "prompt": "Be brief."}}, "a 1"),
+        ({"m.json": {"model": "a", "results": ONE + TWO}}, "a 1, a 2"),
+        ({"total.csv": "id,model,sample,response\n1,a,0,x\nTotal,,0,\n"}, "a 1"),
+        ({"m.csv": "model,id,response\na,1,x\nGrand total,1,\n"}, "a 1"),
+        ({"m.csv": "id,model,response\n1,,x\n"}, "m 1"),
+        ({"m.csv": "id,model,response\n1,\u00e9,x\n2,e\u0301,x\n"}, "\u00e9 1, \u00e9 2"),
+    ],
+)
+def test_models_neither_merge_nor_appear(read, files, keys):
+    assert ", ".join(key.removesuffix(" 0") for key in read(files)) == keys
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1,a,x\n2,,x", r"m.csv:3: the model is empty"),
+        ("1,,x\n2,a,x", r"m.csv:2: the model is empty"),
+        ("1,a,x\nSumme,,", r"m.csv:3: the model is empty"),
+        ("1,a,x\n2,A,x", r"m.csv:3: the model 'A' looks like 'a' at .*m.csv:2"),
+    ],
+)
+def test_a_doubtful_model_stops_the_run(read, rows, message):
+    with pytest.raises(UsageError, match=message):
+        read({"m.csv": f"id,model,response\n{rows}"})
+
+
+def test_a_file_that_may_hold_an_answer_is_never_skipped(read):
+    with pytest.raises(UsageError, match=r"b.json:1: there is no 'response'"):
+        read({"a.jsonl": ONE, "b.json": {"page": PAGE}})
+
+
+def test_nexts_export_is_one_project_from_wherever_it_is_named(save):
+    root = save({f"m/{task}/out/{name}": PAGE for task in "ab" for name in ("index.html", "404.html", "_next/a.js")})
+    for location in (root, f"{root}/m", f"{root}/*/*/out"):
+        assert [(each.key, len(each.answer.files)) for each in read_responses(location)] == [
+            (("m", "a", 0), 3),
+            (("m", "b", 0), 3),
+        ]
+
+
+def test_webgen_benchs_folder_has_one_answer_for_each_task(read):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("index.html", PAGE)
+    chat = {"messages": [{"role": "assistant", "content": text} for text in "AB"], "exportDate": "2026"}
+    files = {f"m/{name}.zip": buffer.getvalue() for name in ("000001", "error-000001", "error-000002")}
+    files |= {f"m/{name}.json": chat for name in ("000001", "error-000001", "error-000002", "000003")}
+    files |= {"m/extracted/000001/index.html": PAGE, "m/extracted/results/task_1/log.json": [{"a": 1}, {"a": 2}]}
+    assert read(files) == {
+        "m 000001 0": "",
+        "m 000002 0": "!WebGen-Bench set it aside as a failed generation",
+        "m 000003 0": "A\n\nB",
+    }
