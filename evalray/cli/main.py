@@ -27,8 +27,10 @@ _OVERRIDES = """overrides (docs/configuration.md has them all):
   limit=N          a seeded, stratified subset of the tasks
 """
 _MULTIRUN = ("-m", "--multirun")
+_DRY_RUN = "--dry-run"
 _TAKE_OVERRIDES = {
     "run": "evaluate apps; repeat the command to resume",
+    "batch": "write such a run's generation requests as files for OpenAI's Batch API",
     "assets": "cache all that such a run needs, for use without a network",
     "audit": "plant defects in working apps, and see how many a recipe catches",
     "doctor": "check the browser, WebGL, fonts, Node.js, the store and the endpoints",
@@ -64,9 +66,12 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             epilog=_OVERRIDES,
             formatter_class=argparse.RawTextHelpFormatter,
         )
+        if name == "batch":
+            command.add_argument("file", metavar="FILE.jsonl", help="the first file; any others are numbered from 2")
         command.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
         if name == "run":
             command.add_argument(*_MULTIRUN, action="store_true", help="a run for each combination, as in seed=0,1,2")
+            command.add_argument(_DRY_RUN, action="store_true", help="show what is understood of the input, and stop")
     for name, summary in _OTHERS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
@@ -81,9 +86,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else argv
     if "run" in words[:1]:  # argparse takes no flag between two overrides
-        words = ["run", *sorted(words[1:], key=lambda word: word not in _MULTIRUN)]
+        words = ["run", *sorted(words[1:], key=lambda word: word not in (*_MULTIRUN, _DRY_RUN))]
     arguments = vars(_parser("".join(words[:1])).parse_args(words))
     name = arguments.pop("command")
+    if name == "run" and arguments.pop("dry_run"):
+        name = "dry-run"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's request to stop is a Ctrl-C
     try:
         code: int = _module(name).command(**arguments)
