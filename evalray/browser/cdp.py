@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +11,17 @@ from evalray.core.outcomes import HarnessFault
 
 Json = dict[str, Any]
 
+# As objects, a reply takes about ten times its bytes, and the page decides how long these are.
+_MAX_REPLY_BYTES = {"Profiler.takePreciseCoverage": 16 << 20}
+_REPLY = re.compile(rb'\{"id":(\d+)')
+
 
 class ProtocolError(Exception):
     """Chromium answered a command with an error."""
+
+
+class ReplyTooLarge(ProtocolError):
+    """The reply was dropped unread."""
 
 
 def seen(reply: asyncio.Future[Any]) -> None:
@@ -64,7 +73,9 @@ class Connection(asyncio.Protocol):
     def __init__(self, writer: asyncio.WriteTransport) -> None:
         self._writer = writer
         self._ids = itertools.count(1)
-        self._partial: list[bytes] = []
+        self._partial = bytearray()
+        self._dropping = False  # the rest of a reply that is too large
+        self._bounds: dict[int, int] = {}  # by command
         self.browser = Session(self, None)
         self._sessions: dict[str | None, Session] = {None: self.browser}
 
@@ -81,6 +92,8 @@ class Connection(asyncio.Protocol):
     def write(self, session_id: str | None, method: str, params: Json) -> int:
         number = next(self._ids)
         message = {"id": number, "method": method, "params": params}
+        if method in _MAX_REPLY_BYTES:
+            self._bounds[number] = _MAX_REPLY_BYTES[method]
         if session_id:
             message["sessionId"] = session_id
         self._writer.write(json.dumps(message).encode() + b"\0")
@@ -89,12 +102,26 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         *ends, rest = data.split(b"\0")
         for end in ends:
-            text = b"".join([*self._partial, end]).decode(errors="replace")
-            self._partial.clear()
-            message = json.loads(text)
-            if session := self._sessions.get(message.get("sessionId")):
-                session.receive(message)
-        self._partial.append(rest)
+            self._append(end)
+            whole, self._partial, self._dropping = self._partial, bytearray(), False
+            if whole:
+                message = json.loads(whole.decode(errors="replace"))
+                self._bounds.pop(message.get("id"), None)
+                if session := self._sessions.get(message.get("sessionId")):
+                    session.receive(message)
+        self._append(rest)
+
+    def _append(self, data: bytes) -> None:
+        if self._dropping:
+            return
+        self._partial += data
+        number = int(found[1]) if self._bounds and (found := _REPLY.match(self._partial[:32])) else 0
+        if number in self._bounds and len(self._partial) > self._bounds[number]:
+            self._partial, self._dropping = bytearray(), True
+            failure = ReplyTooLarge(f"the reply is over {self._bounds.pop(number)} bytes")
+            for session in self._sessions.values():
+                if (reply := session.waiting.pop(number, None)) and not reply.done():
+                    reply.set_exception(failure)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._writer.close()

@@ -35,6 +35,7 @@ class Console:
         self._journal = journal
         self._thrown: dict[int, tuple[str, int | None]] = {}
         self.errors: list[str] = []  # since the load
+        self.muted = False  # once we have changed the page, its errors are not the app's
         session.listeners |= {
             "Runtime.consoleAPICalled": self._on_message,
             "Runtime.exceptionThrown": self._on_exception,
@@ -42,6 +43,8 @@ class Console:
         }
 
     def _note(self, kind: str, text: str, file: str | None, line: int | None) -> None:
+        if self.muted:
+            return
         self._journal.log(kind, text, file, line)
         if kind in ("error", "assert", "exception") and len(self.errors) < _MAX_ERRORS and text not in self.errors:
             self.errors.append(text)

@@ -4,17 +4,22 @@ V8 knows a script by a number. The debugger tells its text, but only while its d
 """
 
 import asyncio
-import contextlib
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
 
-from evalray.browser.cdp import Json, ProtocolError, Session
+from evalray.browser.cdp import Json, ProtocolError, ReplyTooLarge, Session
 from evalray.browser.network import file_at
 from evalray.browser.origins import is_library_bundle, mapped_script
 from evalray.core.samples import App
 
 Span = tuple[int, int, bool]  # start and end in UTF-16 units, and whether it ran
 Reading = tuple[Span, ...]  # an inner span overrides the one around it
+
+_MAX_SPANS = 500_000  # that one tab keeps, and that one app does
+_MAX_UNREAD = 20_000  # functions
+_UNKNOWN: Reading = ((0, 0, True),)  # stands for code that ran, of which the reading was lost
 
 
 @dataclass
@@ -23,6 +28,10 @@ class Executions:
 
     readings: dict[str, set[Reading]] = field(default_factory=lambda: defaultdict(set))
     by_length: dict[tuple[str, int], set[Reading]] = field(default_factory=lambda: defaultdict(set))
+    incomplete: bool = False  # whether there were too many to keep
+
+    def spans(self) -> int:
+        return sum(len(each) for some in (*self.readings.values(), *self.by_length.values()) for each in some)
 
 
 @dataclass
@@ -36,30 +45,35 @@ class _Script:
 
 
 class Profiler:
-    def __init__(self, session: Session, app: App) -> None:
+    def __init__(self, session: Session, app: App, own_work: Callable[[], AbstractAsyncContextManager[None]]) -> None:
         self._session = session
+        self._own_work = own_work
         self._app = app
         self._scripts: dict[str, _Script] = {}  # by V8's number
         self._texts: dict[str, str] = {}  # by V8's hash
         self._parsed: dict[str, str] | None = None  # hashes by V8's number, while the debugger is on
         self._counting = True
-        self._unread: list[Reading] = []
+        self._unread: deque[Reading] = deque(maxlen=_MAX_UNREAD)
+        self._spans = 0
+        self._incomplete = False
         session.listeners["Debugger.paused"] = lambda _: self._resume()
 
     async def read(self) -> list[Reading]:
         """The spans of each of the app's functions that ran since the last reading, its own first."""
         await self._take()
-        ran, self._unread = self._unread, []
+        ran = list(self._unread)
+        self._unread.clear()
         return ran
 
     async def identify_handlers(self) -> None:
         """For a document that is about to go. Inline handlers are often of one length, so they need their text."""
         await self._take()
-        if self._unknown_handlers():
-            with contextlib.suppress(ProtocolError):
-                await self._ask_elements()
-        if self._unknown_handlers():
-            await self._identify()
+        async with self._own_work():
+            if self._unknown_handlers():
+                with suppress(ProtocolError):
+                    await self._ask_elements()
+            if self._unknown_handlers():
+                await self._identify()
 
     def _unknown_handlers(self) -> dict[str, _Script]:
         return {number: each for number, each in self._scripts.items() if each.is_handler and not each.sought}
@@ -84,8 +98,12 @@ class Profiler:
     async def report(self, into: Executions, *, going_on: bool = False) -> None:
         """If the document is `going_on`, the debugger stays on: turning it off ends V8's counting of branches."""
         await self._take()
+        into.incomplete |= self._incomplete or into.spans() > _MAX_SPANS
+        if into.incomplete:
+            return
         if not all(script.sought for script in self._scripts.values()):
-            await self._identify(stay=going_on)
+            async with self._own_work():
+                await self._identify(stay=going_on)
         for script in self._scripts.values():
             if script.text is None:
                 into.by_length[script.file, script.length] |= script.readings
@@ -99,7 +117,14 @@ class Profiler:
     async def _take(self) -> None:
         if not self._counting:
             return
-        for found in (await self._session.send("Profiler.takePreciseCoverage"))["result"]:
+        try:
+            async with self._own_work():
+                reply = await self._session.send("Profiler.takePreciseCoverage")
+        except ReplyTooLarge:
+            self._incomplete = True
+            self._unread.append(_UNKNOWN)
+            return
+        for found in reply["result"]:
             url = found["url"]
             # A script can rename itself with a sourceURL comment. Ours have no name.
             if not (file := file_at(self._app, url) if "://" in url else url):
@@ -113,9 +138,15 @@ class Profiler:
             # The first reading starts with the whole script, which has a name only if it is a handler.
             first = _Script(file, functions[0][0][1], is_handler=bool(found["functions"][0]["functionName"]))
             script = self._scripts.setdefault(found["scriptId"], first)
-            script.readings.add(tuple(span for spans in functions for span in spans))
+            self._keep(script, tuple(span for spans in functions for span in spans))
             ran = [spans for spans in functions if any(span[2] for span in spans)]
             self._unread += self._own(file, ran)
+
+    def _keep(self, script: _Script, reading: Reading) -> None:
+        if not self._incomplete and reading not in script.readings:
+            script.readings.add(reading)
+            self._spans += len(reading)
+            self._incomplete = self._spans > _MAX_SPANS
 
     def _own(self, file: str, functions: list[Reading]) -> list[Reading]:
         """A bundle also holds the framework, which runs on every event."""
@@ -135,7 +166,7 @@ class Profiler:
             await self._session.send("Debugger.enable")
         for number, script in self._scripts.items():
             if script.text is None and (hashed := self._parsed.pop(number, None)):
-                with contextlib.suppress(ProtocolError):  # its document has gone
+                with suppress(ProtocolError):  # its document has gone
                     if hashed not in self._texts:
                         reply = await self._session.send("Debugger.getScriptSource", scriptId=number)
                         self._texts[hashed] = reply["scriptSource"]

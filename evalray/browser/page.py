@@ -16,13 +16,13 @@ from evalray.browser.journal import Journal
 from evalray.browser.network import Network
 from evalray.browser.process import Browser
 from evalray.browser.settings import VIEWPORT
+from evalray.browser.watchdog import Watchdog
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App
 
 _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _SKIP_SECONDS = 2
-_WATCH_SECONDS = 0.25
-_PATIENCE = 8  # deadlines on the wall clock, for a page that is stuck without using the CPU
+_BREATH_SECONDS = 0.02  # as BREATH in pace.js
 _REPORTED = ("dialog", "download", "window", "exit")
 
 
@@ -45,7 +45,7 @@ class Page:
         self._frame_id = target_id
         self._journal = journal
         self._world: int | None = None  # the main frame's JavaScript context
-        self._hear()
+        self.watchdog = Watchdog(browser, session)
         self._loading: asyncio.Future[None] | None = None
         self._ahead = 0  # seconds by which the frames lead the real clock
         self._drawing = asyncio.Lock()
@@ -87,6 +87,8 @@ class Page:
         for task in self._tasks:
             task.cancel()
         self._browser.connection.detach(self.session)
+        if self._browser.spoilt:
+            return  # it is closed next, and may be too busy to answer
         root = self._browser.connection.browser
         if root.listeners.pop("Fetch.requestPaused", None):
             root.send("Fetch.disable")
@@ -109,6 +111,11 @@ class Page:
     async def loaded(self) -> None:
         while self._loading:
             await asyncio.shield(self._loading)
+
+    async def let_run(self, seconds: float = _BREATH_SECONDS) -> None:
+        """Give work that keeps real time as much of it as it would have on an idle machine."""
+        await self.network.quiet()
+        await self._browser.let_run(seconds)
 
     async def draw(self) -> None:
         """Run one real frame without painting it. Only a stepped browser needs telling."""
@@ -213,10 +220,13 @@ class Page:
     def _on_message(self, event: Json) -> None:
         message = json.loads(event["payload"])
         if "want" in message:
-            chores = {"frame": self.draw, "network": self.network.quiet}
+            self.watchdog.heard()  # the app's code may run next
+            chores = {"frame": self.draw, "network": self.network.quiet, "breath": self.let_run}
             self._spawn(self._answer(message["id"], chores.get(message["want"])))
         elif message["kind"] == "real_time":
             self._journal.real_time.add(message["detail"])
+        elif message["kind"] == "limit":
+            self._journal.log("limit", message["detail"])
         elif message["kind"] == "stored":
             self.spent = True
         else:
@@ -230,37 +240,15 @@ class Page:
             return  # the call that waits for this answer has failed in the same way
         except ProtocolError:
             await asyncio.sleep(0.01)  # a frame can be refused during a navigation; the page asks again
-        self._hear()
+        self.watchdog.heard()
         self.invoke("answer", question)
 
-    def _hear(self) -> None:
-        self._heard_at = time.monotonic(), self._browser.page_seconds
-
-    def _silence(self) -> float:
-        """In the page's own CPU time, so that a busy machine or slow drawing does not make it a hang."""
-        wall, cpu = self._heard_at
-        return max(self._browser.page_seconds - cpu, (time.monotonic() - wall) / _PATIENCE)
+    def _awaited(self) -> set[object]:
+        """A page that waits for a request of ours owes us nothing."""
+        return set() if self.network.busy else {each for each in (*self.session.waiting, self._loading) if each}
 
     async def _watch(self) -> None:
-        deadline = self._browser.settings.deadline
-        waiting: set[int | asyncio.Future[None] | None] = set()
-        while not self.session.failure:
-            await asyncio.sleep(_WATCH_SECONDS)
-            before, waiting = waiting, {*self.session.waiting, self._loading} - {None}
-            if not before & waiting or self.network.busy:
-                self._hear()
-            elif self._silence() > deadline:
-                self._fail(await self._blame(deadline))
-        self._fail(self.session.failure)
-
-    async def _blame(self, deadline: float) -> Exception:
-        try:
-            await asyncio.wait_for(self._browser.connection.browser.send("Browser.getVersion"), deadline)
-        except (HarnessFault, TimeoutError):
-            self._browser.connection.browser.fail(HarnessFault("the browser stopped answering"))
-            return HarnessFault("the browser stopped answering")
-        with contextlib.suppress(HarnessFault, Unscorable, ProtocolError, TimeoutError):
-            if not self._loading:
-                await asyncio.wait_for(self.session.send("Runtime.evaluate", expression="0"), _WATCH_SECONDS)
-                return HarnessFault("a command went unanswered, although the page is responsive")
-        return Unscorable(Outcome.APP_HUNG, f"the page did not answer for {deadline:g} s")
+        failure = await self.watchdog.watch(self._awaited)
+        if isinstance(failure, Unscorable) and not self._loading and await self.watchdog.is_responsive():
+            failure = HarnessFault("a command went unanswered, although the page is responsive")
+        self._fail(failure)

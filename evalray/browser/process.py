@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import psutil
 
-from evalray.browser.cdp import Connection, ProtocolError
+from evalray.browser.cdp import Connection, Json, ProtocolError
 from evalray.browser.executable import Executable
 from evalray.browser.settings import BrowserSettings
 from evalray.core.outcomes import HarnessFault
@@ -59,7 +59,7 @@ _FLAGS = (
     "--disable-site-isolation-trials",
     "--disable-features=RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,PaintHolding,"
     "SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,IsolateSandboxedIframes",
-    # An async script runs once the page is parsed, and not whenever it happens to arrive.
+    # A script that another script adds runs once the page is parsed, and not whenever it happens to arrive.
     "--enable-features=NetworkServiceInProcess2,DelayAsyncScriptExecution:delay_async_exec_delay_type/finished_parsing",
     "--allow-pre-commit-input",
     # V8 would parse a library again for each stack trace through it. The hints are for scripts.runtime.
@@ -85,6 +85,14 @@ def _memory(pid: int) -> int:
         return 0
 
 
+def _wants_a_core(pid: int) -> bool:
+    """Whether any of its threads is running, waiting to run or stopped. Only Linux says."""
+    with contextlib.suppress(OSError):  # a thread has ended
+        states = (each.read_bytes().rpartition(b") ")[2][:1] for each in Path(f"/proc/{pid}/task").glob("*/stat"))
+        return any(state in (b"R", b"D", b"T") for state in states)
+    return False
+
+
 class Browser:
     def __init__(self, executable: Executable, settings: BrowserSettings) -> None:
         self.executable = executable
@@ -94,6 +102,7 @@ class Browser:
         self.sandboxed = executable.path not in _unsandboxed and not (settings.visible and os.geteuid() == 0)
         self.spoilt = False  # a page hung or crashed in it, and may have left its other processes busy or full
         self.page_seconds = 0.0  # the CPU time that its pages have had
+        self.drawing_seconds = 0.0  # and that of the process that draws WebGL
         self.connection: Connection
 
     @property
@@ -181,6 +190,21 @@ class Browser:
             f"--user-data-dir={self._profile}",
         ]
 
+    async def _processes(self) -> list[Json]:
+        found: list[Json] = (await self.connection.browser.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return found
+
+    async def let_run(self, seconds: float) -> None:
+        """Wait this long, and then for as long as the browser wants a core and has had less than this of one."""
+        found = await self._processes()
+        due = sum(each["cpuTime"] for each in found) + seconds
+        await asyncio.sleep(seconds)
+        while any(_wants_a_core(each["id"]) for each in found):
+            found = await self._processes()
+            if sum(each["cpuTime"] for each in found) >= due:
+                return
+            await asyncio.sleep(seconds / 2)
+
     async def _watch_renderers(self) -> None:
         """V8's heap limit holds neither typed arrays nor DOM text, and textures and blobs are in other processes.
 
@@ -190,10 +214,11 @@ class Browser:
         with contextlib.suppress(HarnessFault, ProtocolError):
             while True:
                 await asyncio.sleep(_POLL_SECONDS)
-                found = (await self.connection.browser.send("SystemInfo.getProcessInfo"))["processInfo"]
+                found = await self._processes()
                 now = {each["id"]: each["cpuTime"] for each in found if each["type"] == "renderer" and each["id"]}
                 self.page_seconds += sum(seconds - spent.get(pid, 0) for pid, seconds in now.items())
                 spent = now
+                self.drawing_seconds = sum(each["cpuTime"] for each in found if each["type"] == "GPU")
                 if any(_memory(each["id"]) > self.settings.memory_mb << 20 for each in found if each["id"]):
                     self.spoilt = True
                     for pid in now:

@@ -15,8 +15,8 @@ class BrowserSettings(Record):
     seed: int = 0
     timezone: str = "UTC"
     locale: str = "en-US"
-    deadline: float = Field(15, gt=0)  # seconds that a page may go without answering
-    app_deadline: float = Field(600, gt=0)  # seconds for all of one app's exploration
+    deadline: float = Field(15, gt=0)  # CPU seconds that a page may use without answering
+    app_deadline: float = Field(600, gt=0)  # wall-clock seconds after which we give up, with no score
     memory_mb: int = Field(2048, ge=256)
     per_worker: int = Field(2, ge=1)
     recycle_after: int = Field(200, ge=1)
@@ -25,4 +25,4 @@ class BrowserSettings(Record):
     @property
     def identity(self) -> JsonValue:
         """The settings that can change a result."""
-        return self.model_dump(exclude={"executable", "per_worker", "recycle_after", "visible"})
+        return self.model_dump(exclude={"executable", "app_deadline", "per_worker", "recycle_after", "visible"})

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +29,11 @@ _LATE_IMPORT_SECONDS = 0.03
 _MAX_IMPORT_DEPTH = 20
 _WATCHING_SECONDS = 0.4
 _GONE = re.compile(r"context was destroyed|navigated or closed|find (default execution )?context|was collected")
+# Our functions that only read the page, so that their time is never the app's.
+_READING = re.compile(
+    r"(controls|inspect|outline|sample)\.|observe\.(?!linger)|reach\.(one|first|dropPoint)|handling\.(reach|selector)"
+    r"|steps\.(texts|count|read|box|ticked|basicLapses)"
+)
 # What an app must mention for us to pay for supporting it.
 _FEATURES = {
     "inlineMotionHandlers": re.compile(rb"(?i)on(animation|transition)(end|start|iteration)"),
@@ -38,6 +44,7 @@ _FEATURES = {
     "focusStyles": re.compile(rb":focus(-within)?\s*[\s>+~]\s*[.#\w]"),
     "integrity": re.compile(rb"integrity"),
     "detachedWorkers": re.compile(rb"SharedWorker|serviceWorker"),
+    "asyncScripts": re.compile(rb"(?i)<script\s[^<>]*\basync"),
     "refresh": re.compile(rb"http-equiv=.?[Rr]efresh"),
 }
 
@@ -74,6 +81,8 @@ class Visit:
     journal: Journal = field(default_factory=Journal)
     executions: Executions = field(default_factory=Executions)
     server: Server | None = None
+    async_in_place: tuple[str, ...] = ()  # the `src` of async scripts that do not wait for the parser
+    second_try: bool = False  # whether a hang would be final
 
 
 class Tab:
@@ -115,7 +124,8 @@ class Tab:
         page = self.page = await Page.create(visit.browser, visit.journal)
         page.network = Network(page.session, visit.app, visit.assets, visit.journal, visit.server)
         page.console = Console(page.session, visit.app, visit.journal)
-        page.profiler = Profiler(page.session, visit.app)
+        page.profiler = Profiler(page.session, visit.app, page.watchdog.own_work)
+        page.watchdog.strict = visit.second_try
         config = {
             "virtual": self._virtual,
             "stepped": visit.browser.stepped,
@@ -124,6 +134,7 @@ class Tab:
             "origin": ORIGIN,
             "built": bool(visit.app.sources),
             "routes": list(visit.app.routes),
+            "asyncInPlace": visit.async_in_place,
             **self._uses,
         }
         send = page.session.send
@@ -180,7 +191,8 @@ class Tab:
         await self.page.loaded()
         self._document, downloads = self.page.documents, self.page.downloads
         try:
-            reply = await _value(self.page.invoke("call", function, args)) or {"leaving": True, "elapsed": 0}
+            async with self.page.watchdog.own_work() if _READING.match(function) else nullcontext():
+                reply = await _value(self.page.invoke("call", function, args)) or {"leaving": True, "elapsed": 0}
         except ScriptError as error:
             if "the selector engine is needed" not in str(error):
                 raise
@@ -216,8 +228,7 @@ class Tab:
         for _ in range(_MAX_IMPORT_DEPTH if self._uses["lateImports"] else 0):
             self.visit.journal.real_time.add("import")
             requests = self.page.network.requests
-            await self.page.network.quiet()
-            await asyncio.sleep(_LATE_IMPORT_SECONDS)
+            await self.page.let_run(_LATE_IMPORT_SECONDS)
             if requests == self.page.network.requests:
                 break
 
@@ -260,11 +271,13 @@ class Tab:
         if await self.call("pose"):
             await self.page.skip_ahead()
         await self.page.network.quiet()
-        return Screenshot(await self.page.capture())
+        async with self.page.watchdog.own_work():
+            return Screenshot(await self.page.capture())
 
     async def screenshot_was_noticed(self) -> bool:
         """A screenshot takes a real frame. Ask right after one whether that frame told the page anything."""
         return bool(await self._evaluate("__evalray.deliveries") != self._reply.get("deliveries"))
 
     async def dom(self) -> str:
-        return str(await self._evaluate(f"document.documentElement?.outerHTML?.slice(0, {MAX_DOM})") or "")
+        async with self.page.watchdog.own_work():
+            return str(await self._evaluate(f"document.documentElement?.outerHTML?.slice(0, {MAX_DOM})") or "")

@@ -30,7 +30,7 @@ def on_click(code):
 
 @pytest.fixture(scope="module")
 async def impatient():
-    pool = BrowserPool(BrowserSettings(deadline=1, app_deadline=20, per_worker=1))
+    pool = BrowserPool(BrowserSettings(deadline=1, per_worker=1))
     yield pool
     await pool.close()
 
@@ -48,7 +48,6 @@ HUNG = {
 async def test_a_page_that_never_yields_is_hung(explore, impatient, name):
     exploration = await explore(HUNG[name], ScriptedChecks(), task=TASK, pool=impatient)
     assert exploration.failure == Outcome.APP_HUNG
-    assert "was not done after" not in exploration.reason
     assert len(exploration.trace.logs) <= 300
     assert failures(await explore(on_load(""), ScriptedChecks(), task=TASK, pool=impatient)) == {}
 

@@ -266,12 +266,12 @@ async def test_the_bubble_on_an_invalid_field_is_never_caught_fading(open_tab):
     assert (len(shown), len(hidden), len(shown | hidden)) == (1, 1, 2)
 
 
-@pytest.mark.parametrize(("other", "flags"), [("", set()), ("<script defer src=b.js></script>", {"async script"})])
-async def test_an_async_script_waits_for_the_parser_on_every_load(open_tab, other, flags):
+@pytest.mark.parametrize("other", ["", "<script defer src=b.js></script>"])
+async def test_an_async_script_waits_for_the_parser_on_every_load(open_tab, other):
     page = "<script>order = []</script><script async src=a.js></script><script src=b.js></script>"
     page += f"{'<p>x' * 5000}<script>order.push('inline')</script>{other}"
     async with open_tab({"index.html": page, "a.js": "order.push('async')", "b.js": ""}) as tab:
         for _ in range(4):
             assert await value(tab, "order") == ["inline", "async"]
             await tab.load()
-        assert tab.visit.journal.real_time == flags
+        assert tab.visit.journal.real_time == set()

@@ -14,13 +14,20 @@ async () => {
     iframes: false,
     preload: false,
   });
-  return violations.filter(grave).map(({ id, help, nodes }) => {
-    const { localName, id: name, classList } = nodes[0].element;
-    return {
-      id,
-      help,
-      count: nodes.length,
-      element: localName + (name ? `#${name}` : classList[0] ? `.${classList[0]}` : ""),
-    };
-  });
+  // An element that lost children when the page was thinned may have lost its name, or its list's items, with them.
+  const THINNED = "[data-evalray-thinned]";
+  const intact = ({ element }) =>
+    element === document.documentElement || !(element.matches(THINNED) || element.querySelector(THINNED));
+  const found = violations.filter(grave).map((each) => ({ ...each, nodes: each.nodes.filter(intact) }));
+  return found
+    .filter((each) => each.nodes.length)
+    .map(({ id, help, nodes }) => {
+      const { localName, id: name, classList } = nodes[0].element;
+      return {
+        id,
+        help,
+        count: nodes.length,
+        element: localName + (name ? `#${name}` : classList[0] ? `.${classList[0]}` : ""),
+      };
+    });
 };

@@ -7,7 +7,6 @@
   function asItIs(key) {
     return this[key];
   }
-  const MAX_ELEMENTS = 6000;
   const MAX_IN_GROUP = 80;
   const BUTTONS =
     "button, summary, input:is([type=button], [type=submit], [type=reset], [type=image], [type=file]), " +
@@ -58,13 +57,7 @@
     return found;
   };
 
-  // Without forms, whose fields can shadow any of their methods.
-  controls.everything = () =>
-    ray
-      .liveRoots()
-      .flatMap((root) =>
-        [...(root.host ? root : (root.body ?? root)).querySelectorAll(":not(form)")].slice(0, MAX_ELEMENTS),
-      );
+  controls.everything = ray.sample.elements;
   controls.shown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 
   controls.label = (element) => {
@@ -290,7 +283,8 @@
   controls.survey = (files) => {
     ray.observe.watch(files);
     const list = ray.observe.quietly(controls.list);
-    const text = (document.body?.innerText ?? "").slice(0, 20000);
+    const wholeText = document.body?.innerText ?? "";
+    const text = wholeText.slice(0, 20000);
     // Numbers go, so that clocks, scores and counters do not make every moment a new state.
     const stable = (words) => squeezed(words.replace(/[\d.,:%+-]+/g, " "));
     const layout = list.map((each) => `${each.group}${each.current}${each.type === "checkbox" && each.empty}`);
@@ -304,7 +298,7 @@
       ),
       looping: ray.observe.looping(),
       timers: ray.clock.timers.size,
-      bad_values: ray.inspect.badValues(text),
+      bad_values: ray.inspect.badValues(wholeText),
       gated: ray.inspect.gated(text),
       signing_in: list.some((each) => each.type === "password") || ray.inspect.speaksOfSigningIn(text),
       countdown:

@@ -76,7 +76,7 @@
       plan.frame = null;
     } else if (next === breathAt) {
       breathedAt = clock.now;
-      await sleep(BREATH);
+      await ray.ask("breath");
     } else {
       if (motion.needsTwoFrames()) await deliver();
       await render();

@@ -1,6 +1,6 @@
 // Work that the browser does in real time: requests, decoding, storage. Virtual time stands still until it
 // is done, so it takes no time at all, however busy the machine is. What cannot be waited for is reported.
-(ray, { Math, Promise, Set, setTimeout }) => {
+(ray, { Math, Promise, Set, WeakSet, setTimeout }) => {
   const WORKER_MS = 3000; // a worker that has not answered gets this much real time
   const AFTER_ANSWER_MS = 200;
   const PROMISED = {
@@ -36,6 +36,7 @@
   const waits = new Set(); // each is a function that says whether its work is still going on
   let patience = 750; // in rounds of about 4 ms
   ray.realPaceUntil = 0;
+  ray.madeByScript = new WeakSet(); // script elements that the parser did not make
 
   const untilSettled = (promise) => {
     let busy = true;
@@ -113,6 +114,7 @@
     thenWait(win.IDBFactory, "open", (_, request) => untilEvent(request, ["success", "error", "blocked"]));
     thenWait(win.IDBDatabase, "transaction", (_, work) => untilEvent(work, ["complete", "abort"]));
     thenWait(win.Document, "createElement", (_, element) => {
+      if (element.localName === "script") ray.madeByScript.add(element);
       if (element.localName === "script" || element.localName === "link")
         untilEvent(element, ["load", "error"], () => fetching(element));
     });
@@ -163,8 +165,8 @@
     ray.wrap(win.Worker.prototype, "postMessage", asks);
     ray.wrap(win.ServiceWorkerContainer?.prototype, "register", asks);
     win.addEventListener("DOMContentLoaded", () => {
-      const late = win.document.querySelectorAll("script[src]:is([async], [defer]), script[type=module]");
-      if (late.length > 1 && [...late].some((each) => each.async)) flag("async script");
+      const added = [...win.document.querySelectorAll("script[src]")].filter((each) => ray.madeByScript.has(each));
+      if (added.length > 1 && added.some((each) => each.async)) flag("async script");
     });
     win.addEventListener("playing", () => flag("media"), true);
     for (const name of ["getByteFrequencyData", "getByteTimeDomainData", "getFloatFrequencyData"])

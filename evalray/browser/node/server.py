@@ -8,20 +8,25 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import psutil
 
 from evalray.browser.assets import Assets
 from evalray.browser.assets.asset import MAX_BODY_BYTES
 from evalray.browser.cdp import Json
 from evalray.browser.node.limits import within_limits
 from evalray.browser.node.sandbox import sandbox
+from evalray.browser.silence import Silence
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App, Backend
 
 _MEMORY_MB = 2048
 _START_SECONDS = 180
-_ANSWER_SECONDS = 60
+_ANSWER_SECONDS = 60  # of CPU time
+_WATCH_SECONDS = 0.5
 _PORT = "3000"
 _READY = b"evalray: listening"
 _OF_THE_CONNECTION = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding", "keep-alive")
@@ -44,6 +49,7 @@ class Server:
         self._running = AsyncExitStack()
         self._starting = asyncio.Lock()
         self._ended: asyncio.Task[Exception] | None = None
+        self._pid = 0
         self._changed = False
         self._closed = False
 
@@ -71,10 +77,7 @@ class Server:
             ended = self._ended = self._ended or await self._start()
         self._changed |= request["method"] not in ("GET", "HEAD", "OPTIONS")
         try:
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                reply = await self._exchange(request)
-        except TimeoutError:
-            raise Unscorable(Outcome.APP_HUNG, f"the app's server did not answer for {_ANSWER_SECONDS} s") from None
+            reply = await self._watched(asyncio.create_task(self._exchange(request)))
         except (OSError, ValueError, IndexError, EOFError, asyncio.LimitOverrunError):
             await asyncio.wait([ended], timeout=1)
             if ended.done() and not ended.cancelled():
@@ -82,6 +85,19 @@ class Server:
             return Reply(502, [], b"")
         self._changed |= any(name.lower() == "set-cookie" for name, _ in reply.headers)
         return reply
+
+    async def _watched(self, exchange: asyncio.Task[Reply]) -> Reply:
+        try:
+            if not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                silence = Silence(partial(_cpu_seconds, self._pid))
+                while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                    if silence.worked > _ANSWER_SECONDS:
+                        raise Unscorable(Outcome.APP_HUNG, f"the app's server did not answer for {_ANSWER_SECONDS} s")
+                    if silence.stalled > _ANSWER_SECONDS:
+                        raise HarnessFault(f"the app's server neither answered nor worked for {_ANSWER_SECONDS} s")
+            return exchange.result()
+        finally:
+            exchange.cancel()
 
     async def _start(self) -> asyncio.Task[Exception]:
         backend, enter = self._backend, self._running.enter_async_context
@@ -94,6 +110,7 @@ class Server:
             arguments = str(listener.fileno()), _PORT if backend.sandbox else "0"
             process = await enter(box.running("serve.cjs", *arguments, descriptors=[listener.fileno()]))
         assert process.stdout
+        self._pid = process.pid
         try:
             await asyncio.wait_for(process.stdout.readuntil(_READY), _START_SECONDS)
         except (TimeoutError, asyncio.IncompleteReadError, asyncio.LimitOverrunError) as error:
@@ -117,6 +134,13 @@ class Server:
             return await _read_reply(reader)
         finally:
             writer.close()
+
+
+def _cpu_seconds(pid: int) -> float:
+    with suppress(psutil.Error):
+        first = psutil.Process(pid)
+        return sum(sum(each.cpu_times()[:4]) for each in (first, *first.children(recursive=True)))
+    return 0.0
 
 
 async def _read_reply(reader: asyncio.StreamReader) -> Reply:

@@ -10,6 +10,7 @@ from evalray.models import Models
 from evalray.stages.explore.activity import Activity, record
 
 _AXE = ("axe-core", "4.14.1", "axe.min.js")
+_MAX_ELEMENTS = 3000  # axe-core takes about a millisecond for each
 _SETTLE_MS = 1200  # so that what fades in has its contrast
 
 
@@ -23,13 +24,16 @@ class Accessibility(Activity):
         step = (await record(tab, "accessibility", "load")).step
         send = tab.page.session.send
         await tab.stop_counting()
+        tab.page.console.muted = True
+        await tab.call("sample.thin", _MAX_ELEMENTS)
         frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         # A world of its own has the real clock, and none of the app's globals.
         world = (await send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
         source = f"{(await tab.visit.assets.tool(*_AXE)).decode()}\n;{scripts.accessibility_audit()}"
-        reply = await send(
-            "Runtime.evaluate", expression=source, contextId=world, awaitPromise=True, returnByValue=True
-        )
+        async with tab.page.watchdog.own_work():
+            reply = await send(
+                "Runtime.evaluate", expression=source, contextId=world, awaitPromise=True, returnByValue=True
+            )
         if "exceptionDetails" in reply:
             raise HarnessFault(f"axe-core failed: {reply['result'].get('description', '')[:300]}")
         findings = [

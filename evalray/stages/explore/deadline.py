@@ -1,4 +1,4 @@
-"""The wall-clock limit on one exploration. Time spent waiting for a model is not the app's."""
+"""The wall-clock limit on one exploration. Time spent waiting for a model does not count."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,8 +6,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.outcomes import HarnessFault
 from evalray.models import Models
+
+
+class OutOfTime(HarnessFault):
+    """A slow app and a busy machine look the same on the wall clock, so the app is not blamed."""
 
 
 @dataclass
@@ -23,7 +27,10 @@ class Deadline:
                 yield
         except TimeoutError:
             if self._timeout.expired():
-                raise Unscorable(Outcome.APP_HUNG, f"the app was not done after {self.seconds:g} s") from None
+                raise OutOfTime(
+                    f"the app was not explored within {self.seconds:g} s: use a quieter machine, "
+                    "or raise browser.app_deadline"
+                ) from None
             raise
 
     def paused_for(self, models: Models) -> Models:

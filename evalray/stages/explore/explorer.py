@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalray.browser.assets import Assets
+from evalray.browser.async_scripts import with_async_order
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.node.server import serving
 from evalray.browser.pool import BrowserPool
@@ -15,7 +16,7 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Finding, Trace
 from evalray.models import Calls, Models
 from evalray.stages.explore.activity import Activity
-from evalray.stages.explore.deadline import Deadline
+from evalray.stages.explore.deadline import Deadline, OutOfTime
 from evalray.stages.explore.symptoms import symptoms, with_evidence
 from evalray.stages.instrument import measure_coverage
 
@@ -46,13 +47,15 @@ class Explorer:
             deadline = Deadline(self.pool.settings.app_deadline)
             try:
                 async with serving(app, self.assets) as server, self.pool.lease(alone=alone) as browser:
-                    visit = Visit(browser, self.assets, app, server=server)
+                    visit = Visit(browser, self.assets, app, server=server, second_try=alone)
                     exploration = await self._attempt(visit, task, deadline.paused_for(models), deadline)
             except (HarnessFault, ProtocolError, TimeoutError) as fault:
                 if fault is deadline.model_fault:
                     raise  # the model's client has tried again already, and a new browser would not help
-                if (faults := faults + 1) == _ATTEMPTS:
+                late = isinstance(fault, OutOfTime)
+                if (faults := faults + 1) == _ATTEMPTS or (late and alone):
                     raise HarnessFault(str(fault) or "the browser stopped answering") from fault
+                alone |= late
             else:
                 if alone or not exploration.failure:
                     return exploration, visit.journal.blobs
@@ -61,7 +64,7 @@ class Explorer:
     async def _attempt(self, visit: Visit, task: Task, models: Models, deadline: Deadline) -> Exploration:
         parts: list[Trace] = []
         try:
-            async with deadline.running(), Tab(visit) as tab:
+            async with deadline.running(), Tab(await with_async_order(visit)) as tab:
                 for activity in self.activities:
                     parts.append(await activity(tab, task, models))
         except Unscorable as failure:
@@ -72,7 +75,7 @@ class Explorer:
             frozen = Trace(findings=(Finding(kind="frozen", step=end.step, detail=failure.reason),))
             journal.real_time.add("deadline")
             return Exploration(trace=_trace(visit, [frozen]), failure=failure.outcome, reason=failure.reason)
-        coverage = measure_coverage(visit.app, visit.executions)
+        coverage = measure_coverage(visit.app, visit.executions, visit.journal)
         return Exploration(trace=_trace(visit, parts).model_copy(update={"coverage": coverage}))
 
 

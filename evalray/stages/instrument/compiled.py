@@ -47,8 +47,10 @@ class _Tokens:
         self.loaded = any(self._ran.values())
 
     def first(self, start: int, end: int, holes: Sequence[tuple[int, int]] = ()) -> bool | None:
-        """Whether the first one in this stretch ran, less the `holes`. None if the compiler left none of it."""
-        inner = [hole for hole in holes if start <= hole[0] < end and hole != (start, end)]
+        """Whether the first one in this stretch ran, less the sorted `holes`. None if the compiler left none."""
+        inner = [
+            hole for hole in holes[bisect_left(holes, (start,)) : bisect_left(holes, (end,))] if hole != (start, end)
+        ]
         for offset in self._offsets[bisect_left(self._offsets, start) : bisect_left(self._offsets, end)]:
             if not any(low <= offset < high for low, high in inner):
                 return self._ran[offset]
@@ -73,7 +75,7 @@ def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim:
 def _add_script(tally: Tally, tokens: _Tokens, before: str, script: str, dialect: Dialect) -> None:
     shift, line = _units(before), before.count("\n") + 1
     sites = outline(script, dialect)
-    bodies = [(shift + site.extent[0], shift + site.extent[1]) for site in sites.functions]
+    bodies = sorted((shift + site.extent[0], shift + site.extent[1]) for site in sites.functions)
     stripped = [(site.offset - len(site.name) - 20, site.extent[1]) for site in sites.functions if _is_server(site)]
 
     def judged(some: Sequence[Site]) -> list[tuple[Site, bool | None]]:

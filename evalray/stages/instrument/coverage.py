@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from evalray.browser.executions import Executions
+from evalray.browser.journal import Journal
 from evalray.core.samples import App
 from evalray.core.traces import FileCoverage
 from evalray.stages.instrument.compiled import Marks, marks_by_source, tally_compiled
 from evalray.stages.instrument.outline import Site, outline
-from evalray.stages.instrument.sources import CompiledInPage, Source, own_sources, sources_in
+from evalray.stages.instrument.sources import MAX_PARSED, CompiledInPage, Source, own_sources, parsing_cost, sources_in
 from evalray.stages.instrument.tally import Tally, positions_run
 
 
@@ -63,12 +64,21 @@ def _in_page(app: App, path: str) -> list[Source]:
     return sources_in(path, app.files[path])
 
 
-def measure_coverage(app: App, executions: Executions) -> tuple[FileCoverage, ...]:
+def _is_too_much(texts: Iterable[str], executions: Executions) -> bool:
+    return executions.incomplete or sum(map(parsing_cost, texts)) > MAX_PARSED
+
+
+def measure_coverage(app: App, executions: Executions, journal: Journal | None = None) -> tuple[FileCoverage, ...]:
     """By path in `app.source`. Empty where there is no code, or where it cannot be measured."""
     try:
+        sources = [] if app.sources else list(own_sources(app))
+        written = (app.sources[path].decode(errors="replace") for path in app.client_sources)
+        if _is_too_much(written if app.sources else {each.text for each in sources}, executions):
+            if journal:
+                journal.log("limit", "the app has too much code for its coverage to be measured")
+            return ()
         if app.sources:
             return tuple(_project_coverage(app, executions))
-        sources = list(own_sources(app))
     except CompiledInPage:
         return ()
     by_file = groupby(sources, key=lambda source: source.file)

@@ -9,6 +9,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 Dialect = Literal["js", "ts", "tsx"]  # "js" includes JSX
 
+_MAX_CACHED = 50_000  # characters, since the cache outlives the app
 _STATEMENTS = "expression break continue debugger return throw try if for for_in while do switch with labeled"
 
 
@@ -70,9 +71,12 @@ def _statement(node: Node) -> Site:
     return Site(node.start_byte // 2, node.start_point[0], extent=_extent(node), block=block)
 
 
-@lru_cache(maxsize=256)
 def outline(text: str, dialect: Dialect = "js") -> Outline:
     """A script with syntax errors is outlined as far as it can be read."""
+    return (_outline if len(text) > _MAX_CACHED else _cached_outline)(text, dialect)
+
+
+def _outline(text: str, dialect: Dialect) -> Outline:
     source = text.encode("utf-16-le", "surrogatepass")
     language, query = _grammar(dialect)
     found = QueryCursor(query).captures(Parser(language).parse(source, encoding="utf16le").root_node)
@@ -87,3 +91,6 @@ def outline(text: str, dialect: Dialect = "js") -> Outline:
         if body and body.type != "statement_block":
             statements.append(Site(inside.start_byte // 2, body.start_point[0], extent=extent, block=extent[0]))
     return Outline(*(tuple(sorted(sites, key=lambda site: site.offset)) for sites in (functions, statements)))
+
+
+_cached_outline = lru_cache(maxsize=256)(_outline)

@@ -8,6 +8,7 @@ from html.parser import HTMLParser
 from evalray.browser.origins import is_library_bundle, mapped_script
 from evalray.core.samples import App
 
+MAX_PARSED = 1_000_000  # characters of an app's code. A syntax tree takes up to 300 bytes for each.
 _RUNS_AS_IS = re.compile(r"|module|(text|application)/(x-)?(java|ecma)script")
 _NEEDS_COMPILING = re.compile(r"text/(babel|jsx|typescript)")
 _HANDLER = re.compile(r"on(?!(line|off|boarding)$)[a-z]{3,}")  # less the words that are no event
@@ -68,6 +69,11 @@ class _Scripts(HTMLParser):
         """A script that was cut off never runs, but it is still the app's code."""
         self.handle_data(self.rawdata)
         self.handle_endtag("script")
+
+
+def parsing_cost(text: str) -> int:
+    """Spaces are free, and a bundle's libraries have been turned into them."""
+    return len(text) - text.count(" ")
 
 
 def _is_library(path: str, text: str) -> bool:

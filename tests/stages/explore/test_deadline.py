@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from evalray.core.outcomes import Outcome, Unscorable
+from evalray.core.outcomes import HarnessFault
 from evalray.models import Models
 from evalray.stages.explore.deadline import Deadline
 
@@ -10,8 +10,8 @@ from evalray.stages.explore.deadline import Deadline
 async def test_a_model_s_time_is_not_the_app_s_but_the_limit_holds_afterwards():
     deadline, answers = Deadline(0.05), []
     models = deadline.paused_for(Models())
-    with pytest.raises(Unscorable) as end:
+    with pytest.raises(HarnessFault, match=r"browser\.app_deadline"):
         async with deadline.running():
             answers.append(await models.once("call", "key", str, lambda: asyncio.sleep(0.2, "late")))
             await asyncio.Event().wait()
-    assert (answers, end.value.outcome) == (["late"], Outcome.APP_HUNG)
+    assert answers == ["late"]

@@ -1,19 +1,18 @@
 """What the app's source says about its handlers, its loops and its keys."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
-import tree_sitter_javascript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from evalray.browser.executions import Span
 from evalray.core.samples import App
+from evalray.stages.explore.probes.definitions import FUNCTIONS, Definition, Definitions, descendants, text_of
 from evalray.stages.explore.probes.effects import Function
-from evalray.stages.instrument.sources import CompiledInPage, Source, own_sources
+from evalray.stages.instrument.sources import CompiledInPage, own_sources
 
-_JAVASCRIPT = Language(tree_sitter_javascript.language())
-_FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+__all__ = ["Code", "text_of"]
+
 _HARMLESS_CALL = re.compile(
     r"console\.\w+|Math\.\w+|parse(Int|Float)|Number|String|.*\.(preventDefault|stop(Immediate)?Propagation|"
     r"getElementById|querySelector(All)?|toFixed|trim)",
@@ -43,34 +42,6 @@ _SOURCE_ENDINGS = (".html", ".htm", ".js", ".mjs", ".css", ".jsx", ".ts", ".tsx"
 _MAX_KEYS = 12
 
 
-def text_of(node: Node | None) -> str:
-    return node.text.decode("utf-16-le", "replace") if node and node.text else ""
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    stack = [node]
-    while stack:
-        yield (node := stack.pop())
-        stack += reversed(node.named_children)
-
-
-@dataclass(frozen=True)
-class Definition:
-    node: Node
-    source: Source
-
-    @property
-    def name(self) -> str:
-        named = self.node.child_by_field_name("name") or (
-            self.node.parent and self.node.parent.child_by_field_name("name")
-        )
-        return text_of(named)
-
-    @property
-    def line(self) -> int:
-        return self.source.line + self.node.start_point[0]
-
-
 class Code:
     def __init__(self, app: App) -> None:
         try:
@@ -81,20 +52,16 @@ class Code:
         self.text = "\n".join(each.text for each in sources)
         self.handlers = {each.text for each in sources if each.handler}
         self.page = "\n".join(body.decode(errors="replace") for path, body in app.source.items() if _is_source(path))
-        self.by_end: dict[int, list[Definition]] = {}  # V8 and the parser agree on where a function ends
-        for source in sources:
-            encoded = source.text.encode("utf-16-le", "surrogatepass")
-            root = Parser(_JAVASCRIPT).parse(encoded, encoding="utf16le").root_node
-            if source.handler:
-                self.by_end.setdefault(len(encoded) // 2, []).append(Definition(root, source))
-            for node in descendants(root):
-                if node.type in _FUNCTIONS:
-                    self.by_end.setdefault(node.end_byte // 2, []).append(Definition(node, source))
-        self._words = Counter(re.findall(r"[\w$]+", self.text))
-        self._names = {each.name for some in self.by_end.values() for each in some} - {""}
+        self.called_for_interval = set(re.findall(r"setInterval\(\s*([\w$]+)\(\)\s*,", self.text))
+        self._definitions = Definitions(sources)
+        self.by_end = self._definitions.by_end
+        self._read: dict[str, bool] = {}
 
     def definitions(self, function: Function) -> list[Definition]:
-        return self.by_end.get(function[0][1], [])
+        return self._definitions.at(*function[0][:2])
+
+    def all_ran(self, ran: Iterable[Span]) -> bool:
+        return not self._definitions.unparsed and self.by_end.keys() <= {span[1] for span in ran}
 
     def gestures(self) -> set[str]:
         """Libraries listen for everything. These are the rarer gestures that the app's own source speaks of."""
@@ -117,17 +84,18 @@ class Code:
 
     def inert(self, ran: Iterable[Function]) -> bool:
         """Whether these functions could do nothing, whatever state the app is in: stubs, and dead ends."""
-        return all(
-            (found := self.definitions(function))
-            and not any(self._matters(node) for each in found for node in descendants(each.node))
-            for function in ran
+        found = [self.definitions(function) for function in ran]  # all first, since a call is known by its name
+        return all(found) and not any(
+            self._matters(node) for some in found for each in some for node in descendants(each.node)
         )
 
     def _matters(self, node: Node) -> bool:
         if node.type == "call_expression":
             callee = text_of(node.child_by_field_name("function"))
             # A call that is sure to happen is judged by the function that it calls, which ran too.
-            return not _HARMLESS_CALL.fullmatch(callee) and not (callee in self._names and _unconditional(node))
+            return not _HARMLESS_CALL.fullmatch(callee) and not (
+                callee in self._definitions.names and _unconditional(node)
+            )
         if node.type in ("assignment_expression", "augmented_assignment_expression", "update_expression"):
             target = node.child_by_field_name("left") or node.child_by_field_name("argument")
             if not target or target.type not in ("identifier", "member_expression") or ".style." in text_of(target):
@@ -137,9 +105,14 @@ class Code:
         return node.type in ("new_expression", "throw_statement", "await_expression")
 
     def _is_read(self, word: str) -> bool:
-        name = re.escape(word)
-        writes = re.findall(rf"(?<![\w$]){name}\s*(?:[-+*/]?=(?!=)|\+\+|--)|(?:let|var) {name}\s*[;,\n]", self.text)
-        return self._words[word] > len(writes)
+        if word not in self._read:
+            name = re.escape(word)
+            uses = re.finditer(rf"(?<![\w$]){name}(?![\w$])", self.text)
+            writes = re.finditer(
+                rf"(?<![\w$]){name}\s*(?:[-+*/]?=(?!=)|\+\+|--)|(?:let|var) {name}\s*[;,\n]", self.text
+            )
+            self._read[word] = sum(1 for _ in uses) > sum(1 for _ in writes)
+        return self._read[word]
 
     @staticmethod
     def _is_misspelt(target: Node, word: str) -> bool:
@@ -152,7 +125,7 @@ def _unconditional(call: Node) -> bool:
     if statement and statement.type == "arrow_function":
         return True
     block = statement.parent if statement and statement.type == "expression_statement" else None
-    outermost = bool(block and (block.type == "program" or (block.parent and block.parent.type in _FUNCTIONS)))
+    outermost = bool(block and (block.type == "program" or (block.parent and block.parent.type in FUNCTIONS)))
     return outermost and "return" not in text_of(block).replace("return false", "")
 
 

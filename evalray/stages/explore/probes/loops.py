@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from evalray.core.traces import Finding
-from evalray.stages.explore.probes.code import Code, Definition, descendants, text_of
+from evalray.stages.explore.probes.code import Code
+from evalray.stages.explore.probes.definitions import Definition, descendants, text_of
 from evalray.stages.explore.probes.moves import Move
 from evalray.stages.explore.probes.walk import Findings
 
@@ -52,9 +53,13 @@ def _gave_up(loop: Definition, code: Code) -> str | None:
 def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequence[Move]) -> str | None:
     """For a function that does not. One that an input calls again may be meant to draw a single frame."""
     name, body = re.escape(loop.name), text_of(loop.node)
-    if re.search(rf"setInterval\(\s*{name}\(\)\s*,", code.text):
+    if loop.name in code.called_for_interval:
         return f"setInterval is given the result of {loop.name}(), so it runs only once"
-    if _SCHEDULES.search(body) or re.search(rf"set(Interval|Timeout)\([^;]{{0,60}}\b{name}\b", code.text):
+    if _SCHEDULES.search(body) or not _DRAWS.search(body):
+        return None
+    if not (_LOOP_NAME.fullmatch(loop.name) or _FRAME_NAME.fullmatch(loop.name) or (at_load and _moves_on(loop))):
+        return None  # before the searches below, which read all of the app's code
+    if re.search(rf"set(Interval|Timeout)\([^;]{{0,60}}\b{name}\b", code.text):
         return None
     scheduled = re.search(rf"requestAnimationFrame\(\s*{name}\s*\)", code.text)
     if _LOOP_NAME.fullmatch(loop.name):
@@ -63,15 +68,16 @@ def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequen
         redrawn = any(not (move.late or _STARTS.search(move.control.name if move.control else "")) for move in callers)
         framed = (scheduled and _FRAME_NAME.fullmatch(loop.name)) or (at_load and _moves_on(loop))
         meant = bool(framed and not redrawn)
-    return f"{loop.name}() draws one frame and never asks for another" if meant and _DRAWS.search(body) else None
+    return f"{loop.name}() draws one frame and never asks for another" if meant else None
 
 
 def stopped_loop(code: Code, seen: Findings) -> Finding | None:
     """For an app in which no loop was ever seen running."""
     early = {function[0][1] for function in seen.at_load}
+    ends = [(each.move, {function[0][1] for function in (*each.ran, *each.later)}) for each in seen.attempts]
     for function in seen.ran.values():
         end = function[0][1]
-        callers = [each.move for each in seen.attempts if any(one[0][1] == end for one in (*each.ran, *each.later))]
+        callers = [move for move, ran in ends if end in ran]
         for loop in (each for each in code.definitions(function) if each.name):
             recurs = re.search(rf"requestAnimationFrame\([^;]{{0,40}}\b{re.escape(loop.name)}\b", text_of(loop.node))
             reason = _gave_up(loop, code) if recurs else _never_asked(loop, code, at_load=end in early, callers=callers)

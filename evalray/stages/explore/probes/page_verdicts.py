@@ -52,7 +52,7 @@ def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding |
 
 def bad_values(seen: Findings, code: Code, first_step: int) -> Iterator[Finding]:
     source = _COMPARISON.sub("", code.page) if seen.bad_values else ""
-    written = " ".join(f"{source} {html.unescape(source)}".split())
+    written = re.sub(r"\s{2,}|[^\S ]", " ", f"{source} {html.unescape(source)}")
     for value, step in seen.bad_values.values():
         text = " ".join(value.text.split())
         meant = re.search(rf"[>\"'`] ?{re.escape(text)} ?[<\"'`]", written) or (

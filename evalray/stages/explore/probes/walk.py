@@ -61,7 +61,7 @@ class Walk:
         self._keyframes = Keyframes(tab)
         self._route: Route = ()
         self._survey = Survey()
-        self._covered: dict[Span, int] = defaultdict(int)  # by function: a bit for each character that has run
+        self._covered: dict[Span, int] = defaultdict(int)  # by function: a byte for each character that has run
         self._reloads = self._closings = 0
         self._idle_repeats = 0
 
@@ -112,7 +112,7 @@ class Walk:
         return self._has_unrun_code() if move.is_long_wait else move.kind not in self._unheard
 
     def _has_unrun_code(self) -> bool:
-        return not self._code.by_end.keys() <= {span[1] for span in self.seen.ran}
+        return not self._code.all_ran(self.seen.ran)
 
     async def _open(self, route: Route) -> None:
         await open_app(self._tab, route)
@@ -200,10 +200,11 @@ class Walk:
         """Returns whether any part of a function ran for the first time."""
         novel = False
         for function in functions:
-            whole, ran = (*function[0][:2], True), 0
+            whole = (*function[0][:2], True)
+            marks = bytearray(whole[1] - whole[0])
             for start, end, did_run in function:  # outer spans come first
-                bits = ((1 << end - start) - 1) << start - whole[0]
-                ran = ran | bits if did_run else ran & ~bits
+                marks[start - whole[0] : end - whole[0]] = bytes([did_run]) * (end - start)
+            ran = int.from_bytes(marks, "little")
             self.seen.ran.setdefault(whole, function)
             novel |= bool(ran & ~self._covered[whole])
             self._covered[whole] |= ran
