@@ -63,7 +63,7 @@ def _shown(override: str) -> str:
 def _run(config: Config) -> api.Run:
     with Bar() as bar:
         run = api._run(config, lambda note: print(printable(note), flush=True), bar.watch)
-    counts = [name for name in _COUNTS if name in _COUNTS[:3] or any(row.get(name) for row in run.summary)]
+    counts = [name for name in _COUNTS if name in _COUNTS[:3] or any(row[name] for row in run.summary)]
     print_table(
         ["model", "rubric", "score", "coverage", *(name.removeprefix("harness_") for name in counts)],
         [

@@ -37,6 +37,11 @@ class Stage(Record):
         return ()
 
     @property
+    def optional_roles(self) -> tuple[Role, ...]:
+        """Those that it uses if they are filled."""
+        return ()
+
+    @property
     def named_models(self) -> tuple[str, ...]:
         """The models that its own settings name."""
         return ()

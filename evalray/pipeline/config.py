@@ -12,6 +12,7 @@ from evalray.core.record import Record, well_formed
 from evalray.core.stages import Role
 from evalray.core.tasks import Task
 from evalray.models import Chat, Endpoint, Gate
+from evalray.models.address import with_defaults
 from evalray.models.gate import OwnGate
 from evalray.models.limits import Limits
 from evalray.stages.recipe import Recipe
@@ -68,9 +69,7 @@ class Config(Record):
         return self
 
     def endpoint(self, name: str) -> Endpoint:
-        shared, own = (self.endpoints.get(key, Endpoint()) for key in ("default", name))
-        merged = shared.model_dump(exclude_unset=True) | own.model_dump(exclude_unset=True)
-        return Endpoint.model_validate(merged | {"parameters": shared.parameters | own.parameters})
+        return with_defaults(self.endpoints.get(name, Endpoint()), self.endpoints.get("default", Endpoint()))
 
     @property
     def filled(self) -> dict[Role, str]:

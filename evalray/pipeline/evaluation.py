@@ -79,7 +79,8 @@ class _Bench:
             return made[0]
 
         parts = [part for each in activities for part in each.parts()]
-        called = [self.models.role(role).identity for part in parts for role in part.roles]
+        roles = [role for part in parts for role in (*part.roles, *filter(self.models.has, part.optional_roles))]
+        called = [self.models.role(role).identity for role in roles]
         called += [self.models.named(name).identity for part in parts for name in part.named_models]
         inputs: object = self._page, [(each.identity, each.reads(task)) for each in activities], called, app
         while True:  # which libraries a page loads is known only afterwards, so each change of them leads to a new key

@@ -29,8 +29,8 @@ def story(tmp_path_factory):
     def script(request):
         if request.model == GOOD:
             return Completion(f"```html\n{page()}\n```\ud800", reasoning="Hmm.")
-        if "temperature" in request.body:
-            return Error(400, "Unsupported parameter: 'temperature' is not supported with this model.")
+        if "temperature" in request.body or "stream_options" in request.body:
+            return Error(400, "Unsupported parameter: 'stream_options' is not supported with this model.")
         if request.prompt == "one":
             return "I cannot help with that."
         return Error(503, f"No capacity for {OTHER_KEY}") if down else page(works=False)
@@ -46,6 +46,7 @@ def story(tmp_path_factory):
             ),
             *("endpoints.default.retries=0", "endpoints.default.parameters.temperature=0.7"),
             *(f"endpoints.{FLAKY}.api_key_env=OTHER_KEY", f"endpoints.{FLAKY}.base_url={server.url}?key={PASSWORD}"),
+            f"endpoints.{FLAKY}.parameters.temperature=null",
         ]
         store, runs = folder / AWKWARD / "store", []
         for _ in range(3):
@@ -93,7 +94,7 @@ def test_each_call_is_stored_as_it_was_made(story):
 
 
 def test_a_workers_warning_is_shown_once(story):
-    assert story.outage.output.count("refuses `temperature`") == 1
+    assert story.outage.output.count("refuses `stream_options`") == 1
 
 
 def test_each_model_gets_its_own_key_and_none_is_kept(story):

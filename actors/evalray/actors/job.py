@@ -18,6 +18,7 @@ from evalray.browser.executable import find_executable
 from evalray.browser.fonts import installed_fonts
 from evalray.core.code import rules_version
 from evalray.core.outcomes import HarnessFault, UsageError
+from evalray.models.address import worker_environment
 from evalray.pipeline.addresses import pinned_addresses
 from evalray.pipeline.config import Config
 from evalray.pipeline.fitness import Expected
@@ -69,7 +70,8 @@ def run_job(
                 mirrored = bool(address) or (shared and len(ray.nodes()) > 1)  # type: ignore[no-untyped-call]
                 if mirrored and config.cluster.publish_assets:
                     _publish(config, store, note)
-                posting = Posting(_portable(config), store, run_id, _credentials(config), expected, mirrored)
+                variables = worker_environment(map(config.endpoint, config.called))
+                posting = Posting(_portable(config), store, run_id, variables, expected, mirrored)
                 Driver(posting, ledger, plan.lanes(done), progress, note).run(watch)
         ledger.finish()
         return store, run_id, query(store, "FROM summary").to_pylist()  # while this is still the latest run
@@ -107,9 +109,3 @@ def _portable(config: Config) -> Config:
         return config
     browser = config.browser.model_copy(update={"executable": str(Path(program).expanduser().absolute())})
     return config.model_copy(update={"browser": browser})
-
-
-def _credentials(config: Config) -> dict[str, str]:
-    """An unset one goes as empty, so that a node's own key or address is never used in its place."""
-    names = ["OPENAI_BASE_URL", *(config.endpoint(name).api_key_env for name in config.called)]
-    return {name: os.environ.get(name, "") for name in names if name}
