@@ -10,7 +10,7 @@ from evalray.analysis.queries import sql
 from evalray.formats.preferences import Preference, read_preferences
 from evalray.storage.reader import Reader
 
-SampleId = tuple[str, str, int]  # model, task and index
+SampleId = tuple[str, str, int]  # as in pipeline.plan, which is slow to import
 Apps = Mapping[SampleId, str]  # a digest of each one's app, in one run
 
 
@@ -30,9 +30,14 @@ class _Run(NamedTuple):
     apps: Apps
 
 
-def apps_by_run(reader: Reader, tasks: Collection[str]) -> defaultdict[str | None, dict[SampleId, str]]:
-    found: defaultdict[str | None, dict[SampleId, str]] = defaultdict(dict)
-    for row in reader.query(sql("app_digests"), [list(tasks)]).to_pylist():
+def apps_of(reader: Reader, tasks: Collection[str]) -> Apps:
+    """In the reader's own run."""
+    return next(iter(_apps_by_run(reader, tasks, "").values()), {})
+
+
+def _apps_by_run(reader: Reader, tasks: Collection[str], prefix: str) -> Mapping[str, Apps]:
+    found: dict[str, dict[SampleId, str]] = defaultdict(dict)
+    for row in reader.query(sql("app_digests", prefix=prefix), [list(tasks)]).to_pylist():
         found[row["run_id"]][row["model"], row["task_id"], row["sample"]] = row["app"]
     return found
 
@@ -44,9 +49,9 @@ def read_choices(path: Path, readers: Sequence[Reader], run_id: str | None = Non
     runs = []
     if tasks := {each.task_id for each in preferences if not (each.digest_a and each.digest_b)}:
         for reader in readers:
-            apps = apps_by_run(reader, tasks)
-            starts = reader.query("SELECT run_id, started_at FROM runs").to_pylist()
-            runs += [_Run(row["run_id"], row["started_at"], apps[row["run_id"]]) for row in starts]
+            rows = reader.query("SELECT run_id, coalesce(started_at, 'epoch') AS started_at FROM runs").to_pylist()
+            starts = {row["run_id"]: row["started_at"] for row in rows}
+            runs += [_Run(run, starts[run], apps) for run, apps in _apps_by_run(reader, tasks, "all_").items()]
     return [_choice(each, runs, each.run_id or run_id, saved_at) for each in preferences]
 
 

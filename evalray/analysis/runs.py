@@ -1,10 +1,17 @@
 """What a command needs to know of a run and its store, beside the rows."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from evalray.storage.reader import Reader
 from evalray.storage.schemas import TABLES
 from evalray.storage.store import PACKED, Store
+
+
+def run_settings(reader: Reader) -> dict[str, Any]:
+    [config] = reader.query("SELECT config FROM runs WHERE run_id = ?", [reader.run_id])["config"].to_pylist()
+    return dict(json.loads(config))
 
 
 def version_of(reader: Reader) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evalray.analysis import comparison
-from evalray.analysis.attribution import apps_by_run, read_choices
+from evalray.analysis.attribution import apps_of, read_choices
 from evalray.analysis.runs import version_of
 from evalray.cli.output import print_table, printable
 from evalray.core.cells import as_text
@@ -71,7 +71,7 @@ def command(
     for prefix, reader, scored in zip(("", "second_"), readers, scores, strict=False):
         parts[f"{prefix}looks_and_usability"] = list(comparison.looks_and_use(reader))
         if choices is not None:
-            apps = apps_by_run(reader, {each.a[1] for each in choices})[reader.run_id]
+            apps = apps_of(reader, {each.a[1] for each in choices})
             parts[f"{prefix}preferences"], counts = comparison.concord(scored, apps, choices)
             left_out.append(counts)
     if choices is not None and all(counts["unscored"] == len(choices) for counts in left_out):

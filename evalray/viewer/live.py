@@ -12,10 +12,11 @@ import string
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
+from evalray.analysis.runs import run_settings
 from evalray.browser.assets import Assets, AssetSettings, tables
 from evalray.browser.assets.asset import content_type_of
 from evalray.browser.network import ORIGIN, address_of, file_at
@@ -55,6 +56,7 @@ class _Site(NamedTuple):
     app: App
     built: bool
     hosts: frozenset[str]
+    assets: Assets  # with the run's own settings
 
 
 class LiveApps:
@@ -62,7 +64,7 @@ class LiveApps:
         self._key = secrets.token_bytes(32)
         self._known: dict[str, _Listing] = {}  # by secret
         self._site = lru_cache(_APPS_IN_MEMORY)(self._load)
-        self._assets = Assets(AssetSettings())
+        self._assets = cache(Assets)
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
@@ -115,7 +117,7 @@ class LiveApps:
     def _library(self, request: Request, site: _Site, host: str, own: str) -> Response:
         if host not in site.hosts:
             return Response.refusal(404, "The app has no network.")
-        look_up = self._assets.resolve(f"https://{host}{request.target}", _KINDS.get(request.purpose, "Fetch"))
+        look_up = site.assets.resolve(f"https://{host}{request.target}", _KINDS.get(request.purpose, "Fetch"))
         asset = asyncio.run_coroutine_threadsafe(look_up, self._loop).result()
         if asset.location:
             moved = quote(_redirected(asset.location.encode(), site, own), safe=string.punctuation)
@@ -132,7 +134,8 @@ class LiveApps:
         files = {path: stored(run.reader.file(digest), digest) for path, digest in digests.items()}
         pictured = [row["url"] for row in run.sample_rows("requests", key) if row["source"] == "stand_in"]
         hosts = tables.hosts().cdns.union(urlsplit(url).hostname or "" for url in pictured)
-        return _Site(App(files=files, entry=sample["entry"] or ""), built, hosts)
+        assets = self._assets(AssetSettings(**run_settings(run.reader).get("assets", {})))
+        return _Site(App(files=files, entry=sample["entry"] or ""), built, hosts, assets)
 
 
 def port_of(host: str) -> str:

@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import BinaryIO
 
-from evalray.analysis.attribution import Choice, apps_by_run, read_choices
+from evalray.analysis.attribution import Choice, apps_of, read_choices
 from evalray.core.outcomes import UsageError
 from evalray.viewer.live import LiveApps
 from evalray.viewer.run import Row, Run, SampleKey
@@ -112,7 +112,7 @@ def _pairs(choices: list[Choice]) -> set[_Pair]:
 
 def _draw(run: Run, task_id: str | None, cast: set[_Pair]) -> tuple[Row, Row] | None:
     tasks = [task_id] if task_id else [row["task_id"] for row in run.rows("contested_tasks", len(cast) + 1)]
-    apps = apps_by_run(run.reader, tasks)[run.reader.run_id]
+    apps = apps_of(run.reader, tasks)
     for task in tasks:
         shown = [each for each in run.rows("task_samples", task) if each["screenshot"] and SampleKey.of(each) in apps]
         samples = [each | {"app": apps[SampleKey.of(each)]} for each in shown]

@@ -9,6 +9,7 @@ from evalray.pipeline.memory import Memory
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 from support.commands import write_tasks
+from support.stores import commit, started
 from support.viewer import evaluate
 
 APP = """<!doctype html><html><title>Counter</title>
@@ -106,3 +107,17 @@ async def test_an_app_is_served_only_under_its_secret(live):
     port = live.address.split(":")[2].split("/")[0]
     response = await live.page.goto(f"http://guess.localhost:{port}/api/overview")
     assert (response.status, await response.text()) == (404, "There is no such app. Open it again from the viewer.")
+
+
+async def test_libraries_come_under_the_run_s_own_settings(browse, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    store, whose = started(tmp_path / "store", config='{"assets": {"offline": true}}'), {"model": "m", "task_id": "t"}
+    memory = Memory(store)
+    page = memory.keep_file(b"<h1>Hello</h1>")
+    await memory.save()
+    rows = {"samples": {"outcome": "scored"}, "files": {"path": "index.html", "digest": page}}
+    commit(store, "r", {table: [whose | {"sample": 0} | row] for table, row in rows.items()})
+    async with browse(store) as site:
+        address = await (await site.api("live", model="m", task="t")).json()
+        response = await site.page.goto(address.replace("//", "//unpkg.com.") + "dayjs@1.11.13")
+        assert (response.status, "offline" in await response.text()) == (502, True)

@@ -17,9 +17,10 @@ from evalray.analysis.export.dataset import WHOSE, Dataset, Row
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.inlining import inlined
 from evalray.analysis.export.names import safe_name, safe_names
-from evalray.analysis.export.texts import Prompts, Spool, by_sample, run_settings, stored_file
+from evalray.analysis.export.texts import Prompts, Spool, by_sample, stored_file
 from evalray.analysis.export.vendoring import Vendored, vendor
 from evalray.analysis.export.versions import Version, read_versions
+from evalray.analysis.runs import run_settings
 from evalray.browser.assets import Assets, AssetSettings
 from evalray.browser.network import ORIGIN
 from evalray.core.keys import digest

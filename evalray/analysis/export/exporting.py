@@ -7,9 +7,9 @@ from evalray.analysis.export.card import BESIDE, card
 from evalray.analysis.export.choices import Choices, files_at
 from evalray.analysis.export.conversations import conversations, has_conversations
 from evalray.analysis.export.dataset import Dataset, write_jsonl, write_parquet
-from evalray.analysis.export.texts import Spool, run_settings, spool_in
+from evalray.analysis.export.texts import Spool, spool_in
 from evalray.analysis.export.training import Training
-from evalray.analysis.runs import store_folders, version_of
+from evalray.analysis.runs import run_settings, store_folders, version_of
 from evalray.core.outcomes import UsageError
 from evalray.formats.destination import Destination
 from evalray.storage.reader import Reader

@@ -1,15 +1,15 @@
 """The words of an export. Answers wait in a file without a name, so that they can be read in any order."""
 
-import json
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from evalray.analysis.export.versions import Version
+from evalray.analysis.runs import run_settings
 from evalray.core.outcomes import Unscorable, UsageError
 from evalray.pipeline.plan import SampleId
 from evalray.stages.generate.extract import answer_text
@@ -25,11 +25,6 @@ def stored_file(reader: Reader, digest: str) -> bytes:
     if (data := reader.file(digest)) is None:
         raise UsageError(f"{reader.store.root}/apps lacks the file {digest}. The store was not copied whole.")
     return data
-
-
-def run_settings(reader: Reader) -> dict[str, Any]:
-    [config] = reader.query("SELECT config FROM runs WHERE run_id = ?", [reader.run_id])["config"].to_pylist()
-    return dict(json.loads(config))
 
 
 def by_sample(reader: Reader, query: str) -> Iterator[tuple[SampleId, object]]:

@@ -11,7 +11,7 @@ from evalray.pipeline.plan import SampleId
 from evalray.storage.reader import Reader
 
 # Nothing in these rubrics asks whether the app does what its prompt says.
-_WEAK = re.compile(r"probe(\+visual)?(?![\w+])")
+_WEAK = re.compile(r"(probe|look)(\+visual)?(?![\w+])")
 
 
 def sample_name(sample: SampleId) -> str:

@@ -1,5 +1,5 @@
--- A digest of the app of each sample that has a score, in every run, for the tasks $1. Votes store it, so it must not change.
+-- A digest of the app of each sample that has a score, for the tasks $1. Votes store it, so it must not change.
 SELECT run_id, model, task_id, sample, md5(coalesce(string_agg(digest || path, chr(10) ORDER BY path), '')) AS app
-FROM all_samples LEFT JOIN all_files USING (run_id, model, task_id, sample)
+FROM {prefix}samples LEFT JOIN {prefix}files USING (run_id, model, task_id, sample)
 WHERE score IS NOT NULL AND task_id IN (SELECT unnest($1::VARCHAR[]))
 GROUP BY ALL

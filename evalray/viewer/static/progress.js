@@ -13,8 +13,9 @@ let timer;
 let seen = {};
 
 function showRuns({ store, runs }) {
-  const mixed = new Set(runs.map((run) => run.version)).size > 1;
-  const label = (run) => joined(run.recipe, run.resumed_at.slice(0, 16), run.run_id, mixed && `evalray ${run.version}`);
+  const mixed = new Set(runs.flatMap((run) => run.version ?? [])).size > 1;
+  const label = (run) =>
+    joined(run.recipe, run.resumed_at?.slice(0, 16), run.run_id, mixed && run.version && `evalray ${run.version}`);
   const options = runs.map((run) => [run.run_id, label(run)]);
   const onchange = ({ target }) => go(address(location.pathname, { ...here(), run: target.value }));
   fill(

@@ -94,8 +94,9 @@ def test_reasoning_that_never_ends_is_no_answer(run, exported):
     assert "min score" not in Path("out/README.md").read_text()
 
 
-def test_a_score_without_checks_or_a_judge_must_be_accepted(run, exported):
-    run.add("weak", 99, rubric="probe+visual")
+@pytest.mark.parametrize("weak", ["probe+visual", "look"])
+def test_a_score_without_checks_or_a_judge_must_be_accepted(run, exported, weak):
+    run.add("weak", 99, rubric=weak)
     run.add("judged", 85, rubric="probe+criteria+visual")
     run.finish()
     assert [row["task_id"] for row in exported("sft")[0]] == ["judged"]
