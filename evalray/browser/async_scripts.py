@@ -18,7 +18,9 @@ async def with_async_order(visit: Visit) -> Visit:
     if not (early := _may_arrive_early(visit.app)) or not (errors := await _errors_at_load(visit)):
         return visit
     in_place = replace(visit, async_in_place=early)
-    return in_place if await _errors_at_load(in_place) < errors else visit
+    others = await _errors_at_load(in_place)
+    # With as many errors but other ones, the page has got further and met a fault of its own.
+    return in_place if len(others) <= len(errors) and others != errors else visit
 
 
 def _may_arrive_early(app: App) -> tuple[str, ...]:
@@ -37,7 +39,7 @@ def _may_arrive_early(app: App) -> tuple[str, ...]:
     return tuple(early)
 
 
-async def _errors_at_load(visit: Visit) -> int:
+async def _errors_at_load(visit: Visit) -> set[str]:
     async with Tab(replace(visit, journal=Journal(), executions=Executions())) as tab:
         await tab.load()
-        return len(tab.page.console.errors)
+        return set(tab.page.console.errors)

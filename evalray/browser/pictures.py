@@ -10,6 +10,7 @@ from PIL import Image
 
 _THUMBNAIL = (160, 90)
 _BLOCK = 8
+_FLAT_VARIANCE = 0.05
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2  # SSIM's stabilisers for 8-bit pixels
 
 
@@ -34,6 +35,11 @@ class Screenshot:
         counts, levels = np.array(self._grey().histogram()), np.arange(256)
         mean = np.average(levels, weights=counts)
         return float(np.average((levels - mean) ** 2, weights=counts))
+
+    @property
+    def flat(self) -> bool:
+        """Whether not even one small word is on the screen."""
+        return self.variance < _FLAT_VARIANCE
 
     def difference(self, other: "Screenshot") -> float:
         """1 - SSIM, in grey at 160x90, as the mean over 8x8 blocks: 0 for equal pictures."""

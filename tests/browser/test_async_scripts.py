@@ -41,6 +41,12 @@ async def test_a_script_that_cannot_have_arrived_is_still_missed(explore):
     assert [each.detail for each in trace.findings] == ["ReferenceError: greet is not defined"]
 
 
+async def test_the_page_s_own_error_is_named_rather_than_the_late_script(explore):
+    page = f"{LIBRARY}<script src=other.js></script><script>greet(); absent()</script>"
+    trace = (await explore(FILES | {"index.html": page}, FirstLook())).trace
+    assert [each.detail for each in trace.findings] == ["ReferenceError: absent is not defined"]
+
+
 async def test_scripts_run_in_the_page_s_order_and_keep_their_attributes(open_tab):
     files = {f"{name}.js": f"order.push('{name}');" + "0;" * size for name, size in (("a", 10**5), ("b", 0), ("c", 0))}
     page = "<script>order = []</script><script async src=a.js></script><script defer src=b.js></script>"

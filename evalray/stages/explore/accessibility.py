@@ -18,6 +18,9 @@ class Accessibility(Activity):
     def tools(self) -> tuple[tuple[str, str, str], ...]:
         return (_AXE,)
 
+    def reads(self, task: Task) -> object:
+        return None
+
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await tab.load()
         await tab.advance(_SETTLE_MS)

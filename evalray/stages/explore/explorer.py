@@ -20,7 +20,6 @@ from evalray.stages.explore.deadline import Deadline, OutOfTime
 from evalray.stages.explore.symptoms import symptoms, with_evidence
 from evalray.stages.instrument import measure_coverage
 
-VERSION = 2
 _ATTEMPTS = 3
 
 

@@ -12,6 +12,9 @@ from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
 class FirstLook(Activity):
     idle_ms: int = Field(1000, ge=0)
 
+    def reads(self, task: Task) -> object:
+        return None
+
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await tab.load()
         await tab.advance(AFTER_LOAD_MS + self.idle_ms)

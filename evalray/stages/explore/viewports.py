@@ -14,6 +14,9 @@ _SETTLE_MS = 500
 class Viewports(Activity):
     sizes: tuple[tuple[int, int], ...] = ((768, 1024), (375, 667))
 
+    def reads(self, task: Task) -> object:
+        return None
+
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await ensure_loaded(tab)
         findings = await _overflow(tab, tab.visit.journal.step - 1)

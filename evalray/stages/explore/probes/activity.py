@@ -19,8 +19,6 @@ from evalray.stages.explore.probes.hands import open_app
 from evalray.stages.explore.probes.walk import Findings, Walk
 from evalray.stages.explore.symptoms import mention
 
-_FLAT_VARIANCE = 0.05  # below this, not even one small word is on the screen
-
 
 class Probes(Activity):
     steps: int = Field(100, ge=1)
@@ -29,11 +27,15 @@ class Probes(Activity):
 
     def reads(self, task: Task) -> object:
         uses = [page.asks_for_use(task, styles_hover=each) for each in (False, True)]
-        return page.asks_for_sign_in(task), page.asks_for_keys(task), uses
+        return page.asks_for_sign_in(task), page.asks_for_keys(task), uses, self._keeps_snapshots(task)
+
+    def _keeps_snapshots(self, task: Task) -> bool:
+        """A judge of criteria reads them."""
+        return self.snapshots or bool(task.criteria)
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         code, first_step = Code(tab.visit.app), tab.visit.journal.step
-        seen = await Walk(tab, code, self.steps, snapshots=self.snapshots).run()
+        seen = await Walk(tab, code, self.steps, snapshots=self._keeps_snapshots(task)).run()
         await doubts.settle_controls(tab, seen, code, self.twin_loads)
         await doubts.settle_gestures(tab, seen)
         cases = controls.cases(seen)
@@ -85,7 +87,7 @@ async def _blank(tab: Tab, seen: Findings, step: int) -> Finding | None:
         return None  # an empty sheet to draw on
     journal = tab.visit.journal
     earlier = (Screenshot(journal.blobs[each.screenshot]) for each in journal.steps if each.screenshot)
-    if all(each.variance < _FLAT_VARIANCE for each in earlier) and (await tab.screenshot()).variance < _FLAT_VARIANCE:
+    if all(each.flat for each in earlier) and (await tab.screenshot()).flat:
         return Finding(kind="blank_page", step=step, detail="the screen is one flat colour")
     return None
 
