@@ -6,6 +6,8 @@ A screenshot or a DOM is named by its digest; its bytes are stored apart.
 from evalray.core.criteria import Ruling
 from evalray.core.record import Record
 
+_NOT_FROM_A_MISSING_SCRIPT = ("accessibility", "missing_asset", "broken_link", "overflow")
+
 
 class TraceStep(Record):
     step: int
@@ -105,10 +107,26 @@ class Trace(Record):
 
     @property
     def degraded(self) -> bool:
-        return any(
-            each.source == "altered" or (each.kind == "Script" and each.source == "unavailable")
+        return bool(self._unsupplied)
+
+    @property
+    def spoiled(self) -> str | None:
+        """Why the app cannot be judged: it went wrong without a script that we could not supply."""
+        if not self._unsupplied:
+            return None
+        first = min(self._unsupplied, key=lambda request: request.step)
+        faults = [finding.step for finding in self.findings if finding.kind not in _NOT_FROM_A_MISSING_SCRIPT]
+        if any(step >= first.step for step in faults) or not all(check.passed for check in self.checks):
+            return f"the app went wrong without {first.url}, which evalray could not supply: {first.detail}"
+        return None
+
+    @property
+    def _unsupplied(self) -> list[Request]:
+        return [
+            each
             for each in self.requests
-        )
+            if each.source == "altered" or (each.kind == "Script" and each.source == "unavailable")
+        ]
 
     @property
     def function_coverage(self) -> float | None:

@@ -27,19 +27,35 @@ class MirroredCache(Cache):
     def _name(self, section: str, key: str) -> str:
         return f"_assets/{section}/{self._folder(section, key).name}.tar.zst"
 
+    def _miss_name(self, folder: Path) -> str:
+        return f"_assets/{folder.parent.name}/{folder.name}.miss"
+
     def entry(self, section: str, key: str, fill: Callable[[Path], None]) -> Path:
         name = self._name(section, key)
-        try:
-            return super().entry(section, key, lambda draft: None if self._fetch(name, draft) else fill(draft))
-        finally:  # that the registry has no such package is an entry too
-            if name not in self._shared and (folder := self._folder(section, key)).is_dir():
-                self._publish(name, folder)
-                self._shared.add(name)
+        folder = super().entry(section, key, lambda draft: None if self._fetch(name, draft) else fill(draft))
+        if name not in self._shared:
+            self._publish(name, folder)
+            self._shared.add(name)
+        return folder
 
     def forget(self, section: str, key: str) -> None:
         super().forget(section, key)
-        self._shared.discard(name := self._name(section, key))
-        self._place.delete([name])
+        self._place.delete([self._miss_name(self._folder(section, key))])
+
+    def _stored_miss(self, folder: Path) -> bytes | None:
+        if self._place.stat(name := self._miss_name(folder)):
+            return bytes(self._place.read(name))
+        if miss := super()._stored_miss(folder):  # an offline driver speaks for its nodes
+            self._publish_miss(folder, miss)
+        return miss
+
+    def _store_miss(self, folder: Path, draft: Path, miss: bytes) -> None:
+        super()._store_miss(folder, draft, miss)
+        self._publish_miss(folder, miss)
+
+    def _publish_miss(self, folder: Path, miss: bytes) -> None:
+        with suppress(FileExistsError):
+            self._place.write(self._miss_name(folder), miss)
 
     def _fetch(self, name: str, draft: Path) -> bool:
         if not self._place.stat(name):

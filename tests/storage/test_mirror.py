@@ -56,3 +56,11 @@ def test_an_archive_cannot_write_outside_its_entry(tmp_path, name, kind):
     with pytest.raises(HarnessFault, match="damaged"):
         cache.entry("packages", "a", no_registry)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_miss_in_the_store_does_not_hide_what_the_registry_now_has(tmp_path):
+    store = Store.create(tmp_path / "store")
+    with pytest.raises(NotFound):
+        MirroredCache(store, tmp_path / "driver").entry("packages", "late", absent)
+    MirroredCache(store, tmp_path / "driver").entry("packages", "late", install)
+    assert (MirroredCache(store, tmp_path / "node").entry("packages", "late", no_registry) / "tool").exists()

@@ -36,6 +36,8 @@ class Registry:
     def __init__(self) -> None:
         self.requests: list[str] = []
         self.statuses: dict[str, int] = {}  # by path, or "*" for all: answer with this error instead
+        self.private: dict[str, int] = {}  # by name, or "*" for all: the status for a request with no login
+        self.with_login: list[str] = []
         self._packages: dict[str, dict] = {}
         self._tarballs: dict[str, bytes] = {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
@@ -81,8 +83,12 @@ class Registry:
         scripts = dict.fromkeys(hooks, f"touch '{witness}'")
         self.publish(name, "1.0.0", {"index.js": "window.loaded = true;"}, scripts=scripts)
 
-    def _respond(self, path: str) -> tuple[int, bytes]:
+    def _respond(self, path: str, login: bool) -> tuple[int, bytes]:
         self.requests.append(path)
+        if login:
+            self.with_login.append(path)
+        elif status := self.private.get(path.partition("/-/")[0]) or self.private.get("*"):
+            return status, b"{}"
         if status := self.statuses.get(path) or self.statuses.get("*"):
             return status, b"{}"
         if path in self._packages:
@@ -94,7 +100,7 @@ class Registry:
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
-                status, body = respond(unquote(self.path).removeprefix("/"))
+                status, body = respond(unquote(self.path).removeprefix("/"), "Authorization" in self.headers)
                 self.send_response(status)
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()

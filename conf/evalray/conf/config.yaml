@@ -24,3 +24,4 @@ seed: 0
 assets:
   fetch_from_cdn: false
   offline: false
+  private_packages: []

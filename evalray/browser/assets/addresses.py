@@ -1,7 +1,7 @@
 """Reads what a CDN address asks for. Nothing here touches the disk or the registry."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -10,7 +10,19 @@ from evalray.browser.assets.asset import BINARY, JAVASCRIPT, NotFound, Unavailab
 from evalray.browser.assets.specs import Spec, split_spec, version_order
 
 _CDNJS = "cdnjs.cloudflare.com/ajax/libs/"
-_MODULE_HOST_SERVICE = re.compile(r"(gh|jsr|pr|pin|node|-)/|(run|tsx|build)?$|.*/(es20\d\d|esnext)/.*\.mjs$")
+_MODULE_HOST_SERVICE = re.compile(
+    r"\*?(gh|github\.com|jsr|jsr\.io|@jsr|pr|pkg\.pr\.new|pin|node|embed|-)/|\+|(run|tsx|build)?$"
+    r"|.*/(es20\d\d|esnext)/.*\.mjs$|@?[^@]+@\d{4}-\d\d?-\d\d?(/|$)"
+)
+# For these packages' bare names, esm.sh gives a style sheet.
+_STYLE_SHEETS = {
+    "@unocss/reset": "tailwind.css",
+    "inter-ui": "inter.css",
+    "modern-normalize": "modern-normalize.css",
+    "normalize.css": "normalize.css",
+    "reset-css": "reset.css",
+}
+_JSX_RUNTIME = re.compile(r"/jsx(-dev)?-runtime$")
 _ROLES: dict[str, Literal["import", "code"]] = {"import": "import", "code": "code"}
 _MAX_URL_LENGTH = 4096
 _MAX_COMBINED = 20
@@ -40,9 +52,10 @@ class Address:
 class NpmFile:
     """A file on a host that serves all of npm. An empty path asks for the package's default file."""
 
-    host: Literal["jsdelivr", "unpkg"]
+    host: Literal["jsdelivr", "unpkg", "esm.sh"]
     spec: Spec
     path: str
+    query: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -97,6 +110,8 @@ def locate(address: Address) -> Target:
             return _on_cdnjs(place)
         case "esm.sh" | "esm.run" | "cdn.skypack.dev":
             return _on_module_host(path, address.query)
+        case "raw.esm.sh":
+            return _on_module_host(path, {"raw": ""})
         case "cdn.tailwindcss.com":
             return _on_play_cdn(path, address.query)
     raise Unavailable(f"no package stands for this address on {address.host}")
@@ -136,7 +151,9 @@ def _on_unpkg(path: str, query: dict[str, str]) -> Target:
     if "meta" in query or not path or path.startswith("browse/"):
         raise Unavailable("unpkg's own pages and listings are in no package")
     spec, file = split_spec(path)
-    return Module(spec, file) if "module" in query else NpmFile("unpkg", spec, file)
+    spec = Spec(spec.name.lower(), spec.wanted)
+    is_module = "module" in query and content_type_of(file) in (JAVASCRIPT, BINARY)
+    return Module(spec, file) if is_module else NpmFile("unpkg", spec, file, query)
 
 
 def _on_cdnjs(place: str) -> Copy:
@@ -173,14 +190,25 @@ def _on_module_host(path: str, query: dict[str, str]) -> Target:
     # An import map's prefix must end in a slash, so esm.sh also takes `name@1&option/path`.
     if inline := re.fullmatch(r"([^&]*)&([^/]*)(.*)", path):
         path, query = inline[1] + inline[3], query | dict(parse_qsl(inline[2], keep_blank_values=True))
+    # A JSX compiler appends its runtime's path to the address that it is given, query and all.
+    if query and (runtime := _JSX_RUNTIME.search("=".join(last := [*query.items()][-1]).removesuffix("="))):
+        query = dict([*query.items()][:-1]) | {last[0].removesuffix(runtime[0]): last[1].removesuffix(runtime[0])}
+        path += runtime[0]
     role = _ROLES.get(query.get("evalray", ""))
     if role is None and _MODULE_HOST_SERVICE.match(path):
         raise Unavailable("this is the host's own build or service, not a package's entry point")
-    if unsupported := {"alias", "css", "worker"} & query.keys():
+    if unsupported := {"alias", "css", "meta", "worker"} & query.keys():
         raise Unavailable(f"esm.sh's option {min(unsupported)} is not reproduced")
     spec, file = split_spec(path.removeprefix("*"))
+    if query.get("path"):
+        file = split_spec(f"{spec.name}/{query['path'].lstrip('/')}")[1]
+    file = file or _STYLE_SHEETS.get(spec.name, "")
+    if role is None and (spec.name, file) == ("react", "jsx-dev-runtime"):
+        raise Unavailable("esm.sh builds this for development, which is not reproduced")
     if role is None and ("raw" in query or content_type_of(file) not in (JAVASCRIPT, BINARY)):
-        return NpmFile("unpkg", spec, file)
+        if "module" in query:
+            raise Unavailable("esm.sh's option module is not reproduced")
+        return NpmFile("esm.sh", spec, file)
     deps = tuple(split_spec(dep)[0] for dep in _listed(query.get("deps", "")))
     external = ("*",) if path.startswith("*") else _listed(query.get("external", ""))
     return Module(spec, file.rstrip("/"), deps, external, role)

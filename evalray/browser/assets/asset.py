@@ -77,7 +77,7 @@ class Asset:
 
 
 class Missing(Exception):
-    """There is no file to give, and asking again would not change that."""
+    """There is no file to give, and asking again at once would not change that."""
 
 
 class NotFound(Missing):

@@ -38,7 +38,8 @@ class Bundler:
             result = self._execute(job, options, list(inputs()))
             (folder / "result.json").write_text(json.dumps(result))
 
-        key = f"{options['name']} {job} {content_key(options, ESBUILD, _scripts_key())}"
+        package = self._packages.key(Spec(options["name"], options["version"]))
+        key = f"{package} {job} {content_key(options, _code_key())}"
         return json.loads((self._cache.entry("builds", key, fill) / "result.json").read_bytes())
 
     def _execute(self, job: str, options: dict[str, Any], inputs: list[Package]) -> Any:
@@ -82,5 +83,6 @@ class Bundler:
 
 
 @cache
-def _scripts_key() -> str:
-    return content_key([script.read_bytes() for script in sorted(_SCRIPTS.glob("*js"))])
+def _code_key() -> str:
+    """Of all our code that decides a job's result. This file holds esbuild's version."""
+    return content_key([file.read_bytes() for file in (Path(__file__), *sorted(_SCRIPTS.glob("*js")))])

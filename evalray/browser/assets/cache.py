@@ -1,16 +1,20 @@
 """The folder that all processes share. An entry is made once, appears whole and never changes."""
 
+import json
 import os
 import re
 import shutil
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from evalray.browser.assets.asset import Missing, NotFound, Unavailable
 from evalray.core.keys import digest
 from evalray.core.outcomes import HarnessFault
 
-_MARKERS = {NotFound: "not-found.txt", Unavailable: "unavailable.txt"}
+MISS_SECONDS = 3600
+_KINDS = {kind.__name__: kind for kind in (NotFound, Unavailable)}
 
 
 def default_root() -> Path:
@@ -22,27 +26,48 @@ class Cache:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._misses: dict[Path, tuple[float, bytes]] = {}  # those seen by this process, and until when they hold
 
     def entry(self, section: str, key: str, fill: Callable[[Path], None]) -> Path:
         """The folder that `fill` made for this key.
 
-        If `fill` raises `Missing`, that is the entry, and it is raised again on every later call.
+        If `fill` raises `Missing`, this process believes it for `MISS_SECONDS`. Any other calls `fill` again, and
+        falls back on the stored miss only where it cannot ask, as in an offline run.
         """
         folder = self._folder(section, key)
         if not folder.is_dir():
+            self._raise_recent_miss(folder)
             try:
                 self._make(folder, fill)
-            except OSError as error:
+            except (HarnessFault, OSError) as fault:
+                if miss := self._stored_miss(folder):
+                    self._misses[folder] = time.monotonic() + MISS_SECONDS, miss
+                    raise _decoded(miss) from fault
+                if isinstance(fault, HarnessFault):
+                    raise
                 raise HarnessFault(
-                    f"cannot write the asset cache {self.root}: {error}. Make room or set XDG_CACHE_HOME."
-                ) from error
-        for kind, name in _MARKERS.items():
-            if (folder / name).exists():
-                raise kind((folder / name).read_text("utf-8"))
+                    f"cannot write the asset cache {self.root}: {fault}. Make room or set XDG_CACHE_HOME."
+                ) from fault
         return folder
 
     def forget(self, section: str, key: str) -> None:
-        shutil.rmtree(self._folder(section, key), ignore_errors=True)
+        """Drop a miss."""
+        folder = self._folder(section, key)
+        self._misses.pop(folder, None)
+        with suppress(OSError):
+            _miss_file(folder).unlink()
+
+    def _raise_recent_miss(self, folder: Path) -> None:
+        until, miss = self._misses.get(folder, (0, b""))
+        if time.monotonic() < until:
+            raise _decoded(miss)
+
+    def _stored_miss(self, folder: Path) -> bytes | None:
+        return file.read_bytes() if (file := _miss_file(folder)).is_file() else None
+
+    def _store_miss(self, folder: Path, draft: Path, miss: bytes) -> None:
+        (draft / "miss").write_bytes(miss)
+        (draft / "miss").replace(_miss_file(folder))
 
     def _folder(self, section: str, key: str) -> Path:
         # The digest keeps keys apart; the rest is for whoever looks into the folder.
@@ -58,13 +83,27 @@ class Cache:
         with FileLock(f"{draft}.lock"):
             if folder.is_dir():
                 return
+            self._raise_recent_miss(folder)
             _empty(draft)  # a killed process may have left one
             try:
                 fill(draft)
             except Missing as missing:
+                miss = json.dumps([type(missing).__name__, str(missing)]).encode()
+                self._misses[folder] = time.monotonic() + MISS_SECONDS, miss
                 _empty(draft)
-                (draft / _MARKERS[type(missing)]).write_text(str(missing), "utf-8")
+                self._store_miss(folder, draft, miss)
+                draft.rmdir()
+                raise
             draft.rename(folder)
+
+
+def _miss_file(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.miss")
+
+
+def _decoded(miss: bytes) -> Missing:
+    kind, reason = json.loads(miss)
+    return _KINDS[kind](reason)
 
 
 def _empty(folder: Path) -> None:

@@ -6,8 +6,9 @@ This reads text, not syntax, so it also finds addresses in comments. One too man
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
@@ -15,6 +16,7 @@ from evalray.browser.assets import tables
 from evalray.browser.assets.asset import CSS, JAVASCRIPT, Asset, content_type_of
 from evalray.core.samples import App
 
+MAX_LINKS = 2000  # any others are answered when the page asks for them
 _TEXT_FILE = re.compile(r".*\.(html?|svg|css|json|[cm]?[jt]sx?|vue|svelte|astro)", re.IGNORECASE)
 _URL = re.compile(r"""(?:https?:|(?<=["'`(=]))//([\w.-]+)[^\s"'`<>()\\]*""")
 _TAG = re.compile(r"<(script|link)\b([^<>]*)>", re.IGNORECASE)
@@ -51,8 +53,8 @@ class Survey:
         return found
 
     def imports(self, code: str, base: str) -> Iterator[Link]:
-        for specifier in _IMPORT.findall(code):
-            for target in self._mapped(specifier):
+        for match in _IMPORT.finditer(code):
+            for target in self._mapped(match[1]):
                 if url := _remote(target, base):
                     yield Link(url, "Script", module=True)
 
@@ -71,13 +73,21 @@ class Survey:
 
 def survey(app: App) -> Survey:
     texts = [body.decode(errors="replace") for path, body in app.source.items() if _TEXT_FILE.fullmatch(path)]
-    found = Survey(import_map=[entry for text in texts for entry in _import_map(text)])
-    for text in texts:
-        found.links += [*found.imports(text, ""), *_tag_links(text)]
+    found = Survey(import_map=list(islice((entry for text in texts for entry in _import_map(text)), MAX_LINKS)))
+    found.links = _first(link for text in texts for link in chain(found.imports(text, ""), _tag_links(text)))
     named = {link.url for link in found.links}
     mentioned = (link for text in texts for link in _cdn_strings(text))
-    found.links += [link for link in mentioned if not named & {link.url, html.unescape(link.url)}]
+    found.links += _first(link for link in mentioned if not named & {link.url, html.unescape(link.url)})
     return found
+
+
+def _first(links: Iterable[Link]) -> list[Link]:
+    kept: dict[Link, None] = {}
+    for link in links:
+        kept[link] = None
+        if len(kept) == MAX_LINKS:
+            break
+    return list(kept)
 
 
 def _import_map(text: str) -> Iterator[tuple[str, str]]:
@@ -92,7 +102,7 @@ def _import_map(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _tag_links(text: str) -> Iterator[Link]:
-    for tag, inside in _TAG.findall(text):
+    for tag, inside in (match.groups() for match in _TAG.finditer(text)):
         attributes = {name.lower(): html.unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(inside)}
         if tag.lower() == "script" and (url := _remote(attributes.get("src", ""), "")):
             yield Link(url, "Script", module=attributes.get("type") == "module")

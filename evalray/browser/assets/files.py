@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from evalray.browser.assets import tables
 from evalray.browser.assets.addresses import Combined, Copy, NpmFile
 from evalray.browser.assets.asset import CSS, Asset, Missing, NotFound, Unavailable, content_type_of
+from evalray.browser.assets.entries import exported_file
 from evalray.browser.assets.packages import Package, Packages
 from evalray.browser.assets.specs import Spec, version_order
 
@@ -20,9 +21,11 @@ def npm_file(packages: Packages, wanted: NpmFile) -> Asset:
     if wanted.path.endswith("/") and any(path.startswith(wanted.path) for path in package.paths):
         raise Unavailable(f"{package}/{wanted.path} is a folder")
     if wanted.host == "unpkg":
-        return _as_unpkg(package, wanted.path)
+        return _as_unpkg(package, wanted)
+    if wanted.host == "esm.sh":
+        return _as_esm_sh(package, wanted.path)
     if not wanted.path:
-        return _served(package, _default_file(package, ("jsdelivr", "browser", "main", "style")))
+        return _default_on_jsdelivr(package)
     if asset := _file_or_its_source(package, wanted.path):
         return asset
     if wanted.spec.exact:
@@ -60,20 +63,55 @@ def _file_or_its_source(package: Package, path: str) -> Asset | None:
     """jsDelivr and cdnjs minify what a package has only in full. The full file behaves the same."""
     if path in package.paths:
         return _served(package, path)
-    source = re.sub(r"\.min(\.(?:m?js|css))$", r"\1", path)
+    source = re.sub(r"\.min(\.(?:[cm]?js|css|svg))$", r"\1", path)
     if source not in package.paths:
         return None
     return replace(_served(package, source), detail=f"{package}/{source}, not minified", built=True)
 
 
-def _as_unpkg(package: Package, path: str) -> Asset:
+def _as_unpkg(package: Package, wanted: NpmFile) -> Asset:
+    path = wanted.path
+    file = exported_file(package.manifest, path, wanted.query)
+    if file is None or file == path:
+        in_any_case = (each for each in sorted(package.paths) if each.lower() == path.lower())
+        if found := path if path in package.paths else next(in_any_case, None):
+            return _served(package, found)
+        file = _with_ending(package, path)
+    elif file not in package.paths:
+        file = _with_ending(package, file) or file
+    if file is None:
+        raise NotFound(f"{package} has no {path or 'default file'}")
+    return _redirect("unpkg.com", package, file, urlencode(wanted.query))
+
+
+def _with_ending(package: Package, path: str) -> str | None:
+    guesses = (f"{path}.js", f"{path}/index.js".lstrip("/"))
+    return next((guess for guess in guesses if guess in package.paths), None)
+
+
+def _as_esm_sh(package: Package, path: str) -> Asset:
+    """A file that is no module, such as a style sheet."""
     if path in package.paths:
         return _served(package, path)
-    file = _as_node_would(package, path) if path else _default_file(package, ("unpkg", "browser", "main"))
-    if file is None:
-        raise NotFound(f"{package} has no {path}")
-    # A redirect, as on unpkg, since the file's relative imports and url()s start from its real address.
-    return Asset.redirect(f"https://unpkg.com/{package}/{quote(file)}", "package", f"{package}/{file}")
+    file = exported_file(package.manifest, path, {"conditions": "browser,module,import,style,default"})
+    if file and file in package.paths:
+        return _redirect("esm.sh", package, file, "raw")
+    if not path or "*" in str(package.manifest.get("exports")):
+        raise Unavailable(f"{package} has no {path}, but esm.sh may find it by the package's exports")
+    raise NotFound(f"{package} has no {path}")
+
+
+def _redirect(host: str, package: Package, file: str, query: str) -> Asset:
+    """As the host does, since the file's relative imports and url()s start from its real address."""
+    location = f"https://{host}/{package}/{quote(file)}?{query}".removesuffix("?")
+    return Asset.redirect(location, "package", f"{package}/{file}")
+
+
+def _default_on_jsdelivr(package: Package) -> Asset:
+    """Always minified: the package's own .min file if it has one."""
+    file = _default_file(package, ("jsdelivr", "browser", "main", "style"))
+    minified = re.sub(r"(?<!\.min)(\.(?:[cm]?js|css))$", r".min\1", file)
+    return _file_or_its_source(package, minified) or _served(package, file)
 
 
 def _default_file(package: Package, fields: Iterable[str]) -> str:

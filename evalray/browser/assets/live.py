@@ -50,7 +50,7 @@ def fetch(cache: Cache, url: str, *, offline: bool) -> Asset:
         (folder / "response.json").write_text(json.dumps(record, indent=2))
         (folder / "body").write_bytes(body)
 
-    entry = cache.entry("cdn", public, fill)
+    entry = cache.entry("cdn", f"GET {public}", fill)
     record = json.loads((entry / "response.json").read_bytes())
     if location := record["location"]:
         return Asset.redirect(location, "cdn", f"{public} redirects to {location}")

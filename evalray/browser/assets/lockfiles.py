@@ -13,6 +13,7 @@ from evalray.core.record import Record
 
 MAX_LOCKED = 10_000
 _FOLDER = "node_modules/"
+_KINDS = ("dependencies", "devDependencies", "optionalDependencies")
 _YARN_ENTRY = re.compile(r"^([^\s#].*):\n((?: .*\n?)*)", re.M)
 _YARN_VERSION = re.compile(r'^  version:? "?([^\s"]+)', re.M)
 _YARN_NEEDS = re.compile(r"^  (?:optionalD|d)ependencies:\n((?:    .*\n?)*)", re.M)
@@ -24,16 +25,17 @@ _LookUp = Callable[[str, str], tuple[str, Mapping[str, str]] | None]
 
 
 class Pins(Record):
-    """What decides a project's versions, apart from its ranges."""
+    """What decides a project's packages, apart from the ranges of those that it must have."""
 
     versions: dict[str, str] = {}  # by path from the project's root: "1.2.3", or "npm:name@1.2.3" for an alias
     overrides: dict[str, Any] = {}  # as in package.json
+    optional: dict[str, str] = {}  # its optionalDependencies
 
 
 def read_pins(files: Mapping[str, bytes]) -> Pins:
     """A lock file that cannot be read is ignored, as npm does. Raises `Missing` for a bad override."""
     manifest = json.loads(files.get("package.json", b"{}"))
-    wanted = {name: spec for kind in ("dependencies", "devDependencies") for name, spec in _section(manifest, kind)}
+    wanted = {name: spec for kind in _KINDS for name, spec in _section(manifest, kind)}
     versions: dict[str, str] = {}
     for name in (name for name in READERS if name in files):
         with suppress(ValueError, TypeError, AttributeError, LookupError, RecursionError):
@@ -44,7 +46,8 @@ def read_pins(files: Mapping[str, bytes]) -> Pins:
         raise Unavailable(f"the lock file has more than {MAX_LOCKED:,} packages")
     overrides = dict(_section(manifest, "overrides"))
     _check_overrides(overrides)
-    return Pins(versions=dict(sorted(versions.items())), overrides=overrides)
+    optional = {name: spec for name, spec in _section(manifest, "optionalDependencies") if _in_registry(name, spec)}
+    return Pins(versions=dict(sorted(versions.items())), overrides=overrides, optional=optional)
 
 
 def _section(record: Mapping[str, Any], name: str) -> Iterator[tuple[str, Any]]:
@@ -59,13 +62,16 @@ def _check_overrides(overrides: Mapping[str, Any]) -> None:
             registry_spec("overrides", str(value))
 
 
+def _in_registry(name: str, wanted: object) -> Spec | None:
+    with suppress(Missing):
+        return registry_spec(name, wanted) if isinstance(wanted, str) else None
+    return None
+
+
 def _is_release(path: str, version: object) -> bool:
     """Whether this is one version of a registry package, in a place below node_modules."""
-    try:
-        names = [Spec(name).name for name in path.removeprefix(_FOLDER).split(f"/{_FOLDER}")]
-        return path.startswith(_FOLDER) and isinstance(version, str) and registry_spec(names[-1], version).exact
-    except Missing:
-        return False
+    specs = [_in_registry(name, version) for name in path.removeprefix(_FOLDER).split(f"/{_FOLDER}")]
+    return path.startswith(_FOLDER) and all(spec and spec.exact for spec in specs)
 
 
 def _below(parent: str, name: str) -> str:
@@ -126,8 +132,7 @@ def _pnpm(text: str, wanted: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     records = {key.removeprefix("/"): record for key, record in (lock.get("snapshots") or lock["packages"]).items()}
 
     def needs(record: Mapping[str, Any]) -> dict[str, str]:
-        kinds = ("dependencies", "devDependencies", "optionalDependencies")
-        listed = (item for kind in kinds for item in _section(record, kind))
+        listed = (item for kind in _KINDS for item in _section(record, kind))
         return {name: spec["version"] if isinstance(spec, dict) else spec for name, spec in listed}
 
     def look_up(name: str, spec: str) -> tuple[str, Mapping[str, str]]:

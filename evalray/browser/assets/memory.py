@@ -1,5 +1,6 @@
 """The answers that one process has at hand."""
 
+import time
 from collections import OrderedDict
 
 from evalray.browser.assets.asset import Asset
@@ -10,13 +11,18 @@ _OVERHEAD_BYTES = 512
 
 
 class Memory:
-    """Bounded in bytes. What was used least recently goes first."""
+    """Bounded in bytes. What was used least recently goes first, and all goes after `seconds`, as misses must."""
 
-    def __init__(self, capacity: int) -> None:
-        self._room = capacity
+    def __init__(self, capacity: int, seconds: float) -> None:
+        self._capacity = self._room = capacity
+        self._seconds = seconds
+        self._ends = time.monotonic() + seconds
         self._assets: OrderedDict[Request, Asset] = OrderedDict()
 
     def get(self, request: Request) -> Asset | None:
+        if (now := time.monotonic()) >= self._ends:
+            self._assets.clear()
+            self._room, self._ends = self._capacity, now + self._seconds
         if request in self._assets:
             self._assets.move_to_end(request)
         return self._assets.get(request)

@@ -56,7 +56,8 @@ def _module(packages: Packages, bundler: Bundler, wanted: Module) -> Asset:
 def _link(importer: Package, specifier: str, options: Module) -> str:
     try:
         named, path = split_spec(specifier)
-        if named.name in options.external or ("*" in options.external and named.name != importer.name):
+        covers_it = {"*", named.name.partition("/")[0]} & set(options.external)  # all packages, or its scope
+        if named.name in options.external or (covers_it and named.name != importer.name):
             return specifier
         spec = _dependency(importer, named.name, options.deps)
     except Missing as missing:

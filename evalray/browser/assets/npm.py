@@ -1,4 +1,4 @@
-"""Asks the user's npm client, which knows their registry, proxy and credentials."""
+"""Asks the user's npm client, which knows their registry and proxy. Their login is used only where they allow it."""
 
 import json
 import re
@@ -7,12 +7,13 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from evalray.browser.assets.access import PUBLIC, Access, anonymous_environment
 from evalray.browser.assets.asset import NotFound, Unavailable
 from evalray.browser.assets.specs import Spec, version_order
 from evalray.core.outcomes import HarnessFault
@@ -33,8 +34,10 @@ _OPTIONS = (
     "--fetch-retry-maxtimeout=200",
 )
 # These concern one package. Any other failure concerns the client or the connection.
-_REFUSAL = re.compile(r"E\d{3}|ETARGET|ENOVERSIONS|EINTEGRITY|EINVALID\w+|ERESOLVE|EALLOW\w+")
+_REFUSAL = re.compile(r"E\d{3}|ETARGET|ENOVERSIONS|EINTEGRITY|EINVALID\w+|ERESOLVE|EOVERRIDE|EBADPLATFORM|EALLOW\w+")
 _FINAL_REFUSAL = re.compile(r"E40[134]|E451|ETARGET|ENOVERSIONS")
+_DENIED = ("E401", "E403")
+_NAME_IT = "If a package needs your npm login, name it in assets.private_packages"
 # An npm that lacks the `allow` settings ignores them, so `trees.py` also reads what was resolved.
 _INSTALL_OPTIONS = (
     # Any URL is asked of the registry instead. --allow-remote=none would also refuse Tailwind 4's own tarballs.
@@ -60,16 +63,19 @@ class _Refusal(Exception):
 class Npm:
     """Blocking, and safe to share between threads."""
 
-    def __init__(self, *, offline: bool) -> None:
+    def __init__(self, access: Access = PUBLIC, *, offline: bool) -> None:
+        self._access = access
         self._offline = offline
         self._slots = threading.Semaphore(_AT_ONCE)
+        self._finding_npmrc = threading.Lock()
+        self._npmrc_files: list[Path] = []
         self._outage = ""
         self._outage_ends = 0.0
 
     def versions(self, spec: Spec) -> list[str]:
         """Every version that a range or tag allows, newest first."""
         try:
-            found = _as_list(self._view(str(spec), "version"))
+            found = _as_list(self._view(spec.name, str(spec), "version"))
             if not found:  # how npm 8 and older say it
                 raise _Refusal("E404", "no version matches")
         except _Refusal as refusal:
@@ -81,7 +87,7 @@ class Npm:
         """The published archive, its checksum verified by npm."""
         with _neutral_folder() as folder:
             try:
-                self._run(folder, "pack", str(spec))
+                self._run(folder, spec.name, "pack", str(spec))
             except _Refusal as refusal:
                 self._explain(spec, refusal)
             archive = next(folder.glob("*.tgz"), None)
@@ -89,9 +95,9 @@ class Npm:
                 raise HarnessFault(f"`npm pack {spec}` wrote no archive. Check `npm config list`.")
             yield archive
 
-    def lock(self, folder: Path, wanted: Mapping[str, str], downloads: Path) -> bool:
+    def lock(self, folder: Path, wanted: Mapping[str, str], downloads: Path, *, login: bool) -> bool:
         """Resolve the package.json in `folder` into a package-lock.json. Returns whether peers conflict."""
-        resolve = partial(self._install, folder, _listed(wanted), downloads, "install", "--package-lock-only")
+        resolve = partial(self._install, folder, _listed(wanted), downloads, login, "install", "--package-lock-only")
         try:
             try:
                 resolve("--no-legacy-peer-deps")
@@ -104,67 +110,105 @@ class Npm:
             self._explain_lock(wanted, refusal)
         return False
 
-    def install(self, folder: Path, wanted: Mapping[str, str], downloads: Path, *, peers_conflict: bool) -> None:
-        """Unpack what the package-lock.json in `folder` names."""
+    def install(
+        self, folder: Path, wanted: Mapping[str, str], downloads: Path, private: Set[Spec], *, peers_conflict: bool
+    ) -> None:
+        """Unpack the package-lock.json in `folder`.
+
+        npm cannot keep a login for some packages alone. So the `private` ones are downloaded first, and the
+        install finds them in `downloads` by their checksums.
+        """
+        subject, login = _listed(wanted), self._access.everything
         try:
-            self._install(folder, _listed(wanted), downloads, "ci", f"--legacy-peer-deps={str(peers_conflict).lower()}")
+            if private:
+                adding = ["cache", "add", *_OPTIONS, f"--cache={downloads}", "--", *sorted(map(str, private))]
+                self._call(folder, subject, adding, _INSTALL_SECONDS, login=True)
+            self._install(folder, subject, downloads, login, "ci", f"--legacy-peer-deps={str(peers_conflict).lower()}")
         except _Refusal as refusal:
-            raise HarnessFault(f"the package registry failed on {_listed(wanted)} ({refusal}).") from None
+            self._require_public_registry(refusal)
+            raise HarnessFault(f"the package registry failed on {subject} ({refusal}). {_NAME_IT}.") from None
 
     def _explain_lock(self, wanted: Mapping[str, str], refusal: _Refusal) -> NoReturn:
         """Only what the project itself names can be its fault."""
+        if refusal.code.startswith("EINVALID") or refusal.code == "EOVERRIDE":
+            raise NotFound(f"npm error {refusal}")
+        if refusal.code.startswith("EALLOW") or (refusal.code == "E404" and _BY_URL.search(str(refusal))):
+            raise Unavailable("a dependency needs a package from outside the registry")
+        if refusal.code == "EBADPLATFORM":
+            raise Unavailable(f"a dependency is for another system ({refusal})")
+        if refusal.code in ("E404", *_DENIED):
+            self._require_public_registry(refusal)
+        if refusal.code in _DENIED:
+            raise Unavailable(f"the registry withholds part of {_listed(wanted)} ({refusal.code}). {_NAME_IT}")
         named = _NO_VERSION.search(str(refusal)) or _NO_PACKAGE.search(str(refusal))
         aliased = {spec[4:].rpartition("@")[0]: spec for spec in wanted.values() if spec.startswith("npm:")}
         if named and (spec := wanted.get(named[1]) or aliased.get(named[1])):
             if refusal.code == "ETARGET":
                 raise NotFound(f"npm error ETARGET: no version of {named[1]} matches {spec}")
             if refusal.code == "E404":
-                self._require_public_registry()
                 raise NotFound(f"npm error E404: the registry has no package {named[1]}")
-        if refusal.code.startswith("EINVALID"):
-            raise NotFound(f"npm error {refusal}")
-        if refusal.code.startswith("EALLOW") or (refusal.code == "E404" and _BY_URL.search(str(refusal))):
-            raise Unavailable("a dependency needs a package from outside the registry")
-        raise HarnessFault(f"the package registry failed on {_listed(wanted)} ({refusal}). Try again later.")
+        remedy = _NAME_IT if refusal.code == "E404" else "Try again later"
+        raise HarnessFault(f"the package registry failed on {_listed(wanted)} ({refusal}). {remedy}.")
 
     def _explain(self, spec: Spec, refusal: _Refusal) -> NoReturn:
         """Decide whose fault a refusal is. Only the registry's plain "no such thing" blames the app."""
         if refusal.code.startswith("EINVALID"):
             raise NotFound(f"{spec} is not a package name with a version, range or tag")
         if not _FINAL_REFUSAL.fullmatch(refusal.code):
-            self._require_public_registry()
+            self._require_public_registry(refusal)
             raise HarnessFault(f"the package registry failed on {spec} ({refusal}). Try again later.")
         try:
-            record = self._view(spec.name, "name", "versions", "time")
+            record = self._view(spec.name, spec.name, "name", "versions", "time")
         except _Refusal as second:
-            self._require_public_registry()
+            self._require_public_registry(second)
             if second.code == "E404" and "unpublished" not in str(second).lower():
                 raise NotFound(f"the registry has no package {spec.name}") from None
             if _FINAL_REFUSAL.fullmatch(second.code):
-                raise Unavailable(f"the registry withholds {spec.name} ({second.code})") from None
+                raise Unavailable(f"the registry withholds {spec.name} ({second.code}). {_NAME_IT}") from None
             raise HarnessFault(f"the package registry failed on {spec} ({second}).") from None
+        if refusal.code in _DENIED:
+            self._require_public_registry(refusal)
         if not isinstance(record, dict) or _may_have_existed(spec, record):
             raise Unavailable(f"the registry does not serve {spec} ({refusal.code}), which may exist elsewhere")
         raise NotFound(f"the registry has no version {spec.wanted} of {spec.name}")
 
-    def _require_public_registry(self) -> None:
+    def _require_public_registry(self, cause: _Refusal) -> None:
+        """Some mirrors list their packages to anyone, and ask for a login only with the archive."""
         try:
-            self._view(CANARY, "name")
+            with _neutral_folder() as folder:
+                self._run(folder, CANARY, "pack" if cause.code in _DENIED else "view", CANARY)
         except _Refusal as refusal:
-            self._fail(f"the package registry does not serve public packages such as {CANARY} ({refusal})")
+            problem = f"the package registry does not serve public packages such as {CANARY} ({refusal})"
+            if _FINAL_REFUSAL.fullmatch(refusal.code) and not self._access.everything:
+                problem += (
+                    ". evalray asks without your npm login, so that generated code cannot read private packages. "
+                    "Set npm_config_registry to a registry that needs none, or let generated code read all that "
+                    "your login can, with 'assets.private_packages=[\"*\"]'"
+                )
+            self._fail(problem)
 
-    def _view(self, *arguments: str) -> Any:
+    def _view(self, name: str, *arguments: str) -> Any:
         with _neutral_folder() as folder:
-            return self._run(folder, "view", *arguments)
+            return self._run(folder, name, "view", *arguments)
 
-    def _run(self, folder: Path, command: str, subject: str, *fields: str) -> Any:
+    def _run(self, folder: Path, name: str, command: str, subject: str, *fields: str) -> Any:
         arguments = [command, *_OPTIONS, f"--cache={folder / 'cache'}", "--", subject, *fields]
-        return self._call(folder, subject, arguments, _DEADLINE_SECONDS)
+        return self._call(folder, subject, arguments, _DEADLINE_SECONDS, login=self._access.allows_login(name))
 
-    def _install(self, folder: Path, subject: str, downloads: Path, *command: str) -> None:
-        self._call(folder, subject, [*command, *_OPTIONS, *_INSTALL_OPTIONS, f"--cache={downloads}"], _INSTALL_SECONDS)
+    def _install(self, folder: Path, subject: str, downloads: Path, login: bool, *command: str) -> None:
+        arguments = [*command, *_OPTIONS, *_INSTALL_OPTIONS, f"--cache={downloads}"]
+        self._call(folder, subject, arguments, _INSTALL_SECONDS, login=login)
 
-    def _call(self, folder: Path, subject: str, arguments: list[str], seconds: float) -> Any:
+    def _npmrc(self, subject: str) -> list[Path]:
+        with self._finding_npmrc:
+            if not self._npmrc_files:
+                with _neutral_folder() as folder:
+                    listing = ["config", "list", *_OPTIONS, f"--cache={folder / 'cache'}"]
+                    settings = self._call(folder, subject, listing, _DEADLINE_SECONDS, login=True)
+                self._npmrc_files = [Path(settings[name]) for name in ("globalconfig", "userconfig")]
+            return self._npmrc_files
+
+    def _call(self, folder: Path, subject: str, arguments: list[str], seconds: float, *, login: bool) -> Any:
         if self._offline:
             raise HarnessFault(
                 f"{subject} is not in the asset cache and the run is offline. Run `evalray assets` with the "
@@ -173,12 +217,18 @@ class Npm:
         npm = shutil.which("npm")
         if npm is None:
             raise HarnessFault(f"npm is needed to fetch {subject} but is not on PATH. Install Node.js.")
-        with self._slots:
+        npmrc_files = [] if login else self._npmrc(subject)
+        with self._slots, _neutral_folder() as settings:
             if time.monotonic() < self._outage_ends:
                 raise HarnessFault(self._outage)
             try:
                 done = subprocess.run(
-                    [npm, *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+                    [npm, *arguments],
+                    cwd=folder,
+                    env=None if login else anonymous_environment(npmrc_files, settings),
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    timeout=seconds,
                 )
             except (OSError, subprocess.TimeoutExpired) as error:
                 self._fail(f"npm could not fetch {subject} ({error})")

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from evalray.browser.assets.access import PUBLIC, Access
 from evalray.browser.assets.archive import unpack
 from evalray.browser.assets.asset import MAX_BODY_BYTES, Missing, Unavailable
 from evalray.browser.assets.cache import Cache
@@ -45,7 +46,8 @@ class Package:
 
 
 class Packages:
-    def __init__(self, cache: Cache, npm: Npm) -> None:
+    def __init__(self, cache: Cache, npm: Npm, access: Access = PUBLIC) -> None:
+        self._access = access
         self._cache = cache
         self._npm = npm
         self._open = lru_cache(maxsize=128)(self._unpacked)
@@ -53,13 +55,17 @@ class Packages:
     def get(self, spec: Spec) -> Package:
         return self._open(spec if spec.exact else Spec(spec.name, self.versions(spec)[0]))
 
+    def key(self, spec: Spec) -> str:
+        """A private package may have the name and version of a public one."""
+        return f"{spec} {self._access.label_of(spec.name)}"
+
     def versions(self, spec: Spec) -> list[str]:
         """What a range or tag allowed when we first asked, newest first. It stays so, for repeatable runs."""
 
         def fill(folder: Path) -> None:
             (folder / "versions.json").write_text(json.dumps(self._npm.versions(spec)))
 
-        pin = self._cache.entry("pins", str(spec), fill)
+        pin = self._cache.entry("pins", self.key(spec), fill)
         return list(json.loads((pin / "versions.json").read_bytes()))
 
     def tool(self, spec: Spec) -> Package:
@@ -67,7 +73,7 @@ class Packages:
         try:
             return self.get(spec)
         except Missing as missing:
-            self._cache.forget("packages", str(spec))
+            self._cache.forget("packages", self.key(spec))
             raise HarnessFault(f"evalray needs {spec}, but {missing}. Check `npm view {spec}`.") from missing
 
     def _unpacked(self, spec: Spec) -> Package:
@@ -75,6 +81,6 @@ class Packages:
             with self._npm.tarball(spec) as archive:
                 (folder / "paths.json").write_text(json.dumps(unpack(archive, folder / "files")))
 
-        entry = self._cache.entry("packages", str(spec), fill)
+        entry = self._cache.entry("packages", self.key(spec), fill)
         paths = frozenset(json.loads((entry / "paths.json").read_bytes()))
         return Package(spec.name, spec.wanted, entry / "files", paths)

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator
 
 from evalray.browser.assets import files, live, stand_ins
+from evalray.browser.assets.access import Access, checked_pattern
 from evalray.browser.assets.addresses import Address, Combined, Copy, Module, NpmFile, PlayCdn, locate
 from evalray.browser.assets.asset import TEXT, Asset, Missing, NotFound, Unavailable
 from evalray.browser.assets.bundler import Bundler
-from evalray.browser.assets.cache import Cache, default_root
-from evalray.browser.assets.discovery import Link, survey
+from evalray.browser.assets.cache import MISS_SECONDS, Cache, default_root
+from evalray.browser.assets.discovery import MAX_LINKS, Link, survey
 from evalray.browser.assets.lockfiles import Pins, read_pins
 from evalray.browser.assets.memory import Memory, Request
 from evalray.browser.assets.modules import module
@@ -28,7 +31,6 @@ from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
 from evalray.core.samples import App, Backend
 
-MAX_PREFETCHED = 2000
 _MEMORY_BYTES = 128 * 2**20
 # Most of them only wait for npm, and a read from disk should not queue behind those.
 _THREADS = 64
@@ -40,6 +42,8 @@ T = TypeVar("T")
 class AssetSettings(Record):
     fetch_from_cdn: bool = False  # ask the listed CDNs themselves instead of npm
     offline: bool = False  # use the cache alone; a miss is a harness fault
+    # The only packages that are fetched with the user's npm login, and from a scope's own registry.
+    private_packages: tuple[Annotated[str, AfterValidator(checked_pattern)], ...] = ()
 
 
 class Assets:
@@ -48,11 +52,12 @@ class Assets:
     def __init__(self, settings: AssetSettings, cache: Cache | None = None) -> None:
         self._settings = settings
         self.cache = cache or Cache(default_root())
-        self.npm = Npm(offline=settings.offline)
-        self.packages = Packages(self.cache, self.npm)
-        self._trees = Trees(self.cache, self.npm)
+        access = Access(settings.private_packages)
+        self.npm = Npm(access, offline=settings.offline)
+        self.packages = Packages(self.cache, self.npm, access)
+        self._trees = Trees(self.cache, self.npm, access)
         self.bundler = Bundler(self.cache, self.packages)
-        self._memory = Memory(_MEMORY_BYTES)
+        self._memory = Memory(_MEMORY_BYTES, MISS_SECONDS)
         self._under_way: dict[Request, asyncio.Future[Asset]] = {}
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="assets")
 
@@ -76,7 +81,7 @@ class Assets:
         answers: dict[str, Asset] = {}
         seen: set[Link] = set()
         links = found.links
-        while fresh := [link for link in dict.fromkeys(links) if link not in seen][: MAX_PREFETCHED - len(seen)]:
+        while fresh := [link for link in dict.fromkeys(links) if link not in seen][: MAX_LINKS - len(seen)]:
             seen.update(fresh)
             assets = await asyncio.gather(*(self.resolve(link.url, link.kind) for link in fresh))
             links = []

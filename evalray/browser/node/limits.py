@@ -16,6 +16,7 @@ MAX_PROCESSES = 256
 MAX_DISK_MB = 2048
 _TICK_SECONDS = 0.25
 _TICKS_PER_DISK_CHECK = 4
+_HELD_UP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
 _BLOCK_BYTES = 4096
 _PATIENCE = 20  # time limits on the wall clock, after which the machine is to blame
 
@@ -40,7 +41,7 @@ class Meter:
                 self._cpu[process.pid] = cpu
                 held = process.memory_info()
                 memory += held.rss - getattr(held, "shared", 0)
-                waiting |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                waiting |= process.status() in _HELD_UP
         self.seconds += used or (0 if waiting else _TICK_SECONDS)
         self.memory_mb, self.processes = memory / 2**20, len(family)
 

@@ -5,6 +5,7 @@ import json
 import posixpath
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Literal, NoReturn
 
 from evalray.browser.assets.asset import NotFound, Unavailable
@@ -26,6 +27,8 @@ _ON_TOP_OF_VITE = ("nuxt", "@sveltejs/kit", "@remix-run/dev", "@react-router/dev
 _OTHER_TOOLS = ("@angular/core", "@vue/cli-service", "gatsby", "webpack", "parcel", "rollup", "esbuild")
 _NOT_BUILT = (*READERS, "bun.lockb", ".npmrc")
 _OUTPUT = re.compile(r"(^|/)node_modules(/|$)|^(\.next|\.astro|dist|out)/")
+_BUILD_COMMAND = re.compile(rf"(npx )?({'|'.join(_TOOLS)}) build( --(turbopack|turbo|webpack|emptyOutDir))?")
+_MAKES_NOTHING = re.compile(r"(npx )?(tsc|vue-tsc|svelte-check|astro check|next lint|eslint|husky|echo|rm|rimraf)\b")
 _PACKAGE_NAME = re.compile(rb'"name"\s*:\s*"([^"]+)"')
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1000
 
@@ -35,6 +38,7 @@ class Plan(Record):
     packages: dict[str, str]
     pins: Pins
     manifests: dict[str, bytes]  # package.json and the lock files, which `pins` come from
+    skipped: str | None  # a command of its scripts that may prepare the build, and that we do not run
     sources: dict[str, bytes]  # the answer's own files, by their paths in the answer
     root: str  # of the project among them: "" or "frontend/"
     files: dict[str, bytes]  # what is built, from that root
@@ -67,7 +71,16 @@ def plan(project: Project) -> Plan:
     _refuse_workspaces(sources, root, packages)
     manifests = {"package.json": files["package.json"], **locks}
     pins = _pins(manifests)
-    return Plan(tool=tool, packages=packages, pins=pins, manifests=manifests, sources=sources, root=root, files=files)
+    return Plan(
+        tool=tool,
+        packages=packages,
+        pins=pins,
+        skipped=_skipped(scripts),
+        manifests=manifests,
+        sources=sources,
+        root=root,
+        files=files,
+    )
 
 
 def _fail(log: str) -> NoReturn:
@@ -98,8 +111,8 @@ def _root(files: Mapping[str, bytes]) -> str:
     return root.removesuffix("public/")
 
 
-def _manifest(data: bytes) -> tuple[dict[str, str], str]:
-    """The dependencies, and the text of the scripts."""
+def _manifest(data: bytes) -> tuple[dict[str, str], dict[str, str]]:
+    """The dependencies, and the scripts."""
     try:
         manifest = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -112,11 +125,19 @@ def _manifest(data: bytes) -> tuple[dict[str, str], str]:
         if not isinstance(listed, dict) or not all(isinstance(each, str) for each in listed.values()):
             _fail(f'npm error: "{kind}" in package.json must give each package a version, as a string')
         packages |= listed
-    return packages, json.dumps(manifest.get("scripts"))
+    scripts = manifest.get("scripts")
+    return packages, {name: str(line) for name, line in scripts.items()} if isinstance(scripts, dict) else {}
 
 
-def _refuse_without_tool(project: Project, files: Mapping[str, bytes], scripts: str) -> None:
-    if called := re.search(rf'[" ]({"|".join(_TOOLS)})[" ]', scripts):
+def _skipped(scripts: Mapping[str, str]) -> str | None:
+    lines = (scripts.get(name, "") for name in ("preinstall", "install", "postinstall", "prepare", "prebuild", "build"))
+    commands = (command.strip() for line in lines for command in re.split(r"&&|;", line))
+    before = takewhile(lambda command: not _BUILD_COMMAND.fullmatch(command), commands)
+    return next((command for command in before if command and not _MAKES_NOTHING.match(command)), None)
+
+
+def _refuse_without_tool(project: Project, files: Mapping[str, bytes], scripts: Mapping[str, str]) -> None:
+    if called := re.search(rf'[" ]({"|".join(_TOOLS)})[" ]', json.dumps(scripts)):
         _fail(f"{called[1]}: not found. The scripts in package.json call it, but it is not among the dependencies.")
     if any(path.endswith(".svelte") or b"@angular/" in data for path, data in files.items()):
         raise Unscorable(Outcome.UNSUPPORTED, f"{project.needs}, and the answer has no Vite project for it")

@@ -21,6 +21,9 @@ _KEPT_BYTES = 64_000  # of each end of the output
 _MACHINE = re.compile(r"^bwrap: |\bENOSPC\b|\bEMFILE\b|\bENOMEM\b|spawn\S* \S* ?EAGAIN|No space left on device", re.M)
 _NETWORK = re.compile(r"\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b")
 _NOT_INSTALLED = re.compile(r"Could not locate the bindings|did not initialize yet|Missing binding|\.node['\"]")
+_LACKS_A_FILE = re.compile(
+    r"(?:could not|can't|failed to) resolve|cannot find module|module not found|\bENOENT\b", re.I
+)
 _BUILD_TOOL = re.compile(r"vite|next|astro|react-scripts|rolldown|(@vitejs|@astrojs|@tailwindcss|@sveltejs)/[^/]+")
 _CODE_FRAME = re.compile(r"^[\s>]*\d+\s*[|:│].*", re.M)
 _NAMES_A_SOURCE = re.compile(r"(?<![\w/.-])(?:\./)?(?:src|app|pages|components)/")
@@ -46,7 +49,7 @@ async def run_build(plan: Plan, tree: Tree, limits: Limits) -> Build:
         try:
             status, log = await _run(box, plan, limits)
             if status:
-                return _failure(status, log, tree)
+                return _failure(status, log, plan, tree)
             return Build(app=await asyncio.to_thread(built_app, box, plan))
         except Unscorable as end:
             return Build(outcome=end.outcome, log=end.reason)
@@ -73,7 +76,7 @@ async def _ends_of(stream: asyncio.StreamReader) -> bytes:
     return bytes(kept)
 
 
-def _failure(status: int, log: str, tree: Tree) -> Build:
+def _failure(status: int, log: str, plan: Plan, tree: Tree) -> Build:
     said = _CODE_FRAME.sub("", log)  # the tools' own words, less the source that they quote
     if status in (-signal.SIGKILL, 128 + signal.SIGKILL, -signal.SIGTERM) or _MACHINE.search(said):
         raise HarnessFault(f"the machine stopped a build, or ran out of something (status {status}): {log[-500:]}")
@@ -86,4 +89,7 @@ def _failure(status: int, log: str, tree: Tree) -> Build:
         return Build(outcome=Outcome.UNSUPPORTED, log=f"the build needs the network:\n{log}")
     if _NOT_INSTALLED.search(said):
         return Build(outcome=Outcome.UNSUPPORTED, log=f"the build needs a package's install script:\n{log}")
+    if plan.skipped and _LACKS_A_FILE.search(said):
+        reason = f"the build may need `{plan.skipped[:200]}`, and evalray runs no script"
+        return Build(outcome=Outcome.UNSUPPORTED, log=f"{reason}:\n{log}")
     return Build(log=log or f"the build ended with status {status} and no message")

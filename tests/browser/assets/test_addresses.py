@@ -27,7 +27,11 @@ def target(place):
         ("esm.sh/v135/a@1/b?deps=c@2&external=d", Module(Spec("a", "1"), "b", (Spec("c", "2"),), ("d",))),
         ("esm.sh/a@1&external=d/b", Module(Spec("a", "1"), "b", external=("d",))),
         ("esm.sh/*a", Module(Spec("a"), "", external=("*",))),
-        ("esm.sh/a/style.css", NpmFile("unpkg", Spec("a"), "style.css")),
+        ("esm.sh/a/style.css", NpmFile("esm.sh", Spec("a"), "style.css")),
+        ("esm.sh/normalize.css", NpmFile("esm.sh", Spec("normalize.css"), "normalize.css")),
+        ("esm.sh/a?path=/b.js", Module(Spec("a"), "b.js")),
+        ("esm.sh/a@1?external=d/jsx-runtime", Module(Spec("a", "1"), "jsx-runtime", external=("d",))),
+        ("esm.sh/a@1?dev/jsx-runtime", Module(Spec("a", "1"), "jsx-runtime")),
         ("cdn.tailwindcss.com?plugins=typography,forms@0.5.7", PlayCdn("3.4.17", ("forms", "typography"))),
     ],
 )
@@ -123,3 +127,11 @@ def test_any_address_is_refused_or_names_a_registry_package_and_a_path_inside_it
         assert not spec.wanted.endswith(".tgz")
         assert ".." not in path.split("/")
         assert not path.startswith("/")
+
+
+@pytest.mark.parametrize(
+    "path", ["github.com/a/b", "jsr.io/@a/b", "a@2024-05-01", "a/b.css?module", "react/jsx-dev-runtime"]
+)
+def test_what_esm_sh_serves_and_we_do_not_is_never_a_404(path):
+    with pytest.raises(Unavailable):
+        target(f"esm.sh/{path}")

@@ -3,12 +3,14 @@ import io
 import subprocess
 import sys
 import tarfile
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from evalray.browser.assets import Asset, Assets, AssetSettings, archive
 from evalray.browser.assets.asset import Unavailable
-from evalray.browser.assets.cache import Cache
+from evalray.browser.assets.cache import MISS_SECONDS, Cache
 from evalray.browser.assets.memory import Memory
 from evalray.core.samples import App
 from evalray.core.traces import Request
@@ -55,7 +57,7 @@ def test_refuses_an_archive_that_unpacks_too_large(tmp_path, monkeypatch):
 
 
 def test_memory_drops_what_was_used_least_recently():
-    memory, asset = Memory(25_000), Asset(200, "", bytes(10_000), "package", "")
+    memory, asset = Memory(25_000, 60), Asset(200, "", bytes(10_000), "package", "")
     memory.put(("a", ""), asset)
     memory.put(("b", ""), asset)
     memory.get(("a", ""))
@@ -85,3 +87,14 @@ async def test_a_fingerprint_follows_what_the_requests_resolve_to(assets, shelf,
     assert await fingerprint("b") == first
     shelf.publish("widget", "2.0.0", {"w.js": "two"})
     assert await fingerprint("a") == first != await fingerprint("c")
+
+
+async def test_a_long_lived_process_asks_about_a_miss_again(assets, shelf, monkeypatch):
+    url = "https://unpkg.com/late@1.0.0/l.js"
+    assert (await assets.resolve(url, "Script")).source == "not_found"
+    shelf.publish("late", "1.0.0", {"l.js": ""})
+    assert (await assets.resolve(url, "Other")).source == "not_found"
+    later = SimpleNamespace(monotonic=lambda: time.monotonic() + MISS_SECONDS)
+    for module in ("cache", "memory"):
+        monkeypatch.setattr(f"evalray.browser.assets.{module}.time", later)
+    assert (await assets.resolve(url, "Script")).source == "package"

@@ -60,3 +60,41 @@ async def test_a_long_history_that_was_not_searched_proves_nothing(assets, shelf
     for major in range(1, 8):
         shelf.publish("veteran", f"{major}.0.0", {"first.js": ""} if major == 1 else {})
     assert (await assets.resolve(f"{JSDELIVR}/veteran/first.js", "Script")).source == "unavailable"
+
+
+EXPORTS = {
+    ".": {"import": "./m.js", "default": {"default": "./d.js"}},
+    "./style.css": "./dist/s.css",
+    "./d.js": {"import": "./m.js"},
+}
+
+
+@pytest.mark.parametrize(
+    ("place", "manifest", "file"),
+    [
+        ("unpkg.com/Kit@1.0.0/sortable.min.js", {}, "Sortable.min.js"),
+        ("unpkg.com/kit", {"browser": "b.js", "main": "d"}, "d.js"),
+        ("unpkg.com/kit?browser", {"browser": "b.js", "main": "d"}, "b.js"),
+        ("unpkg.com/kit/d.js?browser", {"browser": {"./d.js": "./b.js"}}, "b.js"),
+        ("unpkg.com/kit", {"exports": EXPORTS, "main": "b.js"}, "d.js"),
+        ("unpkg.com/kit", {"exports": EXPORTS, "unpkg": "b.js"}, "b.js"),
+        ("unpkg.com/kit?conditions=import", {"exports": EXPORTS, "unpkg": "b.js"}, "m.js"),
+        ("unpkg.com/kit/style.css", {"exports": EXPORTS}, "dist/s.css"),
+        ("unpkg.com/kit", {"main": "gone.js"}, None),
+        ("esm.sh/kit/style.css", {"exports": EXPORTS}, "dist/s.css"),
+        ("esm.sh/kit/dist/S.css", {}, None),
+        ("cdn.jsdelivr.net/npm/kit", {"main": "Sortable.js"}, "Sortable.min.js"),
+        ("cdn.jsdelivr.net/npm/kit@1.0.0/i.min.svg", {}, "i.svg"),
+    ],
+)
+async def test_each_host_reads_the_manifest_in_its_own_way(assets, shelf, place, manifest, file):
+    names = ("Sortable.js", "Sortable.min.js", "b.js", "d.js", "m.js", "dist/s.css", "i.svg")
+    shelf.publish("kit", "1.0.0", {name: name for name in names}, **manifest)
+    asset = await assets.resolve(f"https://{place}", "Script")
+    while asset.location:
+        asset = await assets.resolve(asset.location, "Script")
+    assert (asset.status, asset.body.decode()) == ((200, file) if file else (404, ""))
+
+
+async def test_a_default_file_that_jsdelivr_minifies_is_not_the_hosts_own_bytes(assets):
+    assert not (await assets.resolve(f"{JSDELIVR}/widget", "Script")).verbatim

@@ -41,7 +41,7 @@ async def test_fetches_once_for_all_and_runs_no_script(registry, tmp_path, monke
         await Assets(AssetSettings()).tool("eager", "1.0.0", "other.js")
 
 
-async def test_a_copied_cache_repeats_pins_and_misses_with_no_registry(registry, tmp_path, monkeypatch):
+async def test_a_copied_cache_repeats_pins_and_repeats_misses_only_offline(registry, tmp_path, monkeypatch):
     for version in ("1.9.0", "1.10.0", "2.0.0"):
         registry.publish("@ui/widget", version, {"w.js": version})
     paths = ["@ui/widget@^1/w.js", "@ui/widget@9.0.0/w.js", "nothing/w.js"]
@@ -58,11 +58,14 @@ async def test_a_copied_cache_repeats_pins_and_misses_with_no_registry(registry,
     shutil.move(tmp_path / "cache", tmp_path / "elsewhere")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "elsewhere"))
 
-    assert [await script(path) for path in paths] == first
+    assert await script(paths[0]) == first[0]
     assert [await script(path, offline=True) for path in paths] == first
     with pytest.raises(HarnessFault, match="evalray assets"):
         await script("@ui/widget@2.0.0/w.js", offline=True)
     assert registry.requests == []
+
+    registry.publish("nothing", "1.0.0", {"w.js": "at last"})
+    assert (await script(paths[2])).body == b"at last"
 
 
 async def test_what_a_mirror_holds_back_is_not_the_fault_of_the_app(registry):

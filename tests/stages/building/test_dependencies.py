@@ -100,3 +100,45 @@ async def test_an_offline_build_needs_only_what_the_assets_command_cached(built,
     assert await warm_cache(load_config(["recipe=checks", f"responses={folder}"])) == {"vite@1.0.0": "installed"}
     asked = len(registry.requests)
     assert (list((await built({}, offline=True)).files), len(registry.requests)) == (["index.html"], asked)
+
+
+async def test_a_lock_file_decides_the_versions_that_package_json_allows(built, registry):
+    show = 'require("fs").writeFileSync("index.html", [..."abcde"].map((name) => require(name)).join());'
+    registry.publish("vite", "2.0.0", {"index.js": show + VITE})
+    for version in ("1.0.0", "1.1.0", "2.0.0"):
+        for name in "abcde":
+            needs = {"b": "^1", "c": "^1", "e": "^1"} if name == "a" else {}
+            registry.publish(name, version, {"index.js": f"module.exports = '{name}{version}'"}, dependencies=needs)
+    manifest = {"dependencies": {"vite": "2.0.0", "a": "^1"}, "overrides": {"e": "2.0.0"}}
+    manifest["optionalDependencies"] = {"d": "^2", "absent": "1"}
+    with Registry() as other:
+        locked = {f"node_modules/{name}": {"version": "1.0.0", "resolved": other.url} for name in ("a", "b", "d", "z")}
+        files = {"package.json": json.dumps(manifest), "package-lock.json": json.dumps({"packages": locked})}
+        app = await built({}, files)
+    assert (app.files["index.html"], other.requests) == (b"a1.0.0,b1.0.0,c1.1.0,d2.0.0,e2.0.0", [])
+
+
+async def test_a_locked_version_that_does_not_exist_fails_the_build_until_it_does(built, registry):
+    files = {"package-lock.json": json.dumps({"packages": {"node_modules/vite": {"version": "1.5.0"}}})}
+    with pytest.raises(Unscorable, match=r"no version 1\.5\.0 of vite") as raised:
+        await built({"vite": "^1"}, files)
+    assert raised.value.outcome is Outcome.BUILD_FAILED
+    registry.publish("vite", "1.5.0", {"index.js": VITE})
+    assert list((await built({"vite": "^1"}, files)).files) == ["index.html"]
+
+
+@pytest.mark.parametrize("wanted", ["*", "workspace:*"])
+async def test_a_workspace_is_not_looked_for_in_the_registry(built, registry, wanted):
+    manifest = {"workspaces": ["shared"], "dependencies": {"vite": "1.0.0", "shared": wanted}}
+    with pytest.raises(Unscorable, match="workspace") as raised:
+        await built({}, {"package.json": json.dumps(manifest), "shared/package.json": '{"name": "shared"}'})
+    assert (raised.value.outcome, registry.requests) == (Outcome.UNSUPPORTED, [])
+
+
+async def test_a_build_that_fails_without_a_script_we_skipped_is_not_the_models_fault(built, registry):
+    registry.publish("vite", "2.0.0", {"index.js": "require('./generated.js')"})
+    for script, outcome in (("tsc -b", Outcome.BUILD_FAILED), ("node generate.js", Outcome.UNSUPPORTED)):
+        manifest = {"scripts": {"build": f"{script} && vite build"}, "dependencies": {"vite": "2.0.0"}}
+        with pytest.raises(Unscorable, match=r"generated\.js") as raised:
+            await built({}, {"package.json": json.dumps(manifest)})
+        assert raised.value.outcome is outcome

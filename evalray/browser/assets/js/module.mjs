@@ -23,10 +23,20 @@ export async function findEntry({ name, version, path }, tools) {
   return relative(tools.folders[name], file);
 }
 
+// esm.sh drops a script's ending before it looks, and then tries each one.
+function spellings(path) {
+  const stem = path.replace(/\.[cm]?js$/, "");
+  const endings = ["", ".mjs", ".js", ".cjs", "/index.mjs", "/index.cjs"];
+  return path ? [path, ...endings.map((ending) => stem + ending)] : [path];
+}
+
 async function entryFile(name, path, { bundle, folders }) {
   let file;
   const look = async (build) => {
-    for (const specifier of [path ? `${name}/${path}` : name, join(folders[name], path)]) {
+    for (const specifier of spellings(path).flatMap((each) => [
+      each ? `${name}/${each}` : name,
+      join(folders[name], each),
+    ])) {
       file ||= (await build.resolve(specifier, { kind: "import-statement", resolveDir: process.cwd() })).path;
     }
   };
