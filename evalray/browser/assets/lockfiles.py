@@ -12,6 +12,7 @@ from evalray.browser.assets.specs import Spec, registry_spec
 from evalray.core.record import Record
 
 MAX_LOCKED = 10_000
+MAX_ALIASES = 50  # each costs a call of npm
 _FOLDER = "node_modules/"
 _KINDS = ("dependencies", "devDependencies", "optionalDependencies")
 _YARN_ENTRY = re.compile(r"^([^\s#].*):\n((?: .*\n?)*)", re.M)
@@ -42,8 +43,8 @@ def read_pins(files: Mapping[str, bytes]) -> Pins:
             text = files[name].decode("utf-8-sig").replace("\r\n", "\n")
             versions = {path: version for path, version in READERS[name](text, wanted) if _is_release(path, version)}
             break
-    if len(versions) > MAX_LOCKED:
-        raise Unavailable(f"the lock file has more than {MAX_LOCKED:,} packages")
+    if len(versions) > MAX_LOCKED or sum(version.startswith("npm:") for version in versions.values()) > MAX_ALIASES:
+        raise Unavailable(f"the lock file has more than {MAX_LOCKED:,} packages or {MAX_ALIASES} aliases")
     overrides = dict(_section(manifest, "overrides"))
     _check_overrides(overrides)
     optional = {name: spec for name, spec in _section(manifest, "optionalDependencies") if _in_registry(name, spec)}

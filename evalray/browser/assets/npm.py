@@ -246,6 +246,8 @@ class Npm:
         code, summary = str(error.get("code")), str(error.get("summary", complaint))
         if missing := _NO_PACKAGE.search(str(error.get("detail"))):
             summary += f". {missing[0]}"
+        if error and "code" not in error:  # npm tripped over this input, which says nothing of the next
+            raise HarnessFault(f"npm failed on {subject}: {summary}")
         if not _REFUSAL.fullmatch(code):
             self._fail(f"npm could not reach the package registry for {subject} ({code}: {summary})")
         raise _Refusal(code, summary)

@@ -112,7 +112,7 @@ class Trees:
             lock = partial(self._npm.lock, folder, wanted, Path(scratch) if login else self._downloads, login=login)
             if pins.versions:
                 # npm reads each package of a version 1 lock file from the registry. A second pass adds what they need.
-                packages = {path: {"version": version} for path, version in pins.versions.items()}
+                packages = {path: {"version": spec} for path, spec in pins.versions.items() if self._readable(spec)}
                 (folder / _LOCK).write_text(json.dumps({"lockfileVersion": 1, "packages": packages}))
                 lock()
             (folder / _CONFLICT).unlink(missing_ok=True)
@@ -128,6 +128,13 @@ class Trees:
                 raise HarnessFault(f"the package registry failed on {spec}. Try again later.")
         _require_binaries(records, set(records))
         return records
+
+    def _readable(self, locked: str) -> bool:
+        """npm crashes on a locked alias that the registry lacks."""
+        try:
+            return not locked.startswith("npm:") or bool(self._npm.versions(registry_spec("alias", locked)))
+        except Missing:
+            return False
 
     def _tidy(self, file: Path) -> _Records:
         """Drops what nothing needs, and marks what the install cannot fetch: it asks the default registry alone."""
