@@ -102,7 +102,7 @@ class Npm:
             try:
                 resolve("--no-legacy-peer-deps")
             except _Refusal as refusal:
-                if refusal.code != "ERESOLVE":
+                if refusal.code not in ("ERESOLVE", "ETARGET"):  # a peer's range may match no version at all
                     raise
                 resolve("--legacy-peer-deps")
                 return True
@@ -123,7 +123,9 @@ class Npm:
             if private:
                 adding = ["cache", "add", *_OPTIONS, f"--cache={downloads}", "--", *sorted(map(str, private))]
                 self._call(folder, subject, adding, _INSTALL_SECONDS, login=True)
-            self._install(folder, subject, downloads, login, "ci", f"--legacy-peer-deps={str(peers_conflict).lower()}")
+            # `npm ci` refuses a lock file that npm wrote itself, if the registry lacked an optional package.
+            peers = f"--legacy-peer-deps={str(peers_conflict).lower()}"
+            self._install(folder, subject, downloads, login, "install", "--no-save", peers)
         except _Refusal as refusal:
             self._require_public_registry(refusal)
             raise HarnessFault(f"the package registry failed on {subject} ({refusal}). {_NAME_IT}.") from None
@@ -143,7 +145,7 @@ class Npm:
         named = _NO_VERSION.search(str(refusal)) or _NO_PACKAGE.search(str(refusal))
         aliased = {spec[4:].rpartition("@")[0]: spec for spec in wanted.values() if spec.startswith("npm:")}
         if named and (spec := wanted.get(named[1]) or aliased.get(named[1])):
-            if refusal.code == "ETARGET":
+            if refusal.code == "ETARGET" and f"@{spec.rpartition('@')[2]}" in str(refusal):
                 raise NotFound(f"npm error ETARGET: no version of {named[1]} matches {spec}")
             if refusal.code == "E404":
                 raise NotFound(f"npm error E404: the registry has no package {named[1]}")
