@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from types import SimpleNamespace
 from typing import TextIO
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -41,7 +42,8 @@ def write_csv(file: TextIO, names: Sequence[str] | None, rows: Rows) -> None:
             return f"'{value}"  # a spreadsheet would run it
         return "" if plain(value) is None else as_text(value)
 
-    writer = csv.writer(file, lineterminator="\n")
+    # `csv` quotes a "\r" in a cell only if its own lines end with one. Bare, it would start a row, perhaps a formula.
+    writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line.removesuffix("\r\n") + "\n")))
     if names is not None:
         writer.writerow(map(cell, names))
     writer.writerows(map(cell, row) for row in rows)

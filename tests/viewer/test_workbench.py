@@ -75,3 +75,8 @@ async def test_a_csv_that_breaks_off_is_not_saved(site):
     await page.get_by_text("Download CSV").click()
     await expect(page.get_by_role("alert")).to_contain_text("broke off")
     assert saved == []
+
+
+async def test_a_carriage_return_in_a_cell_starts_no_row(site):
+    answer = await site.api("csv", {"query": "SELECT 'x' || chr(13) || '=1' AS a"})
+    assert await answer.body() == b'a\n"x\r=1"\n'
