@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from evalray.cli.main import main
+from evalray.core.finishes import _SPELLINGS
 from support.commands import rows
 from support.stores import commit, started
 
@@ -54,6 +55,12 @@ def test_in_the_summary_and_the_commands(cut_store, capsys):
     assert (pair["cut_off"], pair["other_cut_off"]) == (0, 4)
     models = json.loads(say("compare", "--format", "json"))["models"]
     assert [(row["first_cut_off"], row["second_cut_off"]) for row in models] == [(0, 0), (0, 4)]
+
+
+def test_the_view_knows_each_provider_s_word_for_it(tmp_path):
+    finishes = [{"model": "m", "task_id": word, "sample": 0} for words in _SPELLINGS.values() for word in words]
+    commit(started(tmp_path), "r", {"answers": [each | {"finish_reason": each["task_id"]} for each in finishes]})
+    assert {word for (word,) in rows(tmp_path, "SELECT task_id FROM cut_off_samples()")} == set(_SPELLINGS["length"])
 
 
 async def test_in_the_viewer_and_the_report(cut_store, browse, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from evalray.analysis.export.choices import files_at, read_benchmarks
+from evalray.analysis.export.choices import read_benchmarks
 from evalray.analysis.export.dataset import Row, write_jsonl, write_parquet
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.likeness import NearDuplicates
@@ -15,7 +15,8 @@ from evalray.analysis.export.meaning import embed, originals
 from evalray.core.cells import as_text
 from evalray.core.record import well_formed_json
 from evalray.formats import read_tasks
-from evalray.formats.tables import is_table, read_table
+from evalray.formats.tables import read_table
+from evalray.formats.tasks import task_tables
 
 ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
@@ -24,7 +25,7 @@ class PromptSet:
     """Of tasks that are alike, the first stays."""
 
     def __init__(self, location: str, columns: Mapping[str, str]) -> None:
-        self._paths = list(filter(is_table, files_at(location)))
+        self._paths = task_tables(location, columns)
         self._tasks = [(task.id, task.prompt or "") for task in read_tasks(location, columns)]
         self.funnel = Funnel("tasks", range(len(self._tasks)))
         self._removed: dict[int, Row] = {}

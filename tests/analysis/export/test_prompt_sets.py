@@ -56,6 +56,13 @@ def test_the_tasks_that_stay_read_back_the_same(tasks, cli, ending):
     assert [(each["id"], each["like"]) for each in removed] == [("1", "0"), ("3", "3")]
 
 
+def test_a_folder_s_other_files_are_passed_over(cli):
+    write_rows(Path("set/config.json"), [{"licence": "MIT"}])
+    write_rows(Path("set/tasks.jsonl"), [{"id": "a", "prompt": "A clock"}])
+    cli("dedupe", "set", "out.jsonl")
+    assert [each.id for each in read_tasks("out.jsonl")] == ["a"]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
