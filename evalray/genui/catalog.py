@@ -13,6 +13,7 @@ from pathlib import Path
 from random import Random
 from types import ModuleType
 
+from evalray.core.code import plugin_digest
 from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.core.record import well_formed_json
@@ -122,7 +123,8 @@ def _from_python(path: Path, seed: int) -> World:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         if not isinstance(domain := getattr(module, "DOMAIN", None), Domain):
             raise UsageError("it must set DOMAIN to an evalray.forms.Domain.")
-        return world_of(domain, seed, str(path), source)
+        code = plugin_digest(type("InModule", (), {"__module__": module.__name__}))  # with all that it imports
+        return world_of(domain, seed, str(path), f"{source}{code}")
     except Exception as error:  # the user's own code, which can raise anything
         raise UsageError(f"{path}: {error if isinstance(error, UsageError) else repr(error)}") from error
 

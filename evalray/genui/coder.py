@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evalray.core.samples import Answer
 from evalray.genui.domain import Domain
 from evalray.genui.kit import resource
+from evalray.genui.moves import answer_of
 from evalray.genui.tool_agent import Question
 from evalray.models import Message, Model
 from evalray.stages.generate import Generator
@@ -21,8 +22,7 @@ class Coder(Generator):
 
 
 async def write_form(model: Model, messages: Sequence[Message]) -> Answer:
-    call = await model.complete(messages, role="coder")
-    return Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason)
+    return answer_of(await model.complete(messages, role="coder"))
 
 
 def brief_for(question: Question, domain: Domain | None) -> str:

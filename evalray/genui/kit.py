@@ -83,8 +83,9 @@ def _built(assets: Assets, tree: Path) -> Kit:
     def gather(folder: Path) -> None:
         (folder / "icons.json").write_text(json.dumps(_icons(assets)))
 
-    host = assets.cache.entry("builds", f"form host {content_key(_PACKAGES, ESBUILD, source)}", bundle)
-    icons = assets.cache.entry("builds", f"form icons {MUI}", gather)
+    code = Path(__file__).read_text("utf-8")  # which holds the versions too
+    host = assets.cache.entry("builds", f"form host {content_key(code, ESBUILD, source)}", bundle)
+    icons = assets.cache.entry("builds", f"form icons {content_key(code)}", gather)
     return Kit(binary, (host / "host.js").read_bytes(), json.loads((icons / "icons.json").read_bytes()))
 
 

@@ -15,6 +15,7 @@ from evalray.genui.compiler import compile_form, component_in
 from evalray.genui.flaws import FLOORS, Flaw, Rung
 from evalray.genui.kit import load_kit
 from evalray.genui.look import FormLook
+from evalray.genui.moves import intact
 from evalray.stages.bench import Bench
 
 _FEW_CHARACTERS = 40
@@ -56,7 +57,7 @@ class Ladder(Stage):
         """`brief` is what the coder was given."""
         source = None
         try:
-            source = component_in(answer)
+            source = component_in(intact(answer))
             kit = await load_kit(bench.assets)
             app = await bench.assets.in_thread(lambda: compile_form(source, kit))
         except Flaw as flaw:

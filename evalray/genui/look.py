@@ -26,6 +26,9 @@ async def told(tab: Tab, what: str) -> str:
 
 
 class FormLook(Activity):
+    def reads(self, task: Task) -> object:
+        return None
+
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await open_form(tab)
         step = await record(tab, "load", "load", screenshot=await tab.screenshot(), with_dom=True, keyframe=True)

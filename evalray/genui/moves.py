@@ -6,11 +6,28 @@ from collections.abc import Iterator
 
 from evalray.core.outcomes import Unscorable
 from evalray.core.record import well_formed_json
+from evalray.core.samples import Answer, ModelCall
 from evalray.core.scenarios import Call
+from evalray.stages.generate.extract import is_under_reasoning, require_intact
 from evalray.stages.generate.extract.reasoning import without_reasoning
 
 _START = re.compile(r'\{\s*"')
 _ARGUMENTS = ("arguments", "args", "parameters", "input")
+
+
+def answer_of(call: ModelCall) -> Answer:
+    """Raises `HarnessFault` if the server garbled it."""
+    return intact(Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason))
+
+
+def intact(answer: Answer) -> Answer:
+    """With its text in place, where the server filed all of it under reasoning."""
+    require_intact(answer)
+    return (
+        answer.model_copy(update={"text": answer.reasoning, "reasoning": None})
+        if is_under_reasoning(answer)
+        else answer
+    )
 
 
 def spoken(reply: str) -> str:

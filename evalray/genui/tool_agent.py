@@ -12,7 +12,7 @@ from evalray.genui.catalog import World
 from evalray.genui.database import Refusal
 from evalray.genui.domain import ASK, STOP
 from evalray.genui.kit import resource
-from evalray.genui.moves import calls_in, spoken
+from evalray.genui.moves import answer_of, calls_in, spoken
 from evalray.models import Message, Model
 from evalray.stages.judge.wording import block
 
@@ -101,7 +101,7 @@ class ToolAgent:
         status = f"Turns left for queries: {left}. {'Then' if left else 'Now'} call {' or '.join(ways)}."
         self.messages.append(Message(role="user", text="\n\n".join([*self._unsaid, status])))
         self._unsaid.clear()
-        text = spoken((await self._model.complete(self.messages, role="tool_agent")).text)[:_MAX_REPLY]
+        text = spoken(answer_of(await self._model.complete(self.messages, role="tool_agent")).text)[:_MAX_REPLY]
         self.messages.append(Message(role="assistant", text=text or "(nothing)"))  # some servers refuse an empty turn
         self.turns += 1
         return calls_in(text)

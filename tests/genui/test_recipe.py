@@ -40,6 +40,13 @@ ANSWERS = {
     "eager": (fenced(EAGER), "scored", "wrong_arguments", "rendered", 0.5),
     "icon": (fenced(form("returns", ("AssignmentR", "R"))), "build_failed", NO_INTERACTION, "unknown_icon", 0.05),
     "cut": (Completion(fenced(SOUND)[:900], "length"), "no_app", NO_INTERACTION, "incomplete", 0.05),
+    "filed": (
+        Completion("", reasoning=fenced("export default () => <div />;")),
+        "scored",
+        NO_INTERACTION,
+        "nearly_empty",
+        0.15,
+    ),
     "bare": (SOUND, "no_app", NO_INTERACTION, "wrong_format", 0.02),
     "prose": ("Which items would you like to return?", "no_app", NO_INTERACTION, "no_code", 0),
 }
@@ -53,7 +60,7 @@ def store(tmp_path):
 async def test_each_kind_of_form_lands_in_its_class_and_on_its_rung(serve, shop, store):
     server = serve(cast({name: each[0] for name, each in ANSWERS.items()}))
     overrides = ("recipe=genui", f"tasks={shop}", f"models=[{','.join(ANSWERS)}]", "agent=u", "judge=j")
-    await run(store, *overrides)
+    await run(store, *overrides, "endpoints.cut.parameters.max_tokens=300")
 
     joined = "samples JOIN genui_episodes USING (model) JOIN genui_forms USING (model)"
     found = {name: rest for name, *rest in rows(store, f"SELECT model, outcome, failure, rung, reward FROM {joined}")}

@@ -74,3 +74,10 @@ def test_neither_a_query_nor_a_refused_action_changes_anything():
     with pytest.raises(Refusal):
         WORLD.domain.call(WORLD.db, "order", WANTED | {"dishes": []})
     assert WORLD.domain.call(WORLD.db, "peek", {})[1].changes() == WORLD.db.changes() == {}
+
+
+def test_a_reference_that_changes_nothing_is_matched_by_its_arguments():
+    reference = Call(tool="order", arguments=WANTED | {"dishes": []})
+    others = (Call(tool="order", arguments=arguments) for arguments in ({}, {"dishes": [], "route": []}))
+    results = [score(WORLD, reference, [Action(call, "no")], WORLD.db, answered=True) for call in (reference, *others)]
+    assert [(result.failure, result.lenient) for result in results] == [(None, True), *[("wrong_arguments", False)] * 2]

@@ -9,6 +9,7 @@ from ray.exceptions import RayError, RayTaskError
 
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.core.samples import Sample
+from evalray.models.address import worker_environment
 from evalray.pipeline.config import Config
 from evalray.pipeline.rewards.graders import LocalGrader
 from evalray.pipeline.rewards.scales import Grade, Scale
@@ -55,9 +56,7 @@ class RemoteGrader:
         return result
 
     def _start(self) -> Any:
-        endpoints = map(self._config.endpoint, self._config.called)
-        names = ["OPENAI_BASE_URL", *(each.api_key_env for each in endpoints)]
-        variables = {name: os.environ[name] for name in names if name in os.environ}
+        variables = worker_environment(map(self._config.endpoint, self._config.called))
         # No CPU is reserved: the trainer's placement groups may hold them all.
         actor = ray.remote(_Actor).options(num_cpus=0, scheduling_strategy="SPREAD")
         return actor.remote(self._config, self._scale, variables)

@@ -12,6 +12,7 @@ from evalray.core.stages import Evidence, Role
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
+from evalray.stages.explore import GuidedExploration, Probes
 from evalray.stages.judge import grading
 from evalray.stages.judge.base import Judge, decided
 from evalray.stages.judge.dossier import Dossier, Limits
@@ -27,6 +28,7 @@ class _ItemGrade(Grade):
 
 class Checklist(Judge):
     needs: ClassVar[str] = "a checklist"
+    requires = (Probes | GuidedExploration,)
 
     limits: Limits = Limits()
 

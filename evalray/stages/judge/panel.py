@@ -12,6 +12,7 @@ from evalray.core.stages import Evidence, Role
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Model, Models
+from evalray.stages.explore import GuidedExploration, Probes
 from evalray.stages.judge import grading
 from evalray.stages.judge.base import Judge, decided, scale_mark
 from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, require_shown
@@ -40,6 +41,7 @@ class PanelWeights(Record):
 
 class Panel(Judge):
     needs: ClassVar[str] = "criteria, or a prompt to draft them from"
+    requires = (GuidedExploration | Probes,)
 
     votes: int = Field(5, ge=1)  # of the final judge. From 3 on, the highest and the lowest are dropped
     weights: PanelWeights = PanelWeights()

@@ -11,7 +11,7 @@ from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
-from evalray.stages.explore.agent.prose import described
+from evalray.stages.explore.agent.prose import ProseTests, described
 from evalray.stages.judge.base import Judge, decided
 from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, require_shown
 from evalray.stages.judge.grading import Grade, looks, use
@@ -36,6 +36,7 @@ class _Appearance(Grade):
 
 class ProseAccuracy(Judge):
     needs: ClassVar[str] = "prose_tests, as WebUIProof's and WebGen-Bench's have"
+    requires = (ProseTests,)
 
     limits: Limits = Limits(screenshots=4)
 

@@ -19,6 +19,7 @@ from evalray.stages.judge.dossier import Dossier, Limits, request_of
 from evalray.stages.judge.grading import Exhibits, Grade
 from evalray.stages.judge.requirements import share_met, tally
 from evalray.stages.judge.wording import instructions
+from evalray.stages.papers.sweep import ControlSweep
 from evalray.stages.papers.wording import prompt
 
 _POINTS = {"visual": 30, "interaction": 40, "topic": 15, "clarity": 10}
@@ -40,6 +41,7 @@ class _Grades(BaseModel):
 
 class PaperJudge(Judge):
     needs: ClassVar[str] = "a paper or a specification"
+    requires = (ControlSweep,)
 
     limits: Limits = Limits(characters=100_000, screenshots=14)
     requirements: Requirements = Requirements()

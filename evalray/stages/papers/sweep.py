@@ -37,6 +37,9 @@ def _installer() -> str:
 class ControlSweep(Activity):
     controls: int = Field(60, ge=1)  # and as many further tries, in all, of those that did nothing
 
+    def reads(self, task: Task) -> object:
+        return None
+
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         sweep = _Sweep(tab)
         has_content = await sweep.run(self.controls)

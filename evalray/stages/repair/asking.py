@@ -18,7 +18,7 @@ from evalray.stages.repair.diagnosis import section
 from evalray.stages.repair.entries import Refusal
 from evalray.stages.repair.operators import Order
 from evalray.stages.repair.patches import apply_patches, read_patches
-from evalray.stages.repair.sources import Sources, fenced
+from evalray.stages.repair.sources import Sources, fenced, whole_text
 
 Form = Literal["patch", "whole"]
 
@@ -88,11 +88,11 @@ def _reply_format(order: Order, paths: Sequence[str]) -> str:
 
 def read_candidate(call: ModelCall, parent: Sources) -> tuple[Form, Sources]:
     """Patches, files that replace their namesakes, or a whole app, whichever was asked for."""
-    reply = Answer(text=call.text, finish_reason=call.finish_reason)
+    reply = Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason)
     if (call.finish_reason or "").lower() in ("length", "max_tokens"):
         raise Refusal("cut_off", "the reply ran out of tokens before its end")
     try:
-        text = without_reasoning(call.text)
+        text = without_reasoning(whole_text(reply))
         if patches := read_patches(text):
             return "patch", Sources(apply_patches(parent.texts, patches), parent.others)
         given = Sources.from_files(source_files(reply))

@@ -14,6 +14,9 @@ _SETTLE_MS = 2000  # for what fades in
 
 
 class Offered(Activity):
+    def reads(self, task: Task) -> object:
+        return None
+
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await tab.load()
         await tab.advance(_SETTLE_MS)

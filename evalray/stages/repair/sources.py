@@ -8,7 +8,7 @@ from typing import Self
 
 from evalray.core.outcomes import Unscorable
 from evalray.core.samples import Answer
-from evalray.stages.generate.extract import answer_text, find_app, source_files
+from evalray.stages.generate.extract import answer_text, find_app, is_under_reasoning, source_files
 
 _TOKEN = re.compile(r"\w++|\S")
 _LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock")
@@ -100,6 +100,8 @@ def whole_text(answer: Answer | None) -> str:
     """The answer as one text, though it was given as files."""
     if answer is None:
         return ""
+    if is_under_reasoning(answer):
+        return answer.reasoning or ""
     return Sources.from_files(answer.files).answer(bare=True).text if answer.files else answer.text
 
 

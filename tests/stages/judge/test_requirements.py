@@ -95,17 +95,20 @@ async def test_criteria_are_drafted_from_the_prompt_alone_and_labelled(counter):
     assert "drafter" not in map(role_of, requests)
 
 
-async def test_checks_come_before_criteria_and_the_default_judge_has_neither(counter):
+async def test_a_task_s_own_criteria_count_beside_checks_and_none_are_drafted_there(counter):
     checks = (Check(id="c", steps=(Step(action="assert_a11y_basic"),)),)
-    own = TASK.model_copy(update={"criteria": ("Mine",)})
-    checked = own.model_copy(update={"checks": checks})
-    names = [RULED.rubric(task, has_model=True) for task in (TASK, own, checked, Task(id="bare"))]
-    assert names == ["probe+drafted+visual", "probe+criteria+visual", "probe+checks+visual", "probe+visual"]
-    assert (RULED.rubric(own, has_model=False), FiveDimensions().rubric(own, has_model=True)) == ("probe", names[3])
+    own, checked = TASK.model_copy(update={"criteria": ("Mine",)}), TASK.model_copy(update={"checks": checks})
+    both = own.model_copy(update={"checks": checks})
+    names = [RULED.rubric(task, has_model=True).removesuffix("+visual") for task in (TASK, own, checked, both)]
+    assert names == ["probe+drafted", "probe+criteria", "probe+checks", "probe+checks+criteria"]
+    assert (RULED.rubric(own, has_model=False), FiveDimensions().rubric(TASK, has_model=True)) == (
+        "probe",
+        "probe+visual",
+    )
     failed = counter[0].model_copy(update={"checks": (CheckResult(check_id="c", name="", weight=1, passed=False),)})
-    for judge, task, trace, value in ((RULED, checked, failed, 0), (FiveDimensions(), own, counter[0], None)):
-        verdict, requests = await judged(judge, task, (trace, counter[1]), judging())
-        assert (verdict.dimensions["functionality"], [*map(role_of, requests)]) == (value, ["visual"])
+    for task, value in ((checked, 0), (both, 0.5)):
+        verdict, requests = await judged(RULED, task, (failed, counter[1]), judging())
+        assert (verdict.dimensions["functionality"], "drafter" in map(role_of, requests)) == (value, False)
 
 
 async def test_one_missing_ruling_leaves_no_total_and_keeps_the_rest(counter):

@@ -63,7 +63,10 @@ def repair(pool, memory, request):
         planned = Sample(model=request.node.nodeid + sample, task=task, answer=answer)
         with ModelServer(script or in_turn(*replies)) as server:
             served = (f"endpoints.default.base_url={server.url}", "endpoints.default.retries=0")
-            evaluate = Evaluation(load_config([*QUICK, *served, *loop, *overrides]), memory)
+            evaluate = Evaluation(
+                load_config([*QUICK, *served, "endpoints.default.parameters.max_tokens=9000", *loop, *overrides]),
+                memory,
+            )
             own, evaluate.pool = evaluate.pool, pool
             result = await evaluate(planned)
             evaluate.pool = own
