@@ -123,4 +123,4 @@ async def test_a_tester_that_runs_out_of_steps_has_not_failed_the_test(tmp_path,
 )
 def test_a_recipe_that_would_try_nothing_is_refused(recipe, activity):
     with pytest.raises(UsageError, match="needs the activity"):
-        load_config([f"recipe={recipe}", f"recipe.explore.{activity}=null", "agent=a", "judge=j"])
+        load_config([f"recipe={recipe}", f"recipe.explore.{activity}=null", "agent=a", "judge=j"]).require_roles()
