@@ -2,15 +2,17 @@
 
 import base64
 import hashlib
+import json
 import os
 import pickle
 import random
 import threading
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from botocore.exceptions import ConnectionClosedError
+from botocore.exceptions import ClientError, ConnectionClosedError
 
 from evalray.core.outcomes import UsageError
 from evalray.storage import bucket
@@ -27,6 +29,39 @@ from support.stores import batch, commit, started
 def forget(monkeypatch, *names):
     for name in names:
         monkeypatch.delenv(f"AWS_{name}")
+
+
+class Unsent(Exception):
+    """Holds a request that was stopped before it left the process."""
+
+
+def next_request(place):
+    def stop(request, **_):
+        raise Unsent(request)
+
+    place._request._client.meta.events.register("before-send.s3", stop)
+    with pytest.raises(Unsent) as stopped:
+        place.read("file")
+    return stopped.value.args[0]
+
+
+def on_another_node(place, monkeypatch, **variables):
+    """A copy of the place, made where the driver's variables and files are absent."""
+    sent = pickle.dumps(place)
+    Path(os.environ["AWS_CONFIG_FILE"]).unlink(missing_ok=True)
+    for name in [name for name in os.environ if name.startswith("AWS_") and not name.endswith("_FILE")]:
+        monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    return pickle.loads(sent)
+
+
+def in_hours(hours):
+    return (datetime.now(UTC) + timedelta(hours=hours)).isoformat()
+
+
+def refusal(status, code, operation):
+    return ClientError({"Error": {"Code": code}, "ResponseMetadata": {"HTTPStatusCode": status}}, operation)
 
 
 def test_a_short_outage_is_waited_out(s3, monkeypatch):
@@ -102,6 +137,105 @@ def test_keys_from_a_profile_reach_a_worker_and_never_the_store(s3, monkeypatch)
     listed = s3.client.list_objects_v2(Bucket=BUCKET, Prefix=store.root.split("/")[3])["Contents"]
     stored = b"".join(s3.client.get_object(Bucket=BUCKET, Key=each["Key"])["Body"].read() for each in listed)
     assert (b"scored" in stored, SECRET.encode() in stored, KEY.encode() in stored) == (True, False, False)
+
+
+PRIVATE_LINK = "https://bucket.vpce-0a1b2c3d-4e5f.s3.us-east-1.vpce.amazonaws.com"
+
+
+@pytest.mark.parametrize(
+    ("variables", "profile", "host"),
+    [
+        ({"AWS_ENDPOINT_URL": PRIVATE_LINK}, "", "vpce.amazonaws.com"),
+        ({"AWS_ENDPOINT_URL_S3": PRIVATE_LINK}, "", "vpce.amazonaws.com"),
+        ({}, f"endpoint_url = {PRIVATE_LINK}\ns3 =\n  addressing_style = virtual", "//evalray.bucket.vpce-"),
+        ({"AWS_USE_FIPS_ENDPOINT": "true"}, "", "s3-fips."),
+        ({"AWS_REGION": "eu-west-1"}, "", "s3.eu-west-1.amazonaws.com"),
+        ({"AWS_ENDPOINT_URL": PRIVATE_LINK, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "true"}, "", "//evalray.s3."),
+    ],
+)
+def test_a_node_uses_the_drivers_address_and_never_its_own(use_s3, monkeypatch, variables, profile, host):
+    use_s3("moto")
+    forget(monkeypatch, "ENDPOINT_URL")
+    Path(os.environ["AWS_CONFIG_FILE"]).write_text(f"[default]\n{profile}\n")
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    driver = bucket.Bucket(f"s3://{BUCKET}/prefix")
+    node = on_another_node(driver, monkeypatch, AWS_ENDPOINT_URL="http://127.0.0.1:9")
+    assert host in next_request(node).url == next_request(driver).url
+
+
+def test_keys_with_an_expiry_reach_a_node(s3, monkeypatch):
+    monkeypatch.setenv("AWS_CREDENTIAL_EXPIRATION", in_hours(1))
+    (driver := bucket.Bucket(s3.location())).write("file", b"private")
+    node = on_another_node(driver, monkeypatch, AWS_ACCESS_KEY_ID="other", AWS_SECRET_ACCESS_KEY="other")
+    assert node.read("file") == b"private"
+    assert f"Credential={KEY}/".encode() in next_request(node).headers["Authorization"]
+
+
+@pytest.mark.parametrize(
+    ("own", "used"), [({}, "drivers"), ({"ACCESS_KEY_ID": "own", "SECRET_ACCESS_KEY": "s"}, "own")]
+)
+def test_renewable_keys_are_lent_to_a_node_that_has_none(s3, monkeypatch, tmp_path, own, used):
+    forget(monkeypatch, "ACCESS_KEY_ID", "SECRET_ACCESS_KEY")
+    keys = {"Version": 1, "AccessKeyId": "drivers", "SecretAccessKey": "s", "Expiration": in_hours(1)}
+    (tmp_path / "keys").write_text(json.dumps(keys))
+    Path(os.environ["AWS_CONFIG_FILE"]).write_text(f"[default]\ncredential_process = cat {tmp_path}/keys\n")
+    driver = bucket.Bucket(s3.location())
+    node = on_another_node(driver, monkeypatch, **{f"AWS_{name}": value for name, value in own.items()})
+    assert f"Credential={used}/".encode() in next_request(node).headers["Authorization"]
+
+
+def test_expired_keys_are_named(s3, monkeypatch):
+    def expired(*_):
+        raise refusal(400, "ExpiredToken", "GetObject")
+
+    monkeypatch.setattr(client.Client, "_attempt", expired)
+    with pytest.raises(StoreError, match=r"have expired\. Renew"):
+        bucket.Bucket(s3.location()).read("file")
+    monkeypatch.setenv("AWS_CREDENTIAL_EXPIRATION", in_hours(-1))
+    with pytest.raises(StoreError, match=r"have expired\. Renew"):
+        bucket.Bucket(s3.location())
+
+
+@pytest.fixture
+def conflicts(s3, monkeypatch):
+    """Each function in the list ends one upload as on Amazon: it runs, the answer is 409, and the upload is gone."""
+    monkeypatch.setattr(bucket, "_PIECE_BYTES", 5 << 20)
+    attempt, waiting, gone = client.Client._attempt, [], set()
+
+    def conflicting(self, asked, arguments):
+        if asked == "complete_multipart_upload" and arguments["UploadId"] in gone:
+            raise refusal(404, "NoSuchUpload", "CompleteMultipartUpload")
+        if asked == "complete_multipart_upload" and waiting:
+            gone.add(arguments["UploadId"])
+            waiting.pop()()
+            raise refusal(409, "ConditionalRequestConflict", "CompleteMultipartUpload")
+        return attempt(self, asked, arguments)
+
+    monkeypatch.setattr(client.Client, "_attempt", conflicting)
+    return waiting
+
+
+def test_a_conflict_starts_the_upload_again(s3, conflicts):
+    place, data = bucket.Bucket(s3.location()), random.Random(0).randbytes(6 << 20)
+    conflicts += [lambda: None] * 2
+    place.write("file", data)
+    assert (conflicts, place.read("file") == data) == ([], True)
+    assert not s3.client.list_multipart_uploads(Bucket=BUCKET, Prefix=place.root.split("/")[3]).get("Uploads")
+
+
+def test_a_conflict_with_a_rivals_write_leaves_the_rivals_file(s3, conflicts):
+    place = bucket.Bucket(s3.location())
+    conflicts.append(lambda: place.write("file", b"rival"))
+    with pytest.raises(FileExistsError):
+        place.write("file", bytes(6 << 20))
+    assert place.read("file") == b"rival"
+
+
+def test_endless_conflicts_are_an_error_and_not_an_existing_file(s3, conflicts):
+    conflicts += [lambda: None] * 100
+    with pytest.raises(StoreError, match="keeps dropping the upload"):
+        bucket.Bucket(s3.location()).write("file", bytes(6 << 20))
 
 
 def test_the_metadata_service_is_asked_only_after_opting_in(s3, monkeypatch):

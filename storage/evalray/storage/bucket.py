@@ -13,10 +13,11 @@ from typing import IO, Any, NamedTuple, cast
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.storage.place import ANY, Place, Stat, StoreError
-from evalray.storage.s3 import Client
+from evalray.storage.s3 import Client, UploadLost
 
 _LOCATION = re.compile(r"s3://([\w.-]+)(?:/(.*))?", re.IGNORECASE | re.ASCII)
 _PIECE_BYTES = 32 << 20  # of an upload; S3 takes 10,000 pieces
+_UPLOAD_ATTEMPTS = 5
 _TAIL_BYTES = 64 << 10  # most often holds a Parquet file's footer, or all of a small file
 _AHEAD_BYTES = 512 << 10
 
@@ -95,11 +96,27 @@ class Bucket(Place):
             if size <= _PIECE_BYTES:
                 self._request("put_object", Key=key, Body=file.read(), Metadata={"write": mark}, **condition)
             else:
-                self._upload_pieces(key, file, mark, condition)
+                self._upload_large(name, file, mark, condition)
         except (FileExistsError, FileNotFoundError):
-            # When a reply is lost, the second try fails on what the first one wrote.
-            if mark not in self._head(name).get("Metadata", {}).values():
+            if not self._written(name, mark):
                 raise FileExistsError(f"{self.root}/{name}") from None
+
+    def _written(self, name: str, mark: str) -> bool:
+        """When a reply is lost, the second try fails on what the first one wrote."""
+        return mark in self._head(name).get("Metadata", {}).values()
+
+    def _upload_large(self, name: str, file: IO[bytes], mark: str, condition: dict[str, str]) -> None:
+        """After a conflict, Amazon wants a new upload and every piece again."""
+        for attempt in range(1, _UPLOAD_ATTEMPTS + 1):
+            file.seek(0)
+            try:
+                self._upload_pieces(self._prefix + name, file, mark, condition)
+                return
+            except UploadLost:
+                if self._written(name, mark):
+                    return
+                if attempt == _UPLOAD_ATTEMPTS:
+                    raise
 
     def _upload_pieces(self, key: str, file: IO[bytes], mark: str, condition: dict[str, str]) -> None:
         started = self._request("create_multipart_upload", Key=key, Metadata={"write": mark})

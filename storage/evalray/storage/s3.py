@@ -16,7 +16,8 @@ from typing import Any
 import botocore.session
 from botocore import UNSIGNED, exceptions
 from botocore.config import Config
-from botocore.credentials import RefreshableCredentials
+from botocore.configprovider import ConfiguredEndpointProvider
+from botocore.credentials import Credentials, RefreshableCredentials
 
 from evalray.core.outcomes import UsageError
 from evalray.storage.place import StoreError
@@ -27,6 +28,14 @@ _FIRST_CONTACT_SECONDS = 3  # a server that has never answered is more likely mi
 _METADATA_PROVIDERS = ("iam-role", "container-role")
 _PASSING = {"RequestTimeout", "SlowDown", "ConditionalRequestConflict", "OperationAborted"}
 _DROPPED = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
+_RENEW = (
+    " Renew them and repeat the command. For a run that outlasts its keys, give every node a profile or a role "
+    "that renews them."
+)
+
+
+class UploadLost(StoreError):
+    """The server will not complete this multipart upload, but may complete a new one."""
 
 
 def _patience() -> float:
@@ -44,19 +53,46 @@ def _descriptions() -> object:
     return botocore.session.Session().get_component("data_loader")
 
 
+def _route(session: botocore.session.Session) -> tuple[str | None, dict[str, object]]:
+    """The endpoint that the user named, if any, and the options that shape an address."""
+    named = ConfiguredEndpointProvider(session.full_config, session.get_scoped_config(), "s3").provide()
+    options = ("s3", "use_fips_endpoint", "use_dualstack_endpoint")
+    return (
+        None if session.get_config_variable("ignore_configured_endpoint_urls") else named,
+        {name: session.get_config_variable(name) for name in options},
+    )
+
+
+def _keys(credentials: Credentials) -> dict[str, str | None]:
+    try:
+        current = credentials.get_frozen_credentials()
+    except RuntimeError:  # botocore's error for keys that are past their time
+        raise StoreError(f"store: the keys for S3 have expired.{_RENEW}") from None
+    return dict(zip(("aws_access_key_id", "aws_secret_access_key", "aws_session_token"), current, strict=False))
+
+
 class Client:
-    """Pickled, it takes its endpoint and any fixed keys along. Each process renews credentials that expire."""
+    """Pickled, it takes its endpoint and its keys along.
+
+    Where the keys come from a source that renews them, a process that has credentials of its own uses those.
+    """
 
     def __init__(self, location: str, bucket: str) -> None:
         self._location, self._bucket = location, bucket
         self._patience = _patience()
         self._metadata = os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "false"
-        self._settings: dict[str, str | None] = {}
+        self._region = os.environ.get("AWS_REGION") or None
+        self._fixed_keys: dict[str, str | None] = {}
+        self._borrowed_keys: dict[str, str | None] = {}  # the sender's renewable ones, as they were when it sent them
         self._reached = False
+        with self._explained():
+            self._endpoint, self._addressing = _route(botocore.session.Session())
         self._connect()
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_client": None}
+        with self._explained():
+            keys = _keys(self._renewable) if self._renewable else self._borrowed_keys
+        return {**vars(self), "_client": None, "_renewable": None, "_borrowed_keys": keys}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
@@ -64,23 +100,28 @@ class Client:
 
     def _connect(self) -> None:
         self._down_since: float | None = None
+        self._renewable: Credentials | None = None
         with self._explained():
             session = botocore.session.Session()
             session.register_component("data_loader", _descriptions())
-            credentials = None
-            if "aws_access_key_id" not in self._settings:
-                for provider in () if self._metadata else _METADATA_PROVIDERS:
-                    session.get_component("credential_provider").remove(provider)
-                credentials = session.get_credentials()
-            if credentials and not isinstance(credentials, RefreshableCredentials):
-                names = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
-                self._settings |= zip(names, credentials.get_frozen_credentials(), strict=False)
-            self._signed = bool(credentials) or "aws_access_key_id" in self._settings
-            self._settings.setdefault("region_name", os.environ.get("AWS_REGION") or None)
-            self._client = session.create_client("s3", config=self._config(), **self._settings)
-        self._settings["region_name"] = self._client.meta.region_name
-        if not self._client.meta.endpoint_url.endswith(".amazonaws.com"):  # Amazon's follows the bucket's region
-            self._settings["endpoint_url"] = self._client.meta.endpoint_url
+            if not self._fixed_keys:
+                self._find_credentials(session)
+            keys = {} if self._renewable else self._fixed_keys or self._borrowed_keys
+            self._signed = bool(self._renewable or keys)
+            self._client = session.create_client(
+                "s3", self._region, endpoint_url=self._endpoint, config=self._config(), **keys
+            )
+        self._region = self._client.meta.region_name
+
+    def _find_credentials(self, session: botocore.session.Session) -> None:
+        for provider in () if self._metadata else _METADATA_PROVIDERS:
+            session.get_component("credential_provider").remove(provider)
+        credentials = session.get_credentials()
+        # Keys in the environment may name their expiry, but nothing renews them.
+        if isinstance(credentials, RefreshableCredentials) and credentials.method != "env":
+            self._renewable = credentials
+        elif credentials:
+            self._fixed_keys = _keys(credentials)
 
     def _config(self) -> Config:
         return Config(
@@ -93,6 +134,8 @@ class Client:
             # Many servers other than Amazon's reject the newer checksums.
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
+            ignore_configured_endpoint_urls=True,  # or a node would send the driver's requests to its own endpoint
+            **self._addressing,
         )
 
     @contextmanager
@@ -139,11 +182,19 @@ class Client:
         """The name of a refusal that may pass. Any other is raised."""
         code = error.response.get("Error", {}).get("Code", "")
         status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+        if code == "NoSuchUpload" or (status == 409 and error.operation_name == "CompleteMultipartUpload"):
+            self._down_since = None
+            raise UploadLost(
+                f"store: {self._location} keeps dropping the upload of {key} ({status} {code}). "
+                "Check that nothing else writes there, and repeat the command."
+            ) from None
         if code in _PASSING or status in (408, 429) or (status >= 500 and status not in (501, 507)):
             return f"{status} {code}"
         self._reached, self._down_since = True, None
         if code == "NoSuchBucket":
             raise StoreError(f"store: there is no bucket {self._bucket!r}. Make it first, or check AWS_ENDPOINT_URL.")
+        if code == "ExpiredToken":
+            raise StoreError(f"store: the keys for {self._location} have expired.{_RENEW}") from None
         if status in (404, 412):
             raise (FileNotFoundError if status == 404 else FileExistsError)(f"s3://{self._bucket}/{key}") from None
         advice = (
