@@ -10,6 +10,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -60,7 +61,7 @@ def embedded(workers: int) -> Iterator[None]:
         ray_environment(_ENVIRONMENT | {"RAY_AUTH_TOKEN": secrets.token_hex(), "TMPDIR": folder}),
     ):
         try:
-            _start(workers, folder)
+            _start(workers, _ray_folder(folder))
         except Exception as error:  # Ray raises a plain one when the machine is too busy for it
             raise HarnessFault(f"Ray did not start: {error} Repeat the command.") from error
         yield
@@ -110,6 +111,13 @@ def _janitor() -> Iterator[str]:
         yield folder
     finally:
         janitor.communicate("done\n")
+
+
+def _ray_folder(parent: str) -> str:
+    """Ray opens its folder to every user, with the logs and sockets in it, so it goes inside a closed one."""
+    Path(parent).chmod(0o711)  # a browser may run as another user
+    (closed := Path(parent, "r")).mkdir(0o700)  # the names are short for the sockets' sake
+    return str(closed / "r")
 
 
 def _without_agents(command: list[str], kind: str, **options: Any) -> object:
