@@ -112,6 +112,19 @@ def test_each_body_goes_with_the_checksum_by_which_a_server_refuses_half_of_it(s
     assert (list(map(base64.b64decode, sent)), place.read("file")) == ([hashlib.md5(b"whole").digest()], b"whole")
 
 
+def test_a_listing_of_several_pages_has_every_file_and_folder(s3, monkeypatch):
+    place, attempt = bucket.Bucket(s3.location()), client.Client._attempt
+    for name in ("a", "b", "c", ".hidden", "one/a", "one/b", "two/a"):
+        place.write(f"top/{name}", name.encode())
+    monkeypatch.setattr(
+        client.Client,
+        "_attempt",
+        lambda self, asked, arguments: attempt(self, asked, arguments | ({"MaxKeys": 2} if "list" in asked else {})),
+    )
+    assert (place.names("top"), place.folders("top")) == (["a", "b", "c"], ["one", "two"])
+    assert place.listing("top")["c"].version == place.stat("top/c").version
+
+
 def test_a_server_that_ignores_conditions_is_refused(s3, monkeypatch):
     store, attempt = Store.create(s3.location()), client.Client._attempt
 

@@ -40,14 +40,27 @@ class Bucket(Place):
         self._prefix = "".join(f"{each}/" for each in parts)
         self._request = Client(self.root, match[1])
 
-    def names(self, folder: str) -> list[str]:
-        prefix, after, keys = f"{self._prefix}{folder}/", dict[str, str](), list[str]()
+    def _entries(self, folder: str, section: str, field: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        """One section of every page of a folder's listing, by name, without hidden entries."""
+        prefix, after = f"{self._prefix}{folder}/", dict[str, str]()
         while True:
             page = self._request("list_objects_v2", Prefix=prefix, Delimiter="/", **after)
-            keys += [each["Key"].removeprefix(prefix) for each in page.get("Contents", ())]
+            for entry in page.get(section, ()):
+                if (name := entry[field].removeprefix(prefix).removesuffix("/")) and not name.startswith("."):
+                    yield name, entry
             if not page.get("IsTruncated"):
-                return sorted(each for each in keys if each and not each.startswith("."))
+                return
             after = {"ContinuationToken": page["NextContinuationToken"]}
+
+    def listing(self, folder: str) -> dict[str, Stat]:
+        files = self._entries(folder, "Contents", "Key")
+        return {name: Stat(file["ETag"], file["LastModified"].timestamp()) for name, file in files}
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(self.listing(folder))
+
+    def folders(self, folder: str) -> list[str]:
+        return sorted(name for name, _ in self._entries(folder, "CommonPrefixes", "Prefix"))
 
     def holds(self, folder: str) -> bool:
         return bool(self._request("list_objects_v2", Prefix=f"{self._prefix}{folder}/", MaxKeys=1).get("Contents"))
