@@ -1,7 +1,7 @@
-# UNTRIED: written from KubeRay's documentation (1.6), and never applied to a Kubernetes cluster. See docs/cluster.md.
+# One run as a KubeRay job. It has never been applied to a Kubernetes cluster: see docs/cluster.md.
 #
 # It needs:
-#   - the image of the Dockerfile, plus `pip install "ray[default]"` for Ray's job server
+#   - KubeRay 1.6 or later, and the image of the Dockerfile
 #   - a volume claim `evalray-inputs` that holds tasks.jsonl
 #   - a secret `evalray` with OPENAI_BASE_URL, OPENAI_API_KEY and the store's AWS_* variables
 apiVersion: ray.io/v1
