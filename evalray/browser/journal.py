@@ -27,6 +27,7 @@ class Journal:
         self.acting_on: str | None = None  # the running step's element, should the step never end
         self.troubled = False  # whether the running step has met a new error or a missing file
         self._lines: Counter[str] = Counter()
+        self._requested: Counter[tuple[str, bool] | None] = Counter()
 
     @property
     def step(self) -> int:
@@ -60,8 +61,10 @@ class Journal:
             self.requests[url] = request.model_copy(update={"source": source, "detail": clipped(detail)})
 
     def request(self, url: str, kind: str, status: int | None, source: str, detail: str) -> None:
-        # A script is always kept, because `degraded` is read from it.
-        if url not in self.requests and len(self.requests) < MAX_REQUESTS * (2 if kind == "Script" else 1):
+        # Findings and `degraded` are read from failed requests, so no number of others crowds those out.
+        failure = (source, kind == "Script") if source in ("not_found", "unavailable") else None
+        if url not in self.requests and self._requested[failure] < MAX_REQUESTS:
+            self._requested[failure] += 1
             self.troubled |= source == "not_found"
             self.requests[url] = Request(
                 step=self.step,

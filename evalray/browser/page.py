@@ -23,6 +23,7 @@ from evalray.core.samples import App
 _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _SKIP_SECONDS = 2
 _BREATH_SECONDS = 0.02  # as BREATH in pace.js
+_RESPITE_SECONDS = 0.7  # for a page whose tasks may never pause
 _REPORTED = ("dialog", "download", "window", "exit")
 
 
@@ -59,10 +60,8 @@ class Page:
             "Runtime.executionContextCreated": self._on_world,
             "Runtime.executionContextsCleared": lambda _: setattr(self, "_world", None),
             "Runtime.bindingCalled": self._on_message,
-            "Inspector.targetCrashed": lambda _: self._fail(
-                Unscorable(Outcome.APP_CRASHED, f"the page crashed or passed {browser.settings.memory_mb} MB")
-            ),
         }
+        browser.connection.browser.listeners["Target.targetCrashed"] = self._on_crash
         self._spawn(self._watch())
 
     @classmethod
@@ -112,7 +111,7 @@ class Page:
         while self._loading:
             await asyncio.shield(self._loading)
 
-    async def let_run(self, seconds: float = _BREATH_SECONDS) -> None:
+    async def let_run(self, seconds: float) -> None:
         """Give work that keeps real time as much of it as it would have on an idle machine."""
         await self.network.quiet()
         await self._browser.let_run(seconds)
@@ -193,6 +192,15 @@ class Page:
             self._loading.exception()  # marks it as seen, since nobody may be waiting
             self._loading = None
 
+    def _on_crash(self, event: Json) -> None:
+        if event["targetId"] != self._frame_id:
+            return
+        if event["status"] == "killed" and not self._browser.spoilt:
+            self._fail(HarnessFault("the machine ended the page's process, perhaps for lack of memory"))
+        else:
+            limit = self._browser.settings.memory_mb
+            self._fail(Unscorable(Outcome.APP_CRASHED, f"the page crashed or passed {limit} MB"))
+
     def _on_started(self, event: Json) -> None:
         if event["frameId"] == self._frame_id and not self._loading:
             self._loading = asyncio.get_running_loop().create_future()
@@ -221,7 +229,12 @@ class Page:
         message = json.loads(event["payload"])
         if "want" in message:
             self.watchdog.heard()  # the app's code may run next
-            chores = {"frame": self.draw, "network": self.network.quiet, "breath": self.let_run}
+            chores: dict[str, Callable[[], Awaitable[None]]] = {
+                "frame": self.draw,
+                "network": self.network.quiet,
+                "breath": lambda: self.let_run(_BREATH_SECONDS),
+                "respite": lambda: self.let_run(_RESPITE_SECONDS),
+            }
             self._spawn(self._answer(message["id"], chores.get(message["want"])))
         elif message["kind"] == "real_time":
             self._journal.real_time.add(message["detail"])

@@ -21,6 +21,7 @@ from evalray.core.outcomes import HarnessFault
 
 _START_SECONDS = 60
 _POLL_SECONDS = 0.5
+_RECHECK_SECONDS = 0.01
 # Only these reach the browser, so that no key of the host is in the memory of a process that runs a page.
 _ENVIRONMENT = ("PATH", "HOME", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "XDG_CACHE_HOME")
 # Chromium takes its pipe as descriptors 3 and 4. It exits when the pipe closes, even if we were killed,
@@ -118,6 +119,8 @@ class Browser:
             self.sandboxed = False  # containers often lack the user namespaces that it needs
             await self._launch()
             _unsandboxed.add(self.executable.path)
+        # Only then does Chromium say how a page's process ended.
+        self.connection.browser.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
         self._guard = asyncio.create_task(self._watch_renderers())
 
     async def _launch(self) -> None:
@@ -203,7 +206,7 @@ class Browser:
             found = await self._processes()
             if sum(each["cpuTime"] for each in found) >= due:
                 return
-            await asyncio.sleep(seconds / 2)
+            await asyncio.sleep(_RECHECK_SECONDS)
 
     async def _watch_renderers(self) -> None:
         """V8's heap limit holds neither typed arrays nor DOM text, and textures and blobs are in other processes.

@@ -31,6 +31,19 @@ async def test_a_page_that_the_machine_stops_is_our_fault(open_tab, pool_with):
             await tab.advance(100)
 
 
+async def test_a_page_that_the_machine_kills_is_our_fault(open_tab):
+    with pytest.raises(HarnessFault, match="the machine ended"):
+        async with open_tab(page(WORKS)) as tab:
+            await signal_renderers(tab, signal.SIGKILL)
+            await tab.advance(100)
+
+
+async def test_a_page_that_crashes_by_itself_is_the_app_s_fault(open_tab):
+    with pytest.raises(Unscorable, match="crashed"):
+        async with open_tab(page(WORKS)) as tab:
+            await tab.page.session.send("Page.crash")
+
+
 class Waits(Activity):
     async def __call__(self, tab, task, models):
         await asyncio.Event().wait()

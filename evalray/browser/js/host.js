@@ -5,7 +5,6 @@
 (ray, { JSON, Map, Object, Promise, Proxy, Reflect, String, requestAnimationFrame, setInterval, setTimeout }) => {
   const MAX_REPORTS = 200; // of a kind
   const MICROTASK_DEPTH = 32;
-  const STARVED_AFTER_MS = 1000;
   const { parse, stringify } = JSON;
   const binding = window.__evalraySend;
   delete window.__evalraySend;
@@ -13,7 +12,7 @@
   const postTask = scheduler.postTask.bind(scheduler);
   const questions = new Map();
   const reports = new Map();
-  let asked = 0;
+  let asked = window.Date.now() * 1000; // so that a late answer to the last document matches no question
 
   ray.realNow = performance.now.bind(performance);
   ray.patches = [];
@@ -81,8 +80,11 @@
   // A background task runs once all other tasks have. A page that always has another gets a moment instead.
   let draining = null;
   let starved = false;
-  setInterval(() => {
-    if (!draining || (draining.ms += 250) < STARVED_AFTER_MS) return;
+  setInterval(async () => {
+    const waiting = draining;
+    if (!waiting || ++waiting.ticks !== 2) return;
+    await ray.ask("respite");
+    if (draining !== waiting) return;
     ray.report("real_time", "endless tasks");
     starved = true;
     draining.resolve();
@@ -92,7 +94,7 @@
     ray.leaving
       ? ray.microtasks()
       : new Promise((resolve) => {
-          draining = { resolve, ms: 0 };
+          draining = { resolve, ticks: 0 };
           if (starved) setTimeout(resolve, 2);
           postTask(() => (([draining, starved] = [null, false]), resolve()), { priority: "background" });
         });

@@ -28,15 +28,8 @@
     return taken.slice(0, MAX_ELEMENTS);
   };
 
-  const grouped = (elements, keyOf) => {
-    const groups = new Map();
-    for (const element of elements) {
-      const key = keyOf(element);
-      (groups.get(key) ?? groups.set(key, []).get(key)).push(element);
-    }
-    return [...groups.values()];
-  };
-
+  const { groupBy } = Map;
+  const grouped = (elements, keyOf) => [...groupBy(elements, keyOf).values()];
   const ranked = (elements) => inTurn(grouped(elements, kindOf).map((kind) => inTurn(grouped(kind, looksOf))));
 
   // Choosing takes a pass over the whole page, so the choice is kept until an element changes.
@@ -65,9 +58,9 @@
   };
 
   /** What gives an element its name. */
-  const namersOf = (element) => {
+  const namersOf = (element, labels) => {
     const ids = REFERENCES.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []);
-    const namers = [...(element.labels ?? []), ...ids.map((id) => element.getRootNode().getElementById(id))];
+    const namers = [...(labels.get(element) ?? []), ...ids.map((id) => element.getRootNode().getElementById(id))];
     return namers.flatMap((each) => (each ? [each, ...[...each.querySelectorAll("*")].slice(0, 20)] : []));
   };
 
@@ -76,7 +69,12 @@
     const keep = (element) => {
       for (let each = element; each && !staying.has(each); each = each.parentNode ?? each.host) staying.add(each);
     };
-    for (const element of ranked(all)) if (staying.size < limit) [element, ...namersOf(element)].forEach(keep);
+    // An element's own `labels` would search the whole page each time.
+    const labels = groupBy(
+      all.filter((each) => each.localName === "label"),
+      (label) => label.control,
+    );
+    for (const element of ranked(all)) if (staying.size < limit) [element, ...namersOf(element, labels)].forEach(keep);
     for (const element of all.reverse()) {
       const parent = element.parentNode;
       if (staying.has(element) || element.matches("style, link")) continue;

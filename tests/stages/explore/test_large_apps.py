@@ -1,8 +1,11 @@
 """An app's size costs it nothing and hides nothing, and our work on it has limits."""
 
+from collections import Counter
+
 import pytest
 
 from evalray.browser import cdp
+from evalray.browser.journal import Journal
 from evalray.stages.explore import Accessibility, FirstLook, Probes
 from support.pages import WORKS, found, page
 
@@ -46,3 +49,11 @@ async def test_a_reading_too_large_to_keep_gives_no_coverage_and_accuses_nothing
     script = f"let items = []; undo.onclick = () => {{ {calls} if (items.length) n.textContent = items.pop() }}"
     exploration = await explore(page(f'{WORKS}<button id="undo">Undo</button>', script), FirstLook(), Probes(steps=4))
     assert (found(exploration), exploration.trace.coverage, len(limits(exploration))) == ([], (), 1)
+
+
+def test_requests_that_succeed_do_not_crowd_out_one_that_fails():
+    journal = Journal()
+    for number in range(2000):
+        journal.request(f"https://example.com/{number}.png", "Image", 200, "stand_in", "")
+    journal.request("http://app.localhost/absent.png", "Image", 404, "not_found", "")
+    assert Counter(each.source for each in journal.requests.values()) == {"stand_in": 500, "not_found": 1}
