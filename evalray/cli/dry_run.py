@@ -37,7 +37,7 @@ def _describe(config: Config) -> None:
     if config.tasks and type(config.recipe).tasks is Recipe.tasks:
         _print_layouts("Tasks", task_layouts(config.tasks, config.columns))
     _print_layouts("Responses", plan.layouts)
-    print(printable(f"Recipe {config.recipe.name}, {len(plan.tasks)} tasks: {_some(list(plan.tasks))}"))
+    print(printable(f"Recipe {config.recipe.name}. Tasks ({len(plan.tasks)}): {_some(list(plan.tasks))}"))
     for note in plan.notes:
         print(printable(note))
     print()

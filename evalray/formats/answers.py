@@ -18,7 +18,7 @@ _RIVALS = re.compile(
 _APP = re.compile(r"```|<(?:!doctype|html|body|div|script|svg|boltArtifact)\b", re.IGNORECASE)
 _WHOLE_APP = re.compile(r"</html>|</boltArtifact>|\n```\s*$", re.IGNORECASE | re.MULTILINE)
 _FAILED_STATUS = re.compile(r"[45]\d\d(\.0)?|error(ed)?|fail(ed|ure)|expired|cancell?ed|time(d.)?out", re.IGNORECASE)
-_CLIENT_ERROR = re.compile(r"(\w*Error: )?Error code: [45]\d\d\b", re.IGNORECASE)  # as the APIs' clients print one
+_CLIENT_ERROR = re.compile(r"(\w{0,40}Error: )?Error code: [45]\d\d\b", re.IGNORECASE)  # as the APIs' clients print one
 
 
 def row_answers(row: Row) -> list[Answer]:

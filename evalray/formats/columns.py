@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -126,7 +127,7 @@ class Columns:
             self._renamed.add(name)
             if name in own:
                 self._unseen[name] = header
-        self._folded = {name: [folded(header) for header in headers] for name, headers in self._headers.items()}
+        self._positions = lru_cache(64)(self._find_positions)  # most rows of a file have the same headers
 
     def is_renamed(self, name: str) -> bool:
         return name in self._renamed
@@ -165,17 +166,26 @@ class Columns:
             raise UsageError(f"{location}: columns.{name}={header}, but no row has that column.{hint}")
 
     def select(self, cells: Cells) -> dict[str, object]:
-        by_header: dict[str, list[object]] = {}
-        for header, value in cells:
-            is_nan = isinstance(value, float) and math.isnan(value)  # pandas' null
-            by_header.setdefault(folded(header), []).append(None if is_nan else value)
         selected = {}
-        for name, headers in self._folded.items():
-            if values := next((by_header[header] for header in headers if header in by_header), None):
-                if any(value != values[0] for value in values):
-                    raise UsageError(f"two columns are both read as {name!r}, and they differ. Rename one.")
-                selected[name] = values[0]
+        for name, positions in self._positions(tuple(header for header, _ in cells)).items():
+            selected[name] = _null_for_nan(cells[positions[0]][1])
+            if any(_null_for_nan(cells[position][1]) != selected[name] for position in positions[1:]):
+                raise UsageError(f"two columns are both read as {name!r}, and they differ. Rename one.")
         return selected
+
+    def _find_positions(self, headers: tuple[str, ...]) -> dict[str, list[int]]:
+        by_header: dict[str, list[int]] = {}
+        for position, header in enumerate(headers):
+            by_header.setdefault(folded(header), []).append(position)
+        return {
+            name: positions
+            for name, meant in self._headers.items()
+            if (positions := next(filter(None, map(by_header.get, map(folded, meant))), None))
+        }
+
+
+def _null_for_nan(value: object) -> object:
+    return None if isinstance(value, float) and math.isnan(value) else value  # as pandas writes a null
 
 
 def _summarised(row: Row, name: str) -> Row:

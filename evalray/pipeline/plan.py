@@ -170,9 +170,7 @@ class FilePlan(Plan):
         config, files = self._config, self._responses()
         self.layouts = files.layouts
         if files.skipped:
-            self.notes.append(
-                f"{len(files.skipped)} files hold no answers and are skipped, such as {files.skipped[0]}."
-            )
+            self.notes.append(f"Files without answers are skipped ({len(files.skipped)}), such as {files.skipped[0]}.")
         strays: list[Response] = []
         stray_count = 0
         for response in files:
