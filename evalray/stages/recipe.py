@@ -70,6 +70,8 @@ class Recipe(Stage):
             app = await self.build(answer, bench)
             exploration = await bench.explore(app, task, list(self.explore.values()))
             trace = exploration.trace
+            if trace.spoiled:
+                raise Unscorable(Outcome.UNSUPPORTED, trace.spoiled)
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
             judging = Judging(self.scorer, task, app, list(self.explore.values()), bench, trace)

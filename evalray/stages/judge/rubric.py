@@ -43,7 +43,6 @@ _ACTIVITIES = {
     "checks": ScriptedChecks,
     "accessibility": Accessibility,
 }
-_FLAT_VARIANCE = 0.05
 _MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")
 
 
@@ -95,7 +94,7 @@ class FiveDimensions(Judge):
         counts = Counter(finding.kind for finding in trace.findings)
         if "probes" in self._left_out:  # they are what tells a blank page
             pictures = (Screenshot(evidence(step.screenshot)) for step in trace.steps if step.screenshot)
-            counts["blank_page"] = all(picture.variance < _FLAT_VARIANCE for picture in pictures)
+            counts["blank_page"] = all(picture.flat for picture in pictures)
         values = _measured(task, trace, counts, self._left_out)
         notes = _notes(trace, counts)
         rulings: tuple[Ruling, ...] = ()
