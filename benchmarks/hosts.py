@@ -39,11 +39,18 @@ _MODELS = ("careful", "hasty", "mixed")
 _SWEEP = ("tasks=tasks.json", f"models=[{','.join(_MODELS)}]")
 _ANSWERS_BEFORE_LOSS = 8
 _KEYS = {"AWS_ACCESS_KEY_ID": "benchmark", "AWS_SECRET_ACCESS_KEY": secrets.token_hex()}
-_RAY = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(), "RAY_USAGE_STATS_ENABLED": "0"}
-# `ray`, told its address. By itself it looks for a route to a public name server, even with --node-ip-address.
+_RAY = {
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(),
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_worker_niceness": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or Ray's processes look for a route to a public name server
+}
+# `ray`, given its address. With that last variable alone, it would refuse to join another host.
 _RAY_COMMAND = """
 import sys, ray._private.services, ray.scripts.scripts
 address = sys.argv.pop(1)
+ray._private.ray_constants.ENABLE_RAY_CLUSTER = True
 ray._private.services.node_ip_address_from_perspective = lambda _: address
 ray.scripts.scripts.main()
 """
