@@ -3,12 +3,13 @@
 import asyncio
 import os
 import shutil
-import tempfile
 from dataclasses import dataclass
 from typing import Literal
 
 from evalray.browser.assets import Assets
+from evalray.browser.assets.asset import Missing
 from evalray.browser.assets.npm import CANARY
+from evalray.browser.assets.specs import Spec
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.pool import BrowserPool
 from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
@@ -19,7 +20,6 @@ from evalray.stages.build import examine_tools
 from evalray.storage.store import examine as examine_store
 
 _FONTS = {"Latin": "fonts-liberation", "Chinese": "fonts-noto-cjk", "emoji": "fonts-noto-color-emoji"}
-_NPM_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -75,18 +75,10 @@ async def _npm(config: Config) -> list[Sign]:
         return [Sign("npm", "note", "not used, since assets.offline is set")]
     if not (npm := shutil.which("npm")):
         return [Sign("npm", "FAIL", "not on PATH. Install Node.js and npm; on Debian: apt-get install npm")]
-    quiet = asyncio.subprocess.DEVNULL
-    with tempfile.TemporaryDirectory(prefix="evalray-npm-") as cache:  # npm's own is in the user's home
-        process = await asyncio.create_subprocess_exec(
-            *(npm, "view", CANARY, "name", "--fetch-retries=0", "--no-update-notifier"),
-            *(f"--cache={cache}", f"--fetch-timeout={_NPM_SECONDS * 1000}"),
-            stdout=quiet,
-            stderr=quiet,
-        )
-        await process.wait()
-    if process.returncode:
-        remedy = "Check `npm config get registry`, or fill the cache elsewhere with `evalray assets`."
-        return [Sign("npm", "note", f"its registry does not answer, so only cached libraries are served. {remedy}")]
+    try:
+        await asyncio.to_thread(Assets(config.assets).npm.versions, Spec(CANARY))
+    except (HarnessFault, Missing) as fault:
+        return [Sign("npm", "note", f"only cached libraries are served, since {fault}")]
     return [Sign("npm", "ok", f"{npm} reaches its registry")]
 
 

@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from evalray.browser.assets import Assets
 from evalray.browser.assets.cache import Cache, default_root
-from evalray.core.outcomes import HarnessFault
 from evalray.pipeline.config import Config
 from evalray.pipeline.warming import warm_cache
 from evalray.storage.store import Store
@@ -60,13 +59,19 @@ class MirroredCache(Cache):
     def _fetch(self, name: str, draft: Path) -> bool:
         if not self._place.stat(name):
             return False
+        packed = pa.BufferReader(self._place.read(name))
         try:
-            packed = pa.BufferReader(self._place.read(name))
             with tarfile.open(fileobj=pa.CompressedInputStream(packed, "zstd"), mode="r|") as archive:
                 for member in archive:
                     _unpack(archive, member, draft)
-        except tarfile.TarError as error:
-            raise HarnessFault(f"{self._place.root}/{name} is damaged: {error}. Delete it.") from None
+        except (tarfile.TarError, OSError) as error:
+            if getattr(error, "errno", None):  # this machine's disk; Arrow's word for bad zstd has no number
+                raise
+            self._place.delete([name])  # so that it is fetched and published again
+            self._shared.discard(name)
+            shutil.rmtree(draft)
+            draft.mkdir()
+            return False
         self._shared.add(name)
         return True
 

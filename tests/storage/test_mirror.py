@@ -53,7 +53,7 @@ def test_an_archive_cannot_write_outside_its_entry(tmp_path, name, kind):
         member.type = kind
         archive.addfile(member, io.BytesIO())
     store.place.write(cache._name("packages", "a"), pa.compress(packed.getvalue(), "zstd", asbytes=True))
-    with pytest.raises(HarnessFault, match="damaged"):
+    with pytest.raises(HarnessFault, match="registry"):
         cache.entry("packages", "a", no_registry)
     assert not (tmp_path / "out").exists()
 
@@ -64,3 +64,10 @@ def test_a_miss_in_the_store_does_not_hide_what_the_registry_now_has(tmp_path):
         MirroredCache(store, tmp_path / "driver").entry("packages", "late", absent)
     MirroredCache(store, tmp_path / "driver").entry("packages", "late", install)
     assert (MirroredCache(store, tmp_path / "node").entry("packages", "late", no_registry) / "tool").exists()
+
+
+def test_a_damaged_archive_is_published_again(tmp_path):
+    cache = MirroredCache(store := Store.create(tmp_path / "store"), tmp_path / "driver")
+    store.place.write(cache._name("packages", "a"), b"no zstd")
+    cache.entry("packages", "a", install)
+    assert (MirroredCache(store, tmp_path / "node").entry("packages", "a", no_registry) / "tool").exists()

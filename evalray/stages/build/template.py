@@ -105,11 +105,12 @@ def _next_files(texts: Mapping[str, str]) -> dict[str, str]:
         component = json.dumps(f"../{posixpath.splitext(_component(texts))[0]}")
         added["app/page.js"] = f'"use client";\nexport {{ default }} from {component};\n'
     in_app = not pages or any(path.startswith(f"{root}app/") for path in pages)
-    if in_app and not any(path.startswith(f"{root}app/layout.") for path in texts):
+    folder, frame = (f"{root}app", "layout") if in_app else (f"{root}pages", "_app")
+    if not any(path.startswith(f"{folder}/{frame}.") for path in texts):
         added |= (styles := _tailwind(texts))
-        paths = (posixpath.relpath(path, f"{root}app") for path in (*styles, *_unused_styles(texts)))
+        paths = (posixpath.relpath(path, folder) for path in (*styles, *_unused_styles(texts)))
         lines = "".join(f"import {json.dumps(f'./{path}')};\n" for path in paths)
-        added[f"{root}app/layout.js"] = lines + _read("layout.mjs")
+        added[f"{folder}/{frame}.js"] = lines + _read(f"{frame}.mjs")
     config = "tsconfig.json" if any(path.endswith((".ts", ".tsx")) for path in texts) else "jsconfig.json"
     return added | {config: json.dumps({"compilerOptions": {"baseUrl": ".", "paths": {"@/*": ["./src/*", "./*"]}}})}
 

@@ -4,6 +4,7 @@ import pytest
 
 from evalray.browser.tab import Tab, Visit
 from evalray.core.outcomes import Outcome, Unscorable
+from evalray.stages.build import template
 
 COUNTER = """import { startTransition, useEffect, useState } from "react";
 function Clock() {
@@ -61,3 +62,9 @@ async def test_a_failed_build_has_the_same_clean_log_each_time(build, source, to
         False,
         False,
     )
+
+
+def test_a_lone_page_of_the_pages_router_gets_tailwind():
+    page = b'import Head from "next/head"; export default () => <p className="flex p-4 text-xl" />;'
+    files, _ = template.complete({"pages/index.tsx": page}, {})
+    assert files["pages/_app.js"].startswith(b'import "./../evalray-tailwind.css";')

@@ -1,0 +1,5 @@
+import { createElement } from "react";
+
+export default function App({ Component, pageProps }) {
+  return createElement(Component, pageProps);
+}
