@@ -1,28 +1,26 @@
-"""A run in its store: its identity, what is planned, what is done, and the commits that say so."""
+"""A run in its store: what is planned, what is done, and the commits that say so."""
 
-from collections.abc import Sequence
-from importlib.metadata import version
+import logging
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from evalray.core.keys import content_key
+from evalray.core.code import rules_version
 from evalray.core.outcomes import Outcome
 from evalray.pipeline.config import Config
-from evalray.pipeline.evaluation import Result, page_identity
+from evalray.pipeline.evaluation import Result
 from evalray.pipeline.plan import Plan, SampleId
 from evalray.pipeline.rows import result_rows, task_row
+from evalray.pipeline.salvage import salvage_answers, salvage_spending
+from evalray.storage import rebuilding
 from evalray.storage.compaction import compact
+from evalray.storage.damage import Damage, damage_error, describe
+from evalray.storage.evidence import CITED, blamed, clear_damaged_packs, lost_evidence, stages_were_lost
+from evalray.storage.inspection import THOROUGH, run_damage
 from evalray.storage.reader import Reader
-from evalray.storage.store import Store
+from evalray.storage.store import PACKED, Store
 from evalray.storage.writer import Committer, write_parts
 
 _TASKS_PER_PART = 5000
-
-
-def run_identity(config: Config, plan: Plan, browser: str) -> str:
-    """The same inputs and result-changing settings are the same run, which is how a command resumes."""
-    models = {name: chat.identity for name, chat in sorted(config.chats().items())}
-    stages = (config.recipe.identity, page_identity(config, browser))
-    return content_key(version("evalray"), plan.identity, models, config.filled, stages)[:12]
 
 
 class Ledger:
@@ -31,25 +29,71 @@ class Ledger:
     def __init__(self, store: Store, run_id: str) -> None:
         self.store = store
         self.run_id = run_id
+        self._tell(rebuilding.restore_commit(store, run_id), "The last commit that can be read takes its place.")
         self._committer = Committer(store, run_id)
 
     def begin(self, config: Config, plan: Plan) -> set[SampleId]:
-        """Start or resume the run. Returns the samples that need no more work."""
-        if not self.store.sources(self.run_id, ["samples"])["samples"].names:
+        """Start or resume the run, and rebuild what it has lost. Returns the samples that need no more work."""
+        store, run_id = self.store, self.run_id
+        packs = {folder: clear_damaged_packs(store.place, folder) for folder in PACKED}
+        others = store.run_ids()[::-1] if stages_were_lost(store, packs["stages"]) else []
+
+        def salvage(left: Iterable[SampleId]) -> None:
+            salvage_answers(store, run_id, [run for run in others if run != run_id], config, plan, left)
+
+        lost_starts = rebuilding.restore_starts(store, run_id)
+        self._tell(lost_starts, "The run gets a new row.")
+        if not (lost_starts or run_id in store.run_ids() or store.sources(run_id, ["samples"])["samples"].names):
             self.commit(self._write_plan(config, plan))
-        self.store.start(self.run_id, version("evalray"), config.storable())
+        for _ in range(2):  # a rebuild that was stopped hides any other damage
+            if damage := run_damage(store, run_id, THOROUGH):
+                self._tell(damage, "The run's rows are made again from its stored stages.")
+                salvage(plan.ids)
+                self._start_over(config, plan, damage)
+            else:
+                break
+        store.start(run_id, rules_version(), config.storable())
+        if bare := self._without_evidence(packs):
+            salvage(bare)
+            compact(store, run_id, self._committer)
+            rebuilding.take_out(self._committer, bare, self._write_pending(config, plan, bare))
+        done = self._done()
+        salvage(sample for sample in plan.ids if sample not in done)
+        return done
+
+    def _tell(self, damage: Damage, remedy: str) -> None:
+        if damage:
+            logging.getLogger("evalray").warning("%s. %s", describe(self.store.place, damage), remedy)
+
+    def _start_over(self, config: Config, plan: Plan, damage: Damage) -> None:
+        spending = salvage_spending(self.store, self.run_id) if rebuilding.lost_spending(damage) else []
+        parts = self._write_plan(config, plan) + write_parts(self.store, self.run_id, {"spending": spending})
+        rebuilding.start_over(self._committer, damage, parts)
+
+    def _without_evidence(self, packs: dict[str, Damage]) -> set[SampleId]:
+        samples: set[SampleId] = set()
+        for folder in CITED:
+            if (loss := lost_evidence(self.store, self.run_id, folder, {})).keys:
+                self._tell(blamed(folder, packs[folder], loss), f"{len(loss.samples)} samples are done again.")
+                samples |= loss.samples
+        return samples
+
+    def _done(self) -> set[SampleId]:
         final = [outcome.value for outcome in Outcome if outcome.final]
         with Reader(self.store, self.run_id) as reader:
             done = reader.query("SELECT model, task_id, sample FROM samples WHERE outcome IN ?", [final])
         return set(zip(*(column.to_pylist() for column in done.columns), strict=True))
 
-    def _write_plan(self, config: Config, plan: Plan) -> list[str]:
+    def _write_pending(self, config: Config, plan: Plan, samples: Iterable[SampleId]) -> list[str]:
         rubrics = {name: config.rubric(task) for name, task in plan.tasks.items()}
         pending = [
             {"model": model, "task_id": name, "sample": index, "outcome": "pending", "rubric": rubrics[name]}
-            for model, name, index in plan.ids
+            for model, name, index in samples
         ]
-        parts = write_parts(self.store, self.run_id, {"samples": pending})
+        return write_parts(self.store, self.run_id, {"samples": pending})
+
+    def _write_plan(self, config: Config, plan: Plan) -> list[str]:
+        parts = self._write_pending(config, plan, plan.ids)
         tasks = map(task_row, plan.tasks.values())
         while some := list(islice(tasks, _TASKS_PER_PART)):
             parts += write_parts(self.store, self.run_id, {"tasks": some})
@@ -62,4 +106,9 @@ class Ledger:
         self.commit(write_parts(self.store, self.run_id, result_rows(results)))
 
     def finish(self) -> None:
+        self._committer.settle()
+        if damage := run_damage(self.store, self.run_id):  # or compaction would write a table without its lost rows
+            raise damage_error(self.store.place, damage, self.run_id)
         compact(self.store, self.run_id, self._committer)
+        for folder in PACKED:
+            clear_damaged_packs(self.store.place, folder, quick=True)

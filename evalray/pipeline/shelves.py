@@ -1,6 +1,8 @@
 """Where a memory keeps things: in the store, or only in this process."""
 
 import asyncio
+import json
+import re
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator
@@ -9,6 +11,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
+from evalray.core.keys import content_key, digest
+from evalray.storage.damage import set_aside
 from evalray.storage.folder import Folder
 from evalray.storage.packs import Packs
 from evalray.storage.place import StoreError
@@ -16,6 +20,7 @@ from evalray.storage.store import Store
 
 _T = TypeVar("_T")
 _JPEG = b"\xff\xd8"
+_CITED = re.compile(rb'"(?:screenshot|dom)":"([0-9a-f]{32})"')
 _EVIDENCE_BYTES = 128 << 20
 _RESULT_BYTES = 64 << 20
 _REFRESH_SECONDS = 2.0
@@ -105,6 +110,7 @@ class StoredShelf(Shelf):
         self._refreshing, self._flushing = asyncio.Lock(), asyncio.Lock()
         self._refresh_at = 0.0
         self._failure: StoreError | None = None
+        self._replacing: dict[str, str] = {}  # where a result goes whose stored one cites lost evidence
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
@@ -132,7 +138,14 @@ class StoredShelf(Shelf):
         with self._watched():
             if not agreed and not self._stages.may_hold(key):
                 return None
-        return await self._in_thread(lambda: self._stages.get(key) or (self._agreed(key) if agreed else None))
+        return await self._in_thread(lambda: self._usable(key) or (self._agreed(key) if agreed else None))
+
+    def _usable(self, key: str) -> bytes | None:
+        """A key always means the same value, so what replaces a result has a key that follows from that result."""
+        at = key
+        while (data := self._stages.get(at)) and self._blobs.lacks({name.decode() for name in _CITED.findall(data)}):
+            self._replacing[key] = at = content_key(at, digest(data))
+        return data
 
     def refresh(self) -> None:
         self._refresh_at = 0.0
@@ -144,14 +157,19 @@ class StoredShelf(Shelf):
                 self._place.write(name, proposal)
                 return proposal
         with suppress(FileNotFoundError):
-            return self._place.read(name)
+            try:
+                json.loads(data := self._place.read(name))
+            except ValueError:
+                set_aside(self._place, name)
+                return self._agreed(key, proposal)
+            return data
         return None
 
     async def keep_result(self, key: str, stage: str, data: bytes, *, paid: bool, agreed: bool) -> bytes:
         if agreed:
             first = await self._in_thread(partial(self._agreed, key, data))
             data = first or data
-        self._stages.put(key, stage, data)
+        self._stages.put(self._replacing.pop(key, key), stage, data)
         if paid and not agreed:
             # With all that is unsaved: a request is made from the results before it, and must be the same on resume.
             await self.save()

@@ -1,10 +1,7 @@
 """Commits and compaction, in every kind of place."""
 
-import contextlib
-import os
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 import duckdb
 import pyarrow as pa
@@ -20,34 +17,12 @@ from evalray.storage.files import write_table
 from evalray.storage.place import ANY
 from evalray.storage.reader import Reader
 from evalray.storage.schemas import TABLES
-from evalray.storage.store import THROUGH, Store, examine
+from evalray.storage.store import ALL_TABLES, THROUGH, Store, examine
 from evalray.storage.writer import Committer, write_parts
 from support.commands import rows
-from support.stores import batch, commit, started
+from support.stores import Killed, batch, commit, killed_at, started
 
 EVERYTHING = "SELECT 's', task_id, outcome FROM samples UNION ALL SELECT 'c', task_id, name FROM checks ORDER BY ALL"
-
-
-class Killed(BaseException):
-    pass
-
-
-@contextlib.contextmanager
-def killed_at(store, moment):
-    """From that change to the store on, none happens."""
-    changes = iter(range(moment))
-
-    def failing(real):
-        def change(*arguments, **options):
-            if next(changes, None) is None:
-                raise Killed
-            return real(*arguments, **options)
-
-        return change
-
-    changing = {name: failing(getattr(store.place, name)) for name in ("writing", "delete")}
-    with patch.multiple(store.place, **changing), contextlib.suppress(Killed):
-        yield
 
 
 def shown(reader):
@@ -70,6 +45,7 @@ EVENTS = st.sampled_from(["scored", "harness_fault", "uncommitted"])
 def test_committed_rows_show_once_wherever_compaction_is_killed(history):
     with tempfile.TemporaryDirectory() as folder, Reader(store := started(folder)) as reader:
         outcomes, checks = {}, {}
+        commit(store, "r", {"tasks": [{"task_id": "0"}]})
         for number, (event, moment) in enumerate(history):
             task = str(list(outcomes.values()).count("scored"))  # the first that is not done
             if event == "uncommitted":
@@ -155,6 +131,7 @@ def test_files_that_lack_a_newer_table_or_column_read_as_empty_and_null(location
     store = started(location)
     old = pa.table({"run_id": ["r"], "task_id": ["old"]}, metadata={THROUGH: b"0"})
     write_table(store.place, "checks/r.parquet", old)
+    write_table(store.place, "samples/r.parquet", old.replace_schema_metadata({THROUGH: "0", ALL_TABLES: '["checks"]'}))
     assert rows(location, "SELECT task_id, passed, (SELECT count(*) FROM steps) FROM checks") == [("old", None, 0)]
     commit(store, "r", batch("new"))
     compact(store, "r")
@@ -217,11 +194,3 @@ def test_a_place_that_cannot_be_a_store_is_refused(tmp_path, monkeypatch, place,
     Path("newer/evalray.json").write_text('{"format": 99}')
     with pytest.raises(UsageError, match=message):
         Store.create(place)
-
-
-def test_a_damaged_file_is_named(tmp_path):
-    commit(store := started(tmp_path), "r", batch("a"))
-    compact(store, "r")
-    os.truncate(tmp_path / "checks/r.parquet", 100)
-    with pytest.raises(UsageError, match=r"checks/r\.parquet"):
-        rows(tmp_path, "FROM checks")

@@ -1,9 +1,33 @@
 """Rows put straight into a store, with no browser."""
 
+import contextlib
 from datetime import datetime
+from unittest.mock import patch
 
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def killed_at(store, moment):
+    """From that change to the store on, none happens."""
+    changes = iter(range(moment))
+
+    def failing(real):
+        def change(*arguments, **options):
+            if next(changes, None) is None:
+                raise Killed
+            return real(*arguments, **options)
+
+        return change
+
+    changing = {name: failing(getattr(store.place, name)) for name in ("writing", "delete")}
+    with patch.multiple(store.place, **changing), contextlib.suppress(Killed):
+        yield
 
 
 def batch(task, outcome="scored", attempt=None):

@@ -14,11 +14,12 @@ from evalray.storage.columns import SQL_TYPES
 from evalray.storage.folder import Folder
 from evalray.storage.place import Place
 from evalray.storage.schemas import PACK, RUNS, STORED, TABLES
-from evalray.storage.store import Sources, Store
+from evalray.storage.store import Sources, Store, run_of
 
 UNTIED = "evalray has not tied this view to its files"
 _FOLDERS = {"runs": "runs", "screenshots": "blobs", "doms": "blobs", "contents": "apps"}  # by view
 BASES = (*TABLES, *(f"all_{each}" for each in TABLES), *_FOLDERS)  # the views that read files
+PACK_VIEWS = {view: folder for view, folder in _FOLDERS.items() if view != "runs"}
 _DEFINED = re.compile(r"^CREATE\s+(?:OR\s+REPLACE\s+)?(?:VIEW|MACRO|FUNCTION)\s+\"?(\w+)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -122,9 +123,14 @@ class Catalog:
             views[name] = _sql(name).format(rows=_nothing(RUNS if name == "runs" else PACK, failing), latest="''")
         db.execute("".join(f"CREATE VIEW {name} AS {query};\n" for name, query in views.items()) + _derived()[0])
 
-    def tie(self, views: Collection[str], run_id: str | None) -> list[Sources]:
-        """Bring these views up to date, showing that run or the latest. Returns the tables' files."""
-        store, starts = self._store, self._store.starts()
+    def tie(
+        self, views: Collection[str], run_id: str | None, starts: list[str], unsound: Collection[str]
+    ) -> list[Sources]:
+        """Bring these views up to date, showing that run or the latest. Returns the tables' files.
+
+        The `unsound` packs and starts are left out: the caller has found that the query does not need them.
+        """
+        store = self._store
         every = store.run_ids(starts)
         shown = [run_id] if run_id else every[-1:]
         runs = {view: every if view.startswith("all_") else shown for view in views if view not in _FOLDERS}
@@ -140,7 +146,7 @@ class Catalog:
             if self._tied.get(view) != (sources, past):
                 self._replace(view, (sources, past), select_rows(store.place, table, sources, past))
         for view in _FOLDERS.keys() & views:
-            self._tie_folder(view, starts, "".join(every[-1:]))
+            self._tie_folder(view, starts, "".join(every[-1:]), unsound)
         return [sources for tables in found.values() for sources in tables.values()]
 
     def _past_attempts(self, run: str, samples: Sources) -> list[str]:
@@ -151,13 +157,16 @@ class Catalog:
             self._past[run] = samples, sorted(attempt for (attempt,) in found)
         return self._past[run][1]
 
-    def _tie_folder(self, view: str, starts: list[str], latest: str) -> None:
+    def _tie_folder(self, view: str, starts: list[str], latest: str, unsound: Collection[str]) -> None:
         place, folder = self._store.place, _FOLDERS[view]
         names = starts if view == "runs" else [f"{folder}/{each}" for each in place.names(folder)]
-        addresses = [address(place, each) for each in names if Path(each).suffix == ".parquet"]
-        if self._tied.get(view) != addresses:
+        addresses = [address(place, each) for each in names if Path(each).suffix == ".parquet" and each not in unsound]
+        unknown = [run_of(each) for each in starts if each in unsound] if view == "runs" else []
+        if self._tied.get(view) != (addresses, unknown):
             rows = _read(addresses) if addresses else _nothing(RUNS if view == "runs" else PACK)
-            self._replace(view, addresses, _sql(view).format(rows=rows, latest=literal(latest)))
+            if unknown:  # such a run is listed, with NULL for all but its id
+                rows = f"(FROM {rows} UNION ALL BY NAME SELECT unnest([{', '.join(map(literal, unknown))}]) AS run_id)"
+            self._replace(view, (addresses, unknown), _sql(view).format(rows=rows, latest=literal(latest)))
 
     def _replace(self, view: str, tied: object, query: str) -> None:
         self._db.execute(f"CREATE OR REPLACE VIEW {view} AS {query}")

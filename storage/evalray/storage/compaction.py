@@ -1,6 +1,7 @@
 """Fold a run's parts into one file a table, which any Parquet reader can use."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 
 import duckdb
 import pyarrow as pa
@@ -11,7 +12,7 @@ from evalray.storage.merging import stored_rows, write_sorted
 from evalray.storage.packs import tidy
 from evalray.storage.place import Place, StoreError
 from evalray.storage.schemas import STORED
-from evalray.storage.store import PACKED, THROUGH, Sources, Store
+from evalray.storage.store import ALL_TABLES, PACKED, THROUGH, Sources, Store
 from evalray.storage.writer import Committer
 
 
@@ -34,6 +35,15 @@ def _rows(place: Place, table: str, sources: Sources, past: list[str]) -> Iterat
     return (each.filter(pc.invert(pc.is_in(each["attempt"], dropped))) for each in tables)
 
 
+def write_compacted(store: Store, table: str, sources: Sources, rows: Iterable[pa.Table], through: int) -> None:
+    footer = {THROUGH: str(through).encode(), ALL_TABLES: json.dumps(list(STORED)).encode()}
+    try:
+        with store.place.writing(sources.compacted, over=sources.version) as file:
+            write_sorted(file, rows, STORED[table].with_metadata(footer))
+    except FileExistsError:
+        raise StoreError(f"Another run has compacted {store.root} meanwhile. Repeat the command.") from None
+
+
 def compact(store: Store, run_id: str, committer: Committer | None = None) -> None:
     """The caller is the store's writer. Stopping at any point leaves the store whole."""
     committer = committer or Committer(store, run_id)
@@ -41,16 +51,11 @@ def compact(store: Store, run_id: str, committer: Committer | None = None) -> No
     place, tables = store.place, store.sources(run_id)
     parts = [f"_open/{run_id}/{each}" for each in place.names(f"_open/{run_id}")]
     committer.exchange((), ())  # no other writer had begun, so none of the versions and parts just seen is another's
-    through = {THROUGH: str(committer.last.number).encode()}
     replaced = _queried(place, past_attempts(place, [tables["samples"]])) if tables["samples"].parts else ()
     past = [attempt for each in replaced for attempt in each["attempt"].to_pylist()]
     for table, sources in reversed(tables.items()):  # `samples` last, since it says which attempts are past
         if sources.parts or not sources.version or (past and "attempt" in STORED[table].names):
-            try:
-                with place.writing(sources.compacted, over=sources.version) as file:
-                    write_sorted(file, _rows(place, table, sources, past), STORED[table].with_metadata(through))
-            except FileExistsError:
-                raise StoreError(f"Another run has compacted {store.root} meanwhile. Repeat the command.") from None
+            write_compacted(store, table, sources, _rows(place, table, sources, past), committer.last.number)
     committer.exchange((), committer.last.parts)
     committer.prune()
     place.delete(parts)

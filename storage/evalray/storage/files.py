@@ -6,12 +6,13 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evalray.storage.place import Place, StoreError
+from evalray.storage.damage import DAMAGED, damage_error
+from evalray.storage.place import Place
 
 
 def write_table(place: Place, name: str, table: pa.Table, *, over: str | None = None, **options: object) -> None:
     with place.writing(name, over=over) as file:
-        pq.write_table(table, file, compression="zstd", **options)
+        pq.write_table(table, file, compression="zstd", write_page_checksum=True, **options)
 
 
 @contextmanager
@@ -19,6 +20,18 @@ def opened(place: Place, name: str) -> Iterator[pq.ParquetFile]:
     """Read it without Arrow's threads, which can hang Python's exit when they call a Python file."""
     with place.reading(name) as file:
         try:
-            yield pq.ParquetFile(file, pre_buffer=False)
-        except pa.ArrowInvalid as error:
-            raise StoreError(f"{place.root}/{name} is damaged, or was not copied whole: {error}") from None
+            yield pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OSError) as error:
+            if isinstance(error, OSError) and (type(error) is not OSError or error.errno):
+                raise  # the system's own; Arrow reports bad bytes as a bare OSError
+            raise damage_error(place, {name: DAMAGED}) from error
+
+
+def read_footer(place: Place, name: str, read_up_to: float = 0) -> dict[bytes, bytes]:
+    """The file's metadata. A file that unpacks to `read_up_to` bytes or less is read through, to find damage inside."""
+    with opened(place, name) as file:
+        groups = range(file.num_row_groups)
+        if read_up_to and sum(file.metadata.row_group(group).total_byte_size for group in groups) <= read_up_to:
+            for group in groups:
+                file.read_row_group(group, use_threads=False).validate(full=True)
+        return dict(file.metadata.metadata or {})

@@ -38,10 +38,16 @@ class Folder(Place):
             "What was saved is whole. Mend that, and repeat the command."
         )
 
-    def names(self, folder: str) -> list[str]:
+    def _entries(self, folder: str, *, folders: bool) -> list[str]:
         with suppress(FileNotFoundError), self._readable(folder), os.scandir(self.root / folder) as entries:
-            return sorted(each.name for each in entries if not each.name.startswith(".") and not each.is_dir())
+            return sorted(each.name for each in entries if not each.name.startswith(".") and each.is_dir() == folders)
         return []
+
+    def names(self, folder: str) -> list[str]:
+        return self._entries(folder, folders=False)
+
+    def folders(self, folder: str) -> list[str]:
+        return self._entries(folder, folders=True)
 
     def holds(self, folder: str) -> bool:
         return self.stat(folder) is not None
@@ -106,7 +112,7 @@ class Folder(Place):
     @contextmanager
     def locked(self) -> Iterator[bool]:
         try:
-            lock = (self.root / ".lock").open("w")
+            lock = (self.root / ".lock").open("a")  # not emptied, as it may be the user's own
         except OSError as error:
             raise self._unwritable(error) from error
         with lock:
@@ -122,5 +128,5 @@ class Folder(Place):
             yield held
 
     def sweep(self, folders: Iterable[str]) -> None:
-        drafts = (draft for name in folders for draft in (self.root / name).rglob(f".*{_DRAFT}"))
+        drafts = (draft for name in folders for draft in (self.root / name).rglob(f".{'[0-9a-f]' * 32}{_DRAFT}"))
         self.delete(str(each.relative_to(self.root)) for each in drafts)

@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evalray.storage.damage import DamageError
 from evalray.storage.files import opened, write_table
 from evalray.storage.place import ANY, Place, StoreError
 
@@ -36,7 +37,8 @@ def footer_for(keys: Sequence[str]) -> dict[bytes, bytes]:
 
 
 def _listed_in(place: Place, pack: str) -> _Numbers | None:
-    with suppress(FileNotFoundError), opened(place, pack) as file:
+    """None for a pack that is gone or damaged."""
+    with suppress(FileNotFoundError, DamageError), opened(place, pack) as file:
         if listed := (file.metadata.metadata or {}).get(_KEYS):
             return np.frombuffer(base64.b64decode(listed), "<u8")
         return _prefixes(file.read(["digest"], use_threads=False)["digest"].to_pylist())
@@ -66,6 +68,12 @@ class Index:
                     found.append((pack, row))
                 at += 1
         return found
+
+    def prefixes(self) -> _Numbers:
+        """The first 64 bits of every key."""
+        held = np.array([pack is not None for pack in self._packs], bool)
+        found = (prefixes[held[places >> _SHIFT]] for prefixes, places in self._segments)
+        return np.concatenate([np.empty(0, np.uint64), *found])
 
     def add(self, pack: str, keys: Sequence[str]) -> None:
         self._add({pack: _prefixes(keys)})
@@ -118,7 +126,10 @@ class Index:
             self.loaded = True
 
     def _read_published(self) -> None:
-        with suppress(FileNotFoundError, StoreError), opened(self._place, f"{self._folder}/_index") as file:
+        with (
+            suppress(FileNotFoundError, StoreError, KeyError, ValueError),
+            opened(self._place, f"{self._folder}/_index") as file,
+        ):
             rows = file.read(use_threads=False)
             self._packs = json.loads(file.metadata.metadata[_PACKS])
             self._numbers = {pack: number for number, pack in enumerate(self._packs) if pack}

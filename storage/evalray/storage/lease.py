@@ -90,8 +90,9 @@ class Lease:
 
     def _holder(self, name: str) -> dict[str, Any]:
         try:
-            return dict(json.loads(self._place.read(name)))
-        except ValueError:  # emptied by a power cut
+            holder = json.loads(self._place.read(name))
+            return {key: holder[key] for key in (*self._me, "locked", "beat", "ended")}
+        except (ValueError, TypeError, KeyError):  # emptied by a power cut, or damaged
             return {"ended": True}
 
     def _gone(self, holder: dict[str, Any]) -> bool:

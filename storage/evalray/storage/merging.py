@@ -10,8 +10,9 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from evalray.storage.damage import MISSING, damage_error
 from evalray.storage.files import opened
-from evalray.storage.place import Place, StoreError
+from evalray.storage.place import Place
 
 _STRETCH_BYTES = 48 << 20
 _GROUP_BYTES = 4 << 20
@@ -29,7 +30,7 @@ def stored_rows(place: Place, names: Iterable[str], schema: pa.Schema) -> Iterat
                     columns = [rows[it.name] if it.name in have else pa.nulls(len(rows), it.type) for it in schema]
                     yield pa.table(columns, schema=schema)
         except FileNotFoundError:
-            raise StoreError(f"{place.root}/{name} is gone. It was deleted, or another run has taken over.") from None
+            raise damage_error(place, {name: f"{MISSING}, or another run has taken over"}) from None
 
 
 def _stretches(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -50,7 +51,7 @@ def write_sorted(file: IO[bytes], tables: Iterable[pa.Table], schema: pa.Schema)
     import pyarrow.compute as pc  # only the driver pays for this import
 
     keys = [name for name in _ORDER if name in schema.names]
-    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+    with pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer:
         for stretch in _stretches(tables):
             order = pc.sort_indices(stretch, [(key, "ascending") for key in keys]) if keys else None
             size = max(1, len(stretch) * _GROUP_BYTES // stretch.nbytes)

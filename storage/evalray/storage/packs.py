@@ -6,12 +6,13 @@ A pack is deleted only when another holds all its values, so whoever misses one 
 import re
 import threading
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
 import pyarrow as pa
 
+from evalray.storage.damage import DamageError
 from evalray.storage.files import opened, write_table
 from evalray.storage.index import Index, footer_for
 from evalray.storage.place import Place
@@ -36,6 +37,18 @@ def _write(place: Place, folder: str, values: Mapping[str, tuple[str, bytes]], *
     rows = pa.table([keys, *zip(*map(values.get, keys), strict=True)], schema=PACK.with_metadata(footer_for(keys)))
     write_table(place, name, rows, row_group_size=_ROWS_PER_GROUP, write_statistics=["digest"], use_dictionary=False)
     return name
+
+
+def rescue(place: Place, pack: str) -> None:
+    """Copy what can still be read of a damaged pack into a new one."""
+    values: _Values = {}
+    with suppress(DamageError), opened(place, pack) as file:
+        for group in range(file.num_row_groups if file.schema_arrow.names == PACK.names else 0):
+            with suppress(pa.ArrowException, OSError, UnicodeDecodeError):
+                rows = file.read_row_group(group, use_threads=False).to_pylist()
+                values |= {row["digest"]: (row["kind"], row["data"]) for row in rows if _KEY.fullmatch(row["digest"])}
+    if values:
+        _write(place, pack.partition("/")[0], values, small=not _full(values))
 
 
 def tidy(place: Place, folder: str) -> None:
@@ -84,9 +97,22 @@ class Packs:
         """See what other processes have saved since the first look-up."""
         self._index.refresh()
 
+    def forget(self, packs: Iterable[str]) -> None:
+        self._index.forget(packs)
+
     def may_hold(self, key: str) -> bool:
         """Without waiting for the store. If it is false, so is `get`."""
         return key in self._unsaved or not self._index.loaded or bool(self._index.find(key))
+
+    def lacks(self, keys: Collection[str]) -> bool:
+        """Whether any of the keys is in no pack, even after a look for new ones."""
+
+        def unknown() -> bool:
+            return any(key not in self._unsaved and not self._index.find(key) for key in keys)
+
+        if unknown():
+            self.refresh()
+        return unknown()
 
     def get(self, key: str, *, insist: bool = False) -> bytes | None:
         """To `insist` is to look for new packs before giving up."""

@@ -29,6 +29,14 @@ class Place(ABC):
     def names(self, folder: str) -> list[str]:
         """The files directly in a folder, in order, without hidden ones."""
 
+    def listing(self, folder: str) -> dict[str, Stat]:
+        """The same files, each with its version."""
+        return {name: stat for name in self.names(folder) if (stat := self.stat(f"{folder}/{name}"))}
+
+    def folders(self, folder: str) -> list[str]:
+        """The folders directly in a folder, in order."""
+        return []
+
     @abstractmethod
     def holds(self, folder: str) -> bool:
         """Whether anything has this name or is below it."""

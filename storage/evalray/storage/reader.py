@@ -15,8 +15,11 @@ import pyarrow as pa
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.storage import confinement
-from evalray.storage.catalog import BASES, UNTIED, Catalog, database, named_by
+from evalray.storage.catalog import BASES, PACK_VIEWS, UNTIED, Catalog, database, named_by
 from evalray.storage.confinement import ROW_LIMIT
+from evalray.storage.damage import DamageError
+from evalray.storage.overwriting import require_new_files
+from evalray.storage.soundness import Soundness
 from evalray.storage.store import Sources, Store
 
 if TYPE_CHECKING:
@@ -25,6 +28,14 @@ if TYPE_CHECKING:
 __all__ = ["ROW_LIMIT", "Reader", "query"]
 
 _ATTEMPTS = 5
+_OF_THE_QUERY = (
+    duckdb.ParserException,
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.ConversionException,
+    duckdb.PermissionException,
+    duckdb.OutOfMemoryException,
+)
 # Through Arrow, these reach Python as raw bytes, with a wrong value or not at all.
 _AWKWARD = re.compile(r"\b(TIME\w*|DATE|INTERVAL|BIT|BIGNUM|UHUGEINT|VARIANT|GEOMETRY)\b(?! [A-Z])|TIME ZONE")
 
@@ -47,8 +58,7 @@ def _batches(relation: duckdb.DuckDBPyRelation, rows: int, *, to_print: bool) ->
         yield batch.rename_columns(relation.columns)
 
 
-def _chosen(store: Store, run: str) -> str:
-    runs = store.run_ids()
+def _chosen(store: Store, run: str, runs: list[str]) -> str:
     matches = [run] if run in runs else [each for each in runs if run and each.startswith(run)]
     if len(matches) > 1:
         raise UsageError(f"{run!r} could be any of the runs {', '.join(matches)}. Give more of the id.")
@@ -75,7 +85,8 @@ class Reader:
         self, store: Store, run: str | None = None, *, confined: bool = False, memory: str = "", spill: str = ""
     ) -> None:
         self.store = store
-        self._run = None if run is None else _chosen(store, run)
+        self._soundness = Soundness(store)
+        self._run = None if run is None else _chosen(store, run, store.run_ids(self._soundness.starts()))
         self._confined = confined
         self._lock = threading.Lock()
         self._db = database(store.place)
@@ -97,7 +108,12 @@ class Reader:
     @property
     def run_id(self) -> str | None:
         """The run that the plain views show."""
-        return self._run or next(reversed(self.store.run_ids()), None)
+        with self._lock:
+            return self._run or next(reversed(self.store.run_ids(self._soundness.starts())), None)
+
+    def verify(self) -> None:
+        """Raise unless the run's rows are whole, and all the evidence and files that they cite are there."""
+        self.query("SELECT 1 FROM samples, screenshots, contents LIMIT 0")
 
     def query(self, text: str, parameters: Sequence[object] = (), *, to_print: bool = False) -> pa.Table:
         """`to_print` gives times and the rarer types as DuckDB spells them."""
@@ -141,11 +157,25 @@ class Reader:
 
     def evidence(self, digest: str) -> bytes | None:
         """A screenshot or a DOM."""
-        return self._packs["blobs"].get(digest, insist=True)
+        return self._packed("blobs", digest)
 
     def file(self, digest: str) -> bytes | None:
         """A row of `contents`."""
-        return self._packs["apps"].get(digest, insist=True)
+        return self._packed("apps", digest)
+
+    def _packed(self, folder: str, digest: str) -> bytes | None:
+        """None only for a digest that the run does not cite."""
+        try:
+            data = self._packs[folder].get(digest, insist=True)
+        except DamageError:
+            if (data := self._elsewhere(folder, digest)) is None:
+                raise
+        return self._elsewhere(folder, digest) if data is None else data
+
+    def _elsewhere(self, folder: str, digest: str) -> bytes | None:
+        if run_id := self.run_id:
+            self._packs[folder].forget(self._soundness.require_evidence(run_id, folder))
+        return self._packs[folder].get(digest)
 
     @cached_property
     def _packs(self) -> "dict[str, Packs]":
@@ -159,10 +189,12 @@ class Reader:
     ) -> Iterator[tuple[duckdb.DuckDBPyRelation | None, duckdb.DuckDBPyConnection]]:
         """With its cursor. The relation is None for a statement with no rows."""
         text = well_formed(text)
+        if not self._confined:
+            require_new_files(text)
         with ExitStack() as using:
             with self._lock:
                 cursor = using.enter_context(self._db.cursor())
-                attempt.sources = self._catalog.tie(attempt.views, self._run)
+                attempt.sources = self._tie(attempt.views)
                 # The transaction keeps the views as they are now, whatever other threads tie.
                 cursor.execute("BEGIN; SELECT 1 FROM (DESCRIBE all_tasks) LIMIT 0").fetchall()
             if self._confined:
@@ -174,6 +206,11 @@ class Reader:
                 with suppress(duckdb.TransactionException):  # the statements may have ended it themselves
                     cursor.execute("COMMIT")  # or what they wrote to an attached database would be lost
 
+    def _tie(self, views: set[str]) -> list[Sources]:
+        starts = self._soundness.starts()
+        sources = self._catalog.tie(views, self._run, starts, self._soundness.require(views, self._run, starts))
+        return self._tie(views) if self._soundness.vanished(sources) else sources
+
     def _deadline(self, cursor: duckdb.DuckDBPyConnection) -> AbstractContextManager[None]:
         return confinement.deadline(cursor) if self._confined else nullcontext()
 
@@ -181,8 +218,18 @@ class Reader:
         """A live run merges and compacts its files, so one that is gone may be no fault."""
         if left and UNTIED in str(error):
             attempt.views = set(BASES)
-        elif not left or not self._moved(error, attempt):
+        elif left and self._moved(error, attempt):
+            self._soundness.forget()
+        else:
+            if not isinstance(error, _OF_THE_QUERY) or "parquet" in str(error).lower():
+                self._soundness.look_inside(self._files(attempt))
             raise UsageError(str(error)) from error
+
+    def _files(self, attempt: _Attempt) -> list[str]:
+        folders = {PACK_VIEWS[view] for view in PACK_VIEWS.keys() & attempt.views}
+        packs = [f"{folder}/{name}" for folder in folders for name in self.store.place.names(folder)]
+        rows = [name for sources in attempt.sources for name in sources.names]
+        return rows + [name for name in packs if name.endswith(".parquet")]
 
     def _moved(self, error: Exception, attempt: _Attempt) -> bool:
         missing = isinstance(error, duckdb.IOException | OSError) or "FileNotFoundError" in str(error)

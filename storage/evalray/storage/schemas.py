@@ -125,6 +125,14 @@ TABLES: dict[str, pa.Schema] = {
     **spending.TABLES,
 }
 
+# What a run was compacted into, unless its `samples` file lists the tables.
+FIRST_TABLES = (
+    "tasks", "samples", "answers", "files", "built_files", "steps", "checks", "findings", "logs", "requests",
+    "coverage", "measurements", "dimensions", "rulings", "model_calls", "episodes", "rounds", "repairs",
+    "genui_episodes", "genui_forms", "genui_conversations", "paper_specifications", "build_repairs", "variants",
+    "spending",
+)  # fmt: skip
+
 # The files have one more column. It marks the rows of an unfinished attempt, which show until another replaces it.
 STORED = {
     name: schema.append(pa.field("attempt", TEXT)) if "sample" in schema.names else schema

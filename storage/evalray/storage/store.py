@@ -5,6 +5,7 @@ plus the parts that came later, wherever compaction was interrupted.
 """
 
 import json
+import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,16 +16,20 @@ from pathlib import Path
 import pyarrow as pa
 
 from evalray.core.outcomes import UsageError
-from evalray.storage.files import opened, write_table
+from evalray.storage.damage import DAMAGED, MISSING, SET_ASIDE, DamageError, damage_error
+from evalray.storage.files import read_footer, write_table
 from evalray.storage.folder import Folder
 from evalray.storage.lease import Lease
 from evalray.storage.place import ANY, Place, StoreError
 from evalray.storage.schemas import FORMAT, RUNS, TABLES
 
-THROUGH = b"evalray.through"
+THROUGH, ALL_TABLES = b"evalray.through", b"evalray.tables"  # in the footer of a compacted file
 PACKED = ("apps", "blobs", "stages")
 _MARKER = "evalray.json"
-_FOLDERS = (*TABLES, *PACKED, "runs", "_open", "_commits", "_writer", "_agreed", "_assets")
+_FOLDERS = (*TABLES, *PACKED, "runs", "_open", "_commits", "_writer", "_agreed", "_assets", SET_ASIDE)
+_STARTS = "runs/_started"
+_START = re.compile(r"runs/\d+-.+\.parquet")
+_PART = re.compile(r"\w+\.\w+\.part")
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,30 @@ def commit_name(run_id: str, number: int) -> str:
     return f"_commits/{run_id}/{number:09}.json"
 
 
+def rebuilding_name(run_id: str) -> str:
+    return f"_commits/{run_id}/rebuilding"
+
+
+def start_name(number: int, run_id: str) -> str:
+    return f"runs/{number:06}-{run_id}.parquet"
+
+
+def number_of(start: str) -> int:
+    return int(Path(start).name.partition("-")[0])
+
+
+def run_of(start: str) -> str:
+    return Path(start).stem.partition("-")[2]
+
+
+def _commit(number: object, parts: object) -> Commit:
+    if not isinstance(number, int) or not isinstance(parts, dict):
+        raise TypeError(parts)
+    if not all(_PART.fullmatch(part) and isinstance(since, int) for part, since in parts.items()):
+        raise ValueError(parts)
+    return Commit(number, parts)
+
+
 def _place(location: str | Path) -> Place:
     scheme, separator, _ = str(location).partition("://")
     if not separator:
@@ -65,13 +94,22 @@ def _place(location: str | Path) -> Place:
     return Bucket(str(location))
 
 
+def _has_runs(place: Place) -> bool:
+    starts = (name for name in place.names("runs") if _START.fullmatch(f"runs/{name}"))
+    runs = {*map(run_of, starts), *place.folders("_commits")}
+    return any(re.fullmatch(r"\d{9}\.json", name) for run in runs for name in place.names(f"_commits/{run}"))
+
+
 def _is_store(place: Place) -> bool:
     try:
         version = json.loads(place.read(_MARKER))["format"]
-    except FileNotFoundError:
-        return False
-    except (ValueError, KeyError, TypeError) as error:
-        raise UsageError(f"{place.root}/{_MARKER} cannot be read: {error}") from error
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        missing = isinstance(error, FileNotFoundError)
+        if _has_runs(place):
+            raise damage_error(place, {_MARKER: MISSING if missing else DAMAGED}) from None
+        if missing:
+            return False
+        raise UsageError(f"store: {place.root} is not a store, and holds an {_MARKER}. Choose another.") from None
     if version != FORMAT:
         raise UsageError(f"{place.root} has store format {version}; this evalray reads {FORMAT}. Upgrade evalray.")
     return True
@@ -124,9 +162,14 @@ class Store:
     @classmethod
     def create(cls, location: str | Path) -> "Store":
         """Open a store, making it if there is none. Other files in the folder are left alone."""
-        if not _is_store(place := _place(location)):
-            _require_free(place)
-            place.write(_MARKER, json.dumps({"format": FORMAT}).encode() + b"\n", over=ANY)
+        place, marker = _place(location), json.dumps({"format": FORMAT}).encode() + b"\n"
+        try:
+            if not _is_store(place):
+                _require_free(place)
+                with suppress(FileExistsError):  # another run was quicker
+                    place.write(_MARKER, marker)
+        except DamageError:
+            place.write(_MARKER, marker, over=ANY)
         return cls(location)
 
     def check(self) -> None:
@@ -154,18 +197,28 @@ class Store:
 
     def start(self, run_id: str, version: str, config: str) -> None:
         """Make this run the latest. Starts are numbered, so that a wrong clock cannot reorder them."""
-        starts = self.starts()
-        number = int(Path(starts[-1]).name.partition("-")[0]) + 1 if starts else 1
+        earlier = {*self.starts(), *self.recorded_starts()}
+        name = start_name(max(map(number_of, earlier), default=0) + 1, run_id)
         now = datetime.now(UTC).replace(tzinfo=None)
         row = {"run_id": run_id, "started_at": now, "version": version, "config": config}
-        write_table(self.place, f"runs/{number:06}-{run_id}.parquet", pa.Table.from_pylist([row], RUNS))
+        write_table(self.place, name, pa.Table.from_pylist([row], RUNS))
+        self.record_starts([*earlier, name])
 
     def starts(self) -> list[str]:
-        return [f"runs/{each}" for each in self.place.names("runs") if each.endswith(".parquet")]
+        return [f"runs/{each}" for each in self.place.names("runs") if _START.fullmatch(f"runs/{each}")]
+
+    def recorded_starts(self) -> list[str]:
+        """What `starts` should give. Nothing but the finding of a deleted one depends on this record."""
+        with suppress(FileNotFoundError):
+            return list(filter(_START.fullmatch, self.place.read(_STARTS).decode(errors="replace").splitlines()))
+        return []
+
+    def record_starts(self, starts: Iterable[str]) -> None:
+        self.place.write(_STARTS, "\n".join(sorted(starts)).encode(), over=ANY)
 
     def run_ids(self, starts: list[str] | None = None) -> list[str]:
         """Every run, the most recently started last."""
-        ids = [Path(each).stem.partition("-")[2] for each in (self.starts() if starts is None else starts)]
+        ids = [run_of(each) for each in (self.starts() if starts is None else starts)]
         return list(dict.fromkeys(reversed(ids)))[::-1]
 
     def commit_numbers(self, run_id: str) -> list[int]:
@@ -174,13 +227,27 @@ class Store:
 
     def last_commit(self, run_id: str) -> Commit:
         while numbers := self.commit_numbers(run_id):
-            name = commit_name(run_id, numbers[-1])
-            try:
-                return Commit(numbers[-1], json.loads(self.place.read(name)))
-            except FileNotFoundError:
-                continue  # newer ones have replaced it
-            except ValueError as error:
-                raise StoreError(f"{self.root}/{name} is damaged, or was not copied whole: {error}") from None
+            with suppress(FileNotFoundError):  # newer ones have replaced it
+                return self.read_commit(run_id, numbers[-1])
+        return Commit()
+
+    def read_commit(self, run_id: str, number: int) -> Commit:
+        name = commit_name(run_id, number)
+        try:
+            return _commit(number, json.loads(self.place.read(name)))
+        except (ValueError, TypeError):
+            raise damage_error(self.place, {name: DAMAGED}, run_id) from None
+
+    def write_commit(self, run_id: str, commit: Commit) -> None:
+        self.place.write(commit_name(run_id, commit.number), json.dumps(commit.parts).encode())
+
+    def back_up_commit(self, run_id: str, commit: Commit) -> None:
+        """Without a copy, the loss of the last commit would leave an earlier one that looks like the last."""
+        self.place.write(f"_commits/{run_id}/backup", json.dumps([commit.number, commit.parts]).encode(), over=ANY)
+
+    def backup_commit(self, run_id: str) -> Commit:
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            return _commit(*json.loads(self.place.read(f"_commits/{run_id}/backup")))
         return Commit()
 
     def sources(self, run_id: str, tables: Iterable[str] = TABLES) -> dict[str, Sources]:
@@ -196,5 +263,6 @@ class Store:
         return found
 
     def through(self, compacted: str) -> int:
-        with opened(self.place, compacted) as file:
-            return int(file.metadata.metadata[THROUGH])
+        if not (number := read_footer(self.place, compacted).get(THROUGH, b"")).isdigit():
+            raise damage_error(self.place, {compacted: DAMAGED})
+        return int(number)

@@ -63,7 +63,7 @@ class Committer:
     def _write(self, commit: Commit) -> None:
         if self._lease:
             self._lease.confirm()
-        self.store.place.write(commit_name(self.run_id, commit.number), json.dumps(commit.parts).encode())
+        self.store.write_commit(self.run_id, commit)
 
     def _take_over(self) -> Commit:
         while True:
@@ -101,6 +101,7 @@ class Committer:
                 raise
             self.last = commit
             self._old_commits.append(number)
+            self.store.back_up_commit(self.run_id, commit)
 
     def settle(self) -> None:
         """Wait for the thread. The parts so far will not be merged, so the caller may compact them."""

@@ -6,7 +6,8 @@ import json
 import pytest
 
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.ledger import Ledger, run_identity
+from evalray.pipeline.identity import run_identity
+from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan

@@ -1,0 +1,135 @@
+"""Which of a run's files are missing or damaged. It only reads, and a live writer does not mislead it.
+
+Most of it follows from the order of writing. A run commits its tasks before it gets a row in `runs/`, and compaction
+writes a file for every table, `samples` last, before it drops any part.
+"""
+
+import json
+import math
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+
+from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError
+from evalray.storage.files import read_footer
+from evalray.storage.place import Place
+from evalray.storage.schemas import FIRST_TABLES, TABLES
+from evalray.storage.store import (
+    ALL_TABLES,
+    THROUGH,
+    Commit,
+    Store,
+    commit_name,
+    number_of,
+    rebuilding_name,
+    run_of,
+    start_name,
+    table_of,
+)
+
+# Reading all of a large store would take minutes. So beyond these sizes, only a file's footer is read.
+QUICK, THOROUGH, EVERYTHING = 1 << 18, 16 << 20, math.inf
+
+_Footers = dict[str, dict[bytes, bytes]]
+
+
+def _read_footers(place: Place, names: Collection[str], depth: Callable[[str], float]) -> tuple[_Footers, Damage]:
+    footers, damage = {}, {}
+
+    def read(name: str) -> None:
+        try:
+            footers[name] = read_footer(place, name, depth(name))
+        except FileNotFoundError:
+            damage[name] = MISSING
+        except DamageError:
+            damage[name] = DAMAGED
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(read, names))
+    return footers, damage
+
+
+def file_damage(place: Place, names: Collection[str], depth: float) -> Damage:
+    return _read_footers(place, names, lambda _: depth)[1]
+
+
+def lost_starts(store: Store) -> list[str]:
+    """The files that `runs/` lacks, for runs that are otherwise there."""
+    recorded, runs = store.recorded_starts(), store.place.folders("_commits")
+    present = store.starts()
+    lost = [name for name in recorded if name not in present and run_of(name) in runs]
+    taken = {number_of(name) for name in (*recorded, *present)}
+    free = (number for number in count(1) if number not in taken)
+    unlisted = set(runs).difference(store.run_ids([*present, *lost]))
+    worked = [run for run in sorted(unlisted) if _has_results(store, run)]
+    started = store.run_ids() if worked else []  # meanwhile
+    return lost + [start_name(next(free), run) for run in worked if run not in started]
+
+
+def _has_results(store: Store, run_id: str) -> bool:
+    """More than its plan, which a run that was killed before its start can have."""
+    parts = [table_of(name) for name in store.place.names(f"_open/{run_id}") if name.endswith(".part")]
+    return bool(set(parts) - {"tasks", "samples"} or store.place.stat(f"samples/{run_id}.parquet"))
+
+
+def run_damage(store: Store, run_id: str, depth: float = QUICK) -> Damage:
+    """Of the commits and rows of a run that has started."""
+    first = _inspect(store, run_id, depth)
+    again = _inspect(store, run_id, depth) if first else {}  # a live run may have merged what the first look missed
+    return {name: fault for name, fault in again.items() if name in first}
+
+
+def _inspect(store: Store, run_id: str, depth: float) -> Damage:
+    place, backup = store.place, store.backup_commit(run_id)
+    if place.stat(rebuilding_name(run_id)):
+        return {rebuilding_name(run_id): "marks a rebuild that has not ended"}
+    try:
+        commit = store.last_commit(run_id)
+    except DamageError:
+        return {commit_name(run_id, store.commit_numbers(run_id)[-1]): DAMAGED}
+    compacted = {table: f"{table}/{run_id}.parquet" for table in sorted(TABLES, key=lambda each: each != "samples")}
+    committed = place.stat(commit_name(run_id, commit.number)) if depth > QUICK else None
+
+    def depth_for(name: str) -> float:
+        """Nothing of ours changes a file after the commit that follows it."""
+        stat = committed and place.stat(name)
+        return EVERYTHING if committed and stat and stat.modified > committed.modified else depth
+
+    # `samples` before the others, because it is written after them.
+    footers, damage = _read_footers(place, [compacted["samples"]], depth_for)
+    more_footers, more_damage = _read_footers(place, list(compacted.values())[1:], depth_for)
+    footers, damage = footers | more_footers, {**damage, **more_damage}
+    damage |= {name: DAMAGED for name, footer in footers.items() if not footer.get(THROUGH, b"").isdigit()}
+    through = {name: int(footer[THROUGH]) for name, footer in footers.items() if name not in damage}
+    if commit.number < (newest := max(through.values(), default=0)) or commit.number < backup.number:
+        return {commit_name(run_id, max(backup.number, newest + 1)): MISSING}
+    absent = {table for table, name in compacted.items() if damage.get(name) == MISSING}
+    written = footers.get(compacted["samples"], {}).get(ALL_TABLES)
+    expected = (
+        (json.loads(written) if written else FIRST_TABLES) if _was_compacted(store, run_id, commit, absent) else ()
+    )
+    for table in absent.difference(expected):
+        del damage[compacted[table]]
+    live = [part for part, number in commit.parts.items() if number > through.get(compacted[table_of(part)], 0)]
+    return damage | dict(_read_footers(place, [f"_open/{run_id}/{part}" for part in live], depth_for)[1])
+
+
+def _was_compacted(store: Store, run_id: str, commit: Commit, absent: Collection[str]) -> bool:
+    if "samples" not in absent:
+        return True
+    if "tasks" in map(table_of, commit.parts):
+        return False
+    if commit.parts:
+        return "tasks" not in absent
+    plans = (name for name in store.place.names(f"_open/{run_id}") if name.endswith(".tasks.part"))
+    return len(absent) < len(TABLES) or commit.number > 2 or any(plans)
+
+
+def newest_compaction(store: Store, run_id: str) -> int:
+    """The number of the last commit that any readable compacted file includes."""
+    newest = 0
+    for table in TABLES:
+        with suppress(FileNotFoundError, DamageError):
+            newest = max(newest, store.through(f"{table}/{run_id}.parquet"))
+    return newest
