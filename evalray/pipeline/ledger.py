@@ -45,6 +45,9 @@ class Ledger:
         self._tell(lost_starts, "The run gets a new row.")
         if not (lost_starts or run_id in store.run_ids() or store.sources(run_id, ["samples"])["samples"].names):
             self.commit(self._write_plan(config, plan))
+            store.start(run_id, rules_version(), config.storable())
+            salvage(plan.ids)
+            return set()
         for _ in range(2):  # a rebuild that was stopped hides any other damage
             if damage := run_damage(store, run_id, THOROUGH):
                 self._tell(damage, "The run's rows are made again from its stored stages.")
@@ -111,4 +114,6 @@ class Ledger:
             raise damage_error(self.store.place, damage, self.run_id)
         compact(self.store, self.run_id, self._committer)
         for folder in PACKED:
-            clear_damaged_packs(self.store.place, folder, quick=True)
+            damage = clear_damaged_packs(self.store.place, folder, quick=True)
+            if folder in CITED and (loss := lost_evidence(self.store, self.run_id, folder, {})).keys:
+                raise damage_error(self.store.place, blamed(folder, damage, loss), self.run_id)

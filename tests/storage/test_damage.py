@@ -81,7 +81,7 @@ def copy(originals, tmp_path):
     def copy(kind="finished", *, old=False):
         """An `old` store has none of the records that came after the first release."""
         shutil.rmtree(tmp_path / "store", ignore_errors=True)
-        left_out = shutil.ignore_patterns(*(("backup", "_started", "_checked") if old else ()))
+        left_out = shutil.ignore_patterns(*(("backup", "_started", "_checked", "*.whole") if old else ()))
         return shutil.copytree(originals / kind / "store", tmp_path / "store", ignore=left_out)
 
     return copy

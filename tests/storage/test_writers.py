@@ -121,6 +121,6 @@ def test_a_commit_that_landed_before_ctrl_c_is_not_taken_for_a_rivals(tmp_path, 
 
 def test_the_next_writer_removes_half_written_files(tmp_path):
     store = started(tmp_path)
-    (draft := tmp_path / "runs" / ".killed.draft").touch()
+    (draft := tmp_path / "runs" / f".{'0' * 32}.draft").touch()
     with store.writing():
         assert not draft.exists()

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evalray.core.keys import content_key
 from evalray.storage.catalog import database, select_rows
 from evalray.storage.damage import DAMAGED, MISSING, Damage, set_aside
 from evalray.storage.index import Index
 from evalray.storage.inspection import EVERYTHING, file_damage
 from evalray.storage.packs import rescue
 from evalray.storage.place import ANY, Place
-from evalray.storage.store import Store
+from evalray.storage.store import Sources, Store
 
 _PACK = re.compile(r"[0-9a-f]{32}(\.small)?\.parquet")
 _READ_THROUGH = 32  # packs, the most recently changed
@@ -85,7 +86,21 @@ def stages_were_lost(store: Store, damage: Damage) -> bool:
 
 
 def lost_evidence(store: Store, run_id: str, folder: str, damage: Damage) -> Loss:
-    sources = store.sources(run_id, {table for table, _ in _CITING[folder]})
+    """The search takes seconds in a large run. So the writer notes the files with which it found nothing lost."""
+    place, note = store.place, f"_commits/{run_id}/{folder}.whole"
+    sources = store.sources(run_id, dict(_CITING[folder]))
+    packs = [name for name in place.names(folder) if _PACK.fullmatch(name) and f"{folder}/{name}" not in damage]
+    files = content_key(packs, list(sources.values())).encode()
+    with suppress(FileNotFoundError):
+        if place.read(note) == files:
+            return Loss(set(), set())
+    loss = _search(store, sources, folder, damage)
+    if store.lease and not loss.keys:
+        place.write(note, files, over=ANY)
+    return loss
+
+
+def _search(store: Store, sources: dict[str, Sources], folder: str, damage: Damage) -> Loss:
     cited = " UNION ALL ".join(
         f'SELECT model, task_id, sample, "{column}" AS key FROM ({select_rows(store.place, table, [sources[table]])})'
         for table, column in _CITING[folder]

@@ -29,7 +29,7 @@ from evalray.storage.store import (
 )
 
 # Reading all of a large store would take minutes. So beyond these sizes, only a file's footer is read.
-QUICK, THOROUGH, EVERYTHING = 1 << 18, 16 << 20, math.inf
+QUICK, THOROUGH, EVERYTHING = 1 << 18, 2 << 20, math.inf
 
 _Footers = dict[str, dict[bytes, bytes]]
 
