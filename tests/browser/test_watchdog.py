@@ -4,10 +4,12 @@ import asyncio
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from evalray.browser.cdp import ProtocolError
 from evalray.browser.node import server as servers
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import Backend
@@ -57,14 +59,19 @@ async def test_running_out_of_wall_clock_time_is_our_fault(explore, pool_with):
 class ReadsSlowly(Activity):
     async def __call__(self, tab, task, models):
         await tab.load()
-        slow = "() => { for (const until = __evalray.realNow() + 1500; __evalray.realNow() < until; ); }"
-        await value(tab, f"void (__evalray.inspect.markup = {slow})")
-        await tab.call("inspect.markup")
+        await value(tab, "void (__evalray.inspect.markup = () => { for (;;); })")
+        browser, reading = tab.visit.browser, asyncio.create_task(tab.call("inspect.markup"))
+        until = browser.page_seconds + 1.8
+        while browser.page_seconds < until and not reading.done():
+            await asyncio.sleep(0.05)
+        tab.page.session.send("Runtime.terminateExecution")
+        with suppress(ProtocolError):
+            await reading
         return Trace()
 
 
 async def test_our_reading_of_a_page_is_not_its_hang(explore, pool_with):
-    assert (await explore(page(WORKS), ReadsSlowly(), pool=pool_with(deadline=0.4))).failure is None
+    assert (await explore(page(WORKS), ReadsSlowly(), pool=pool_with(deadline=0.5))).failure is None
 
 
 class HangsBeforeReading(Activity):
