@@ -18,20 +18,29 @@ _RIVALS = re.compile(
 _APP = re.compile(r"```|<(?:!doctype|html|body|div|script|svg|boltArtifact)\b", re.IGNORECASE)
 _WHOLE_APP = re.compile(r"</html>|</boltArtifact>|\n```\s*$", re.IGNORECASE | re.MULTILINE)
 _FAILED_STATUS = re.compile(r"[45]\d\d(\.0)?|error(ed)?|fail(ed|ure)|expired|cancell?ed|time(d.)?out", re.IGNORECASE)
+_ERROR_HEADER = re.compile(
+    r"(api|http|request|gen|generation|last|is|has)?(err|errors?|exception|traceback|failure|failed)"
+    r"(msg|message|type|code|reason|text|details?)?"
+)
 _CLIENT_ERROR = re.compile(r"(\w{0,40}Error: )?Error code: [45]\d\d\b", re.IGNORECASE)  # as the APIs' clients print one
 
 
-def row_answers(row: Row) -> list[Answer]:
+def row_answers(row: Row, cells: Cells) -> list[Answer]:
     """Most rows hold one. A reply with several choices, or a list of texts, holds more."""
-    error = _error(row)
-    if "response" not in row.cells and (turns := row.conversation()) and turns[-1].role == "assistant":
-        answers = [answer_of(turns[-1])]
+    error = _error(row) or (None if row.cells.get("response") or _is_answered(row) else _excuse(cells))
+    if "response" not in row.cells and _is_answered(row):
+        answers = [answer_of(row.conversation()[-1])]
     elif "response" not in row.cells and error:
         answers = [Answer()]
     else:
         row.require("response")
         answers = _cell_answers(row)
     return [_completed(answer, row, error) for answer in answers]
+
+
+def _is_answered(row: Row) -> bool:
+    turns = row.conversation()
+    return bool(turns) and turns[-1].role == "assistant"
 
 
 def _cell_answers(row: Row) -> list[Answer]:
@@ -48,8 +57,9 @@ def _cell_answers(row: Row) -> list[Answer]:
         return [answer_of(last) if last.role == "assistant" else failed("the conversation ends with no answer")]
     if is_blocks(value) or value == []:
         return [answer_of(read_content(value))]
-    if isinstance(texts := row.cells["response"], list) and all(isinstance(text, str) for text in texts):
-        return [answer_of(read_content(text)) for text in texts]
+    is_texts = isinstance(value, list) and all(isinstance(text, str) for text in value)
+    if isinstance(value, list) and is_texts and (value is row.cells["response"] or any(map(_APP.search, value))):
+        return [answer_of(read_content(text)) for text in value]
     text = row.text("response") or ""
     return [failed(text) if _CLIENT_ERROR.match(text) else Answer(text=text)]
 
@@ -60,6 +70,16 @@ def _error(row: Row) -> Answer | None:
     if is_nothing(error) and not has_failed:
         return None
     return failed(None if is_nothing(error) or error is True else error, status if has_failed else None)
+
+
+def _excuse(cells: Cells) -> Answer | None:
+    """Why there is no text. Beside a text, these looser names could be the user's own verdict on it."""
+    for header, value in cells:
+        if _ERROR_HEADER.fullmatch(folded(header)) and not is_nothing(value):
+            return failed(None if value is True else value)
+        if folded(header) in ("success", "succeeded", "ok") and str(value).lower() in ("false", "0", "no"):
+            return failed(None)
+    return None
 
 
 def _completed(answer: Answer, row: Row, error: Answer | None) -> Answer:

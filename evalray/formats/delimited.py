@@ -14,7 +14,10 @@ from evalray.formats.streams import ROW_LIMIT, end_row
 _LINES_ABOVE_HEADER = 30
 _EMPTY_ROWS = 2**20  # all the rows of a spreadsheet
 _NO_HEADER = re.compile(r"[\s,;]*|sep=.\s*|[^,;\t]*[,;\t][\s,;]*")  # empty, Excel's hint, or a title in one cell
-_TOTAL = re.compile(r"(?i:(?:grand |sub-?)?totals?)[:.]?|Sum|Average")
+_TOTAL = re.compile(  # as spreadsheets label one in their main languages; a lower-case "sum" is more likely a task
+    r"(?:(?i:(?:grand |sub-?)?total[se]?(?: g[eé]n[eé]ral)?|totaal|summe|gesamt(?:ergebnis|summe)?|ergebnis|итого?)"
+    r"|Sum|SUM|Average|AVERAGE|Mean|[合总總][计計]|集計|汇总)[:.]?"
+)
 _FIGURE = re.compile(r"[-+\d\s.,%$]*")
 
 

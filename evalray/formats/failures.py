@@ -10,7 +10,7 @@ _NOTHING = ("", "none", "null", "nan", "n/a", "na", "-", "false", "0", "0.0", "{
 
 def is_nothing(value: object) -> bool:
     """How tables spell an empty cell."""
-    return not value or (isinstance(value, str) and value.strip().lower() in _NOTHING)
+    return not value or (isinstance(value, str | float) and str(value).strip().lower() in _NOTHING)
 
 
 def failed(error: object, status: object = None) -> Answer:

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
+from typing import TypeVar
 
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
@@ -16,35 +18,63 @@ _GENERIC = re.compile(
     r"([_.-]?\d+(-of-\d+)?)?|samples_.*",
     re.IGNORECASE,
 )
+_SUBSET = re.compile(
+    r"(easy|medium|hard|train|dev|val|validation|test|en|zh|english|chinese|old|new|retry|rest|"
+    r"part|shard|split|batch|chunk|set|run|round|day|week|level|rank|job)?[\d_.T -]*",
+    re.IGNORECASE,
+)
+_MODEL = re.compile(
+    r"(?<![a-z])((chat)?gpt|o\d|claude|sonnet|opus|haiku|gemini|gemma|llama|qwen|deepseek|mi[sx]tral|grok|glm|kimi|phi|"
+    r"model|\d+b)(?![a-z])",
+    re.IGNORECASE,
+)
+
+_Key = TypeVar("_Key")
 
 
 def name_places(places: Sequence[Path], task_ids: Callable[[Path], Iterable[str]]) -> dict[Path, str]:
     """A model's name for each place: a folder of apps, or a table's path without its endings.
 
     It is the place's own name, unless that fails to tell models apart: alpha/responses.jsonl and beta/responses.jsonl
-    are named by their folders. easy/alpha.jsonl and hard/alpha.jsonl are one model, unless they answer the same task.
+    are named by their folders.
     """
-    by_name: dict[str, list[Path]] = defaultdict(list)
-    for place in places:
-        by_name[place.name].append(place)
+    names = {place: well_formed(place.name) for place in places}
+    by_name, by_folder = _grouped(places, lambda place: place.name), _grouped(places, lambda place: place.parent)
+    if len(by_folder) < 2:
+        return names
+    labels = _distinct_parts(set(by_folder))
+    holds_models = cache(lambda folder: len(by_folder[folder]) > 1 and _overlap(map(task_ids, by_folder[folder])))
+
+    def is_one_model(name: str, group: list[Path]) -> bool:
+        """Having no task in common is not enough: two models may have answered different ones."""
+        folders = _distinct_parts({place.parent for place in group})
+        parts = [part for label in folders.values() for part in label.split("/")]
+        if len(folders) > 1 and any(map(_MODEL.search, parts)):
+            return False
+        is_likely = _MODEL.search(name) or all(map(_SUBSET.fullmatch, parts)) or any(map(holds_models, folders))
+        return bool(is_likely) and not _overlap(map(task_ids, group))
+
     unnamed = [
         place
         for name, group in by_name.items()
-        if _GENERIC.fullmatch(name) or (len(group) > 1 and _overlap(map(task_ids, group)))
+        if _GENERIC.fullmatch(name) or (len(group) > 1 and not is_one_model(name, group))
         for place in group
     ]
-    names = {place: place.name for place in places}
-    folders = {place.parent for place in places}
-    if unnamed and len(folders) > 1:
-        labels = _distinct_parts(folders)
-        in_folder: dict[Path, list[Path]] = defaultdict(list)
-        for place in unnamed:
-            in_folder[place.parent].append(place)
-        for folder, group in in_folder.items():
-            are_several_models = len(group) > 1 and _overlap(map(task_ids, group))
-            if label := labels[folder]:
-                names |= {place: f"{label}/{place.name}" if are_several_models else label for place in group}
-    return {place: well_formed(name) for place, name in names.items()}
+    for folder, group in _grouped(unnamed, lambda place: place.parent).items():
+        are_several = len(group) > 1 and (
+            any(_MODEL.search(place.name) and not _GENERIC.fullmatch(place.name) for place in group)
+            or _overlap(map(task_ids, group))
+        )
+        if label := labels[folder]:
+            names |= {place: well_formed(f"{label}/{place.name}" if are_several else label) for place in group}
+    return names
+
+
+def _grouped(places: Iterable[Path], key: Callable[[Path], _Key]) -> dict[_Key, list[Path]]:
+    groups: dict[_Key, list[Path]] = defaultdict(list)
+    for place in places:
+        groups[key(place)].append(place)
+    return groups
 
 
 def _overlap(groups: Iterable[Iterable[str]]) -> bool:

@@ -98,7 +98,7 @@ class ResponseTables:
             refuse_rival_column(row, cells)
         if "model" not in row.cells and (model := reply_model(row.structure("response"))):
             row.cells["model"] = model
-        return _Request(row, row_answers(row), is_log=False)
+        return _Request(row, row_answers(row, cells), is_log=False)
 
     def _responses(self, row: Row, answers: list[Answer], model: str) -> list[Response]:
         sample = row.label("sample") or "0"

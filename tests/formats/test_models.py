@@ -1,6 +1,7 @@
 """Which column is the answer, and whose answer it is."""
 
 import io
+import json
 import zipfile
 
 import pytest
@@ -42,6 +43,17 @@ def test_a_page_that_was_extracted_from_the_answer_is_no_rival(read):
         ({"a/x.jsonl": ONE, "a/y.jsonl": TWO, "b/x.jsonl": ONE, "b/y.jsonl": TWO}, "a 1, a 2, b 1, b 2"),
         ({f"{run}/{model}.jsonl": ONE for run in "xy" for model in "ab"}, "x/a 1, x/b 1, y/a 1, y/b 1"),
         ({"easy/a.jsonl": ONE, "hard/a.jsonl": TWO}, "a 1, a 2"),
+        ({"gpt-4o/web.jsonl": ONE, "claude/web.jsonl": TWO}, "claude 2, gpt-4o 1"),
+        ({"ours/web.jsonl": ONE, "theirs/web.jsonl": TWO}, "ours 1, theirs 2"),
+        ({"ours/web/1.html": PAGE, "theirs/web/2.html": PAGE}, "ours 1, theirs 2"),
+        ({"forms/qwen3.jsonl": ONE, "games/qwen3.jsonl": TWO}, "qwen3 1, qwen3 2"),
+        ({"2025-01/a.jsonl": ONE, "2025-02/a.jsonl": TWO}, "a 1, a 2"),
+        ({"x/a.jsonl": ONE, "x/b.jsonl": ONE, "y/a.jsonl": TWO, "y/b.jsonl": TWO}, "a 1, b 1, a 2, b 2"),
+        (
+            {"x/glm.jsonl": ONE, "x/gpt.jsonl": TWO, "y/glm.jsonl": ONE, "y/gpt.jsonl": TWO},
+            "x/glm 1, x/gpt 2, y/glm 1, y/gpt 2",
+        ),
+        ({"m.csv": "id;response;tokens\n1;x;5\nGesamtergebnis;;5\nSUM:;;5\n"}, "m 1"),
         ({"a/outputs/1.html": PAGE, "b/outputs/2.html": PAGE}, "a 1, b 2"),
         ({"a.jsonl": ONE, "config.json": {"model": "b", "prompt": "Be brief."}}, "a 1"),
         ({"m.json": {"model": "a", "results": ONE + TWO}}, "a 1, a 2"),
@@ -60,7 +72,7 @@ def test_models_neither_merge_nor_appear(read, files, keys):
     [
         ("1,a,x\n2,,x", r"m.csv:3: the model is empty"),
         ("1,,x\n2,a,x", r"m.csv:2: the model is empty"),
-        ("1,a,x\nSumme,,", r"m.csv:3: the model is empty"),
+        ("1,a,x\nAll rows,,", r"m.csv:3: the model is empty"),
         ("1,a,x\n2,A,x", r"m.csv:3: the model 'A' looks like 'a' at .*m.csv:2"),
     ],
 )
@@ -94,4 +106,29 @@ def test_webgen_benchs_folder_has_one_answer_for_each_task(read):
         "m 000001 0": "",
         "m 000002 0": "!WebGen-Bench set it aside as a failed generation",
         "m 000003 0": "A\n\nB",
+    }
+
+
+@pytest.mark.parametrize(
+    ("cells", "has_failed"),
+    [
+        ({"err": "timeout"}, True),
+        ({"error": None, "Error Msg": "timeout"}, True),
+        ({"api_error": {"message": "overloaded"}}, True),
+        ({"success": False}, True),
+        ({"success": True, "errors": [], "traceback": float("nan")}, False),
+        ({"response": "I cannot.", "success": False, "errors": ["no page"]}, False),
+    ],
+)
+def test_an_empty_answer_beside_an_error_of_any_spelling_has_failed(tmp_path, cells, has_failed):
+    (tmp_path / "m.jsonl").write_text(json.dumps({"id": 1, "response": None} | cells))
+    [response] = read_responses(str(tmp_path))
+    assert bool(response.answer.error) == has_failed
+
+
+def test_a_list_of_answers_in_a_csv_cell_is_a_list(read):
+    assert read({"m.csv": f"id;response\n1;{[PAGE, 'No.']}\n2;['a']\n"}) == {
+        "m 1 0": PAGE,
+        "m 1 1": "No.",
+        "m 2 0": "['a']",
     }

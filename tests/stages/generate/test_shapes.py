@@ -162,3 +162,25 @@ def test_a_page_may_show_those_letters(words):
     answer = Answer(text=PAGE.replace(">0<", f">{words}<"))
     require_intact(answer)
     assert words in files(answer.text)["index.html"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "<function=write_file>\n<parameter=path>\n{}\n</parameter>\n<parameter=content>\n{}\n</parameter>\n</function>",
+        '<invoke name="Write"><parameter name="file_path">{}</parameter><parameter name="content">{}</parameter>',
+    ],
+)
+def test_tool_calls_left_in_the_text_write_files(call):
+    text = call.format("index.html", '<html><script src="a.js"></script></html>') + call.format("a.js", "go()")
+    assert find_app(Answer(text=text)).files["a.js"].strip() == b"go()"
+
+
+def test_prose_about_a_file_tag_does_not_hide_the_page():
+    text = 'It parses `<file path="a.txt">` tags.\n```html\n<html><p>hi</p></html>\n```'
+    assert b"<p>hi</p>" in find_app(Answer(text=text)).files["index.html"]
+
+
+def test_a_page_cut_after_return_keeps_the_value():
+    text = "```html\n<html><script>function f() { return\n```\n```html\n 1; }</script></html>\n```"
+    assert b"return 1;" in find_app(Answer(text=text)).files["index.html"]

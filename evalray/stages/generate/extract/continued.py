@@ -74,6 +74,7 @@ def _attach(page: str, part: str) -> str:
             return "\n".join([*before[:-count], *after])
     last = before[-1]
     in_string = last.count('"') % 2 or (last.count("'") % 2 and "(" in last)
-    mid_line = in_string or not (last.endswith((";", "{", "}", ">", ",")) or _STATEMENT.match(part))
+    wants_value = last.rstrip().endswith(("return", "throw")) and part.startswith(" ") and not part.startswith("  ")
+    mid_line = in_string or wants_value or not (last.endswith((";", "{", "}", ">", ",")) or _STATEMENT.match(part))
     is_comment = re.search(r"(?<![:\"'])//", last)
     return page.rstrip("\r\n") + part if mid_line and not is_comment else page + part
