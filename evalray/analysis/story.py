@@ -2,10 +2,12 @@
 
 import difflib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from evalray.core.outcomes import UsageError
+from evalray.storage.damage import DamageError
 from evalray.storage.reader import Reader
 
 Row = dict[str, Any]
@@ -74,8 +76,9 @@ def read_story(reader: Reader, model: str, task_id: str, index: int | None) -> t
 
 def _absence(reader: Reader, model: str, task_id: str) -> str:
     runs = "SELECT DISTINCT run_id FROM all_samples WHERE model = ? AND task_id = ? ORDER BY ALL"
-    if others := reader.query(runs, [model, task_id])["run_id"].to_pylist():
-        return f"That sample is not in this run. Add --run with one of: {', '.join(others)}."
+    with suppress(DamageError):  # of another run, and this is only a hint
+        if others := reader.query(runs, [model, task_id])["run_id"].to_pylist():
+            return f"That sample is not in this run. Add --run with one of: {', '.join(others)}."
     models = reader.query("SELECT DISTINCT model FROM samples ORDER BY ALL")["model"].to_pylist()
     if model not in models:
         return f"There is no model {model!r} in this run. It has: {', '.join(models[:20]) or 'none'}."

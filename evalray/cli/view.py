@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def command(store: str, port: int, votes: str | None) -> int:
+    from evalray.storage.reader import Reader
     from evalray.storage.store import Store
     from evalray.viewer.server import serving
 
@@ -25,6 +26,8 @@ def command(store: str, port: int, votes: str | None) -> int:
     file = Path(votes or f"{name}-votes.jsonl").expanduser().absolute()
     if file.suffix.lower() != ".jsonl" or file.is_dir():
         raise UsageError(f"--votes must name a .jsonl file, not {file}.")
+    with Reader(opened) as reader:
+        reader.verify()
     with suppress(KeyboardInterrupt), serving(opened, file, port) as address:
         print(address, flush=True)
         print("Open that address in a browser. Ctrl-C ends the viewer.", file=sys.stderr)

@@ -1,6 +1,7 @@
 """`evalray view`."""
 
 import json
+import shutil
 import signal
 import socket
 import threading
@@ -59,3 +60,10 @@ def test_it_refuses_a_taken_port_a_wrong_file_and_a_folder_that_is_no_store(stor
         ]:
             assert main(["view", *map(str, arguments)]) == 2
             assert reason in capsys.readouterr().err
+
+
+def test_it_names_a_damaged_file_and_does_not_start(store, tmp_path):
+    damaged = shutil.copytree(store.root, tmp_path / "store") / "samples" / "run.parquet"
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    code, output = Shell(tmp_path).run("view", "store")
+    assert (code, "samples/run.parquet" in output) == (2, True), output
