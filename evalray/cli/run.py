@@ -33,7 +33,7 @@ def command(overrides: list[str], multirun: bool = False) -> int:
     for name, *rest in (("leaderboard",), *(("explain", *each) for each in worst), ("view",), ("sql", _EXAMPLE)):
         dashes = ["--"] if any(each.startswith("-") for each in (config.store, *rest)) else []
         print(f"  {printable(shlex.join(['evalray', name, *dashes, config.store, *rest]))}")
-    _print_faults(run)
+    _print_faults(run, config)
     return 0 if run.complete and run.tested else 1
 
 
@@ -49,7 +49,7 @@ def _sweep(choices: list[list[str]]) -> int:
         label = " ".join(_shown(overrides[at]) for at in varying)
         print(printable(f"Run {number} of {len(configs)}: {label}"))
         ended.append((run := _run(config), label))
-        _print_faults(run)
+        _print_faults(run, config)
         print()
     print_table(["run", "complete", "settings"], [[run.id, run.complete, label] for run, label in ended])
     return 0 if all(run.complete and run.tested for run, _ in ended) else 1
@@ -78,12 +78,14 @@ def _run(config: Config) -> api.Run:
     return run
 
 
-def _print_faults(run: api.Run) -> None:
+def _print_faults(run: api.Run, config: Config) -> None:
     nothing = "Nothing was tested. " * (run.complete and not run.tested)
     _print_reasons(run, "Some scores carry a flag, in `samples.reason`.", "scored")
     _print_reasons(run, f"{nothing}Some samples are unsupported, and have no score.", "unsupported")
     if not run.complete:
         print("\nSome samples have no result, through no fault of the apps. Repeat the command to retry them.")
+        if config.responses:
+            print("Where a row of responses= holds an error, add a row with the answer first.")
         _print_reasons(run, "", "harness_fault", "pending")
 
 

@@ -5,7 +5,7 @@ import re
 from evalray.core.finishes import model_finish
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer
-from evalray.formats.chat import is_blocks, is_conversation, is_message, read_content, read_turn
+from evalray.formats.chat import APP, is_blocks, is_conversation, is_message, last_turn, read_content, read_turn
 from evalray.formats.columns import Row
 from evalray.formats.failures import failed, finished, is_nothing
 from evalray.formats.headers import Cells, folded, our_name
@@ -15,7 +15,6 @@ from evalray.formats.messages import shown
 _RIVALS = re.compile(
     r"(model|raw|llm|generated|gen)?(answer|response|output|completion|generation|prediction)s?(text)?|generatedtext"
 )
-_APP = re.compile(r"```|<(?:!doctype|html|body|div|script|svg|boltArtifact)\b", re.IGNORECASE)
 _WHOLE_APP = re.compile(r"</html>|</boltArtifact>|\n```\s*$", re.IGNORECASE | re.MULTILINE)
 _FAILED_STATUS = re.compile(r"[45]\d\d(\.0)?|error(ed)?|fail(ed|ure)|expired|cancell?ed|time(d.)?out", re.IGNORECASE)
 _ERROR_HEADER = re.compile(
@@ -29,7 +28,7 @@ def row_answers(row: Row, cells: Cells) -> list[Answer]:
     """Most rows hold one. A reply with several choices, or a list of texts, holds more."""
     error = _error(row) or (None if row.cells.get("response") or _is_answered(row) else _excuse(cells))
     if "response" not in row.cells and _is_answered(row):
-        answers = [answer_of(row.conversation()[-1])]
+        answers = [answer_of(last_turn(row.conversation()))]
     elif "response" not in row.cells and error:
         answers = [Answer()]
     else:
@@ -53,12 +52,12 @@ def _cell_answers(row: Row) -> list[Answer]:
     if isinstance(value, dict) and is_message(value):
         return [answer_of(read_turn(value))]
     if isinstance(value, list) and is_conversation(value):
-        last = read_turn(value[-1])
+        last = last_turn(list(map(read_turn, value)))
         return [answer_of(last) if last.role == "assistant" else failed("the conversation ends with no answer")]
     if is_blocks(value) or value == []:
         return [answer_of(read_content(value))]
     is_texts = isinstance(value, list) and all(isinstance(text, str) for text in value)
-    if isinstance(value, list) and is_texts and (value is row.cells["response"] or any(map(_APP.search, value))):
+    if isinstance(value, list) and is_texts and (value is row.cells["response"] or any(map(APP.search, value))):
         return [answer_of(read_content(text)) for text in value]
     text = row.text("response") or ""
     return [failed(text) if _CLIENT_ERROR.match(text) else Answer(text=text)]
@@ -110,7 +109,7 @@ def refuse_rival_column(row: Row, cells: Cells) -> None:
             continue  # the prompt alone
         if (text := str(value or "").strip()) in own:
             continue
-        if (is_named and is_weak) or (_APP.search(text) and (is_named or not _APP.search(own))):
+        if (is_named and is_weak) or (APP.search(text) and (is_named or not APP.search(own))):
             raise UsageError(
                 f"both {chosen!r} and {header!r} could be the model's answer. "
                 f"Say which with columns.response={header} or columns.response={chosen}."

@@ -1,5 +1,6 @@
 """Messages and their content blocks, as the chat APIs and ShareGPT write them."""
 
+import re
 from typing import Any, NamedTuple
 
 from evalray.core.outcomes import UsageError
@@ -9,6 +10,9 @@ from evalray.formats.messages import shown
 _ROLES = {"human": "user", "developer": "system", "gpt": "assistant", "model": "assistant", "ai": "assistant"}
 _TEXT_BLOCKS = ("text", "output_text", "input_text", "refusal")
 _REASONING_BLOCKS = ("thinking", "reasoning", "reasoning_text", "summary_text", "redacted_thinking")
+
+
+APP = re.compile(r"```|<(?:!doctype|html|body|div|script|svg|boltArtifact)\b", re.IGNORECASE)
 
 
 class Turn(NamedTuple):
@@ -42,6 +46,7 @@ def read_turn(message: dict[str, Any]) -> Turn:
     role = str(message.get("role") or message.get("from") or "assistant").lower()
     content = next((message[key] for key in ("content", "parts", "value", "refusal") if message.get(key)), None)
     turn = read_content(content, _ROLES.get(role, role))
+    turn = turn._replace(has_more=turn.has_more or bool(message.get("tool_calls") or message.get("function_call")))
     apart = message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")
     return turn._replace(reasoning=well_formed(apart)) if isinstance(apart, str) else turn
 
@@ -71,6 +76,11 @@ def _thought(block: dict[str, Any]) -> str:
     keys = ("summary",) if block.get("redacted") else ("thinking", "reasoning", "text", "content", "summary")
     inner = read_content(next((block[key] for key in keys if block.get(key)), None))
     return inner.text or inner.reasoning
+
+
+def last_turn(turns: list[Turn]) -> Turn:
+    """It has more than its text if any of the assistant's turns has, as when an agent wrote its files earlier."""
+    return turns[-1]._replace(has_more=any(turn.has_more for turn in turns if turn.role == "assistant"))
 
 
 def said_by(role: str, turns: list[Turn]) -> str:

@@ -132,3 +132,12 @@ def test_a_list_of_answers_in_a_csv_cell_is_a_list(read):
         "m 1 1": "No.",
         "m 2 0": "['a']",
     }
+
+
+@pytest.mark.parametrize(("closing", "is_lost"), [("Done.", True), (PAGE, False)])
+def test_an_app_that_an_agent_wrote_through_tools_is_not_a_zero(tmp_path, closing, is_lost):
+    call = {"role": "assistant", "content": None, "tool_calls": [{"function": {"name": "write_file"}}]}
+    messages = [{"role": "user", "content": "A page."}, call, {"role": "assistant", "content": closing}]
+    (tmp_path / "m.jsonl").write_text(json.dumps({"id": 1, "messages": messages}))
+    [response] = read_responses(str(tmp_path / "m.jsonl"))
+    assert ("tool calls" in (response.answer.error or "")) is is_lost

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evalray.core.samples import Answer
-from evalray.formats.chat import Turn, read_content, read_turn
+from evalray.formats.chat import APP, Turn, read_content, read_turn
 from evalray.formats.failures import failed, finished
 from evalray.formats.logs.entry import Entry, Source
 
@@ -55,7 +55,10 @@ def reply_answers(reply: object) -> list[Answer] | None:
 
 
 def answer_of(turn: Turn, finish_reason: object = None) -> Answer:
-    return finished(Answer(text=turn.text, reasoning=turn.reasoning or None), finish_reason)
+    answer = finished(Answer(text=turn.text, reasoning=turn.reasoning or None), finish_reason)
+    if turn.has_more and not (answer.error or APP.search(turn.text)):
+        return answer.model_copy(update={"error": "its app may be in tool calls. Give the files that they wrote"})
+    return answer
 
 
 def _choice(choice: _Object) -> Answer:
