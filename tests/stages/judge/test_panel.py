@@ -101,7 +101,12 @@ async def test_a_checklist_is_scored_out_of_its_items_points(counter):
 async def test_a_stored_run_is_resumed_and_judged_by_another_model_with_no_browser(tmp_path, monkeypatch):
     html = page(WORKS, "function never() { return 1; }")
     write_rows(tmp_path / "m.jsonl", [{"id": "t", "prompt": "Count", "criteria": ["Easy", "Hard"], "response": html}])
-    settings = ("recipe=iwc", f"responses={tmp_path / 'm.jsonl'}", "agent=explorer")
+    settings = (
+        "recipe=iwc",
+        f"responses={tmp_path / 'm.jsonl'}",
+        "agent=explorer",
+        "recipe.explore.agent.adviser=first",
+    )
     explorer = acting(*[("click", "Add")] * 5)
 
     def others(request):
@@ -123,3 +128,17 @@ async def test_a_stored_run_is_resumed_and_judged_by_another_model_with_no_brows
     assert {each.model for each in server.requests[paid + 1 :]} == {"second"}
     assert rows(store, "SELECT round(score, 1) FROM samples") == [(93.3,)]
     assert rows(store, "SELECT called_model FROM usage WHERE role = 'adviser'") == [("first",)]
+
+
+async def test_another_judge_explores_again_where_it_is_also_the_adviser(tmp_path):
+    html = page(WORKS, "function never() { return 1; }")
+    write_rows(tmp_path / "m.jsonl", [{"id": "t", "prompt": "Count", "criteria": ["Easy"], "response": html}])
+    explorer = acting(*[("click", "Add")] * 4)
+
+    def others(request):
+        return explorer(request) if request.model == "explorer" else json.dumps({"hint": "Try the heading."})
+
+    with ModelServer(judging(others)) as server:
+        for judge in ("judge=first", "judge=second"):
+            await run_here(tmp_path, server, "recipe=iwc", f"responses={tmp_path / 'm.jsonl'}", "agent=explorer", judge)
+    assert rows(tmp_path / "store", "SELECT called_model FROM usage WHERE role = 'adviser'") == [("second",)]

@@ -203,7 +203,8 @@ async def test_a_patch_reaches_any_file_and_the_others_stay(repair):
 
 async def test_without_checks_a_judge_measures_functionality_on_drafted_criteria(repair):
     done = await repair(counters(0, dead=4), script=judging(SOUND), checks=[], overrides=["judge=eyes"], rounds=1)
-    assert (done.result.rubric, done.result.attempt.verdict.dimensions["functionality"]) == ("probe+drafted+visual", 1)
+    assert done.result.rubric == "probe+drafted+visual@no-viewports@no-accessibility"
+    assert done.result.attempt.verdict.dimensions["functionality"] == 1
     [asked] = [each.prompt for each in done.requests if each.model == "fixer"]
     assert "Add raises the count." in asked.partition("Criteria that are not met")[2]
 

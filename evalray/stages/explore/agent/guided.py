@@ -44,8 +44,11 @@ class GuidedExploration(Activity):
 
     @property
     def roles(self) -> tuple[Role, ...]:
-        """Not the judge: another judge then rules on the same exploration, whoever advised it."""
         return ("agent",)
+
+    @property
+    def optional_roles(self) -> tuple[Role, ...]:
+        return () if self.adviser else ("judge",)
 
     @property
     def named_models(self) -> tuple[str, ...]:
