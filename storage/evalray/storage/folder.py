@@ -46,6 +46,9 @@ class Folder(Place):
     def names(self, folder: str) -> list[str]:
         return self._entries(folder, folders=False)
 
+    def listing(self, folder: str) -> dict[str, Stat]:
+        return {name: stat for name in self.names(folder) if (stat := self.stat(f"{folder}/{name}"))}
+
     def folders(self, folder: str) -> list[str]:
         return self._entries(folder, folders=True)
 

@@ -29,13 +29,13 @@ class Place(ABC):
     def names(self, folder: str) -> list[str]:
         """The files directly in a folder, in order, without hidden ones."""
 
+    @abstractmethod
     def listing(self, folder: str) -> dict[str, Stat]:
         """The same files, each with its version."""
-        return {name: stat for name in self.names(folder) if (stat := self.stat(f"{folder}/{name}"))}
 
+    @abstractmethod
     def folders(self, folder: str) -> list[str]:
         """The folders directly in a folder, in order."""
-        return []
 
     @abstractmethod
     def holds(self, folder: str) -> bool:
