@@ -29,7 +29,7 @@ mount -o remount,bind,ro /
 mkdir /tmp/home
 echo '{}' >/tmp/home/ray_bootstrap_config.yaml  # or Ray's head asks the clouds' metadata addresses where it is
 echo booted
-read -r _ || true
+cat && exit  # while it waits for a child, the shell also reaps orphans
 """
 
 
