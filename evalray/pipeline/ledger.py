@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from evalray.browser.assets.npm import REGISTRY_MISS
 from evalray.core.code import rules_version
 from evalray.core.outcomes import Outcome
 from evalray.pipeline.config import Config
@@ -21,6 +22,12 @@ from evalray.storage.store import PACKED, Store
 from evalray.storage.writer import Committer, write_parts
 
 _TASKS_PER_PART = 5000
+_DONE = "SELECT model, task_id, sample FROM samples WHERE outcome IN ?"
+# A package can reach the registry, or its mirror, later. While it has not, the stored exploration still serves.
+_MISSED = (
+    "SELECT model, task_id, sample FROM samples WHERE outcome = 'build_failed' AND reason LIKE ? "
+    "UNION SELECT model, task_id, sample FROM requests WHERE detail LIKE ?"
+)
 
 
 class Ledger:
@@ -58,9 +65,12 @@ class Ledger:
         store.start(run_id, rules_version(), config.storable())
         if bare := self._without_evidence(packs):
             salvage(bare)
-            compact(store, run_id, self._committer)
-            rebuilding.take_out(self._committer, bare, self._write_pending(config, plan, bare))
-        done = self._done()
+            self._reopen(config, plan, bare)
+        done = self._samples(_DONE, [[outcome.value for outcome in Outcome if outcome.final]])
+        if len(done) == len(plan.ids) and (missed := self._samples(_MISSED, [f"%{REGISTRY_MISS}%"] * 2)):
+            salvage(missed)
+            self._reopen(config, plan, missed)
+            done -= missed
         salvage(sample for sample in plan.ids if sample not in done)
         return done
 
@@ -81,11 +91,14 @@ class Ledger:
                 samples |= loss.samples
         return samples
 
-    def _done(self) -> set[SampleId]:
-        final = [outcome.value for outcome in Outcome if outcome.final]
+    def _reopen(self, config: Config, plan: Plan, samples: set[SampleId]) -> None:
+        compact(self.store, self.run_id, self._committer)
+        rebuilding.take_out(self._committer, samples, self._write_pending(config, plan, samples))
+
+    def _samples(self, query: str, parameters: Sequence[object]) -> set[SampleId]:
         with Reader(self.store, self.run_id) as reader:
-            done = reader.query("SELECT model, task_id, sample FROM samples WHERE outcome IN ?", [final])
-        return set(zip(*(column.to_pylist() for column in done.columns), strict=True))
+            found = reader.query(query, parameters)
+        return set(zip(*(column.to_pylist() for column in found.columns), strict=True))
 
     def _write_pending(self, config: Config, plan: Plan, samples: Iterable[SampleId]) -> list[str]:
         rubrics = {name: config.rubric(task) for name, task in plan.tasks.items()}

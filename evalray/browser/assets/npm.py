@@ -33,6 +33,7 @@ _OPTIONS = (
     "--fetch-retry-mintimeout=200",
     "--fetch-retry-maxtimeout=200",
 )
+REGISTRY_MISS = "the registry has no"  # by which a stored result is known to rest on one
 # These concern one package. Any other failure concerns the client or the connection.
 _REFUSAL = re.compile(r"E\d{3}|ETARGET|ENOVERSIONS|EINTEGRITY|EINVALID\w+|ERESOLVE|EOVERRIDE|EBADPLATFORM|EALLOW\w+")
 _FINAL_REFUSAL = re.compile(r"E40[134]|E451|ETARGET|ENOVERSIONS")
@@ -146,9 +147,9 @@ class Npm:
         aliased = {spec[4:].rpartition("@")[0]: spec for spec in wanted.values() if spec.startswith("npm:")}
         if named and (spec := wanted.get(named[1]) or aliased.get(named[1])):
             if refusal.code == "ETARGET" and f"@{spec.rpartition('@')[2]}" in str(refusal):
-                raise NotFound(f"npm error ETARGET: no version of {named[1]} matches {spec}")
+                raise NotFound(f"npm error ETARGET: {REGISTRY_MISS} version {spec} of {named[1]}")
             if refusal.code == "E404":
-                raise NotFound(f"npm error E404: the registry has no package {named[1]}")
+                raise NotFound(f"npm error E404: {REGISTRY_MISS} package {named[1]}")
         remedy = _NAME_IT if refusal.code == "E404" else "Try again later"
         raise HarnessFault(f"the package registry failed on {_listed(wanted)} ({refusal}). {remedy}.")
 
@@ -164,7 +165,7 @@ class Npm:
         except _Refusal as second:
             self._require_public_registry(second)
             if second.code == "E404" and "unpublished" not in str(second).lower():
-                raise NotFound(f"the registry has no package {spec.name}") from None
+                raise NotFound(f"{REGISTRY_MISS} package {spec.name}") from None
             if _FINAL_REFUSAL.fullmatch(second.code):
                 raise Unavailable(f"the registry withholds {spec.name} ({second.code}). {_NAME_IT}") from None
             raise HarnessFault(f"the package registry failed on {spec} ({second}).") from None
@@ -172,7 +173,7 @@ class Npm:
             self._require_public_registry(refusal)
         if not isinstance(record, dict) or _may_have_existed(spec, record):
             raise Unavailable(f"the registry does not serve {spec} ({refusal.code}), which may exist elsewhere")
-        raise NotFound(f"the registry has no version {spec.wanted} of {spec.name}")
+        raise NotFound(f"{REGISTRY_MISS} version {spec.wanted} of {spec.name}")
 
     def _require_public_registry(self, cause: _Refusal) -> None:
         """Some mirrors list their packages to anyone, and ask for a login only with the archive."""

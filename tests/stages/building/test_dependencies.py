@@ -9,6 +9,9 @@ from evalray.browser.assets.trees import PLATFORM
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.warming import warm_cache
+from support.commands import CHECK, rows, write_rows
+from support.evaluations import run_here
+from support.model_server import ModelServer
 from support.registry import Registry
 
 VITE = """const fs = require("fs");
@@ -36,7 +39,7 @@ def built(build, registry):
 
 @pytest.mark.parametrize(
     ("dependencies", "told"),
-    [({"vite": "^9.0.0"}, r"no version of vite matches \^9"), ({"@made/up": "1"}, "has no package @made/up")],
+    [({"vite": "^9.0.0"}, r"has no version \^9.* of vite"), ({"@made/up": "1"}, "has no package @made/up")],
 )
 async def test_what_does_not_exist_fails_the_build(built, dependencies, told):
     for offline in (False, True):
@@ -142,3 +145,17 @@ async def test_a_build_that_fails_without_a_script_we_skipped_is_not_the_models_
         with pytest.raises(Unscorable, match=r"generated\.js") as raised:
             await built({}, {"package.json": json.dumps(manifest)})
         assert raised.value.outcome is outcome
+
+
+LATE = '<!doctype html><html><script src="https://unpkg.com/late@1/l.js"></script><button onclick="add(this)">0'
+
+
+async def test_repeating_a_run_finds_a_package_that_the_registry_lacked(registry, tmp_path):
+    answers = write_rows(tmp_path / "m.jsonl", [{"id": "a", "prompt": "p", "response": LATE, "test_cases": [CHECK]}])
+    scores = []
+    with ModelServer(lambda request: "") as server:
+        for _ in range(3):
+            results = await run_here(tmp_path, server, "recipe=checks", f"responses={answers}")
+            scores.append((len(results), rows(tmp_path / "store", "SELECT score FROM all_samples")))
+            registry.publish("late", "1.0.0", {"l.js": "function add(button) { button.textContent++ }"})
+    assert scores == [(1, [(0,)]), (1, [(100,)]), (0, [(100,)])]
