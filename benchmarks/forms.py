@@ -9,13 +9,13 @@ import os
 import sys
 from pathlib import Path
 
-from evalray.browser.assets import Assets, AssetSettings
-from evalray.genui.catalog import open_world, read_tasks
-from evalray.genui.compiler import compile_form
-from evalray.genui.database import Refusal
-from evalray.genui.kit import load_kit
+from evalray.assets import Assets, AssetSettings
+from evalray.recipes.genui.catalog import open_world, read_tasks
+from evalray.recipes.genui.compiler import compile_form
+from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.kit import load_kit
 
-_FORM = Path(__file__).parents[1] / "tests/genui/forms/booking.tsx"
+_FORM = Path(__file__).parents[1] / "tests/recipes/genui/forms/booking.tsx"
 _REPEATS = 50
 
 
@@ -35,7 +35,7 @@ def main(location: str = "hotels:1000") -> None:
     )
     start = _cpu_ms()
     for call in calls * _REPEATS:
-        with contextlib.suppress(Refusal):
+        with contextlib.suppress(ToolRefusal):
             world.domain.call(world.db, call.tool, call.arguments)
     print(f"a private copy and an action: {(_cpu_ms() - start) / len(calls) / _REPEATS:.2f} ms")
 

@@ -14,7 +14,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalray.browser.assets import Assets, AssetSettings
+from evalray.assets import Assets, AssetSettings
 from evalray.browser.cdp import Json
 from evalray.browser.pool import BrowserPool
 from evalray.browser.settings import BrowserSettings
@@ -24,7 +24,7 @@ from evalray.core.tasks import Task
 from evalray.formats import read_responses, read_tasks
 from evalray.models import Models
 from evalray.stages.explore import Explorer, ScriptedChecks
-from evalray.stages.generate.extract import extract_app
+from evalray.stages.extract import extract_app
 
 PACKAGES = ("istanbul-lib-instrument@6.0.3", "parse5@7.2.1")
 TOLERANCE = 2

@@ -15,7 +15,7 @@ from collections import Counter
 from pydantic import SerializeAsAny
 
 from benchmarks.meter import tree_cpu
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.browser.pool import BrowserPool
 from evalray.browser.tab import Tab
 from evalray.core.outcomes import Unscorable
@@ -27,7 +27,7 @@ from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
 from evalray.stages.explore import Activity, Explorer
-from evalray.stages.generate.extract import extract_app
+from evalray.stages.extract import extract_app
 
 _ALLOWED = 1.2
 _spent: Counter[str] = Counter()  # milliseconds by activity

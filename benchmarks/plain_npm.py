@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from evalray.formats import Response, read_responses
-from evalray.stages.generate.extract import source_files
+from evalray.stages.extract import source_files
 
 INSTALL = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"]
 SANDBOX = "bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session --proc /proc --dev /dev --tmpfs /tmp"

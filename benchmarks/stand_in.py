@@ -8,13 +8,13 @@ from evalray.core.keys import digest
 from evalray.core.samples import App, Sample
 from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult, Trace, TraceStep
-from evalray.stages.bench import Bench
+from evalray.stages.context import SampleContext
 from evalray.stages.explore import Activity
 from evalray.stages.explore.explorer import Exploration
 from evalray.stages.recipe import Recipe
 
 
-async def _explore(bench: Bench, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
+async def _explore(context: SampleContext, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
     """Keyed and stored as a real exploration is, but with one step and one row for each check, and no screenshot."""
 
     async def invent() -> Exploration:
@@ -26,10 +26,10 @@ async def _explore(bench: Bench, app: App, task: Task, activities: Sequence[Acti
         return Exploration(trace=Trace(steps=tuple(steps), checks=tuple(checks)))
 
     done = [(each.identity, each.reads(task)) for each in activities]
-    return await bench.once("explore", ("stand-in", done, app), Exploration, invent)
+    return await context.once("explore", ("stand-in", done, app), Exploration, invent)
 
 
 class StandIn(Recipe):
-    async def __call__(self, sample: Sample, bench: Bench) -> Attempt:
-        bench.explore = partial(_explore, bench)  # type: ignore[method-assign]
-        return await super().__call__(sample, bench)
+    async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
+        context.explore = partial(_explore, context)  # type: ignore[method-assign]
+        return await super().__call__(sample, context)

@@ -17,19 +17,19 @@ from typing import Any, TypeVar
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.core.outcomes import HarnessFault, UsageError
-from evalray.genui import catalog
-from evalray.genui.database import Changes, Database, Refusal
-from evalray.genui.domain import Domain, Errand
-from evalray.genui.live import Person
-from evalray.genui.recipe import with_forms
-from evalray.genui.tool_agent import Question, ToolAgent
 from evalray.models import Model, Models
 from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
+from evalray.recipes.genui import catalog
+from evalray.recipes.genui.database import Changes, Database, ToolRefusal
+from evalray.recipes.genui.domain import Domain, Errand
+from evalray.recipes.genui.live import Person
+from evalray.recipes.genui.recipe import with_forms
+from evalray.recipes.genui.tool_agent import Question, ToolAgent
 
-__all__ = ["Database", "Domain", "Done", "Errand", "HarnessFault", "Refusal", "UsageError", "ask", "carry_out"]
+__all__ = ["Database", "Domain", "Done", "Errand", "HarnessFault", "ToolRefusal", "UsageError", "ask", "carry_out"]
 
 _T = TypeVar("_T")
 _Show = Callable[[str], object]

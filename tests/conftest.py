@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from evalray.browser.assets import Assets, AssetSettings
+from evalray.assets import Assets, AssetSettings
 from evalray.browser.pool import BrowserPool
 from evalray.browser.settings import BrowserSettings
 from evalray.browser.tab import Tab, Visit

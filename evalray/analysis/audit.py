@@ -14,7 +14,7 @@ from evalray.formats import read_tasks
 from evalray.pipeline.config import Config
 from evalray.pipeline.plan import FilePlan, SampleId, id_of, stratified
 from evalray.stages.explore.checks.actions import ACTIONS
-from evalray.stages.generate.extract import extract_app
+from evalray.stages.extract import extract_app
 from evalray.storage.reader import query
 from evalray.storage.store import Store
 
@@ -23,7 +23,7 @@ Evaluate = Callable[[Sequence[Sample]], Store]  # afterwards, the store's latest
 
 
 @dataclass(frozen=True)
-class Planting:
+class PlantedDefect:
     defect: str
     model: str
     task_id: str
@@ -54,14 +54,14 @@ class Audit:
     store: Path
     apps: int
     working: int
-    plantings: list[Planting]
+    plantings: list[PlantedDefect]
     checks: int
     weak_checks: list[WeakCheck]
     faults: int  # samples without a result, which the figures therefore lack
 
 
 @dataclass
-class _Outcome:
+class _AuditedSample:
     score: float | None
     working: bool
     measurements: dict[str, float]
@@ -114,12 +114,12 @@ def _sample(model: str, task: Task, app: App, index: int = 0) -> Sample:
     return Sample(model=model, task=task, index=index, answer=Answer(files=app.files))
 
 
-def _planting(sample: Sample, defect: Defect, intact: _Outcome, broken: _Outcome) -> Planting:
+def _planting(sample: Sample, defect: Defect, intact: _AuditedSample, broken: _AuditedSample) -> PlantedDefect:
     named = bool(broken.findings[defect.kind] - intact.findings[defect.kind])
-    return Planting(defect.name, *id_of(sample), intact.score or 0, broken.score, named)
+    return PlantedDefect(defect.name, *id_of(sample), intact.score or 0, broken.score, named)
 
 
-def _outcomes(store: Store) -> tuple[Mapping[SampleId, _Outcome], int]:
+def _outcomes(store: Store) -> tuple[Mapping[SampleId, _AuditedSample], int]:
     def rows(columns: str, source: str) -> Iterator[tuple[SampleId, Any]]:
         for row in query(store, f"SELECT model, task_id, sample, {columns} FROM {source}").to_pylist():
             model, task_id, sample, *rest = row.values()
@@ -127,7 +127,7 @@ def _outcomes(store: Store) -> tuple[Mapping[SampleId, _Outcome], int]:
 
     found, faults = {}, 0
     for name, (score, outcome) in rows("score, outcome", "samples"):
-        found[name] = _Outcome(score, outcome == "scored" and score > 0, {}, defaultdict(set))
+        found[name] = _AuditedSample(score, outcome == "scored" and score > 0, {}, defaultdict(set))
         faults += outcome in ("harness_fault", "pending")
     for name, (usable,) in rows("value", "dimensions WHERE dimension = 'usable'"):
         found[name].working &= usable == 1

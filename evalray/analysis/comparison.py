@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evalray.analysis.attribution import Apps, Choice
+from evalray.analysis.attribution import Apps, AttributedVote
 from evalray.analysis.queries import sql
 from evalray.analysis.statistics import kept_in_order, spearman
 from evalray.core.record import Record
@@ -42,7 +42,7 @@ class ModelMeans(Record):
     second_cut_off: int
 
 
-class Move(Record):
+class ScoreChange(Record):
     model: str
     task_id: str
     sample: int
@@ -57,7 +57,7 @@ class LooksAndUse(Record):
     spearman: float | None
 
 
-class Concord(Record):
+class VoteAgreement(Record):
     """Choices whose two samples differ in score by more than `over` and by at most `up_to`."""
 
     over: float | None
@@ -127,10 +127,10 @@ def side_by_side(
     return agreements, listed
 
 
-def moves(first: Scores, second: Scores) -> list[Move]:
+def moves(first: Scores, second: Scores) -> list[ScoreChange]:
     """The largest first."""
     moved = [
-        Move(model=sample[0], task_id=sample[1], sample=sample[2], first=score, second=second[sample][1])
+        ScoreChange(model=sample[0], task_id=sample[1], sample=sample[2], first=score, second=second[sample][1])
         for sample, (_, score) in first.items()
         if sample in second and second[sample][1] != score
     ]
@@ -147,7 +147,9 @@ def looks_and_use(reader: Reader) -> Iterator[LooksAndUse]:
             yield LooksAndUse(rubric=rubric, over=over, points=len(pairs), spearman=_correlation(pairs))
 
 
-def concord(scored: Scores, apps: Apps, preferences: Iterable[Choice]) -> tuple[list[Concord], dict[str, int]]:
+def concord(
+    scored: Scores, apps: Apps, preferences: Iterable[AttributedVote]
+) -> tuple[list[VoteAgreement], dict[str, int]]:
     """Agreement for each band of gaps and then for all, and how many choices were left out for each reason."""
     choices: list[tuple[float, bool]] = []
     left_out = Counter(ties=0, unscored=0)
@@ -165,5 +167,5 @@ def concord(scored: Scores, apps: Apps, preferences: Iterable[Choice]) -> tuple[
     for over, up_to in [(None, 0), *pairwise(_GAPS), (None, _GAPS[-1])]:
         agreed = [agrees for gap, agrees in choices if (over is None or gap > over) and gap <= up_to]
         share = sum(agreed) / len(agreed) if agreed else None
-        bands.append(Concord(over=over, up_to=up_to, choices=len(agreed), agreeing=sum(agreed), agreement=share))
+        bands.append(VoteAgreement(over=over, up_to=up_to, choices=len(agreed), agreeing=sum(agreed), agreement=share))
     return bands, dict(left_out)

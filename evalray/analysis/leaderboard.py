@@ -47,7 +47,7 @@ class Standing(Record):
     cut_off: int  # these also count under their outcome
 
 
-class Difference(Record):
+class PairedDifference(Record):
     """`model` less `other`, on the tasks where both have a score."""
 
     model: str
@@ -60,11 +60,11 @@ class Difference(Record):
     winner: str | None  # None is a tie
 
 
-class Table(Record):
+class Leaderboard(Record):
     rubric: str | None  # None holds the tasks that the recipe cannot score
     slice: str | None
     standings: tuple[Standing, ...]  # best first
-    differences: tuple[Difference, ...]
+    differences: tuple[PairedDifference, ...]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class _Extras:
 
 def leaderboard(
     reader: Reader, *, by: str | None = None, unscored_as_zero: bool = False, pass_mark: float = PASS_MARK
-) -> list[Table]:
+) -> list[Leaderboard]:
     """One table for each rubric, and for each value of `by`. The rubric with the most samples comes first."""
     if by not in (None, *SLICES):
         raise UsageError(f"A leaderboard is split by {', '.join(SLICES)}, not by {by!r}.")
@@ -113,7 +113,7 @@ def _mean(tasks: _Tasks) -> float | None:
     return float(tasks["total"].sum() / count) if (count := tasks["counted"].sum()) else None
 
 
-def _table(place: _Place, models: Mapping[str, _Tasks], extras: _Extras) -> Table:
+def _table(place: _Place, models: Mapping[str, _Tasks], extras: _Extras) -> Leaderboard:
     means = {model: _mean(tasks) for model, tasks in models.items()}
     order = sorted(models, key=lambda model: (means[model] is None, -round(means[model] or 0, 9), model))
     differences = _differences({model: models[model] for model in order if means[model] is not None})
@@ -143,10 +143,10 @@ def _table(place: _Place, models: Mapping[str, _Tasks], extras: _Extras) -> Tabl
                 **{name: int(tasks[name].sum()) for name in COUNTS},
             )
         )
-    return Table(rubric=place[0], slice=place[1], standings=tuple(standings), differences=differences)
+    return Leaderboard(rubric=place[0], slice=place[1], standings=tuple(standings), differences=differences)
 
 
-def _differences(models: Mapping[str, _Tasks]) -> tuple[Difference, ...]:
+def _differences(models: Mapping[str, _Tasks]) -> tuple[PairedDifference, ...]:
     scored = {}
     for model, tasks in models.items():
         some = tasks["counted"] > 0
@@ -156,7 +156,7 @@ def _differences(models: Mapping[str, _Tasks]) -> tuple[Difference, ...]:
         _, here, there = np.intersect1d(scored[first][0], scored[second][0], assume_unique=True, return_indices=True)
         tests[first, second] = statistics.paired(scored[first][1][here] - scored[second][1][there])
     return tuple(
-        Difference(
+        PairedDifference(
             model=first,
             other=second,
             tasks=test.tasks,

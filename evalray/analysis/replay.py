@@ -12,9 +12,9 @@ from evalray.core.tasks import Check, Task
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.ledger import Ledger
-from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import Plan
+from evalray.pipeline.result_cache import ResultCache
 from evalray.storage.store import Store
 
 Contents = Callable[[str], bytes | None]  # by digest
@@ -60,7 +60,7 @@ def replay(story: Story, contents: Contents, store: Store, *, visible: bool) -> 
     ledger = Ledger(store, "replay")
 
     async def evaluate() -> None:
-        evaluation = Evaluation(config, Memory(store))
+        evaluation = Evaluation(config, ResultCache(store))
         try:
             result = await evaluation(sample)
             await evaluation.memory.save()

@@ -13,15 +13,15 @@ from evalray.core.outcomes import UsageError
 from evalray.core.record import Record
 from evalray.core.samples import Sample
 from evalray.core.tasks import Task
-from evalray.genui.kit import resource
-from evalray.genui.ladder import Ladder
-from evalray.genui.recipe import with_forms
-from evalray.genui.rubric import Criteria, as_yaml
 from evalray.models import Model
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.memory import Memory
-from evalray.stages.bench import Bench
+from evalray.pipeline.result_cache import ResultCache
+from evalray.recipes.genui.kit import resource
+from evalray.recipes.genui.ladder import Ladder
+from evalray.recipes.genui.recipe import with_forms
+from evalray.recipes.genui.rubric import Criteria, as_yaml
+from evalray.stages.context import SampleContext
 from evalray.stages.judge.wording import block, conversation
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
@@ -31,7 +31,7 @@ _MISMATCHES, _MATCHES = 6, 2  # shown to the reviser
 _SOURCE_LIMIT, _TEXT_LIMIT = 12_000, 2000
 
 
-class Case(Record):
+class AuditCase(Record):
     model: str
     task_id: str
     sample: int
@@ -66,8 +66,8 @@ class Proposal(BaseModel):
 @dataclass(frozen=True)
 class Revision:
     proposal: Proposal
-    before: Sequence[Case]  # the forms that were held out
-    after: Sequence[Case]  # the same, with their rewards under the proposal
+    before: Sequence[AuditCase]  # the forms that were held out
+    after: Sequence[AuditCase]  # the same, with their rewards under the proposal
 
     @property
     def objection(self) -> str | None:
@@ -84,16 +84,16 @@ class Revision:
 
 @dataclass(frozen=True)
 class RewardAudit:
-    cases: Sequence[Case]
+    cases: Sequence[AuditCase]
     revision: Revision | None = None
     why_not: str | None = None  # there is no revision
 
 
-def agreeing(cases: Sequence[Case]) -> int:
+def agreeing(cases: Sequence[AuditCase]) -> int:
     return sum(each.agrees for each in cases)
 
 
-def tabulated(cases: Sequence[Case]) -> Counter[tuple[bool, bool]]:
+def tabulated(cases: Sequence[AuditCase]) -> Counter[tuple[bool, bool]]:
     """By whether the reward is high, and whether the task succeeded."""
     return Counter((each.reward >= THRESHOLD, each.success) for each in cases)
 
@@ -108,34 +108,34 @@ def ladder_of(config: Config) -> Ladder:
 async def audit_reward(config: Config, store: Store, run_id: str) -> RewardAudit:
     """The run has taken the forms through the whole task. From here on only the judge is needed."""
     with Reader(store, run_id) as reader:
-        cases = [Case(**row) for row in reader.query(sql("rewarded_forms")).to_pylist()]
+        cases = [AuditCase(**row) for row in reader.query(sql("rewarded_forms")).to_pylist()]
     shown, held_out = split([each for each in cases if each.rated], config.seed)
     if all(each.agrees for each in shown):
         return RewardAudit(cases, why_not="reward and outcome agree on every form that the judge rated")
     if not held_out:
         return RewardAudit(cases, why_not="no form is left to test one on. Give more tasks or samples")
-    evaluation = Evaluation(config, Memory(store))
-    bench = evaluation.bench(Sample(model="", task=Task(id="audit")))
+    evaluation = Evaluation(config, ResultCache(store))
+    context = evaluation.context(Sample(model="", task=Task(id="audit")))
     with store.writing():
         try:
             ladder = ladder_of(config)
-            proposal = await _propose(bench.models.role("judge"), ladder, shown)
+            proposal = await _propose(context.models.role("judge"), ladder, shown)
             revised = ladder.model_copy(update={"rubric": proposal.criteria})
             await evaluation.memory.recall(each.screenshot for each in held_out)
-            after = await asyncio.gather(*(_rated_again(each, revised, bench) for each in held_out))
+            after = await asyncio.gather(*(_rated_again(each, revised, context) for each in held_out))
         finally:
             await evaluation.memory.save()
             await evaluation.close()
     return RewardAudit(cases, Revision(proposal, held_out, after))
 
 
-def split(cases: Sequence[Case], seed: int) -> tuple[list[Case], list[Case]]:
+def split(cases: Sequence[AuditCase], seed: int) -> tuple[list[AuditCase], list[AuditCase]]:
     """The forms that the reviser may see, and those that test it. Each half gets its share of the mismatches.
 
     A task's forms stay together, unless there is only one task. No held-out form has the code of a shown one.
     """
     by_task = len({each.task_id for each in cases}) > 1
-    groups: dict[str | None, list[Case]] = defaultdict(list)
+    groups: dict[str | None, list[AuditCase]] = defaultdict(list)
     for case in cases:
         groups[case.task_id if by_task else case.source].append(case)
     order = sorted(groups, key=lambda name: (all(each.agrees for each in groups[name]), content_key(seed, name)))
@@ -144,7 +144,7 @@ def split(cases: Sequence[Case], seed: int) -> tuple[list[Case], list[Case]]:
     return shown, [each for each in rest if each.source not in seen]
 
 
-async def _propose(judge: Model, ladder: Ladder, shown: Sequence[Case]) -> Proposal:
+async def _propose(judge: Model, ladder: Ladder, shown: Sequence[AuditCase]) -> Proposal:
     mixed = sorted(shown, key=lambda each: content_key(each.model, each.task_id, each.sample))
     examples = [each for each in mixed if not each.agrees][:_MISMATCHES] + [e for e in mixed if e.agrees][:_MATCHES]
     messages = conversation(
@@ -156,7 +156,7 @@ async def _propose(judge: Model, ladder: Ladder, shown: Sequence[Case]) -> Propo
     return await judge.ask(messages, Proposal, role="auditor")
 
 
-def _described(case: Case) -> str:
+def _described(case: AuditCase) -> str:
     parts = {
         "The user wanted": case.goal,
         "It submitted": case.submission,
@@ -173,6 +173,6 @@ def _described(case: Case) -> str:
     )
 
 
-async def _rated_again(case: Case, ladder: Ladder, bench: Bench) -> Case:
-    reward = await ladder.rated(case.brief, case.source or "", case.screenshot, case.defect_share or 0, bench)
+async def _rated_again(case: AuditCase, ladder: Ladder, context: SampleContext) -> AuditCase:
+    reward = await ladder.rated(case.brief, case.source or "", case.screenshot, case.defect_share or 0, context)
     return case.model_copy(update={"reward": reward.value})

@@ -9,12 +9,12 @@ from collections.abc import Coroutine, Iterable
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from evalray.browser.assets import Asset, Assets
+from evalray.assets import Asset, Assets
 from evalray.browser.cdp import Json, Session
 from evalray.browser.journal import Journal
-from evalray.browser.node.server import Server
 from evalray.core.outcomes import HarnessFault, Unscorable
 from evalray.core.samples import App
+from evalray.sandbox.server import AppServer
 
 # Under .localhost a page is a secure context, as it would be when deployed. No socket is ever opened.
 ORIGIN = "http://app.localhost"
@@ -53,7 +53,7 @@ def _content_type(path: str) -> str:
 
 class Network:
     def __init__(
-        self, session: Session, app: App, assets: Assets, journal: Journal, server: Server | None = None
+        self, session: Session, app: App, assets: Assets, journal: Journal, server: AppServer | None = None
     ) -> None:
         self._server = server
         self._session = session
@@ -104,7 +104,7 @@ class Network:
         if not _UNASKED.search(url.removeprefix(ORIGIN)):
             self._journal.request(url, kind, 404, "not_found", "the app has no such file")
 
-    async def _pass_on(self, server: Server, event: Json) -> None:
+    async def _pass_on(self, server: AppServer, event: Json) -> None:
         url, kind = event["request"]["url"], event["resourceType"]
         self._journal.real_time.add("server")
         try:

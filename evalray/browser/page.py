@@ -8,7 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.browser.cdp import Json, ProtocolError, Session, seen
 from evalray.browser.console import Console
 from evalray.browser.executions import Profiler

@@ -15,7 +15,7 @@ from socketserver import TCPServer
 from typing import Any, Self
 from urllib.parse import parse_qsl, unquote
 
-from evalray.browser.assets.asset import TEXT
+from evalray.assets.asset import TEXT
 from evalray.core.outcomes import HarnessFault, UsageError
 
 MAX_BODY_BYTES = 2**20
@@ -33,7 +33,7 @@ _STREAMED = {"Transfer-Encoding": "chunked", "Connection": "close"}
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     method: str  # GET or POST
     host: str  # with its port
     target: str  # the path and the query, as sent
@@ -59,7 +59,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Response:
+class HttpResponse:
     body: bytes | Generator[bytes, None, None]  # pieces are sent as they are made
     content_type: str = TEXT
     status: int = 200
@@ -74,7 +74,7 @@ class Response:
         return cls(reason.encode(errors="replace"), status=status)
 
 
-Handler = Callable[[Request], Response]
+Handler = Callable[[HttpRequest], HttpResponse]
 
 
 class LoopbackServer:
@@ -110,25 +110,25 @@ class LoopbackServer:
         self._listener.shutdown()
         self._listener.server_close()
 
-    def _answer(self, request: Request, headers: Message) -> Response:
+    def _answer(self, request: HttpRequest, headers: Message) -> HttpResponse:
         if self._guests and _GUEST_HOST.fullmatch(request.host):
             return _guarded(self._guests, request)
         if not _OWN_HOST.fullmatch(request.host):
-            return Response.refusal(403, "This server answers only to 127.0.0.1 and localhost.")
+            return HttpResponse.refusal(403, "This server answers only to 127.0.0.1 and localhost.")
         if _from_elsewhere(request, headers):
-            return Response.refusal(403, "This server does not answer other sites.")
+            return HttpResponse.refusal(403, "This server does not answer other sites.")
         # A wrong token is refused on a public path too, or the page would keep it in place of the right one.
         token = request.query.get("token")
         public = token is None and request.method == "GET" and request.path in self._public
         if public or self._is_token(token or ""):
             return _guarded(self._handler, request)
-        return Response.refusal(403, "First open the address that evalray printed, with its token. Then come back.")
+        return HttpResponse.refusal(403, "First open the address that evalray printed, with its token. Then come back.")
 
     def _is_token(self, given: str) -> bool:
         return secrets.compare_digest(given.encode(errors="replace"), self._token.encode())
 
 
-def _from_elsewhere(request: Request, headers: Message) -> bool:
+def _from_elsewhere(request: HttpRequest, headers: Message) -> bool:
     """Another site may link to a page, and do nothing more."""
     own = f"http://{request.host}"
     followed_link = request.method == "GET" and request.purpose == "document"
@@ -136,21 +136,21 @@ def _from_elsewhere(request: Request, headers: Message) -> bool:
     return headers.get("Origin", own) != own or (foreign and not followed_link)
 
 
-def _guarded(handler: Handler, request: Request) -> Response:
+def _guarded(handler: Handler, request: HttpRequest) -> HttpResponse:
     try:
         return handler(request)
     except UsageError as error:
-        return Response.refusal(400, str(error))
+        return HttpResponse.refusal(400, str(error))
     except HarnessFault as fault:
-        return Response.refusal(502, str(fault))
+        return HttpResponse.refusal(502, str(fault))
 
 
 class _Listener(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, port: int, answer: Callable[[Request, Message], Response]) -> None:
+    def __init__(self, port: int, answer: Callable[[HttpRequest, Message], HttpResponse]) -> None:
         self.answer = answer
-        super().__init__(("127.0.0.1", port), _Exchange)
+        super().__init__(("127.0.0.1", port), _Handler)
 
     def server_bind(self) -> None:
         TCPServer.server_bind(self)  # HTTPServer's own would ask DNS for this machine's name
@@ -160,7 +160,7 @@ class _Listener(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Exchange(BaseHTTPRequestHandler):
+class _Handler(BaseHTTPRequestHandler):
     server: _Listener
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -169,20 +169,20 @@ class _Exchange(BaseHTTPRequestHandler):
         length = self.headers.get("Content-Length", "0")
         if not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > MAX_BODY_BYTES:
             self.close_connection = True
-            self._send(Response.refusal(413, f"A request may hold up to {MAX_BODY_BYTES} bytes."))
+            self._send(HttpResponse.refusal(413, f"A request may hold up to {MAX_BODY_BYTES} bytes."))
             return
         host, body = self.headers.get("Host", "").lower(), self.rfile.read(int(length))
-        request = Request(self.command, host, self.path, body, self.headers.get("Sec-Fetch-Dest", ""))
+        request = HttpRequest(self.command, host, self.path, body, self.headers.get("Sec-Fetch-Dest", ""))
         try:
             response = self.server.answer(request, self.headers)
         except Exception as error:
-            self._send(Response.refusal(500, f"A fault of evalray's: {error!r}. Its terminal has the details."))
+            self._send(HttpResponse.refusal(500, f"A fault of evalray's: {error!r}. Its terminal has the details."))
             raise
         self._send(response)
 
     do_POST = do_GET
 
-    def _send(self, response: Response) -> None:
+    def _send(self, response: HttpResponse) -> None:
         self.send_response(response.status)
         body = response.body
         size = {"Content-Length": str(len(body))} if isinstance(body, bytes) else _STREAMED

@@ -7,20 +7,20 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalray.assets import Assets
 from evalray.browser import scripts
-from evalray.browser.assets import Assets
 from evalray.browser.cdp import Json, ProtocolError
 from evalray.browser.console import Console
 from evalray.browser.executions import Executions, Profiler
 from evalray.browser.journal import Journal
 from evalray.browser.network import ORIGIN, Network, address_of
-from evalray.browser.node.server import Server
 from evalray.browser.page import Page
 from evalray.browser.pictures import Screenshot
 from evalray.browser.process import Browser
 from evalray.browser.settings import VIEWPORT
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.samples import App
+from evalray.sandbox.server import AppServer
 
 EPOCH_MS = 1_749_983_445_000  # 2025-06-15 10:30:45 UTC
 MAX_DOM = 1_000_000
@@ -80,7 +80,7 @@ class Visit:
     app: App
     journal: Journal = field(default_factory=Journal)
     executions: Executions = field(default_factory=Executions)
-    server: Server | None = None
+    server: AppServer | None = None
     async_in_place: tuple[str, ...] = ()  # the `src` of async scripts that do not wait for the parser
     second_try: bool = False  # whether a hang would be final
 

@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Callable
 
 from evalray.browser.cdp import ProtocolError, Session
 from evalray.browser.process import Browser
-from evalray.browser.silence import Silence
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.sandbox.silence import Silence
 
 _WATCH_SECONDS = 0.25
 _PATIENCE = 8  # deadlines: for drawing in software, for our own work, and for a page that gets no CPU

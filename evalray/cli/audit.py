@@ -6,7 +6,7 @@ from dataclasses import astuple, fields
 from pathlib import Path
 
 from evalray import api
-from evalray.analysis.audit import Audit, Planting, WeakCheck
+from evalray.analysis.audit import Audit, PlantedDefect, WeakCheck
 from evalray.cli.output import print_table, printable
 from evalray.cli.progress import Bar
 from evalray.core.cells import write_csv
@@ -23,7 +23,7 @@ def command(overrides: list[str]) -> int:
     with Bar() as bar:
         audit = api._audit(config, lambda note: print(printable(note)), bar.watch)
     with lists.drafted() as draft:
-        _write_list(draft / "defects.csv", Planting, audit.plantings)
+        _write_list(draft / "defects.csv", PlantedDefect, audit.plantings)
         _write_list(draft / "weak_checks.csv", WeakCheck, audit.weak_checks)
     if audit.apps:
         _print_defects(audit)
@@ -35,12 +35,12 @@ def command(overrides: list[str]) -> int:
     return int(audit.faults > 0)
 
 
-def _write_list(path: Path, kind: type[Planting | WeakCheck], rows: Sequence[Planting | WeakCheck]) -> None:
+def _write_list(path: Path, kind: type[PlantedDefect | WeakCheck], rows: Sequence[PlantedDefect | WeakCheck]) -> None:
     with path.open("w", encoding="utf-8") as file:
         write_csv(file, [each.name for each in fields(kind)], map(astuple, rows))
 
 
-def _tally(name: str, some: list[Planting]) -> list[object]:
+def _tally(name: str, some: list[PlantedDefect]) -> list[object]:
     named, lower, caught = (sum(getattr(each, how) for each in some) for how in ("named", "lower", "caught"))
     return [name, len(some), named, lower, caught, round(100 * caught / len(some), 1)]
 
@@ -54,7 +54,7 @@ def _print_defects(audit: Audit) -> None:
     )
     if missed := [each for each in audit.plantings if not each.caught]:
         print("\nMissed:\n")
-        print_table([each.name for each in fields(Planting)], map(astuple, missed[:_LISTED]))
+        print_table([each.name for each in fields(PlantedDefect)], map(astuple, missed[:_LISTED]))
 
 
 def _print_checks(audit: Audit) -> None:

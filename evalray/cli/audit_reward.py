@@ -10,7 +10,7 @@ from evalray.cli.output import print_table, printable
 from evalray.core.keys import digest
 
 if TYPE_CHECKING:
-    from evalray.analysis.reward_audit import Case, RewardAudit
+    from evalray.analysis.reward_audit import AuditCase, RewardAudit
 
 _LISTED = 15
 
@@ -40,7 +40,7 @@ def command(overrides: list[str]) -> int:
 
 def report(audit: "RewardAudit") -> None:
     from evalray.formats.destination import write_under_free_name
-    from evalray.genui.rubric import as_yaml
+    from evalray.recipes.genui.rubric import as_yaml
 
     if not audit.cases:
         print("No episode got as far as a form, so there is nothing to audit.")
@@ -64,7 +64,7 @@ def report(audit: "RewardAudit") -> None:
     print(f"\nThe proposal is kept. Use it with recipe.reward.rubric={path}")
 
 
-def _print_agreement(title: str, cases: "Sequence[Case]") -> None:
+def _print_agreement(title: str, cases: "Sequence[AuditCase]") -> None:
     from evalray.analysis.reward_audit import THRESHOLD, agreeing, tabulated
 
     counts = tabulated(cases)

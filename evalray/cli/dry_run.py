@@ -13,7 +13,7 @@ from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
 from evalray.pipeline.sweeps import expand
-from evalray.stages.generate.extract import find_app, is_under_reasoning, require_intact
+from evalray.stages.extract import find_app, is_under_reasoning, require_intact
 from evalray.stages.recipe import Recipe
 
 _MOST_NAMES = 5

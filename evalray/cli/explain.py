@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from evalray.analysis.story import Story, read_story
-from evalray.browser.assets.cache import default_root
+from evalray.assets.cache import default_root
 from evalray.cli.narration import narrate
 from evalray.cli.output import printable
 from evalray.core.keys import content_key

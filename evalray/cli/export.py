@@ -113,14 +113,14 @@ def command(store: str, kind: str, out: str, **options: Any) -> int:
 
 
 def _export_rows(store: str, kind: str, out: str, given: dict[str, Any]) -> None:
-    from evalray.analysis.export.choices import Choices
+    from evalray.analysis.export.choices import ExportOptions
     from evalray.analysis.export.exporting import export
     from evalray.analysis.export.gates import WeakGate
 
     run, form = given.pop("run", None), given.pop("format", None)
     if given.pop("keep_duplicates", False):
         given["similarity"] = None
-    choices = replace(Choices(min_score=None, similarity=None) if kind == "apps" else Choices(), **given)
+    choices = replace(ExportOptions(min_score=None, similarity=None) if kind == "apps" else ExportOptions(), **given)
     try:
         dataset = export(Store(store), run, kind, Path(out), choices, form)
     except WeakGate as refusal:

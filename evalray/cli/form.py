@@ -16,8 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def command(overrides: list[str], request: str | None, timeout: float | None, no_browser: bool) -> int:
     from evalray import forms
     from evalray.cli.output import print_table, printable
-    from evalray.genui import catalog, comparison
     from evalray.pipeline.overrides import load_config
+    from evalray.recipes.genui import catalog, comparison
 
     config = load_config(["recipe=genui", *overrides])
     if not config.tasks:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping, Sequence
 
-from evalray.analysis.leaderboard import COUNTS, PASS_MARK, SLICES, Difference, Standing, Table, leaderboard
+from evalray.analysis.leaderboard import COUNTS, PASS_MARK, SLICES, Leaderboard, PairedDifference, Standing, leaderboard
 from evalray.cli.output import markdown, print_csv, print_json, print_markdown, print_table, printable
 from evalray.core.cells import Rows
 from evalray.storage.reader import Reader
@@ -52,14 +52,14 @@ def command(
     return 0
 
 
-def _rows(table: Table, by: str | None, *, pairs: bool) -> list[Row]:
+def _rows(table: Leaderboard, by: str | None, *, pairs: bool) -> list[Row]:
     where: Row = {"rubric": table.rubric, **({by: table.slice} if by else {})}
     cut_off = {each.model: each.cut_off for each in table.standings}
     rows = (_difference(each, cut_off) for each in table.differences) if pairs else map(_standing, table.standings)
     return [{"model": row["model"], **where, **row} for row in rows]
 
 
-def _difference(each: Difference, cut_off: Mapping[str, int]) -> Row:
+def _difference(each: PairedDifference, cut_off: Mapping[str, int]) -> Row:
     counts = {"cut_off": cut_off[each.model], "other_cut_off": cut_off[each.other]}
     return each.model_dump() | {"tie": each.winner is None} | counts
 

@@ -10,7 +10,7 @@ class Call(Record):
     arguments: dict[str, JsonValue] = {}
 
 
-class Origin(Record):
+class DomainSource(Record):
     """Where each worker finds a domain and its data, which are too large to travel with every task."""
 
     location: str  # a bundled domain's name, or an absolute path
@@ -22,7 +22,7 @@ class Scenario(Record):
     """The request is the task's prompt. Nothing here is ever shown to a model under test."""
 
     domain: str
-    origin: Origin
+    origin: DomainSource
     goal: str  # all that the user knows and wants
     reference: Call
     withheld: tuple[str, ...]  # the reference's arguments that the request leaves open

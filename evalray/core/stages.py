@@ -55,7 +55,7 @@ class Stage(Record):
                     yield from each.parts()
 
 
-class Entry(Record):
+class TableRow(Record):
     """A row that a recipe adds to a table of its own. The pipeline says which sample it belongs to."""
 
     table: ClassVar[str]

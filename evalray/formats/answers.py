@@ -6,7 +6,7 @@ from evalray.core.finishes import model_finish
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer
 from evalray.formats.chat import APP, is_blocks, is_conversation, is_message, last_turn, read_content, read_turn
-from evalray.formats.columns import Row
+from evalray.formats.columns import InputRow
 from evalray.formats.failures import failed, finished, is_nothing
 from evalray.formats.headers import Cells, folded, our_name
 from evalray.formats.logs.replies import answer_of, reply_answers
@@ -24,7 +24,7 @@ _ERROR_HEADER = re.compile(
 _CLIENT_ERROR = re.compile(r"(\w{0,40}Error: )?Error code: [45]\d\d\b", re.IGNORECASE)  # as the APIs' clients print one
 
 
-def row_answers(row: Row, cells: Cells) -> list[Answer]:
+def row_answers(row: InputRow, cells: Cells) -> list[Answer]:
     """Most rows hold one. A reply with several choices, or a list of texts, holds more."""
     error = _error(row) or (None if row.cells.get("response") or _is_answered(row) else _excuse(cells))
     if "response" not in row.cells and _is_answered(row):
@@ -37,12 +37,12 @@ def row_answers(row: Row, cells: Cells) -> list[Answer]:
     return [_completed(answer, row, error) for answer in answers]
 
 
-def _is_answered(row: Row) -> bool:
+def _is_answered(row: InputRow) -> bool:
     turns = row.conversation()
     return bool(turns) and turns[-1].role == "assistant"
 
 
-def _cell_answers(row: Row) -> list[Answer]:
+def _cell_answers(row: InputRow) -> list[Answer]:
     value = row.structure("response")
     try:
         if (answers := reply_answers(value)) is not None:
@@ -63,7 +63,7 @@ def _cell_answers(row: Row) -> list[Answer]:
     return [failed(text) if _CLIENT_ERROR.match(text) else Answer(text=text)]
 
 
-def _error(row: Row) -> Answer | None:
+def _error(row: InputRow) -> Answer | None:
     error, status = row.cells.get("error"), str(row.cells.get("status") or "").strip()
     has_failed = bool(_FAILED_STATUS.fullmatch(status))
     if is_nothing(error) and not has_failed:
@@ -81,7 +81,7 @@ def _excuse(cells: Cells) -> Answer | None:
     return None
 
 
-def _completed(answer: Answer, row: Row, error: Answer | None) -> Answer:
+def _completed(answer: Answer, row: InputRow, error: Answer | None) -> Answer:
     if reasoning := row.text("reasoning"):
         answer = answer.model_copy(update={"reasoning": reasoning})
     if not (answer.finish_reason or answer.error):
@@ -92,7 +92,7 @@ def _completed(answer: Answer, row: Row, error: Answer | None) -> Answer:
     return answer
 
 
-def refuse_rival_column(row: Row, cells: Cells) -> None:
+def refuse_rival_column(row: InputRow, cells: Cells) -> None:
     """Many data sets keep a reference under `answer`, and the model's text in another column."""
     headers = {folded(header): header for header, _ in cells}
     if (chosen := headers.get("response") or headers.get("answer")) is None:

@@ -22,7 +22,7 @@ from evalray.formats.messages import at, did_you_mean, shown
 from evalray.formats.prose import summary_category, summary_prompt
 from evalray.formats.tables import read_table, table_name
 
-__all__ = ["TASK_COLUMNS", "Columns", "Row"]
+__all__ = ["TASK_COLUMNS", "Columns", "InputRow"]
 
 _JSON = re.compile(r"\s*[\[{]")
 _PYTHON = re.compile(r"\s*(?:\[\{|[\[{])'")  # pandas writes a list to CSV as Python prints it
@@ -30,7 +30,7 @@ _LONGEST_PYTHON = 2**20
 
 
 @dataclass(frozen=True)
-class Row:
+class InputRow:
     origin: str
     cells: dict[str, object]  # by our names; a null cell is None and a missing one is absent
     headers: list[str]  # the user's
@@ -132,7 +132,7 @@ class Columns:
     def is_renamed(self, name: str) -> bool:
         return name in self._renamed
 
-    def rows(self, path: Path, name: str | None = None) -> Iterator[Row]:
+    def rows(self, path: Path, name: str | None = None) -> Iterator[InputRow]:
         """The rows of a table of tasks. `name` is the id of a task that is a whole file, by default the file's."""
         for line, cells in read_table(path):
             origin = well_formed(f"{path}:{line}")
@@ -142,10 +142,10 @@ class Columns:
                 row = self.row(origin, cells, name or table_name(path), implied)
             yield row
 
-    def row(self, origin: str, cells: Cells, name: str, implied: Mapping[str, object] = {}) -> Row:
+    def row(self, origin: str, cells: Cells, name: str, implied: Mapping[str, object] = {}) -> InputRow:
         """`implied` has cells under our names, for the columns that `cells` lacks."""
         selected = {key: value for key, value in implied.items() if value is not None} | self.select(cells)
-        row = Row(origin, selected, [header for header, _ in cells])
+        row = InputRow(origin, selected, [header for header, _ in cells])
         self._seen_headers = row.headers
         self._unseen = {ours: header for ours, header in self._unseen.items() if ours not in row.cells}
         return _summarised(row, well_formed(name)) if row.cells.get("website_summary") else row
@@ -188,7 +188,7 @@ def _null_for_nan(value: object) -> object:
     return None if isinstance(value, float) and math.isnan(value) else value  # as pandas writes a null
 
 
-def _summarised(row: Row, name: str) -> Row:
+def _summarised(row: InputRow, name: str) -> InputRow:
     """A WebUIProof task has a summary in place of a prompt and a category, and is named by its file."""
     summary = row.mapping("website_summary") or row.cells["website_summary"]
     if row.label("prompt") and not isinstance(summary, dict):

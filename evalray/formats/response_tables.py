@@ -11,9 +11,9 @@ from evalray.core.record import well_formed
 from evalray.core.samples import Answer
 from evalray.formats.answers import refuse_rival_column, row_answers
 from evalray.formats.chat import said_by
-from evalray.formats.columns import Columns, Row
+from evalray.formats.columns import Columns, InputRow
 from evalray.formats.headers import RESPONSE_COLUMNS, Cells
-from evalray.formats.logs import Source, read_entries
+from evalray.formats.logs import LogSource, read_entries
 from evalray.formats.logs.batches import is_request
 from evalray.formats.logs.inspect_ai import is_eval_file, read_eval_file
 from evalray.formats.logs.replies import reply_model
@@ -28,8 +28,8 @@ from evalray.formats.tasks import parse_task
 _SAMPLE = re.compile(r"\d{1,9}(\.0+)?|\d(\.\d+)?[eE]\+0?\d")  # a spreadsheet may write 1E+00
 
 
-class _Request(NamedTuple):
-    row: Row
+class _LoggedRequest(NamedTuple):
+    row: InputRow
     answers: list[Answer]
     is_log: bool  # in a tool's own format
 
@@ -63,8 +63,8 @@ class ResponseTables:
                 else:
                     self._failures.hold(response, None if named else path, is_batch=is_log)
 
-    def rows(self, path: Path) -> Iterator[_Request]:
-        source = Source(path, self._seen)
+    def rows(self, path: Path) -> Iterator[_LoggedRequest]:
+        source = LogSource(path, self._seen)
         for line, cells in read_eval_file(path) if is_eval_file(path) else read_table(path):
             origin = well_formed(f"{path}:{line}")
             with at(origin):
@@ -73,7 +73,7 @@ class ResponseTables:
                     requests = [self._plain(path, origin, cells)]
             yield from requests
 
-    def _logged(self, source: Source, origin: str, cells: Cells) -> list[_Request] | None:
+    def _logged(self, source: LogSource, origin: str, cells: Cells) -> list[_LoggedRequest] | None:
         """None for a plain row, which is also any row in which the user has named a column of text as the response."""
         if self.columns.is_renamed("response") and isinstance(self.columns.select(cells).get("response"), str):
             return None
@@ -86,11 +86,13 @@ class ResponseTables:
         self.columns.excuse("response")
         name = table_name(source.path)
         return [
-            _Request(self.columns.row(origin, list(each.cells.items()), name, each.implied), each.answers, is_log=True)
+            _LoggedRequest(
+                self.columns.row(origin, list(each.cells.items()), name, each.implied), each.answers, is_log=True
+            )
             for each in entries
         ]
 
-    def _plain(self, path: Path, origin: str, cells: Cells) -> _Request:
+    def _plain(self, path: Path, origin: str, cells: Cells) -> _LoggedRequest:
         if path not in self.layouts:
             self.layouts[path] = self.columns.chosen(cells)
         row = self.columns.row(origin, cells, table_name(path))
@@ -98,9 +100,9 @@ class ResponseTables:
             refuse_rival_column(row, cells)
         if "model" not in row.cells and (model := reply_model(row.structure("response"))):
             row.cells["model"] = model
-        return _Request(row, row_answers(row, cells), is_log=False)
+        return _LoggedRequest(row, row_answers(row, cells), is_log=False)
 
-    def _responses(self, row: Row, answers: list[Answer], model: str) -> list[Response]:
+    def _responses(self, row: InputRow, answers: list[Answer], model: str) -> list[Response]:
         sample = row.label("sample") or "0"
         if not (_SAMPLE.fullmatch(sample) and float(sample).is_integer()):
             raise UsageError(f"'sample' must be a whole number from 0 up, not {shown(sample)}.")

@@ -10,7 +10,7 @@ from evalray.core.outcomes import UsageError
 from evalray.core.tasks import Task
 from evalray.formats.chat import said_by
 from evalray.formats.checks import parse_checks
-from evalray.formats.columns import Columns, Row
+from evalray.formats.columns import Columns, InputRow
 from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.locations import files_under, locate
 from evalray.formats.messages import at, shown
@@ -64,7 +64,7 @@ def read_tasks(location: str, columns: Mapping[str, str] = {}) -> Iterator[Task]
     reader.confirm_renames(location)
 
 
-def parse_task(row: Row) -> Task:
+def parse_task(row: InputRow) -> Task:
     task_id, request = row.id(), row.request()
     if not (prompt := said_by("user", request)):
         row.require("prompt")
@@ -95,13 +95,13 @@ def parse_task(row: Row) -> Task:
     )
 
 
-def _has_interaction(row: Row) -> bool | str:
+def _has_interaction(row: InputRow) -> bool | str:
     """Text is left to pydantic, which knows `TRUE`, `no` and `0`."""
     value = row.cells.get("has_interaction")
     return value if isinstance(value, bool) else row.label("has_interaction") or True
 
 
-def _tags(row: Row) -> list[str]:
+def _tags(row: InputRow) -> list[str]:
     """A list, or labels as people type them into one cell."""
     cell = row.cells.get("tags")
     if isinstance(cell, str) and not cell.lstrip().startswith("[") and cell.strip() != "null":
@@ -109,7 +109,7 @@ def _tags(row: Row) -> list[str]:
     return _texts(row, "tags")
 
 
-def _texts(row: Row, name: str) -> list[str]:
+def _texts(row: InputRow, name: str) -> list[str]:
     texts = []
     for item in row.items(name):
         if not isinstance(item, str) or not item.strip():

@@ -16,11 +16,11 @@ from evalray.core.samples import ModelCall
 from evalray.models import breaker
 from evalray.models.address import Address
 from evalray.models.cap import Capacity
-from evalray.models.dialect import Request
+from evalray.models.dialect import ChatRequest
 from evalray.models.endpoint import Endpoint
 from evalray.models.faults import Cause, Fault, ModelFault, PromptTooLong
-from evalray.models.gate import Gate, Leave, OwnGate
-from evalray.models.limits import Limits, Paid, Stop
+from evalray.models.gate import Gate, LocalGate, Permit
+from evalray.models.limits import CallUsage, ModelStopped, RateLimiter
 from evalray.models.message import Message, estimate_tokens
 from evalray.models.reply import Interrupted, Reply
 from evalray.models.truncation import cut_by_ollama
@@ -44,7 +44,7 @@ class Chat:
         self._endpoint = endpoint
         self._served_name = endpoint.model or name
         self._address = Address(name, endpoint)
-        self._gate = gate or OwnGate(Limits({name: endpoint}))
+        self._gate = gate or LocalGate(RateLimiter({name: endpoint}))
         self._breaker = breaker.Breaker(name, self._gate)
         # Whoever sets a timeout knows how long the server can be silent.
         self._patient = "timeout" in endpoint.model_fields_set
@@ -78,7 +78,7 @@ class Chat:
         request = self._request({**self._endpoint.parameters, **parameters}, schema)
         prompt = estimate_tokens(messages)
         # The slot is kept between retries, so that a struggling server gets less traffic, not more.
-        async with self._gate.leave("slot", self.name, prompt, request.longest):
+        async with self._gate.acquire("slot", self.name, prompt, request.longest):
             request.refused |= self._refused
             # Providers count a cap against their rate limits, so the many short JSON replies get none until needed.
             if schema is None or self._cuts_short:
@@ -92,7 +92,9 @@ class Chat:
             raise self._explain(Fault(Cause.TOO_LONG, detail))
         return self._record(role, request, reply, seconds)
 
-    async def _send_with_retries(self, request: Request, messages: Sequence[Message], role: str) -> tuple[Reply, float]:
+    async def _send_with_retries(
+        self, request: ChatRequest, messages: Sequence[Message], role: str
+    ) -> tuple[Reply, float]:
         retry = 0
         while not (stop := self._gate.stopped.get(self.name)):
             started = time.monotonic()
@@ -118,7 +120,7 @@ class Chat:
 
     async def preflight(self) -> None:
         """Stop the model if a tiny request shows that it is dead. One that only struggles is left to its retries."""
-        async with self._gate.leave("preflight", self.name, estimate_tokens(_PING), _PING_TOKENS):
+        async with self._gate.acquire("preflight", self.name, estimate_tokens(_PING), _PING_TOKENS):
             started = time.monotonic()
             while (fault := await self._probe()) and fault.cause is Cause.UNREACHABLE:
                 if time.monotonic() - started >= breaker.PATIENCE_IF_NEVER_REACHED or not self._endpoint.retries:
@@ -133,10 +135,12 @@ class Chat:
                 await self._transport.close()
                 self._transport = None
 
-    def _request(self, parameters: Mapping[str, JsonValue], schema: Mapping[str, JsonValue] | None = None) -> Request:
-        return Request(parameters, schema, stream=self._endpoint.stream, refused=self._refused)
+    def _request(
+        self, parameters: Mapping[str, JsonValue], schema: Mapping[str, JsonValue] | None = None
+    ) -> ChatRequest:
+        return ChatRequest(parameters, schema, stream=self._endpoint.stream, refused=self._refused)
 
-    async def _send(self, request: Request, messages: Sequence[Message], role: str) -> tuple[Reply, float]:
+    async def _send(self, request: ChatRequest, messages: Sequence[Message], role: str) -> tuple[Reply, float]:
         """One attempt and its seconds. It is repeated at once for each parameter that the server objects to."""
         async with self._opening:
             if self._transport is None:
@@ -145,19 +149,19 @@ class Chat:
         prompt: dict[str, JsonValue] = {"model": self._served_name, "messages": [m.wire() for m in messages]}
         estimate = estimate_tokens(messages)
         while True:
-            async with self._pace(estimate, request.longest) as leave:
+            async with self._pace(estimate, request.longest) as permit:
                 started = time.monotonic()
                 try:
                     reply = await self._exchange(transport, prompt | request.parameters, is_ping=messages is _PING)
                 except Interrupted as fault:
-                    leave.tokens = self._pay(role, estimate, fault.reply)
+                    permit.tokens = self._pay(role, estimate, fault.reply)
                     raise
                 except Fault as fault:
-                    leave.tokens = estimate if fault.status else None  # a refusal has no answer to count
+                    permit.tokens = estimate if fault.status else None  # a refusal has no answer to count
                     if not request.adapt(fault):
                         raise
                 else:
-                    leave.tokens = self._pay(role, estimate, reply)
+                    permit.tokens = self._pay(role, estimate, reply)
                     break
         self._gate.hear(self.name)
         # Only an answer shows that the refusals were read rightly.
@@ -171,13 +175,13 @@ class Chat:
     def _pay(self, role: str, estimate: int, reply: Reply) -> int:
         """Returns the tokens. A server that reports no counts must not escape the limits and the budget."""
         billed = reply.usage.billed or (estimate, reply.estimated_tokens)
-        self._gate.send(Paid(self.name, role, *billed, self._endpoint.cost(*billed)))
+        self._gate.send(CallUsage(self.name, role, *billed, self._endpoint.cost(*billed)))
         return sum(billed)
 
-    def _pace(self, prompt: int, longest: int | None) -> AbstractAsyncContextManager[Leave]:
+    def _pace(self, prompt: int, longest: int | None) -> AbstractAsyncContextManager[Permit]:
         if self._endpoint.requests_per_minute or self._endpoint.tokens_per_minute:
-            return self._gate.leave("request", self.name, prompt, longest)
-        return nullcontext(Leave())  # which spares a trip to the driver
+            return self._gate.acquire("request", self.name, prompt, longest)
+        return nullcontext(Permit())  # which spares a trip to the driver
 
     async def _exchange(self, transport: "Transport", body: dict[str, JsonValue], *, is_ping: bool) -> Reply:
         """A reasoning model can think for minutes, so silence ends a request only if a ping meets silence too."""
@@ -194,7 +198,7 @@ class Chat:
             sending.cancel()
 
     async def _is_mute(self, started: float, sending: asyncio.Task[Reply]) -> bool:
-        async with self._gate.leave("turn", self.name):
+        async with self._gate.acquire("turn", self.name):
             if self.name not in self._gate.stopped and self._breaker.silent_since(started):
                 try:
                     fault = await self._probe(tries=1)
@@ -216,7 +220,7 @@ class Chat:
         self._breaker.note_failure(fault, started)
         if not (fault.cause.fatal or self._breaker.overdue):
             return
-        async with self._gate.leave("turn", self.name):
+        async with self._gate.acquire("turn", self.name):
             if self.name not in self._gate.stopped and (fault.cause.fatal or self._breaker.overdue):
                 second = await self._probe()
                 if second and (second.cause.fatal or self._breaker.overdue):
@@ -238,9 +242,9 @@ class Chat:
         return None
 
     def _stop(self, fault: Fault) -> None:
-        self._gate.stop(Stop(self.name, str(self._explain(fault, stopped=True)), fault.cause))
+        self._gate.stop(ModelStopped(self.name, str(self._explain(fault, stopped=True)), fault.cause))
 
-    def _record(self, role: str, request: Request, reply: Reply, seconds: float) -> ModelCall:
+    def _record(self, role: str, request: ChatRequest, reply: Reply, seconds: float) -> ModelCall:
         return ModelCall(
             role=role,
             model=self.name,

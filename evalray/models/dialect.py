@@ -28,7 +28,7 @@ _ABOUT_LOGPROBS = re.compile(r"log.?prob", re.IGNORECASE)
 _ABOUT_SCHEMA = re.compile(r"response_format|json.schema|grammar", re.IGNORECASE)
 
 
-class Request:
+class ChatRequest:
     """The parameters of one call, less those that the server refuses. None that changes the answer is given up."""
 
     def __init__(

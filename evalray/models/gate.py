@@ -10,51 +10,62 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass
 
 from evalray.models.faults import ModelFault
-from evalray.models.limits import Ask, Done, Heard, Kind, Limits, Note, Ruling, Stop
+from evalray.models.limits import (
+    GateMessage,
+    ModelStopped,
+    PermitDecision,
+    PermitKind,
+    PermitRelease,
+    PermitRequest,
+    RateLimiter,
+    SignOfLife,
+)
 
-Bulletin = Ruling | Heard | Stop
+LimiterMessage = PermitDecision | SignOfLife | ModelStopped
 
 _TELL_SECONDS = 5.0
 
 
 @dataclass
-class Leave:
+class Permit:
     tokens: int | None = None  # the holder sets what it really used
 
 
 class Gate:
-    """`send` takes a note to the run's `Limits`, wherever they are. The answers come back through `receive`."""
+    """`send` takes a note to the run's `RateLimiter`, wherever they are. The answers come back through `receive`."""
 
-    def __init__(self, send: Callable[[Note], None]) -> None:
+    def __init__(self, send: Callable[[GateMessage], None]) -> None:
         self.send = send
-        self.stopped: dict[str, Stop] = {}
+        self.stopped: dict[str, ModelStopped] = {}
         self.heard_at: dict[str, float] = defaultdict(lambda: -math.inf)  # any output of each model, to any worker
         self._told_at: dict[str, float] = defaultdict(lambda: -math.inf)
         self._stopping: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._numbers = itertools.count()
-        self._waiting: dict[int, asyncio.Future[Stop | None]] = {}
+        self._waiting: dict[int, asyncio.Future[ModelStopped | None]] = {}
 
     @contextlib.asynccontextmanager
-    async def leave(self, kind: Kind, name: str, prompt: int = 0, longest: int | None = None) -> AsyncIterator[Leave]:
-        number, leave = next(self._numbers), Leave()
-        ruling = self._waiting[number] = asyncio.get_running_loop().create_future()
+    async def acquire(
+        self, kind: PermitKind, name: str, prompt: int = 0, longest: int | None = None
+    ) -> AsyncIterator[Permit]:
+        number, permit = next(self._numbers), Permit()
+        decision = self._waiting[number] = asyncio.get_running_loop().create_future()
         try:
-            self.send(Ask(number, kind, name, prompt, longest))
-            if refusal := await ruling:
+            self.send(PermitRequest(number, kind, name, prompt, longest))
+            if refusal := await decision:
                 raise ModelFault(refusal.reason, refusal.cause)
-            yield leave
+            yield permit
         finally:
             del self._waiting[number]
-            self.send(Done(number, leave.tokens))
+            self.send(PermitRelease(number, permit.tokens))
 
-    def receive(self, bulletins: Iterable[Bulletin]) -> None:
-        for each in bulletins:
+    def receive(self, messages: Iterable[LimiterMessage]) -> None:
+        for each in messages:
             match each:
-                case Ruling() if (ruling := self._waiting.get(each.number)) and not ruling.done():
-                    ruling.set_result(each.refusal)
-                case Heard():
+                case PermitDecision() if (decision := self._waiting.get(each.number)) and not decision.done():
+                    decision.set_result(each.refusal)
+                case SignOfLife():
                     self.heard_at[each.name] = time.monotonic()
-                case Stop():
+                case ModelStopped():
                     self.stopped.setdefault(each.name, each)
                     self._stopping[each.name].set()
 
@@ -63,9 +74,9 @@ class Gate:
         now = self.heard_at[name] = time.monotonic()
         if now - self._told_at[name] > _TELL_SECONDS:
             self._told_at[name] = now
-            self.send(Heard(name))
+            self.send(SignOfLife(name))
 
-    def stop(self, stop: Stop) -> None:
+    def stop(self, stop: ModelStopped) -> None:
         """For the rest of the run, on every worker. The next run starts afresh."""
         self.receive([stop])
         self.send(stop)
@@ -76,10 +87,10 @@ class Gate:
             await asyncio.wait_for(self._stopping[name].wait(), seconds)
 
 
-class OwnGate(Gate):
+class LocalGate(Gate):
     """For a process that shares its limits with no other."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: RateLimiter) -> None:
         super().__init__(self._apply)
         self._limits = limits
         self._timer: asyncio.TimerHandle | None = None
@@ -91,12 +102,12 @@ class OwnGate(Gate):
         for stopping in self._stopping.values():
             stopping.clear()
 
-    def _apply(self, note: Note) -> None:
+    def _apply(self, note: GateMessage) -> None:
         self._limits.hear(0, note)
         self._settle()
 
     def _settle(self) -> None:
-        self.receive(ruling for _, ruling in self._limits.rulings(time.monotonic()))
+        self.receive(decision for _, decision in self._limits.decisions(time.monotonic()))
         if self._timer:
             self._timer.cancel()
         if self._limits.pause < math.inf:

@@ -7,33 +7,33 @@ from typing import Literal, NamedTuple
 
 from evalray.models.endpoint import Endpoint
 from evalray.models.faults import Cause
-from evalray.models.meters import Meter, Pace, Slots, Tokens, meters
+from evalray.models.meters import Meter, RequestMeter, SlotMeter, TokenMeter, meters
 
 # A slot lasts for a call with its retries, and a request for one attempt. A preflight is a slot that goes first.
 # One worker at a time has a name's turn.
-Kind = Literal["preflight", "slot", "request", "turn"]
+PermitKind = Literal["preflight", "slot", "request", "turn"]
 Ticket = tuple[int, int]  # the worker, and its own number for the ask
 
 BUDGET_SPENT = "The budget is spent, so no more calls were made. Raise budget=, then repeat the command."
 _USUAL_ANSWER = 4096  # tokens, until the model has shown its own
 
 
-class Ask(NamedTuple):
+class PermitRequest(NamedTuple):
     number: int
-    kind: Kind
+    kind: PermitKind
     name: str
     prompt: int = 0  # tokens, estimated
     longest: int | None = None  # the limit on the answer's tokens
 
 
-class Done(NamedTuple):
+class PermitRelease(NamedTuple):
     """Also withdraws an ask that still waits."""
 
     number: int
     tokens: int | None = None
 
 
-class Paid(NamedTuple):
+class CallUsage(NamedTuple):
     name: str
     role: str
     prompt: int  # tokens
@@ -41,60 +41,65 @@ class Paid(NamedTuple):
     cost: float | None
 
 
-class Heard(NamedTuple):
+class SignOfLife(NamedTuple):
     name: str
 
 
-class Stop(NamedTuple):
+class ModelStopped(NamedTuple):
     name: str
     reason: str
     cause: Cause
 
 
-class Ruling(NamedTuple):
+class PermitDecision(NamedTuple):
     number: int
-    refusal: Stop | None = None
+    refusal: ModelStopped | None = None
 
 
-Note = Ask | Done | Paid | Heard | Stop
+GateMessage = PermitRequest | PermitRelease | CallUsage | SignOfLife | ModelStopped
 
 
-class Limits:
+class RateLimiter:
     def __init__(self, endpoints: Mapping[str, Endpoint], budget: float | None = None, spent: float = 0) -> None:
         self.spent = spent
-        self.stopped: dict[str, Stop] = {}
+        self.stopped: dict[str, ModelStopped] = {}
         self.unchecked: set[str] = set()  # models whose calls wait for their preflight to end
         self.pause = math.inf  # after `rulings`: seconds until time alone can let another ask through
         self._endpoints = endpoints
         self._budget = math.inf if budget is None else budget
-        paces, tokens = meters(endpoints, "requests_per_minute", Pace), meters(endpoints, "tokens_per_minute", Tokens)
-        self._meters: dict[Kind, dict[str, list[Meter]]] = {
-            "preflight": (slots := meters(endpoints, "concurrency", Slots)),
+        paces, tokens = (
+            meters(endpoints, "requests_per_minute", RequestMeter),
+            meters(endpoints, "tokens_per_minute", TokenMeter),
+        )
+        self._meters: dict[PermitKind, dict[str, list[Meter]]] = {
+            "preflight": (slots := meters(endpoints, "concurrency", SlotMeter)),
             "slot": slots,
             "request": {name: paces[name] + tokens[name] for name in endpoints},
             "turn": {},
         }
-        self._queues: dict[tuple[Kind, str], dict[Ticket, Ask]] = {}  # the one that was served last comes last
-        self._held: dict[Ticket, Ask] = {}
-        self._places: dict[Ticket, tuple[Kind, str]] = {}  # of those that wait
-        self._busy: Counter[tuple[Kind, str]] = Counter()
+        self._queues: dict[
+            tuple[PermitKind, str], dict[Ticket, PermitRequest]
+        ] = {}  # the one that was served last comes last
+        self._held: dict[Ticket, PermitRequest] = {}
+        self._places: dict[Ticket, tuple[PermitKind, str]] = {}  # of those that wait
+        self._busy: Counter[tuple[PermitKind, str]] = Counter()
         self._reserved: dict[Ticket, float] = {}  # what the calls under way may yet cost
         self._longest: dict[str, int] = {}
         self._dearest: dict[str, float] = defaultdict(float)
 
-    def hear(self, worker: int, note: Note) -> None:
+    def hear(self, worker: int, note: GateMessage) -> None:
         match note:
-            case Ask():
+            case PermitRequest():
                 place = self._places[worker, note.number] = note.kind, note.name
                 self._queues.setdefault(place, {})[worker, note.number] = note
-            case Done():
+            case PermitRelease():
                 self._end((worker, note.number), note.tokens)
-            case Paid():
+            case CallUsage():
                 self.spent += note.cost or 0
                 self._dearest[note.name] = max(self._dearest[note.name], note.cost or 0)
                 if note.role != "ping":
                     self._longest[note.name] = max(self._longest.get(note.name, 0), note.completion)
-            case Stop():
+            case ModelStopped():
                 self.stopped.setdefault(note.name, note)
 
     def forget(self, worker: int) -> None:
@@ -102,7 +107,7 @@ class Limits:
         for ticket in [each for each in (*self._held, *self._places) if each[0] == worker]:
             self._end(ticket, None)
 
-    def rulings(self, now: float) -> Iterator[tuple[int, Ruling]]:
+    def decisions(self, now: float) -> Iterator[tuple[int, PermitDecision]]:
         """The asks that can be settled now, each with its worker. The name with least under way goes first."""
         self.pause = math.inf
         open_queues = list(self._queues)
@@ -120,16 +125,16 @@ class Limits:
                 open_queues.append(place)
             if not refusal:
                 self._grant(ticket, ask, now)
-            yield ticket[0], Ruling(ask.number, refusal)
+            yield ticket[0], PermitDecision(ask.number, refusal)
 
-    def _refusal(self, ask: Ask) -> Stop | None:
+    def _refusal(self, ask: PermitRequest) -> ModelStopped | None:
         if ask.kind == "turn":
             return None
         if self.spent >= self._budget:
-            return Stop(ask.name, BUDGET_SPENT, Cause.QUOTA)
+            return ModelStopped(ask.name, BUDGET_SPENT, Cause.QUOTA)
         return self.stopped.get(ask.name)
 
-    def _wait(self, ask: Ask, now: float) -> float:
+    def _wait(self, ask: PermitRequest, now: float) -> float:
         if ask.kind == "turn":
             return math.inf if self._busy[ask.kind, ask.name] else 0
         committed = self.spent + sum(self._reserved.values())
@@ -137,7 +142,7 @@ class Limits:
             return math.inf
         return max((each.wait(ask.name, self._tokens(ask), now) for each in self._meters_of(ask)), default=0)
 
-    def _grant(self, ticket: Ticket, ask: Ask, now: float) -> None:
+    def _grant(self, ticket: Ticket, ask: PermitRequest, now: float) -> None:
         self._held[ticket] = ask
         self._busy[ask.kind, ask.name] += 1
         for meter in self._meters_of(ask):
@@ -159,8 +164,8 @@ class Limits:
             for meter in self._meters_of(ask):
                 meter.give(ticket, ask.name, tokens)
 
-    def _meters_of(self, ask: Ask) -> list[Meter]:
+    def _meters_of(self, ask: PermitRequest) -> list[Meter]:
         return self._meters[ask.kind].get(ask.name, [])
 
-    def _tokens(self, ask: Ask) -> int:
+    def _tokens(self, ask: PermitRequest) -> int:
         return ask.prompt + (ask.longest or self._longest.get(ask.name, _USUAL_ANSWER))

@@ -22,7 +22,7 @@ class Meter(Protocol):
         """The request has ended. `tokens` is what it really used, if that is known."""
 
 
-class Slots:
+class SlotMeter:
     def __init__(self, limit: int, names: int = 1) -> None:
         self._limit = limit
         self._each = max(1, limit - (names > 1))  # so that a model which hangs does not shut out the others
@@ -38,7 +38,7 @@ class Slots:
         self._held[name] -= 1
 
 
-class Pace:
+class RequestMeter:
     """Requests go at even intervals, since servers also enforce a minute's limit over its parts."""
 
     def __init__(self, per_minute: int, names: int = 1) -> None:
@@ -55,7 +55,7 @@ class Pace:
         pass
 
 
-class Tokens:
+class TokenMeter:
     """The requests of the last minute: by their estimate while they run, and then by the server's count."""
 
     def __init__(self, per_minute: int, names: int = 1) -> None:

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from evalray.browser.assets import AssetSettings
+from evalray.assets import AssetSettings
 from evalray.browser.settings import BrowserSettings
 from evalray.core.outcomes import UsageError
 from evalray.core.record import Record, well_formed
@@ -13,8 +13,8 @@ from evalray.core.stages import Role
 from evalray.core.tasks import Task
 from evalray.models import Chat, Endpoint, Gate
 from evalray.models.address import with_defaults
-from evalray.models.gate import OwnGate
-from evalray.models.limits import Limits
+from evalray.models.gate import LocalGate
+from evalray.models.limits import RateLimiter
 from evalray.stages.recipe import Recipe
 
 
@@ -101,18 +101,18 @@ class Config(Record):
         """The models in any role."""
         return list(dict.fromkeys(name for name in (*self.called, self.agent, self.repairer) if name))
 
-    def limits(self, spent: float = 0) -> Limits:
+    def limits(self, spent: float = 0) -> RateLimiter:
         endpoints = {name: self.endpoint(name) for name in self.called}
         if self.budget is not None and (free := [name for name in endpoints if endpoints[name].cost(0, 0) is None]):
             raise UsageError(
                 f"budget= needs each model's prices. Set endpoints.{free[0]}.input_price and "
                 f"endpoints.{free[0]}.output_price, per million tokens; 0 for a model that costs nothing."
             )
-        return Limits(endpoints, self.budget, spent)
+        return RateLimiter(endpoints, self.budget, spent)
 
     def chats(self, gate: Gate | None = None) -> dict[str, Chat]:
         """Making them contacts nothing. Without a gate, the limits and the budget are this process's own."""
-        gate = gate or OwnGate(self.limits())
+        gate = gate or LocalGate(self.limits())
         return {name: Chat(name, self.endpoint(name), gate) for name in self.called}
 
     def storable(self) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from evalray.browser import assets
-from evalray.browser.assets.cache import Cache
+from evalray import assets
+from evalray.assets.cache import Cache
 from evalray.browser.pool import BrowserPool
 from evalray.core.attempts import Attempt
 from evalray.core.code import rules_version
@@ -17,18 +17,18 @@ from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed
 from evalray.core.samples import App, ModelCall, Sample
-from evalray.core.stages import Entry
+from evalray.core.stages import TableRow
 from evalray.core.tasks import Task
 from evalray.models import Gate, ModelFault, Models, Once
 from evalray.models.limits import BUDGET_SPENT
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import DrawingProof
+from evalray.pipeline.fitness import WebGLCheck
 from evalray.pipeline.identity import page_identity
-from evalray.pipeline.memory import Memory
 from evalray.pipeline.plan import id_of
+from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.explore import Activity
 from evalray.stages.explore.explorer import Exploration, Explorer
-from evalray.storage.place import StoreError
+from evalray.storage.backend import StoreError
 
 _R = TypeVar("_R", bound=Record)
 
@@ -40,7 +40,7 @@ class Result:
     attempt: Attempt
     browser: str | None = None
     calls: Sequence[ModelCall] = ()
-    entries: Sequence[Entry] = ()
+    entries: Sequence[TableRow] = ()
     seconds: float = 0
 
     @property
@@ -53,15 +53,15 @@ class _Explored(Exploration):
 
 
 @dataclass
-class _Bench:
+class _Context:
     models: Models
     assets: assets.Assets
     once: Once
-    _memory: Memory
+    _memory: ResultCache
     _pool: BrowserPool
     _page: object
-    _proof: DrawingProof | None
-    entries: list[Entry] = field(default_factory=list)
+    _proof: WebGLCheck | None
+    entries: list[TableRow] = field(default_factory=list)
     reached: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
 
     async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
@@ -99,7 +99,7 @@ class _Bench:
     def keep(self, data: bytes) -> str:
         return self._memory.keep_file(data)
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: TableRow) -> None:
         self.entries.append(entry)
 
 
@@ -107,10 +107,10 @@ class Evaluation:
     def __init__(
         self,
         config: Config,
-        memory: Memory,
+        memory: ResultCache,
         *,
         gate: Gate | None = None,
-        proof: DrawingProof | None = None,
+        proof: WebGLCheck | None = None,
         cache: Cache | None = None,
     ) -> None:
         self.pool = BrowserPool(config.browser)
@@ -122,9 +122,9 @@ class Evaluation:
         self._assets = assets.Assets(config.assets, cache)
         self._page = page_identity(config, self.pool.executable.identity)
 
-    def bench(self, sample: Sample) -> _Bench:
+    def context(self, sample: Sample) -> _Context:
         models = Models(self._chats, self._config.filled, self._once, id_of(sample))
-        return _Bench(models, self._assets, self._once, self.memory, self.pool, self._page, self._proof)
+        return _Context(models, self._assets, self._once, self.memory, self.pool, self._page, self._proof)
 
     async def _once(
         self,
@@ -139,7 +139,7 @@ class Evaluation:
         """Workers take turns at what they must agree on, so that only the first pays for it."""
         if stage != "call":  # a model's answer outlives our code, and nothing else does
             inputs = rules_version(), inputs
-        turn = self._gate.leave("turn", content_key(stage, inputs)) if agreed and self._gate else None
+        turn = self._gate.acquire("turn", content_key(stage, inputs)) if agreed and self._gate else None
         async with turn or contextlib.nullcontext():
             return await self.memory.once(stage, inputs, kind, run, paid=paid, agreed=agreed)
 
@@ -148,28 +148,28 @@ class Evaluation:
             await self._chats[name].preflight()
 
     async def __call__(self, sample: Sample) -> Result:
-        started, bench, rubric = time.monotonic(), self.bench(sample), self._config.rubric(sample.task)
+        started, context, rubric = time.monotonic(), self.context(sample), self._config.rubric(sample.task)
         recipe = self._config.recipe
         try:
             if rubric is None:
                 raise Unscorable(Outcome.UNSUPPORTED, f"recipe {recipe.name} needs a task with {recipe.judge.needs}")
-            attempt = await recipe(sample, bench)
+            attempt = await recipe(sample, context)
         except Unscorable as end:
             attempt = Attempt(outcome=end.outcome, reason=well_formed(end.reason), answer=sample.answer)
         except StoreError:
             raise  # no other sample would fare better, and each might pay for an answer that cannot be kept
         except (HarnessFault, UsageError) as fault:
-            attempt = bench.reached.model_copy(update={"reason": well_formed(str(fault))})
+            attempt = context.reached.model_copy(update={"reason": well_formed(str(fault))})
             if BUDGET_SPENT in str(fault):  # by its words, which survive a stage that wraps the fault in its own
                 attempt = attempt.model_copy(update={"outcome": Outcome.PENDING, "reason": BUDGET_SPENT})
         except Exception:  # noqa: BLE001 - a bug of ours is shown as ours, and the other samples go on
             attempt = Attempt(outcome=Outcome.HARNESS_FAULT, reason=well_formed(traceback.format_exc(limit=-4)))
         given = attempt.answer.files if attempt.answer and attempt.outcome is Outcome.BUILD_FAILED else {}
         for body in (*attempt.app.files.values(), *attempt.app.sources.values()) if attempt.app else given.values():
-            bench.keep(body)
+            context.keep(body)
         browser = self.pool.executable.identity if attempt.trace else None
-        calls = [call for calls in bench.models.calls.values() for call in calls]
-        return Result(sample, rubric, attempt, browser, calls, bench.entries, time.monotonic() - started)
+        calls = [call for calls in context.models.calls.values() for call in calls]
+        return Result(sample, rubric, attempt, browser, calls, context.entries, time.monotonic() - started)
 
     async def close(self) -> None:
         await self.pool.close()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.executable import find_executable
 from evalray.browser.fonts import installed_fonts
@@ -24,12 +24,12 @@ NO_WEBGL = "draws nothing. Use a Chromium with SwiftShader, such as Debian's or 
 _ATTEMPTS = 3
 
 
-class Unfit(UsageError):
+class UnfitNode(UsageError):
     """This node's results could differ from another's, or would never reach the store."""
 
 
 @dataclass(frozen=True)
-class Expected:
+class NodeRequirements:
     """What the driver has. `shared` is false where every worker runs on the driver's own machine."""
 
     run_id: str
@@ -39,9 +39,9 @@ class Expected:
     shared: bool
 
 
-def prove_node(config: Config, store: Store, expected: Expected) -> None:
+def prove_node(config: Config, store: Store, expected: NodeRequirements) -> None:
     if rules_version() != expected.version:
-        raise Unfit(
+        raise UnfitNode(
             f"its evalray differs from the driver's: {rules_version()} against {expected.version}. "
             "Install the same build, with the same libraries, on every node."
         )
@@ -49,25 +49,27 @@ def prove_node(config: Config, store: Store, expected: Expected) -> None:
         return
     for stage in config.recipe.parts():
         if type(stage).__module__ != "__main__" and plugin_digest(type(stage)) != stage.code:  # that one is sent whole
-            raise Unfit(f"its {type(stage).__module__} differs from the driver's. Install the same one on every node.")
+            raise UnfitNode(
+                f"its {type(stage).__module__} differs from the driver's. Install the same one on every node."
+            )
     if differing := sorted(installed_fonts() ^ expected.fonts):
-        raise Unfit(
+        raise UnfitNode(
             f"its fonts differ from the driver's, so its pages would too: {', '.join(differing[:3])}. Install the same "
             "fonts, or set FONTCONFIG_FILE everywhere to a configuration that lists only those that all nodes have."
         )
     try:
         browser = find_executable(config.browser.executable, visible=config.browser.visible).identity
     except UsageError as error:
-        raise Unfit(str(error)) from None
+        raise UnfitNode(str(error)) from None
     if browser != expected.browser:
-        raise Unfit(f"its browser is {browser}, and the driver's is {expected.browser}. Install the same one.")
+        raise UnfitNode(f"its browser is {browser}, and the driver's is {expected.browser}. Install the same one.")
     try:
         store.check()
         shared = expected.run_id in store.run_ids()
     except UsageError as error:
-        raise Unfit(str(error)) from None
+        raise UnfitNode(str(error)) from None
     if not shared:
-        raise Unfit(f"its {store.root} is not the driver's. Several nodes need a shared disk or S3.")
+        raise UnfitNode(f"its {store.root} is not the driver's. Several nodes need a shared disk or S3.")
 
 
 async def examine_browser(pool: BrowserPool, assets: Assets) -> dict[str, Any]:
@@ -80,11 +82,11 @@ async def examine_browser(pool: BrowserPool, assets: Assets) -> dict[str, Any]:
     return seen | {"sandboxed": browser.sandboxed}
 
 
-class DrawingProof:
+class WebGLCheck:
     """Made when the first app needs a browser, so that work which needs none starts none."""
 
     def __init__(self) -> None:
-        self.failure: Unfit | None = None
+        self.failure: UnfitNode | None = None
         self._proven = False
         self._proving = asyncio.Lock()
 
@@ -96,7 +98,7 @@ class DrawingProof:
         if self.failure:
             raise self.failure
 
-    async def _try(self, pool: BrowserPool, assets: Assets) -> Unfit | None:
+    async def _try(self, pool: BrowserPool, assets: Assets) -> UnfitNode | None:
         for _ in range(_ATTEMPTS):
             try:
                 seen = await examine_browser(pool, assets)
@@ -111,4 +113,4 @@ class DrawingProof:
                     "A node has no font for %s. `evalray doctor` there says what to install.", ", ".join(missing)
                 )
             return None
-        return Unfit(problem)
+        return UnfitNode(problem)

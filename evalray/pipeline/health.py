@@ -6,10 +6,10 @@ import shutil
 from dataclasses import dataclass
 from typing import Literal
 
-from evalray.browser.assets import Assets
-from evalray.browser.assets.asset import Missing
-from evalray.browser.assets.npm import CANARY
-from evalray.browser.assets.specs import Spec
+from evalray.assets import Assets
+from evalray.assets.asset import Missing
+from evalray.assets.npm import CANARY
+from evalray.assets.specs import Spec
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.pool import BrowserPool
 from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
@@ -23,21 +23,21 @@ _FONTS = {"Latin": "fonts-liberation", "Chinese": "fonts-noto-cjk", "emoji": "fo
 
 
 @dataclass(frozen=True)
-class Sign:
+class HealthCheck:
     name: str
     state: Literal["ok", "note", "FAIL"]
     detail: str
 
 
-async def examine(config: Config) -> list[Sign]:
+async def examine(config: Config) -> list[HealthCheck]:
     machine = asyncio.gather(_browser(config), _tools(config), _npm(config), _store(config))
     endpoints = await asyncio.gather(*(_endpoint(config, name) for name in config.named))
     served = "OPENAI_BASE_URL is set. " if os.environ.get("OPENAI_BASE_URL") else ""
-    unnamed = Sign("endpoints", "note", f"{served}No model is named. To try one: evalray doctor models=[NAME]")
+    unnamed = HealthCheck("endpoints", "note", f"{served}No model is named. To try one: evalray doctor models=[NAME]")
     return [sign for each in (*await machine, *(endpoints or [[unnamed]])) for sign in each]
 
 
-async def _browser(config: Config) -> list[Sign]:
+async def _browser(config: Config) -> list[HealthCheck]:
     try:
         pool = BrowserPool(config.browser)
         try:
@@ -45,51 +45,51 @@ async def _browser(config: Config) -> list[Sign]:
         finally:
             await pool.close()
     except (UsageError, HarnessFault, Unscorable, ProtocolError) as error:
-        return [Sign("browser", "FAIL", str(error))]
+        return [HealthCheck("browser", "FAIL", str(error))]
     found = f"{pool.executable.path} {pool.executable.version}"
     slow = f"{found}. The headless shell is about three times as fast: install chromium-headless-shell."
     missing = [name for name in _FONTS if not seen["fonts"][name]]
     packages = " ".join(_FONTS[name] for name in missing)
     return [
-        Sign("browser", "ok", found) if pool.executable.is_shell else Sign("browser", "note", slow),
-        Sign("sandbox", "ok", "on")
+        HealthCheck("browser", "ok", found) if pool.executable.is_shell else HealthCheck("browser", "note", slow),
+        HealthCheck("sandbox", "ok", "on")
         if seen["sandboxed"]
-        else Sign(
+        else HealthCheck(
             "sandbox",
             "note",
             "off. Chromium's sandbox needs user namespaces, and a program that an ordinary user can read.",
         ),
-        Sign("WebGL", "ok", seen["webgl"]) if seen["webgl"] else Sign("WebGL", "FAIL", NO_WEBGL),
-        Sign("fonts", "FAIL", f"none for {', '.join(missing)}. On Debian: apt-get install {packages}")
+        HealthCheck("WebGL", "ok", seen["webgl"]) if seen["webgl"] else HealthCheck("WebGL", "FAIL", NO_WEBGL),
+        HealthCheck("fonts", "FAIL", f"none for {', '.join(missing)}. On Debian: apt-get install {packages}")
         if missing
-        else Sign("fonts", "ok", ", ".join(_FONTS)),
+        else HealthCheck("fonts", "ok", ", ".join(_FONTS)),
     ]
 
 
-async def _tools(config: Config) -> list[Sign]:
-    return [Sign(*each) for each in await examine_tools(config.recipe.build)]
+async def _tools(config: Config) -> list[HealthCheck]:
+    return [HealthCheck(*each) for each in await examine_tools(config.recipe.build)]
 
 
-async def _npm(config: Config) -> list[Sign]:
+async def _npm(config: Config) -> list[HealthCheck]:
     if config.assets.offline:
-        return [Sign("npm", "note", "not used, since assets.offline is set")]
+        return [HealthCheck("npm", "note", "not used, since assets.offline is set")]
     if not (npm := shutil.which("npm")):
-        return [Sign("npm", "FAIL", "not on PATH. Install Node.js and npm; on Debian: apt-get install npm")]
+        return [HealthCheck("npm", "FAIL", "not on PATH. Install Node.js and npm; on Debian: apt-get install npm")]
     try:
         await asyncio.to_thread(Assets(config.assets).npm.versions, Spec(CANARY))
     except (HarnessFault, Missing) as fault:
-        return [Sign("npm", "note", f"only cached libraries are served, since {fault}")]
-    return [Sign("npm", "ok", f"{npm} reaches its registry")]
+        return [HealthCheck("npm", "note", f"only cached libraries are served, since {fault}")]
+    return [HealthCheck("npm", "ok", f"{npm} reaches its registry")]
 
 
-async def _store(config: Config) -> list[Sign]:
+async def _store(config: Config) -> list[HealthCheck]:
     try:
-        return [Sign("store", "ok", await asyncio.to_thread(examine_store, config.store))]
+        return [HealthCheck("store", "ok", await asyncio.to_thread(examine_store, config.store))]
     except UsageError as error:
-        return [Sign("store", "FAIL", str(error).removeprefix("store: "))]
+        return [HealthCheck("store", "FAIL", str(error).removeprefix("store: "))]
 
 
-async def _endpoint(config: Config, name: str) -> list[Sign]:
+async def _endpoint(config: Config, name: str) -> list[HealthCheck]:
     try:
         chat = Chat(name, config.endpoint(name))
         try:
@@ -97,5 +97,5 @@ async def _endpoint(config: Config, name: str) -> list[Sign]:
         finally:
             await chat.close()
     except (UsageError, HarnessFault) as error:
-        return [Sign("endpoint", "FAIL", str(error))]
-    return [Sign("endpoint", "ok", f"{name} answers")]
+        return [HealthCheck("endpoint", "FAIL", str(error))]
+    return [HealthCheck("endpoint", "ok", f"{name} answers")]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from evalray.browser.assets.npm import REGISTRY_MISS
+from evalray.assets.npm import REGISTRY_MISS
 from evalray.core.code import rules_version
 from evalray.core.outcomes import Outcome
 from evalray.pipeline.config import Config

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from evalray.browser.assets import Assets
-from evalray.browser.assets.cache import Cache, default_root
+from evalray.assets import Assets
+from evalray.assets.cache import Cache, default_root
 from evalray.pipeline.config import Config
 from evalray.pipeline.warming import warm_cache
 from evalray.storage.store import Store

@@ -14,7 +14,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import ValidationError
 
-from evalray.browser.assets import AssetSettings
+from evalray.assets import AssetSettings
 from evalray.browser.settings import BrowserSettings
 from evalray.core.outcomes import UsageError
 from evalray.core.stages import Stage

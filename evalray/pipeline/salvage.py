@@ -13,8 +13,8 @@ from evalray.core.record import Record
 from evalray.core.samples import ModelCall
 from evalray.models import Chat, Message, Models
 from evalray.pipeline.config import Config
-from evalray.pipeline.memory import Memory
 from evalray.pipeline.plan import Plan, SampleId
+from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.generate import Generator
 from evalray.stages.recipe import Recipe
 from evalray.storage.damage import DamageError
@@ -95,7 +95,7 @@ def _asked_alike(store: Store, run_id: str, then: _Row, config: Config, plan: Pl
 
 
 async def _put_back(
-    memory: Memory, chats: dict[str, Chat], messages: list[Message], sample: SampleId, calls: list[ModelCall]
+    memory: ResultCache, chats: dict[str, Chat], messages: list[Message], sample: SampleId, calls: list[ModelCall]
 ) -> None:
     """Ask as the generator does, so that the keys are its own, but answer from the rows."""
     left = iter(calls)
@@ -123,7 +123,7 @@ def salvage_answers(
         return
 
     async def salvage() -> None:
-        memory, chats = Memory(store), config.chats()
+        memory, chats = ResultCache(store), config.chats()
         sources = [(run_id, json.loads(config.storable()), asked)]
         for other in others:
             if settings := _settings(store, other):

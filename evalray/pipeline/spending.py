@@ -2,7 +2,7 @@
 
 import time
 
-from evalray.models.limits import Paid
+from evalray.models.limits import CallUsage
 from evalray.pipeline.config import Config
 from evalray.pipeline.ledger import Ledger
 from evalray.storage.reader import query
@@ -18,7 +18,7 @@ _SO_FAR = (
 class Spending:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._unwritten: dict[tuple[str, str], list[Paid]] = {}
+        self._unwritten: dict[tuple[str, str], list[CallUsage]] = {}
         self._written_at = time.monotonic()
 
     def so_far(self, config: Config) -> float:
@@ -29,7 +29,7 @@ class Spending:
             for name, unpriced, prompt, completion, cost in zip(*columns, strict=True)
         )
 
-    def add(self, paid: Paid) -> None:
+    def add(self, paid: CallUsage) -> None:
         self._unwritten.setdefault((paid.name, paid.role), []).append(paid)
 
     @property

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.core.outcomes import Unscorable
 from evalray.core.samples import Answer
 from evalray.pipeline.config import Config

@@ -8,7 +8,7 @@ from evalray.core.samples import App
 from evalray.core.stages import Role
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
-from evalray.stages.bench import Bench
+from evalray.stages.context import SampleContext
 from evalray.stages.explore import Activity
 from evalray.stages.explore.agent import Agent
 from evalray.stages.explore.agent.follow_up import FollowUp, episode_name
@@ -28,20 +28,20 @@ class Judging:
     task: Task
     app: App
     activities: Sequence[Activity]
-    bench: Bench
+    context: SampleContext
     trace: Trace  # grows by each follow-up
 
     async def __call__(self) -> Verdict:
         number = 0
         while True:
             try:
-                return await self.judge(self.task, self.trace, self.bench.evidence, self.bench.models)
+                return await self.judge(self.task, self.trace, self.context.evidence, self.context.models)
             except Undecided as undecided:
                 missing = [ruling for ruling in undecided.verdict.rulings if ruling.value is None]
                 untested = [ruling for ruling in missing if isinstance(ruling, Untested)]
                 if not untested or untested != missing:
                     raise
-                if number and await is_new_try(self.bench, number, self.trace):
+                if number and await is_new_try(self.context, number, self.trace):
                     raise
             number += 1
             await self._follow_up(untested, number)
@@ -49,9 +49,9 @@ class Judging:
     async def _follow_up(self, untested: Sequence[Untested], number: int) -> None:
         agents = (part for activity in self.activities for part in activity.parts() if isinstance(part, Agent))
         agent = next(agents, Agent()).model_copy(update={"steps": _STEPS})
-        role: Role = "agent" if self.bench.models.has("agent") else "judge"
+        role: Role = "agent" if self.context.models.has("agent") else "judge"
         tests = (FollowUp(test=ruling.test, number=number, agent=agent, role=role) for ruling in untested)
-        explorations = await all_of(self.bench.explore(self.app, self.task, [test]) for test in tests)
+        explorations = await all_of(self.context.explore(self.app, self.task, [test]) for test in tests)
         for ruling, exploration in zip(untested, explorations, strict=True):
             self.trace = _extended(self.trace, exploration.trace, episode_name(ruling.criterion_id, number))
 

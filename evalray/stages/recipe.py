@@ -10,14 +10,14 @@ from evalray.core.samples import Answer, Sample
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.formats import read_tasks
-from evalray.stages.bench import Bench
 from evalray.stages.build import Builder
+from evalray.stages.context import SampleContext
 from evalray.stages.explore import Activity
+from evalray.stages.extract import is_under_reasoning, require_intact
 from evalray.stages.follow_ups import Judging
 from evalray.stages.generate import Generator
-from evalray.stages.generate.extract import is_under_reasoning, require_intact
 from evalray.stages.judge import Judge
-from evalray.stages.repair import Repairer
+from evalray.stages.repairer import Repairer
 
 
 class Recipe(Stage):
@@ -56,25 +56,25 @@ class Recipe(Stage):
         """The task with its bulky parts, which are read only as its sample is sent off."""
         return task
 
-    async def __call__(self, sample: Sample, bench: Bench) -> Attempt:
+    async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
         async def evaluate(answer: Answer, task: Task = sample.task) -> Attempt:
-            return await self.evaluate(task, bench, answer)
+            return await self.evaluate(task, context, answer)
 
-        first = await evaluate(sample.answer or await self.generate(sample.task, bench))
-        return await self.repair(sample.task, first, evaluate, bench) if self.repair else first
+        first = await evaluate(sample.answer or await self.generate(sample.task, context))
+        return await self.repair(sample.task, first, evaluate, context) if self.repair else first
 
-    async def evaluate(self, task: Task, bench: Bench, answer: Answer) -> Attempt:
+    async def evaluate(self, task: Task, context: SampleContext, answer: Answer) -> Attempt:
         app = trace = None
         try:
             require_intact(answer)
-            app = await self.build(answer, bench)
-            exploration = await bench.explore(app, task, list(self.explore.values()))
+            app = await self.build(answer, context)
+            exploration = await context.explore(app, task, list(self.explore.values()))
             trace = exploration.trace
             if trace.spoiled:
                 raise Unscorable(Outcome.UNSUPPORTED, trace.spoiled)
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
-            judging = Judging(self.scorer, task, app, list(self.explore.values()), bench, trace)
+            judging = Judging(self.scorer, task, app, list(self.explore.values()), context, trace)
             try:
                 verdict = await judging()
             finally:
@@ -85,7 +85,7 @@ class Recipe(Stage):
             return Attempt(outcome=end.outcome, reason=well_formed(end.reason), answer=answer, app=app, trace=trace)
         except HarnessFault as fault:
             given = fault.verdict if isinstance(fault, Undecided) else None
-            bench.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=answer, app=app, trace=trace, verdict=given)
+            context.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=answer, app=app, trace=trace, verdict=given)
             raise
         flag = "the answer was filed under reasoning, and is scored from there" if is_under_reasoning(answer) else None
         return Attempt(outcome=Outcome.SCORED, reason=flag, answer=answer, app=app, trace=trace, verdict=verdict)

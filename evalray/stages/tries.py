@@ -1,14 +1,14 @@
 """Tries are stored like any other work. A resumed run must get past them, or it would end as it did before."""
 
 from evalray.core.record import Record
-from evalray.stages.bench import Bench
+from evalray.stages.context import SampleContext
 
 
 class _Tried(Record):
     """Marks a try that came to nothing."""
 
 
-async def is_new_try(bench: Bench, *inputs: object) -> bool:
+async def is_new_try(context: SampleContext, *inputs: object) -> bool:
     """Whether this is the first time that the sample's try with these inputs has failed."""
     new = False
 
@@ -17,5 +17,5 @@ async def is_new_try(bench: Bench, *inputs: object) -> bool:
         new = True
         return _Tried()
 
-    await bench.once("try", (bench.models.sample, inputs), _Tried, mark)
+    await context.once("try", (context.models.sample, inputs), _Tried, mark)
     return new

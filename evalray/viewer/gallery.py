@@ -3,7 +3,7 @@
 import math
 
 from evalray.core.outcomes import UsageError
-from evalray.viewer.run import Row, Run, SampleKey, Values, whole_number
+from evalray.viewer.run import Row, RunView, SampleKey, Values, whole_number
 
 PAGE = 48
 SIDE_BY_SIDE = 60
@@ -11,11 +11,11 @@ _FILTERS = ("model", "finding", "outcome", "rubric", "category", "difficulty", "
 _ORDERS = ("", "best", "task", "recent")
 
 
-def facets(run: Run, _: Values) -> list[Row]:
+def facets(run: RunView, _: Values) -> list[Row]:
     return run.kept("facets", lambda: run.rows("facets"))
 
 
-def gallery(run: Run, values: Values) -> Row:
+def gallery(run: RunView, values: Values) -> Row:
     page, order = max(1, whole_number(values, "page", 1)), values.get("order", "")
     if order not in _ORDERS:
         raise UsageError(f"order must be one of {', '.join(_ORDERS[1:])}, not {order!r}.")
@@ -28,7 +28,7 @@ def gallery(run: Run, values: Values) -> Row:
     return {"rows": shown, "total": total, "page": page, "pages": math.ceil(total / PAGE)}
 
 
-def side_by_side(run: Run, values: Values) -> Row:
+def side_by_side(run: RunView, values: Values) -> Row:
     task = run.task(task_id := values.get("task", ""))
     samples = run.rows("task_samples", task_id)
     return {
@@ -40,7 +40,7 @@ def side_by_side(run: Run, values: Values) -> Row:
     }
 
 
-def with_findings(run: Run, samples: list[Row]) -> list[Row]:
+def with_findings(run: RunView, samples: list[Row]) -> list[Row]:
     found = run.rows("finding_kinds", [each["task_id"] for each in samples])
     kinds = {SampleKey.of(each): each["kinds"] for each in found}
     return [each | {"kinds": kinds.get(SampleKey.of(each), [])} for each in samples]

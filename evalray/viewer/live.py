@@ -17,13 +17,13 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from evalray.analysis.runs import run_settings
-from evalray.browser.assets import Assets, AssetSettings, tables
-from evalray.browser.assets.asset import content_type_of
+from evalray.assets import Assets, AssetSettings, tables
+from evalray.assets.asset import content_type_of
 from evalray.browser.network import ORIGIN, address_of, file_at
-from evalray.browser.serving import Request, Response
+from evalray.browser.serving import HttpRequest, HttpResponse
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.core.samples import App
-from evalray.viewer.run import Run, SampleKey
+from evalray.viewer.run import RunView, SampleKey
 from evalray.viewer.sample import stored
 
 _APPS_IN_MEMORY = 16
@@ -46,13 +46,13 @@ _POLICY = (
 
 
 class _Listing(NamedTuple):
-    run: Run
+    run: RunView
     key: SampleKey
     digests: Mapping[str, str]  # by path
     built: bool
 
 
-class _Site(NamedTuple):
+class _LiveSite(NamedTuple):
     app: App
     built: bool
     hosts: frozenset[str]
@@ -68,7 +68,7 @@ class LiveApps:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
-    def address(self, run: Run, key: SampleKey, viewer_host: str) -> str:
+    def address(self, run: RunView, key: SampleKey, viewer_host: str) -> str:
         """The address says nothing of the sample, so a blind vote can use it."""
         built = run.sample_rows("built_files", key)
         if not (files := {row["path"]: row["digest"] for row in built or run.sample_rows("files", key)}):
@@ -77,13 +77,13 @@ class LiveApps:
         self._known[secret] = _Listing(run, key, files, bool(built))
         return f"http://{secret}.localhost{port_of(viewer_host)}/"
 
-    def __call__(self, request: Request) -> Response:
+    def __call__(self, request: HttpRequest) -> HttpResponse:
         outside, _, secret = request.host.rpartition(".localhost")[0].rpartition(".")
         own = f"{secret}.localhost{port_of(request.host)}"
         try:
             response = self._answer(request, secret, outside, own)
         except (UsageError, HarnessFault) as error:
-            response = Response.refusal(502, f"This app cannot be tried here: {error}")
+            response = HttpResponse.refusal(502, f"This app cannot be tried here: {error}")
         headers = {
             "Content-Security-Policy": _POLICY.format(own=f"http://{own} http://*.{own}"),
             "Access-Control-Allow-Origin": f"http://{own}",
@@ -97,36 +97,36 @@ class LiveApps:
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def _answer(self, request: Request, secret: str, outside: str, own: str) -> Response:
+    def _answer(self, request: HttpRequest, secret: str, outside: str, own: str) -> HttpResponse:
         if secret not in self._known:
-            return Response.refusal(404, "There is no such app. Open it again from the viewer.")
+            return HttpResponse.refusal(404, "There is no such app. Open it again from the viewer.")
         site = self._site(secret)
         if outside:
             return self._library(request, site, outside, own)
         if request.path == "/" and site.app.entry not in ("", "index.html"):
-            return Response(b"", status=302, headers={"Location": f"/{quote(site.app.entry)}"})
+            return HttpResponse(b"", status=302, headers={"Location": f"/{quote(site.app.entry)}"})
         addresses = [ORIGIN + request.target]
         if site.built and request.purpose == "iframe":  # an exported page, or a route of the app's router
             addresses += [address_of(f"{request.path[1:]}.html"), address_of(site.app.entry)]
         if not (path := next(filter(None, (file_at(site.app, each) for each in addresses)), None)):
-            return Response.refusal(404, "The app has no such file.")
+            return HttpResponse.refusal(404, "The app has no such file.")
         body = site.app.files[path]
         kind = "text/html; charset=utf-8" if path.lower().endswith((".html", ".htm")) else content_type_of(path)
-        return Response(_redirected(body, site, own) if _TEXT.search(kind) else body, kind)
+        return HttpResponse(_redirected(body, site, own) if _TEXT.search(kind) else body, kind)
 
-    def _library(self, request: Request, site: _Site, host: str, own: str) -> Response:
+    def _library(self, request: HttpRequest, site: _LiveSite, host: str, own: str) -> HttpResponse:
         if host not in site.hosts:
-            return Response.refusal(404, "The app has no network.")
+            return HttpResponse.refusal(404, "The app has no network.")
         look_up = site.assets.resolve(f"https://{host}{request.target}", _KINDS.get(request.purpose, "Fetch"))
         asset = asyncio.run_coroutine_threadsafe(look_up, self._loop).result()
         if asset.location:
             moved = quote(_redirected(asset.location.encode(), site, own), safe=string.punctuation)
-            return Response(b"", status=asset.status, headers={"Location": moved})
+            return HttpResponse(b"", status=asset.status, headers={"Location": moved})
         # A published file is left as it is, so that an `integrity` attribute holds.
         body = _redirected(asset.body, site, own) if asset.built else asset.body
-        return Response(body, asset.content_type, asset.status)
+        return HttpResponse(body, asset.content_type, asset.status)
 
-    def _load(self, secret: str) -> _Site:
+    def _load(self, secret: str) -> _LiveSite:
         run, key, digests, built = self._known[secret]
         (sample,) = run.sample_rows("samples", key)
         if "server" in (sample["real_time"] or ()):
@@ -135,7 +135,7 @@ class LiveApps:
         pictured = [row["url"] for row in run.sample_rows("requests", key) if row["source"] == "stand_in"]
         hosts = tables.hosts().cdns.union(urlsplit(url).hostname or "" for url in pictured)
         assets = self._assets(AssetSettings(**run_settings(run.reader).get("assets", {})))
-        return _Site(App(files=files, entry=sample["entry"] or ""), built, hosts, assets)
+        return _LiveSite(App(files=files, entry=sample["entry"] or ""), built, hosts, assets)
 
 
 def port_of(host: str) -> str:
@@ -143,7 +143,7 @@ def port_of(host: str) -> str:
     return found[0] if (found := re.search(r":\d+$", host)) else ""
 
 
-def _redirected(text: bytes, site: _Site, own: str) -> bytes:
+def _redirected(text: bytes, site: _LiveSite, own: str) -> bytes:
     def local(found: re.Match[bytes]) -> bytes:
         host = found[1].decode().lower()
         return f"http://{host}.{own}".encode() if host in site.hosts else found[0]

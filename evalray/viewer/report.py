@@ -13,7 +13,7 @@ from evalray.core.outcomes import UsageError
 from evalray.formats.destination import drafted_file
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
-from evalray.viewer.run import Row, Run, SampleKey
+from evalray.viewer.run import Row, RunView, SampleKey
 from evalray.viewer.standings import standings
 
 EXAMPLES = 24
@@ -24,10 +24,10 @@ _STYLES = ("static/css/base.css", "static/css/plots.css", "templates/report.css"
 
 def write_report(store: Store, out: Path, run_id: str | None = None) -> None:
     with drafted_file(out, "export report", store_folders(store)) as draft, Reader(store, run_id) as reader:
-        draft.write_text(_page(Run(reader)), "utf-8")
+        draft.write_text(_page(RunView(reader)), "utf-8")
 
 
-def _page(run: Run) -> str:
+def _page(run: RunView) -> str:
     progress = run.progress()
     if not progress["planned"]:
         raise UsageError("The store has no samples to report on.")
@@ -52,7 +52,7 @@ def _figure(value: float | None, style: str = ".1f") -> str:
     return "\N{EN DASH}" if value is None else format(value, style)
 
 
-def _examples(run: Run) -> list[Row]:
+def _examples(run: RunView) -> list[Row]:
     samples = run.rows("worst_samples", EXAMPLES)
     tasks = [each["task_id"] for each in samples]
     prompts = {each["task_id"]: each["prompt"] for each in run.rows("excerpts", tasks)}

@@ -38,7 +38,7 @@ class SampleKey(NamedTuple):
         return cls(row["model"], row["task_id"], row["sample"])
 
 
-class Run:
+class RunView:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self._kept: dict[Hashable, tuple[Row, Any]] = {}

@@ -2,10 +2,10 @@
 
 from difflib import SequenceMatcher
 
-from evalray.browser.serving import Response
+from evalray.browser.serving import HttpResponse
 from evalray.core.outcomes import UsageError
 from evalray.storage.schemas import TABLES
-from evalray.viewer.run import Row, Run, SampleKey, Values
+from evalray.viewer.run import Row, RunView, SampleKey, Values
 
 MAX_TEXT = 2**20
 MAX_DIFF_LINES = 20_000
@@ -28,7 +28,7 @@ _ON_DEMAND = ("answers", "model_calls", "requests", "transitions")
 _OTHERS = [name for name, schema in TABLES.items() if "sample" in schema.names and name not in (*_AT_ONCE, *_ON_DEMAND)]
 
 
-def sample(run: Run, values: Values) -> Row:
+def sample(run: RunView, values: Values) -> Row:
     key = SampleKey.named_by(values)
     tables = {
         table: sorted(run.sample_rows(table, key), key=lambda row: [row[column] or 0 for column in order])
@@ -39,7 +39,7 @@ def sample(run: Run, values: Values) -> Row:
     return {"task": run.task(key.task_id), **tables}
 
 
-def rows(run: Run, values: Values) -> Row:
+def rows(run: RunView, values: Values) -> Row:
     """Without `tables`, those that the viewer has no panel for."""
     tables = values["tables"].split(",") if values.get("tables") else _OTHERS
     if unknown := set(tables) - {*_ON_DEMAND, *_OTHERS}:
@@ -53,13 +53,13 @@ def stored(data: bytes | None, digest: str) -> bytes:
     return data
 
 
-def screenshot(run: Run, values: Values) -> Response:
+def screenshot(run: RunView, values: Values) -> HttpResponse:
     digest = values.get("digest", "")
     lasting = {"Cache-Control": "private, max-age=86400, immutable"}
-    return Response(stored(run.reader.evidence(digest), digest), "image/jpeg", headers=lasting)
+    return HttpResponse(stored(run.reader.evidence(digest), digest), "image/jpeg", headers=lasting)
 
 
-def text(run: Run, values: Values) -> Row:
+def text(run: RunView, values: Values) -> Row:
     """A file's or a DOM's text, or None for a binary file."""
     digest = values.get("digest", "")
     data = stored(run.reader.evidence(digest) if values.get("kind") == "dom" else run.reader.file(digest), digest)
@@ -67,7 +67,7 @@ def text(run: Run, values: Values) -> Row:
     return {"text": None if binary else data[:MAX_TEXT].decode(errors="replace"), "cut": len(data) > MAX_TEXT}
 
 
-def diff(run: Run, values: Values) -> list[list[tuple[str, int, str]]]:
+def diff(run: RunView, values: Values) -> list[list[tuple[str, int, str]]]:
     """Hunks of lines, each with its sign and its number."""
     digests = values.get("old", ""), values.get("new", "")
     old, new = (stored(run.reader.file(each), each).decode(errors="replace").split("\n") for each in digests)

@@ -5,15 +5,15 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from evalray.browser.assets.asset import content_type_of
-from evalray.browser.serving import LoopbackServer, Request, Response
+from evalray.assets.asset import content_type_of
+from evalray.browser.serving import HttpRequest, HttpResponse, LoopbackServer
 from evalray.core.cells import plain
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 from evalray.viewer import gallery, sample, standings, workbench
 from evalray.viewer.live import LiveApps, port_of
-from evalray.viewer.run import Run, SampleKey, Values
+from evalray.viewer.run import RunView, SampleKey, Values
 from evalray.viewer.votes import Votes
 
 STATIC = Path(__file__).parent / "static"
@@ -24,7 +24,7 @@ _POLICY = (
     "frame-src http://*.localhost{port}; frame-ancestors 'none'; form-action 'none'; base-uri 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
-_READS: dict[str, Callable[[Run, Values], object]] = {
+_READS: dict[str, Callable[[RunView, Values], object]] = {
     "/api/overview": standings.overview,
     "/api/leaderboard": standings.standings,
     "/api/facets": gallery.facets,
@@ -50,7 +50,7 @@ def serving(store: Store, votes: Path, port: int = 0) -> Iterator[str]:
         yield server.address
 
 
-def _warm(run: Run) -> None:
+def _warm(run: RunView) -> None:
     with suppress(UsageError):  # the page will ask again, and show it
         standings.standings(run, {})
 
@@ -60,7 +60,7 @@ class _Viewer:
         self._store = store
         self._live = live
         self._votes = votes
-        self._runs: dict[tuple[str | None, bool], Run] = {}
+        self._runs: dict[tuple[str | None, bool], RunView] = {}
         self._lock = threading.Lock()
         self._turnover = threading.Condition()
         self._under_way = 0  # requests
@@ -69,10 +69,10 @@ class _Viewer:
         self._warming = threading.Thread(target=_warm, args=[self._run(None)])
         self._warming.start()
 
-    def __call__(self, request: Request) -> Response:
+    def __call__(self, request: HttpRequest) -> HttpResponse:
         with self._working():
             answer = self._post(request) if request.method == "POST" else self._get(request)
-        return answer if isinstance(answer, Response) else Response.json(plain(answer))
+        return answer if isinstance(answer, HttpResponse) else HttpResponse.json(plain(answer))
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -105,14 +105,14 @@ class _Viewer:
         for run in list(self._runs.values()):
             run.reader.close()
 
-    def _get(self, request: Request) -> object:
+    def _get(self, request: HttpRequest) -> object:
         run_id = request.query.get("run")
         match path := request.path:
             case _ if path in _PAGES:
                 policy = {"Content-Security-Policy": _POLICY.format(port=port_of(request.host))}
-                return Response((STATIC / "index.html").read_bytes(), "text/html; charset=utf-8", headers=policy)
+                return HttpResponse((STATIC / "index.html").read_bytes(), "text/html; charset=utf-8", headers=policy)
             case _ if path in _FILES:
-                return Response(_FILES[path].read_bytes(), content_type_of(path))
+                return HttpResponse(_FILES[path].read_bytes(), content_type_of(path))
             case _ if path in _READS:
                 return _READS[path](self._run(run_id), request.query)
             case "/api/examples":
@@ -122,9 +122,9 @@ class _Viewer:
             case "/api/ballot":
                 pinned = self._run(self._run(run_id).reader.run_id)
                 return self._votes.ballot(pinned, request.query.get("task"), request.host)
-        return Response.refusal(404, "The viewer has no such page.")
+        return HttpResponse.refusal(404, "The viewer has no such page.")
 
-    def _post(self, request: Request) -> object:
+    def _post(self, request: HttpRequest) -> object:
         run_id = request.query.get("run")
         match request.path:
             case "/api/sql":
@@ -132,16 +132,16 @@ class _Viewer:
             case "/api/csv":
                 pieces = workbench.csv(self._run(run_id, confined=True).reader, request.json())
                 first = next(pieces)  # now, so that a wrong query is refused with its reason
-                return Response(self._streamed(first, pieces), "text/csv; charset=utf-8")
+                return HttpResponse(self._streamed(first, pieces), "text/csv; charset=utf-8")
             case "/api/vote":
                 return self._votes.vote(request.json())
             case "/api/undo":
                 return self._votes.undo(request.json())
-        return Response.refusal(404, "The viewer takes no such request.")
+        return HttpResponse.refusal(404, "The viewer takes no such request.")
 
-    def _run(self, run_id: str | None, *, confined: bool = False) -> Run:
+    def _run(self, run_id: str | None, *, confined: bool = False) -> RunView:
         key = run_id or None, confined
         with self._lock:
             if key not in self._runs:
-                self._runs[key] = Run(Reader(self._store, key[0], confined=confined))
+                self._runs[key] = RunView(Reader(self._store, key[0], confined=confined))
             return self._runs[key]

@@ -1,14 +1,14 @@
 """What the bar and the leaderboard show."""
 
 from evalray.analysis.leaderboard import PASS_MARK, leaderboard
-from evalray.viewer.run import Row, Run, Values
+from evalray.viewer.run import Row, RunView, Values
 
 
-def overview(run: Run, _: Values) -> Row:
+def overview(run: RunView, _: Values) -> Row:
     return {"store": str(run.reader.store.root), "runs": run.rows("runs"), **run.progress()}
 
 
-def standings(run: Run, values: Values) -> Row:
+def standings(run: RunView, values: Values) -> Row:
     by, zero = values.get("by") or None, bool(values.get("zero"))
     tables = run.kept(("tables", by, zero), lambda: leaderboard(run.reader, by=by, unscored_as_zero=zero))
     return {

@@ -11,17 +11,17 @@ from itertools import combinations
 from pathlib import Path
 from typing import BinaryIO
 
-from evalray.analysis.attribution import Choice, apps_of, read_choices
+from evalray.analysis.attribution import AttributedVote, apps_of, read_choices
 from evalray.core.outcomes import UsageError
 from evalray.viewer.live import LiveApps
-from evalray.viewer.run import Row, Run, SampleKey
+from evalray.viewer.run import Row, RunView, SampleKey
 
 _Pair = frozenset[tuple[tuple[str, str, int], str]]  # two samples, each with the digest of its app
 
 
 @dataclass
 class _Ballot:
-    run: Run
+    run: RunView
     a: Row
     b: Row
     line: bytes | None = None  # its vote, as it stands in the file
@@ -33,7 +33,7 @@ class Votes:
         self._live = live
         self._ballots: dict[str, _Ballot] = {}  # those that were handed out
 
-    def ballot(self, run: Run, task_id: str | None, host: str) -> Row:
+    def ballot(self, run: RunView, task_id: str | None, host: str) -> Row:
         """A pair that has no vote yet, in random order, with nothing that tells whose they are.
 
         `run` must stay on one run, or a later one's apps could be shown or voted on.
@@ -82,11 +82,11 @@ class Votes:
             raise UsageError("The viewer was restarted since it showed that pair. Go on to the next.")
         return ballot
 
-    def _side(self, run: Run, key: SampleKey, host: str) -> Row:
+    def _side(self, run: RunView, key: SampleKey, host: str) -> Row:
         screenshots = dict.fromkeys(row["screenshot"] for row in run.rows("keyframes", *key))
         return {"screenshots": list(screenshots), "live": self._live.address(run, key, host)}
 
-    def _cast(self, run: Run) -> list[Choice]:
+    def _cast(self, run: RunView) -> list[AttributedVote]:
         return read_choices(self._file, [run.reader]) if self._file.is_file() and self._file.stat().st_size else []
 
     @contextmanager
@@ -106,11 +106,11 @@ def _pair(*samples: Row) -> _Pair:
     return frozenset((SampleKey.of(each), each["app"]) for each in samples)
 
 
-def _pairs(choices: list[Choice]) -> set[_Pair]:
+def _pairs(choices: list[AttributedVote]) -> set[_Pair]:
     return {frozenset(zip((each.a, each.b), each.apps, strict=True)) for each in choices if each.apps}
 
 
-def _draw(run: Run, task_id: str | None, cast: set[_Pair]) -> tuple[Row, Row] | None:
+def _draw(run: RunView, task_id: str | None, cast: set[_Pair]) -> tuple[Row, Row] | None:
     tasks = [task_id] if task_id else [row["task_id"] for row in run.rows("contested_tasks", len(cast) + 1)]
     apps = apps_of(run.reader, tasks)
     for task in tasks:

@@ -7,7 +7,7 @@ import io
 import pytest
 from PIL import Image
 
-from evalray.browser.assets import Assets, AssetSettings
+from evalray.assets import Assets, AssetSettings
 from evalray.stages.explore import FirstLook, ScriptedChecks
 from support.registry import Registry
 from support.scripted import failures, holds, step, task_of, value

@@ -5,16 +5,16 @@ from http.client import HTTPConnection
 
 import pytest
 
-from evalray.browser.serving import MAX_BODY_BYTES, LoopbackServer, Response
+from evalray.browser.serving import MAX_BODY_BYTES, HttpResponse, LoopbackServer
 
 
 def echo(request):
-    return Response.json([request.path, request.json() if request.method == "POST" else request.query.get("q")])
+    return HttpResponse.json([request.path, request.json() if request.method == "POST" else request.query.get("q")])
 
 
 @pytest.fixture(scope="module")
 def server():
-    with LoopbackServer(echo, public={"/open"}, guests=lambda request: Response(b"guest")) as server:
+    with LoopbackServer(echo, public={"/open"}, guests=lambda request: HttpResponse(b"guest")) as server:
         yield server
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from evalray.browser.cdp import ProtocolError
-from evalray.browser.node import server as servers
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import Backend
 from evalray.core.traces import Trace
+from evalray.sandbox import server as servers
 from evalray.stages.explore import Activity
 from support.pages import WORKS, page
 from support.scripted import value
@@ -118,7 +118,7 @@ async def test_a_moment_of_real_time_lasts_until_the_browser_has_been_able_to_ru
 @pytest.mark.parametrize(("work", "blame"), [("while True: pass", Unscorable), ("input()", HarnessFault)])
 async def test_a_server_is_hung_only_by_its_own_work(monkeypatch, tmp_path, work, blame):
     monkeypatch.setattr(servers, "_ANSWER_SECONDS", 0.2)
-    server = servers.Server(Backend(files={}, packages={}), Path(), tmp_path)
+    server = servers.AppServer(Backend(files={}, packages={}), Path(), tmp_path)
     process = await asyncio.create_subprocess_exec(sys.executable, "-Sc", work, stdin=asyncio.subprocess.PIPE)
 
     async def start():

@@ -8,8 +8,8 @@ import pytest
 
 from evalray.core.outcomes import HarnessFault
 from evalray.models import Chat, Endpoint, PromptTooLong, breaker
-from evalray.models.gate import OwnGate
-from evalray.models.limits import Limits
+from evalray.models.gate import LocalGate
+from evalray.models.limits import RateLimiter
 from support.model_server import Completion, Drip, Error, Hangup, ModelServer, Raw, delta, events
 
 
@@ -45,7 +45,7 @@ async def test_there_is_one_retry_layer(serve, ask):
 async def test_a_filtered_answer_is_tried_three_times_and_counts_against_the_budget(short_waits, ask):
     with ModelServer(lambda request: Completion("<html>", "content_filter")) as server:
         endpoint = Endpoint(base_url=server.url, input_price=0, output_price=1e6)
-        chat = Chat("m", endpoint, OwnGate(limits := Limits({"m": endpoint})))
+        chat = Chat("m", endpoint, LocalGate(limits := RateLimiter({"m": endpoint})))
         with pytest.raises(HarnessFault, match="filter stopped the answer after 3 attempts"):
             await ask(chat)
         await chat.close()

@@ -9,9 +9,9 @@ from evalray.core.traces import Verdict
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
-from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
+from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.explore import Explorer
 from evalray.stages.judge import PassRate
 from evalray.storage.store import Store
@@ -46,7 +46,11 @@ def identity(*overrides):
 
 async def run(*overrides):
     config, store = load_config(overrides), Store.create("store")
-    evaluate, plan, ledger = Evaluation(config, Memory(store)), FilePlan(config), Ledger(store, identity(*overrides))
+    evaluate, plan, ledger = (
+        Evaluation(config, ResultCache(store)),
+        FilePlan(config),
+        Ledger(store, identity(*overrides)),
+    )
     results = await asyncio.gather(*map(evaluate, plan.samples(ledger.begin(config, plan))))
     await evaluate.memory.save()
     await evaluate.close()
@@ -82,7 +86,7 @@ async def test_a_worker_can_catch_up_with_what_another_paid_for(server):
     config, store = load_config(GENERATE), Store.create("store")
     server.script = lambda request: "No."
     [sample] = FilePlan(config).samples()
-    first, second = Evaluation(config, Memory(store)), Evaluation(config, Memory(store))
+    first, second = Evaluation(config, ResultCache(store)), Evaluation(config, ResultCache(store))
     await second(sample.model_copy(update={"index": 1}))
     await first(sample)
     second.memory.refresh()
@@ -119,7 +123,7 @@ class Miscounting(PassRate):
 async def test_a_score_off_the_scale_is_our_fault(server, score):
     config = load_config(GENERATE)
     recipe = config.recipe.model_copy(update={"judge": Miscounting(gives=score)})
-    evaluate = Evaluation(config.model_copy(update={"recipe": recipe}), Memory(None))
+    evaluate = Evaluation(config.model_copy(update={"recipe": recipe}), ResultCache(None))
     result = await evaluate(*FilePlan(config).samples())
     await evaluate.close()
     assert (result.outcome, result.attempt.score) == ("harness_fault", None)

@@ -9,11 +9,11 @@ from evalray.core.code import rules_version
 from evalray.core.record import Record
 from evalray.core.samples import Sample
 from evalray.core.tasks import Task
-from evalray.models.gate import OwnGate
+from evalray.models.gate import LocalGate
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.fitness import DrawingProof, Expected, Unfit, prove_node
-from evalray.pipeline.memory import Memory
+from evalray.pipeline.fitness import NodeRequirements, UnfitNode, WebGLCheck, prove_node
 from evalray.pipeline.overrides import load_config
+from evalray.pipeline.result_cache import ResultCache
 from evalray.storage.store import Store
 
 
@@ -26,27 +26,27 @@ def test_a_node_needs_the_drivers_evalray_and_store(config, pool, tmp_path):
     store = Store.create(tmp_path / "store")
     with store.writing():
         store.start("run", "0", "{}")
-    expected = Expected("run", pool.executable.identity, rules_version(), installed_fonts(), shared=True)
+    expected = NodeRequirements("run", pool.executable.identity, rules_version(), installed_fonts(), shared=True)
     prove_node(config, store, expected)
-    with pytest.raises(Unfit, match="its evalray differs"):
+    with pytest.raises(UnfitNode, match="its evalray differs"):
         prove_node(config, store, replace(expected, version="another", shared=False))
-    with pytest.raises(Unfit, match=r"its fonts differ.*Comic\.ttf"):
+    with pytest.raises(UnfitNode, match=r"its fonts differ.*Comic\.ttf"):
         prove_node(config, store, replace(expected, fonts=expected.fonts | {"Comic.ttf 1"}))
-    with pytest.raises(Unfit, match="is not the driver's"):
+    with pytest.raises(UnfitNode, match="is not the driver's"):
         prove_node(config, store, replace(expected, run_id="another"))
     shutil.rmtree(store.root)
-    with pytest.raises(Unfit, match="shared disk"):
+    with pytest.raises(UnfitNode, match="shared disk"):
         prove_node(config, store, expected)
 
 
 async def test_a_browser_without_webgl_is_unfit(pool, pool_with, cached_assets, tmp_path):
-    await DrawingProof()(pool, cached_assets)
+    await WebGLCheck()(pool, cached_assets)
     (program := tmp_path / "headless-shell").write_text(
         f'#!/bin/sh\nexec {pool.executable.path} "$@" --disable-3d-apis\n'
     )
     program.chmod(0o755)
-    with pytest.raises(Unfit, match="WebGL draws nothing"):
-        await DrawingProof()(pool_with(executable=str(program)), cached_assets)
+    with pytest.raises(UnfitNode, match="WebGL draws nothing"):
+        await WebGLCheck()(pool_with(executable=str(program)), cached_assets)
 
 
 class Draft(Record):
@@ -54,7 +54,7 @@ class Draft(Record):
 
 
 async def test_of_workers_that_must_agree_only_one_pays(config, tmp_path):
-    store, gate, paid = Store.create(tmp_path / "store"), OwnGate(config.limits()), []
+    store, gate, paid = Store.create(tmp_path / "store"), LocalGate(config.limits()), []
 
     async def draft():
         paid.append(Draft(number=len(paid)))
@@ -62,6 +62,6 @@ async def test_of_workers_that_must_agree_only_one_pays(config, tmp_path):
         return paid[-1]
 
     sample = Sample(model="m", task=Task(id="a"))
-    benches = [Evaluation(config, Memory(store), gate=gate).bench(sample) for _ in range(3)]
-    drafts = await asyncio.gather(*(each.once("call", "a", Draft, draft, paid=True, agreed=True) for each in benches))
+    contexts = [Evaluation(config, ResultCache(store), gate=gate).context(sample) for _ in range(3)]
+    drafts = await asyncio.gather(*(each.once("call", "a", Draft, draft, paid=True, agreed=True) for each in contexts))
     assert drafts == paid * 3

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evalray.core
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.core.tasks import Task
 from evalray.pipeline import evaluation, identity
 from evalray.pipeline.overrides import load_config

@@ -13,10 +13,10 @@ from evalray.core.keys import digest
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer
 from evalray.pipeline import ledger
-from evalray.pipeline.memory import Memory
+from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.explore import Explorer
+from evalray.storage.backend import ANY
 from evalray.storage.packs import Packs
-from evalray.storage.place import ANY
 from evalray.storage.reader import Reader
 from evalray.storage.schemas import TABLES
 from evalray.storage.store import Store
@@ -255,9 +255,9 @@ async def test_a_damaged_agreed_result_is_set_aside_and_made_again(tmp_path):
     async def answer():
         return Answer(text="agreed")
 
-    await Memory(store := Store.create(tmp_path)).once("draft", 1, Answer, answer, agreed=True)
+    await ResultCache(store := Store.create(tmp_path)).once("draft", 1, Answer, answer, agreed=True)
     path = harm(only(tmp_path, "_agreed/*/*"), "truncated")
-    assert await Memory(store).once("draft", 1, Answer, answer, agreed=True) == await answer()
+    assert await ResultCache(store).once("draft", 1, Answer, answer, agreed=True) == await answer()
     assert Answer.model_validate_json(path.read_bytes()).text == "agreed"
     assert only(tmp_path, "_damaged/_agreed/*/*").read_bytes().startswith(b'{"text":"agreed"')
 

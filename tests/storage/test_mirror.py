@@ -5,8 +5,8 @@ import tarfile
 import pyarrow as pa
 import pytest
 
-from evalray.browser.assets.asset import NotFound
-from evalray.browser.assets.cache import Cache
+from evalray.assets.asset import NotFound
+from evalray.assets.cache import Cache
 from evalray.core.outcomes import HarnessFault
 from evalray.pipeline.mirror import MirroredCache
 from evalray.storage.store import Store

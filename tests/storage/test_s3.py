@@ -17,8 +17,8 @@ from botocore.exceptions import ClientError, ConnectionClosedError
 from evalray.core.outcomes import UsageError
 from evalray.storage import bucket
 from evalray.storage import s3 as client
+from evalray.storage.backend import StoreError
 from evalray.storage.compaction import compact
-from evalray.storage.place import StoreError
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 from support.commands import rows

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from evalray.core.outcomes import UsageError
 from evalray.storage import merging, writer
+from evalray.storage.backend import ANY
 from evalray.storage.compaction import compact
 from evalray.storage.files import write_table
-from evalray.storage.place import ANY
 from evalray.storage.reader import Reader
 from evalray.storage.schemas import TABLES
 from evalray.storage.store import ALL_TABLES, THROUGH, Store, examine

@@ -9,9 +9,9 @@ import pytest
 
 from evalray.core.outcomes import UsageError
 from evalray.storage import compaction, lease
+from evalray.storage.backend import StorageBackend, StoreError
 from evalray.storage.compaction import compact
 from evalray.storage.folder import Folder
-from evalray.storage.place import Place, StoreError
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 from support.commands import rows
@@ -37,7 +37,7 @@ def elsewhere(monkeypatch):
     """As a process on another machine, whose locks are its own."""
     with monkeypatch.context() as patch:
         patch.setattr(lease, "_process", lambda: {"host": "far", "boot": "other", "container": "", "pid": 1})
-        patch.setattr(Folder, "locked", Place.locked)
+        patch.setattr(Folder, "locked", StorageBackend.locked)
         yield
 
 

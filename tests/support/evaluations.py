@@ -5,9 +5,9 @@ import asyncio
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
-from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
+from evalray.pipeline.result_cache import ResultCache
 from evalray.storage.store import Store
 
 
@@ -16,7 +16,10 @@ async def run_here(folder, server, *overrides):
     config = load_config([*overrides, f"endpoints.default.base_url={server.url}", "endpoints.default.retries=0"])
     store, plan = Store.create(str(folder / "store")), FilePlan(config)
     with store.writing():
-        evaluate, ledger = Evaluation(config, Memory(store)), Ledger(store, run_identity(config, plan, "a browser"))
+        evaluate, ledger = (
+            Evaluation(config, ResultCache(store)),
+            Ledger(store, run_identity(config, plan, "a browser")),
+        )
         try:
             results = await asyncio.gather(*map(evaluate, plan.samples(ledger.begin(config, plan))))
             await evaluate.memory.save()

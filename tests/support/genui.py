@@ -8,9 +8,9 @@ from pathlib import Path
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
-from evalray.pipeline.memory import Memory
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
+from evalray.pipeline.result_cache import ResultCache
 from evalray.storage.store import Store
 from support.agents import acting, texts
 
@@ -20,7 +20,7 @@ WANTED = {"order_id": "#1", "item_ids": ["lamp1", "mug1"], "payment_method_id": 
 
 def form(name, *edits):
     """`edits` are pairs of a text that is in the form and its replacement."""
-    source = (Path(__file__).parents[1] / "genui" / "forms" / f"{name}.tsx").read_text()
+    source = (Path(__file__).parents[1] / "recipes" / "genui" / "forms" / f"{name}.tsx").read_text()
     for old, new in edits:
         assert old in source
         source = source.replace(old, new)
@@ -152,7 +152,7 @@ def cast(answers, **others):
 async def run(store, *overrides):
     """A whole run, without Ray. Returns its configuration, its id and the results."""
     config, store = load_config(["browser.per_worker=1", *overrides]), Store.create(str(store))
-    evaluate, plan = Evaluation(config, Memory(store)), FilePlan(config)
+    evaluate, plan = Evaluation(config, ResultCache(store)), FilePlan(config)
     run_id = run_identity(config, plan, "a browser")
     with store.writing():
         ledger = Ledger(store, run_id)

@@ -16,7 +16,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
 
-from evalray.browser.assets.npm import CANARY
+from evalray.assets.npm import CANARY
 
 
 def tarball(name: str, version: str, files: dict[str, str | bytes], **manifest: object) -> bytes:

@@ -13,17 +13,17 @@ import ray
 from ray.exceptions import ActorUnavailableError, RayError, RayTaskError
 
 from evalray.actors.capacity import seats
-from evalray.actors.crew import Crew, Member
 from evalray.actors.interrupts import deferred_interrupts
-from evalray.actors.messages import Orders, Posting, Report
+from evalray.actors.messages import WorkerConfig, WorkReport, WorkRequest
 from evalray.actors.schedule import ATTEMPTS, Schedule
+from evalray.actors.worker_pool import WorkerHandle, WorkerPool
 from evalray.core.attempts import Attempt
 from evalray.core.outcomes import HarnessFault, Outcome, UsageError
 from evalray.core.samples import Sample
-from evalray.models.gate import Bulletin
-from evalray.models.limits import Heard, Paid, Stop
+from evalray.models.gate import LimiterMessage
+from evalray.models.limits import CallUsage, ModelStopped, SignOfLife
 from evalray.pipeline.evaluation import Result
-from evalray.pipeline.fitness import Unfit
+from evalray.pipeline.fitness import UnfitNode
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.plan import Lane
 from evalray.pipeline.spending import Spending
@@ -48,24 +48,24 @@ class Progress:
 class Driver:
     def __init__(
         self,
-        posting: Posting,
+        setup: WorkerConfig,
         ledger: Ledger,
         lanes: Mapping[Lane, Iterable[Sample]],
         progress: Progress,
         note: Callable[[str], None],
     ) -> None:
-        self._config = config = posting.config
+        self._config = config = setup.config
         self._ledger = ledger
         self._progress = progress
         self._note = cache(note)  # every worker sends the same warnings
         self._schedule = Schedule(lanes)
         self._seats = cache(lambda workers: seats(config, lanes, workers))
-        self._crew = Crew(posting, progress.left, self._note)
+        self._pool = WorkerPool(setup, progress.left, self._note)
         self._spending = Spending(ledger)
         self._limits = config.limits(self._spending.so_far(config) if config.budget is not None else 0)
         self._limits.unchecked = {name for lane in lanes for name in config.called_for(lane)}
         self._examiner: int | None = None  # the worker that tries each model first
-        self._bulletins: dict[int, list[Bulletin]] = defaultdict(list)
+        self._outbox: dict[int, list[LimiterMessage]] = defaultdict(list)
         self._parts: list[str] = []  # saved, and not yet committed
         self._deaths = 0  # since a sample was last saved
         self._can_commit = True
@@ -75,7 +75,7 @@ class Driver:
             try:
                 while not self._schedule.finished:
                     check_interrupt()
-                    self._crew.survey()
+                    self._pool.survey()
                     self._feed()
                     self._collect()
                     self._rule()
@@ -85,14 +85,14 @@ class Driver:
                 self._stop()
 
     def _feed(self) -> None:
-        members = list(self._crew.members.values())
-        workers = max(1, sum(not each.retiring for each in members))
-        for member in members:
-            if member.call or not (report := member.report):
+        handles = list(self._pool.handles.values())
+        workers = max(1, sum(not each.retiring for each in handles))
+        for handle in handles:
+            if handle.call or not (report := handle.report):
                 continue
-            if member.retiring and not self._schedule.holds(member.number) and not self._examines(member):
-                self._release(member)
-                self._close([member], time.monotonic() + _STOP_SECONDS)
+            if handle.retiring and not self._schedule.holds(handle.number) and not self._examines(handle):
+                self._release(handle)
+                self._close([handle], time.monotonic() + _STOP_SECONDS)
                 continue
             places = self._seats(workers)
             wanted = {
@@ -100,82 +100,82 @@ class Driver:
             }
             # No more than its share, so that a short run, or the end of a long one, is spread over all the workers.
             most = max(0, math.ceil(self._progress.left / workers) - report.unfinished.total())
-            samples = [] if member.retiring else self._schedule.take(member.number, wanted, most)
+            samples = [] if handle.retiring else self._schedule.take(handle.number, wanted, most)
             preflight = sorted(self._limits.unchecked) if self._examiner is None else []
             if self._examiner is None:
-                self._examiner = member.number
-            member.call = member.actor.exchange.remote(Orders(places, samples, preflight, member.stale))
-            member.due, member.stale = time.monotonic() + self._config.cluster.patience, False
+                self._examiner = handle.number
+            handle.call = handle.actor.exchange.remote(WorkRequest(places, samples, preflight, handle.stale))
+            handle.due, handle.stale = time.monotonic() + self._config.cluster.patience, False
 
-    def _examines(self, member: Member) -> bool:
-        return member.number == self._examiner and bool(self._limits.unchecked)
+    def _examines(self, handle: WorkerHandle) -> bool:
+        return handle.number == self._examiner and bool(self._limits.unchecked)
 
     def _collect(self) -> None:
-        members, pause = list(self._crew.members.values()), min(_IDLE_SECONDS, self._limits.pause)
-        if not (calls := [each.call for each in members if each.call]):
+        handles, pause = list(self._pool.handles.values()), min(_IDLE_SECONDS, self._limits.pause)
+        if not (calls := [each.call for each in handles if each.call]):
             time.sleep(pause)
             return
         ray.wait(calls, timeout=pause)
         now = time.monotonic()  # before the look, so that a pause of the driver's own is not held against a worker
         ready = set(ray.wait(calls, num_returns=len(calls), timeout=0)[0])
-        for member in members:
-            if member.call in ready:
-                self._receive(member)
-            elif not self._crew.has_node(member):
-                self._bury(member, "its node has left", blame=False)
-            elif now > member.due:
+        for handle in handles:
+            if handle.call in ready:
+                self._receive(handle)
+            elif not self._pool.has_node(handle):
+                self._bury(handle, "its node has left", blame=False)
+            elif now > handle.due:
                 self._note("A worker stopped answering, and was replaced.")
-                self._bury(member, "it stopped answering")
+                self._bury(handle, "it stopped answering")
 
-    def _receive(self, member: Member) -> None:
-        call, member.call = member.call, None
+    def _receive(self, handle: WorkerHandle) -> None:
+        call, handle.call = handle.call, None
         try:
             report = ray.get(call)
         except RayError as error:
             cause = error.cause if isinstance(error, RayTaskError) else error
             if not isinstance(cause, UsageError):
-                self._bury(member, str(error).strip()[-1000:], blame=not isinstance(error, ActorUnavailableError))
+                self._bury(handle, str(error).strip()[-1000:], blame=not isinstance(error, ActorUnavailableError))
                 return
             failure: UsageError | None = cause
         else:
-            self._accept(member, report)
+            self._accept(handle, report)
             failure = report.failure
-        if isinstance(failure, Unfit):
-            self._bury(member, str(failure), blame=False, unfit=True)
+        if isinstance(failure, UnfitNode):
+            self._bury(handle, str(failure), blame=False, unfit=True)
         elif failure:
             raise failure from None
 
-    def _accept(self, member: Member, report: Report) -> None:
-        member.report = report
-        member.unsaved |= report.ended
+    def _accept(self, handle: WorkerHandle, report: WorkReport) -> None:
+        handle.report = report
+        handle.unsaved |= report.ended
         self._progress.ended.update(report.ended.values())
-        self._progress.stages[member.number] = report.stages
-        self._schedule.take_back(member.number, report.returned)
+        self._progress.stages[handle.number] = report.stages
+        self._schedule.take_back(handle.number, report.returned)
         for warning in report.warnings:
             self._note(warning)
         for note in report.notes:
-            self._limits.hear(member.number, note)
-            if isinstance(note, Paid):
+            self._limits.hear(handle.number, note)
+            if isinstance(note, CallUsage):
                 self._spending.add(note)
-            elif isinstance(note, Heard | Stop):
-                for other in self._crew.members.keys() - {member.number}:
-                    self._bulletins[other].append(note)
-            if isinstance(note, Stop):
+            elif isinstance(note, SignOfLife | ModelStopped):
+                for other in self._pool.handles.keys() - {handle.number}:
+                    self._outbox[other].append(note)
+            if isinstance(note, ModelStopped):
                 self._note(self._limits.stopped[note.name].reason)
         if report.saved:
             self._parts += report.parts
-            self._schedule.settle(member.number, report.saved)
+            self._schedule.settle(handle.number, report.saved)
             for sample in report.saved:
-                member.unsaved.pop(sample, None)
+                handle.unsaved.pop(sample, None)
             self._deaths = 0
 
     def _rule(self) -> None:
-        for worker, ruling in self._limits.rulings(time.monotonic()):
-            self._bulletins[worker].append(ruling)
-        for worker, bulletins in self._bulletins.items():
-            if (member := self._crew.members.get(worker)) and member.report:
-                member.actor.tell.remote(bulletins)
-        self._bulletins.clear()
+        for worker, decision in self._limits.decisions(time.monotonic()):
+            self._outbox[worker].append(decision)
+        for worker, messages in self._outbox.items():
+            if (handle := self._pool.handles.get(worker)) and handle.report:
+                handle.actor.tell.remote(messages)
+        self._outbox.clear()
 
     def _commit(self, *, last: bool = False) -> None:
         if self._can_commit and (self._parts or self._spending.due or last):
@@ -184,46 +184,46 @@ class Driver:
                 self._ledger.commit(parts)
             self._parts, self._can_commit = [], True
 
-    def _release(self, member: Member) -> None:
-        self._limits.forget(member.number)
-        self._progress.stages.pop(member.number, None)
-        if self._examiner == member.number:
+    def _release(self, handle: WorkerHandle) -> None:
+        self._limits.forget(handle.number)
+        self._progress.stages.pop(handle.number, None)
+        if self._examiner == handle.number:
             self._examiner = None
 
-    def _bury(self, member: Member, cause: str, *, blame: bool = True, unfit: bool = False) -> None:
-        self._release(member)
-        self._crew.bury(member, cause, unfit=unfit)
-        blame = blame and self._crew.has_node(member)
-        self._progress.ended -= Counter(member.unsaved.values())
-        self._schedule.take_back(member.number, member.unsaved)
-        if hopeless := self._schedule.lose(member.number, blame=blame):
+    def _bury(self, handle: WorkerHandle, cause: str, *, blame: bool = True, unfit: bool = False) -> None:
+        self._release(handle)
+        self._pool.bury(handle, cause, unfit=unfit)
+        blame = blame and self._pool.has_node(handle)
+        self._progress.ended -= Counter(handle.unsaved.values())
+        self._schedule.take_back(handle.number, handle.unsaved)
+        if hopeless := self._schedule.lose(handle.number, blame=blame):
             fault = Attempt(outcome=Outcome.HARNESS_FAULT, reason=f"its worker died {ATTEMPTS} times: {cause}")
             self._ledger.record([Result(each, self._config.rubric(each.task), fault) for each in hopeless])
             self._progress.ended[Outcome.HARNESS_FAULT] += len(hopeless)
-        self._deaths += bool(member.report) and self._crew.has_node(member)
-        if self._deaths > 2 * ATTEMPTS * max(1, len(self._crew.members)):
+        self._deaths += bool(handle.report) and self._pool.has_node(handle)
+        if self._deaths > 2 * ATTEMPTS * max(1, len(self._pool.handles)):
             raise HarnessFault(f"The workers keep dying. The last said: {cause}")
 
     def _stop(self) -> None:
         """Also after Ctrl-C or an error: save what has ended, and close the browsers."""
         deadline = time.monotonic() + _STOP_SECONDS
-        started = [each for each in self._crew.members.values() if each.report]
+        started = [each for each in self._pool.handles.values() if each.report]
         try:
-            last = [(each, each.actor.exchange.remote(Orders(stopping=True))) for each in started]
-            for member, call in last:
+            last = [(each, each.actor.exchange.remote(WorkRequest(stopping=True))) for each in started]
+            for handle, call in last:
                 with contextlib.suppress(RayError):
-                    for each in filter(None, (member.call, call)):
-                        self._accept(member, _reply(each, deadline))
+                    for each in filter(None, (handle.call, call)):
+                        self._accept(handle, _reply(each, deadline))
             self._commit(last=True)
         finally:
-            self._close(list(self._crew.members.values()), deadline)
+            self._close(list(self._pool.handles.values()), deadline)
 
-    def _close(self, members: list[Member], deadline: float) -> None:
-        for member, closed in [(each, each.report and each.actor.close.remote()) for each in members]:
+    def _close(self, handles: list[WorkerHandle], deadline: float) -> None:
+        for handle, closed in [(each, each.report and each.actor.close.remote()) for each in handles]:
             with contextlib.suppress(RayError):
                 if closed:
                     _reply(closed, deadline)
-            self._crew.dismiss(member)
+            self._pool.dismiss(handle)
 
 
 def _reply(call: Any, deadline: float) -> Any:

@@ -13,7 +13,7 @@ import ray
 from evalray.actors.cluster import cores, embedded
 from evalray.actors.driver import Driver, Progress
 from evalray.actors.joining import address_of, joined, require_reachable
-from evalray.actors.messages import Posting
+from evalray.actors.messages import WorkerConfig
 from evalray.browser.executable import find_executable
 from evalray.browser.fonts import installed_fonts
 from evalray.core.code import rules_version
@@ -21,7 +21,7 @@ from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.models.address import worker_environment
 from evalray.pipeline.addresses import pinned_addresses
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import Expected
+from evalray.pipeline.fitness import NodeRequirements
 from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.mirror import publish_assets
@@ -65,14 +65,14 @@ def run_job(
         if left := len(plan.ids) - len(done):
             watch(progress)
             shared = bool(address) or ray.is_initialized()
-            expected = Expected(run_id, browser, rules_version(), installed_fonts(), shared)
+            expected = NodeRequirements(run_id, browser, rules_version(), installed_fonts(), shared)
             with _cluster(address, min(config.workers or cores(), left)):
                 mirrored = bool(address) or (shared and len(ray.nodes()) > 1)  # type: ignore[no-untyped-call]
                 if mirrored and config.cluster.publish_assets:
                     _publish(config, store, note)
                 variables = worker_environment(map(config.endpoint, config.called))
-                posting = Posting(_portable(config), store, run_id, variables, expected, mirrored)
-                Driver(posting, ledger, plan.lanes(done), progress, note).run(watch)
+                setup = WorkerConfig(_portable(config), store, run_id, variables, expected, mirrored)
+                Driver(setup, ledger, plan.lanes(done), progress, note).run(watch)
         ledger.finish()
         return store, run_id, query(store, "FROM summary").to_pylist()  # while this is still the latest run
 

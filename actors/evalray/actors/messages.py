@@ -5,25 +5,25 @@ from dataclasses import dataclass, field
 
 from evalray.core.outcomes import Outcome, UsageError
 from evalray.core.samples import Sample
-from evalray.models.limits import Note
+from evalray.models.limits import GateMessage
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import Expected
+from evalray.pipeline.fitness import NodeRequirements
 from evalray.pipeline.plan import Lane, SampleId
 from evalray.storage.store import Store
 
 
 @dataclass(frozen=True)
-class Posting:
+class WorkerConfig:
     config: Config
     store: Store
     run_id: str
     variables: dict[str, str]  # the driver's credentials, which another node's environment lacks
-    expected: Expected
+    expected: NodeRequirements
     mirrored: bool  # whether libraries pass through the store
 
 
 @dataclass(frozen=True)
-class Orders:
+class WorkRequest:
     seats: dict[Lane, int] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     preflight: list[str] = field(default_factory=list)  # models to try
@@ -32,7 +32,7 @@ class Orders:
 
 
 @dataclass
-class Report:
+class WorkReport:
     """All but the first three fields are news since the last report."""
 
     unfinished: Counter[Lane] = field(default_factory=Counter)
@@ -42,6 +42,6 @@ class Report:
     returned: list[SampleId] = field(default_factory=list)  # never started
     saved: list[SampleId] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)  # the files that hold the saved samples' rows
-    notes: list[Note] = field(default_factory=list)
+    notes: list[GateMessage] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failure: UsageError | None = None  # of its store or its node; no result comes with one

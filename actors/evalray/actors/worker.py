@@ -8,17 +8,17 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Coroutine
 
-from evalray.actors.messages import Orders, Posting, Report
+from evalray.actors.messages import WorkerConfig, WorkReport, WorkRequest
 from evalray.actors.scratch import confine_temporary_files
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Sample
-from evalray.models.gate import Bulletin, Gate
-from evalray.models.limits import Note
+from evalray.models.gate import Gate, LimiterMessage
+from evalray.models.limits import GateMessage
 from evalray.pipeline.evaluation import Evaluation, Result
-from evalray.pipeline.fitness import DrawingProof, prove_node
-from evalray.pipeline.memory import Memory
+from evalray.pipeline.fitness import WebGLCheck, prove_node
 from evalray.pipeline.mirror import MirroredCache
 from evalray.pipeline.plan import Lane, id_of, lane_of
+from evalray.pipeline.result_cache import ResultCache
 from evalray.pipeline.rows import result_rows
 from evalray.storage.writer import write_parts
 
@@ -43,12 +43,12 @@ class _Warnings(logging.Handler):
 class Worker:
     """The driver calls `start`, and then one `exchange` at a time. It may `tell` at any moment."""
 
-    async def start(self, posting: Posting) -> Report:
-        os.environ.update(posting.variables)
-        if posting.expected.shared:  # a Ray of our own cleans up after all its workers
+    async def start(self, setup: WorkerConfig) -> WorkReport:
+        os.environ.update(setup.variables)
+        if setup.expected.shared:  # a Ray of our own cleans up after all its workers
             confine_temporary_files()
-        self._posting = posting
-        self._report = Report()
+        self._setup = setup
+        self._report = WorkReport()
         self._news = asyncio.Event()
         self._failure: BaseException | None = None
         self._seats: dict[Lane, int] = {}
@@ -60,46 +60,46 @@ class Worker:
         self._saving: asyncio.Task[None] | None = None
         self._started_at = self._saved_at = time.monotonic()
         logging.getLogger("evalray").addHandler(_Warnings(lambda text: self._report.warnings.append(text)))
-        await asyncio.to_thread(prove_node, posting.config, posting.store, posting.expected)
+        await asyncio.to_thread(prove_node, setup.config, setup.store, setup.expected)
         self._gate = Gate(self._note)
-        self._proof = DrawingProof()
-        cache = MirroredCache(posting.store) if posting.mirrored else None
+        self._proof = WebGLCheck()
+        cache = MirroredCache(setup.store) if setup.mirrored else None
         self._evaluate = Evaluation(
-            posting.config, Memory(posting.store), gate=self._gate, proof=self._proof, cache=cache
+            setup.config, ResultCache(setup.store), gate=self._gate, proof=self._proof, cache=cache
         )
-        return Report()
+        return WorkReport()
 
-    async def exchange(self, orders: Orders) -> Report:
+    async def exchange(self, request: WorkRequest) -> WorkReport:
         """Take on more work, and report as soon as there is news, or else in a moment."""
-        if orders.stopping:
+        if request.stopping:
             await self._stop()
         else:
-            self._obey(orders)
+            self._obey(request)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_REPORT_SECONDS):
                     await self._news.wait()
         self._news.clear()
         report, failure = self._take_report(), self._failure or self._proof.failure
         if isinstance(failure, UsageError):
-            return Report(notes=report.notes, failure=failure)  # what it has spent still counts
+            return WorkReport(notes=report.notes, failure=failure)  # what it has spent still counts
         if failure:
             raise failure
         return report
 
-    async def tell(self, bulletins: list[Bulletin]) -> None:
-        self._gate.receive(bulletins)
+    async def tell(self, messages: list[LimiterMessage]) -> None:
+        self._gate.receive(messages)
 
     async def close(self) -> None:
         await self._cancel()
         await self._evaluate.close()
 
-    def _obey(self, orders: Orders) -> None:
-        if orders.refresh:
+    def _obey(self, request: WorkRequest) -> None:
+        if request.refresh:
             self._evaluate.memory.refresh()
-        for name in orders.preflight:
+        for name in request.preflight:
             self._tasks.add(self._spawn(self._evaluate.preflight(name)))
-        self._seats, now = orders.seats, time.monotonic()
-        for sample in orders.samples:
+        self._seats, now = request.seats, time.monotonic()
+        for sample in request.samples:
             self._backlog[lane_of(sample)].append((now, sample))
         self._fill_seats()
         idle = not self._running.total()
@@ -138,13 +138,13 @@ class Worker:
         if len(self._backlog[lane]) <= len(self._report.ended) // 2:  # in time for more to come before it runs out
             self._news.set()
 
-    def _note(self, note: Note) -> None:
+    def _note(self, note: GateMessage) -> None:
         self._report.notes.append(note)
         self._news.set()
 
-    def _take_report(self) -> Report:
+    def _take_report(self) -> WorkReport:
         """Samples that found no seat go back, so that none waits behind a slow app while another worker is free."""
-        report, self._report, now = self._report, Report(), time.monotonic()
+        report, self._report, now = self._report, WorkReport(), time.monotonic()
         for backlog in self._backlog.values():
             while backlog and now - backlog[0][0] >= _REPORT_SECONDS:
                 report.returned.append(id_of(backlog.popleft()[1]))
@@ -159,7 +159,7 @@ class Worker:
         results, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
         await self._evaluate.memory.save()
         if results:
-            store, run_id = self._posting.store, self._posting.run_id
+            store, run_id = self._setup.store, self._setup.run_id
             parts = await asyncio.to_thread(lambda: write_parts(store, run_id, result_rows(results)))
             self._report.parts += parts
             self._report.saved += [id_of(result.sample) for result in results]

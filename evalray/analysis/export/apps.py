@@ -12,16 +12,16 @@ from typing import Any
 import pyarrow as pa
 
 from evalray.analysis.export import gates
-from evalray.analysis.export.choices import Choices
+from evalray.analysis.export.choices import ExportOptions
 from evalray.analysis.export.dataset import WHOSE, Dataset, Row
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.inlining import inlined
 from evalray.analysis.export.names import safe_name, safe_names
 from evalray.analysis.export.texts import Prompts, Spool, by_sample, stored_file
 from evalray.analysis.export.vendoring import Vendored, vendor
-from evalray.analysis.export.versions import Version, read_versions
+from evalray.analysis.export.versions import AnswerVersion, read_versions
 from evalray.analysis.runs import run_settings
-from evalray.browser.assets import Assets, AssetSettings
+from evalray.assets import Assets, AssetSettings
 from evalray.browser.network import ORIGIN
 from evalray.core.keys import digest
 from evalray.core.samples import App
@@ -44,7 +44,7 @@ _ABOUT = (
 
 
 class Apps:
-    def __init__(self, reader: Reader, spool: Spool, choices: Choices, folder: Path) -> None:
+    def __init__(self, reader: Reader, spool: Spool, choices: ExportOptions, folder: Path) -> None:
         self._reader, self._spool, self._choices, self._folder = reader, spool, choices, folder
         self._copies: dict[str, Path] = {}  # of each library, by digest
 
@@ -69,16 +69,16 @@ class Apps:
         notes = gates.weak_gate_notes(funnel, choices)
         return Dataset(_ABOUT, pa.schema([]), funnel, self._written(funnel.items), notes, sources)
 
-    def _listed(self, name: str, version: Version) -> Any:
+    def _listed(self, name: str, version: AnswerVersion) -> Any:
         return json.loads(self._spool.get((name, version.sample)) or "[]")
 
-    def _files(self, name: str, version: Version) -> dict[str, bytes]:
+    def _files(self, name: str, version: AnswerVersion) -> dict[str, bytes]:
         return {path: stored_file(self._reader, each) for path, each in self._listed(name, version)}
 
-    def _text(self, version: Version) -> str:
+    def _text(self, version: AnswerVersion) -> str:
         return b"\n".join(self._files("files", version).values()).decode(errors="replace")
 
-    def _written(self, versions: list[Version]) -> Iterator[Row]:
+    def _written(self, versions: list[AnswerVersion]) -> Iterator[Row]:
         models, tasks = (safe_names({str(each.sample[at]) for each in versions}) for at in (0, 1))
         assets = Assets(AssetSettings(**run_settings(self._reader).get("assets", {})))
         (self._folder / "apps").mkdir()

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from evalray.analysis.export.choices import Choices
+from evalray.analysis.export.choices import ExportOptions
 from evalray.analysis.export.dataset import Dataset
 
 BESIDE = ".card.md"  # after the name of an export that is one file
@@ -24,7 +24,9 @@ def _rows(rows: Iterable[Iterable[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(_cell, row))} |" for row in rows)
 
 
-def card(kind: str, dataset: Dataset, choices: Choices, made_from: dict[str, object], data_file: str | None) -> str:
+def card(
+    kind: str, dataset: Dataset, choices: ExportOptions, made_from: dict[str, object], data_file: str | None
+) -> str:
     """It holds no date and no path, so that the same export gives the same card."""
     chosen = asdict(choices) | {
         "benchmarks": ", ".join(Path(each).name for each in choices.benchmarks) or "none was named",

@@ -10,7 +10,7 @@ from evalray.formats.locations import files_under, locate
 
 
 @dataclass(frozen=True)
-class Choices:
+class ExportOptions:
     set: str = "refined"
     min_score: float | None = 80
     margin: float = 10

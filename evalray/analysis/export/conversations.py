@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from evalray.analysis.export.choices import Choices, read_benchmarks
+from evalray.analysis.export.choices import ExportOptions, read_benchmarks
 from evalray.analysis.export.dataset import TURNS, WHOSE, Dataset, Row
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.likeness import NearDuplicates
@@ -42,7 +42,7 @@ def has_conversations(reader: Reader) -> bool:
     return bool(reader.query("SELECT 1 FROM genui_conversations LIMIT 1"))
 
 
-def conversations(reader: Reader, spool: Spool, choices: Choices) -> Dataset:
+def conversations(reader: Reader, spool: Spool, choices: ExportOptions) -> Dataset:
     every = sorted(map(_example, reader.query(f"SELECT {_KEY} FROM genui_conversations").to_pylist()))
     for setting, wanted in (("role", [choices.role] if choices.role else []), ("model", choices.models)):
         if unknown := set(wanted) - (known := {getattr(each, setting) for each in every}):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from evalray.analysis.export.apps import Apps
 from evalray.analysis.export.card import BESIDE, card
-from evalray.analysis.export.choices import Choices, files_at
+from evalray.analysis.export.choices import ExportOptions, files_at
 from evalray.analysis.export.conversations import conversations, has_conversations
 from evalray.analysis.export.dataset import Dataset, write_jsonl, write_parquet
 from evalray.analysis.export.texts import Spool, spool_in
@@ -19,7 +19,7 @@ _APPS = ["index.jsonl", "apps"]
 _WRITERS = {".jsonl": write_jsonl, ".json": write_jsonl, ".parquet": write_parquet}
 
 
-def _dataset(reader: Reader, kind: str, spool: Spool, choices: Choices, draft: Path) -> Dataset:
+def _dataset(reader: Reader, kind: str, spool: Spool, choices: ExportOptions, draft: Path) -> Dataset:
     if kind == "sft" and has_conversations(reader):
         return conversations(reader, spool, choices)
     if choices.role:
@@ -30,7 +30,9 @@ def _dataset(reader: Reader, kind: str, spool: Spool, choices: Choices, draft: P
     return training.sft() if kind == "sft" else training.dpo()
 
 
-def export(store: Store, run: str | None, kind: str, out: Path, choices: Choices, form: str | None = None) -> Dataset:
+def export(
+    store: Store, run: str | None, kind: str, out: Path, choices: ExportOptions, form: str | None = None
+) -> Dataset:
     """`out` is a folder, or else a file with the ending of a format, beside which its card goes. Raises `NoRows`."""
     if not store.run_ids():
         raise UsageError(f"{store.root} holds no run to export.")

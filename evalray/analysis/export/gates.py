@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import cache
 
-from evalray.analysis.export.choices import Choices, read_benchmarks
+from evalray.analysis.export.choices import ExportOptions, read_benchmarks
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.likeness import NearDuplicates
 from evalray.analysis.export.texts import Prompts
-from evalray.analysis.export.versions import Version
+from evalray.analysis.export.versions import AnswerVersion
 from evalray.core.outcomes import Outcome, UsageError
 
 SAMPLES = "samples in the run"
@@ -18,14 +18,14 @@ class WeakGate(UsageError):
     """All that could be exported rests on a score that the user has not accepted."""
 
 
-def require_result(funnel: Funnel[Version], choices: Choices) -> None:
+def require_result(funnel: Funnel[AnswerVersion], choices: ExportOptions) -> None:
     if unknown := set(choices.models) - (models := {each.sample[0] for each in funnel.items}):
         raise UsageError(f"The run has no model {min(unknown)!r}. Its models: {', '.join(sorted(models))}.")
     funnel.keep(lambda each: not choices.models or each.sample[0] in choices.models, "of another model")
     funnel.keep(lambda each: each.outcome.final, "pending, or a fault of evalray or a server")
 
 
-def require_score(funnel: Funnel[Version], least: float) -> None:
+def require_score(funnel: Funnel[AnswerVersion], least: float) -> None:
     funnel.keep(lambda each: each.outcome != Outcome.UNSUPPORTED, "unsupported")
     funnel.keep(lambda each: each.outcome == Outcome.SCORED, "no app, a failed build, a hang or a crash")
     funnel.keep(lambda each: (each.score or 0) >= least, f"scored under {least:g}")
@@ -33,7 +33,7 @@ def require_score(funnel: Funnel[Version], least: float) -> None:
     funnel.keep(lambda each: not each.cut_off, "cut off")
 
 
-def require_strong_gate(funnel: Funnel[Version], choices: Choices) -> None:
+def require_strong_gate(funnel: Funnel[AnswerVersion], choices: ExportOptions) -> None:
     if choices.accept_weak_gate:
         return
     if funnel.items and all(each.weak for each in funnel.items):
@@ -45,14 +45,16 @@ def require_strong_gate(funnel: Funnel[Version], choices: Choices) -> None:
     funnel.keep(lambda each: not each.weak, WEAK)
 
 
-def drop_benchmarks(funnel: Funnel[Version], prompts: Prompts, choices: Choices) -> None:
+def drop_benchmarks(funnel: Funnel[AnswerVersion], prompts: Prompts, choices: ExportOptions) -> None:
     if choices.benchmarks:
         benchmark = read_benchmarks(choices.benchmarks)
         overlap = cache(lambda task: benchmark.overlap(prompts.request(task)))
         funnel.keep(lambda each: overlap(each.sample[1]) is None, "the prompt overlaps a benchmark")
 
 
-def drop_duplicates(funnel: Funnel[Version], text: Callable[[Version], str], choices: Choices) -> None:
+def drop_duplicates(
+    funnel: Funnel[AnswerVersion], text: Callable[[AnswerVersion], str], choices: ExportOptions
+) -> None:
     """Of those that are alike, the best stays. In the raw set it is any one, so that the set stays unfiltered."""
     if choices.similarity is not None:
         seen = NearDuplicates(choices.similarity)
@@ -61,12 +63,12 @@ def drop_duplicates(funnel: Funnel[Version], text: Callable[[Version], str], cho
         funnel.items.sort(key=lambda each: (each.sample[1], each.sample[0], each.sample[2]))
 
 
-def cut_to_size(funnel: Funnel[Version], size: int | None, choices: Choices) -> None:
+def cut_to_size(funnel: Funnel[AnswerVersion], size: int | None, choices: ExportOptions) -> None:
     if size is not None:
         funnel.cut(size, lambda each: choices.lot(each.id))
 
 
-def weak_gate_notes(funnel: Funnel[Version], choices: Choices) -> list[str]:
+def weak_gate_notes(funnel: Funnel[AnswerVersion], choices: ExportOptions) -> list[str]:
     if choices.set == "raw" or choices.min_score is None or not (weak := sum(each.weak for each in funnel.items)):
         return []
     return [

@@ -8,12 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from evalray.analysis.export.versions import Version
+from evalray.analysis.export.versions import AnswerVersion
 from evalray.analysis.runs import run_settings
 from evalray.core.outcomes import Unscorable, UsageError
 from evalray.pipeline.plan import SampleId
-from evalray.stages.generate.extract import answer_text
-from evalray.stages.generate.extract.reasoning import without_reasoning
+from evalray.stages.extract import answer_text
+from evalray.stages.extract.reasoning import without_reasoning
 from evalray.storage.reader import Reader
 
 Turn = dict[str, str]
@@ -85,7 +85,7 @@ class Prompts:
 class Answers:
     """Each as an assistant's turn: without its reasoning, and as text even where it was given as files."""
 
-    def __init__(self, reader: Reader, spool: Spool, versions: Collection[Version]) -> None:
+    def __init__(self, reader: Reader, spool: Spool, versions: Collection[AnswerVersion]) -> None:
         self._reader, self._spool = reader, spool
         wanted = {each.sample for each in versions if not each.digest}
         for sample, text in by_sample(reader, "SELECT model, task_id, sample, text FROM answers") if wanted else ():
@@ -113,8 +113,8 @@ class Answers:
             if (spoken := without_reasoning(text)).strip():
                 self._spool[key] = text if spoken == text else spoken.lstrip()
 
-    def __contains__(self, version: Version) -> bool:
+    def __contains__(self, version: AnswerVersion) -> bool:
         return (version.digest or version.sample) in self._spool
 
-    def __getitem__(self, version: Version) -> str:
+    def __getitem__(self, version: AnswerVersion) -> str:
         return self._spool[version.digest or version.sample]

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pyarrow as pa
 
 from evalray.analysis.export import gates
-from evalray.analysis.export.choices import Choices
+from evalray.analysis.export.choices import ExportOptions
 from evalray.analysis.export.dataset import TURNS, WHOSE, Dataset, Row
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.texts import Answers, Prompts, Spool, Turn
-from evalray.analysis.export.versions import Version, read_versions
+from evalray.analysis.export.versions import AnswerVersion, read_versions
 from evalray.storage.reader import Reader
 
 SETS = {
@@ -27,7 +27,7 @@ _REJECTED = {"rejected_id": pa.string(), "rejected_model": pa.string(), "rejecte
 _DPO = pa.schema({**_SCORED, **_REJECTED, "prompt": TURNS, "chosen": TURNS, "rejected": TURNS})
 
 
-def _described(version: Version) -> Row:
+def _described(version: AnswerVersion) -> Row:
     return {
         **dict(zip(WHOSE, (version.id, *version.sample), strict=True)),
         "score": version.score,
@@ -38,12 +38,12 @@ def _described(version: Version) -> Row:
 
 
 class Training:
-    def __init__(self, reader: Reader, spool: Spool, choices: Choices) -> None:
+    def __init__(self, reader: Reader, spool: Spool, choices: ExportOptions) -> None:
         self._reader, self._spool, self._choices = reader, spool, choices
         self._answered = list(read_versions(reader))
         self._prompts = Prompts(reader, spool)
 
-    def _gated(self, choices: Choices) -> Funnel[Version]:
+    def _gated(self, choices: ExportOptions) -> Funnel[AnswerVersion]:
         funnel = Funnel(gates.SAMPLES, (it.best if choices.set == "refined" else it.first for it in self._answered))
         gates.require_result(funnel, choices)
         if choices.set == "raw":
@@ -56,7 +56,7 @@ class Training:
         gates.drop_benchmarks(funnel, self._prompts, choices)
         return funnel
 
-    def _examples(self, choices: Choices) -> tuple[Funnel[Version], Answers]:
+    def _examples(self, choices: ExportOptions) -> tuple[Funnel[AnswerVersion], Answers]:
         funnel = self._gated(choices)
         answers = Answers(self._reader, self._spool, funnel.items)
         funnel.keep(answers.__contains__, "the answer is empty")
@@ -77,7 +77,7 @@ class Training:
         )
         return self._dataset(f"The {choices.set} set. {SETS[choices.set]}", _SFT, funnel, rows)
 
-    def _rivals(self, chosen: list[Version]) -> dict[Version, list[Version]]:
+    def _rivals(self, chosen: list[AnswerVersion]) -> dict[AnswerVersion, list[AnswerVersion]]:
         """The worse answers to each one's task: its own first answer, then its model's, then others', worst first."""
         by_task = defaultdict(list)
         for each in (version for both in self._answered for version in dict.fromkeys(both)):
@@ -101,10 +101,10 @@ class Training:
         answers = Answers(self._reader, self._spool, [it for best in funnel.items for it in (best, *rivals[best])])
         funnel.keep(answers.__contains__, "the answer is empty")
 
-        def rejected(best: Version) -> Version | None:
+        def rejected(best: AnswerVersion) -> AnswerVersion | None:
             return next((it for it in rivals[best] if it in answers and answers[it] != answers[best]), None)
 
-        def row(best: Version, worse: Version) -> Row:
+        def row(best: AnswerVersion, worse: AnswerVersion) -> Row:
             return (
                 _described(best)
                 | dict(zip(_REJECTED, (worse.id, worse.sample[0], worse.score), strict=True))
@@ -119,7 +119,7 @@ class Training:
         rows = (row(best, worse) for best in funnel.items if (worse := rejected(best)))
         return self._dataset(about + SETS[choices.set], _DPO, funnel, rows)
 
-    def _dataset(self, about: str, schema: pa.Schema, funnel: Funnel[Version], rows: Iterable[Row]) -> Dataset:
+    def _dataset(self, about: str, schema: pa.Schema, funnel: Funnel[AnswerVersion], rows: Iterable[Row]) -> Dataset:
         sources = Counter((each.sample[0], each.rubric or "") for each in funnel.items)
         about = about.format(least=self._choices.min_score or 0)
         return Dataset(about, schema, funnel, rows, gates.weak_gate_notes(funnel, self._choices), sources)
@@ -129,5 +129,5 @@ def _said(text: str) -> list[Turn]:
     return [{"role": "assistant", "content": text}]
 
 
-def _gap(better: Version, worse: Version) -> float:
+def _gap(better: AnswerVersion, worse: AnswerVersion) -> float:
     return (better.score or 0) - (worse.score or 0)

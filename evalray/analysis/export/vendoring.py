@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 
 from evalray.analysis.export.names import safe_name
-from evalray.browser.assets import Asset, Assets
-from evalray.browser.assets.asset import content_type_of
+from evalray.assets import Asset, Assets
+from evalray.assets.asset import content_type_of
 from evalray.core.keys import digest
 from evalray.core.samples import App
 

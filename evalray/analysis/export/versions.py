@@ -27,7 +27,7 @@ class Checkpoint(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
+class AnswerVersion:
     sample: SampleId
     outcome: Outcome
     score: float | None
@@ -49,16 +49,16 @@ class Version:
 
 
 class Answered(NamedTuple):
-    first: Version
-    best: Version
+    first: AnswerVersion
+    best: AnswerVersion
 
 
 def _answered(row: dict[str, Any]) -> Answered:
     sample = row["model"], row["task_id"], row["sample"]
 
-    def version(cells: dict[str, Any], **more: Any) -> Version:
+    def version(cells: dict[str, Any], **more: Any) -> AnswerVersion:
         marks = bool(cells["degraded"]), bool(cells["cut_off"])
-        return Version(sample, Outcome(cells["outcome"]), cells["score"], row["rubric"], *marks, **more)
+        return AnswerVersion(sample, Outcome(cells["outcome"]), cells["score"], row["rubric"], *marks, **more)
 
     first, *later = row["checkpoints"] or [{"round": 0, "operator": None, "score": row["score"]}]
     lineage = tuple(Checkpoint(each["round"], each["operator"], each["score"]) for each in (first, *later))

@@ -5,12 +5,12 @@ from typing import Any
 
 from evalray.core.outcomes import UsageError
 from evalray.formats.logs import batches, bolt, inspect_ai, lm_eval, replies
-from evalray.formats.logs.entry import Entry, Source
+from evalray.formats.logs.entry import LogEntry, LogSource
 
-__all__ = ["Entry", "Source", "read_entries"]
+__all__ = ["LogEntry", "LogSource", "read_entries"]
 
 # Each returns None for a row that is not of its format.
-_FORMATS: dict[str, Callable[[dict[str, Any], Source], list[Entry] | None]] = {
+_FORMATS: dict[str, Callable[[dict[str, Any], LogSource], list[LogEntry] | None]] = {
     "lm-evaluation-harness's samples": lm_eval.entries,
     "an Inspect AI log": inspect_ai.entries,
     "batch results": batches.entries,
@@ -19,7 +19,7 @@ _FORMATS: dict[str, Callable[[dict[str, Any], Source], list[Entry] | None]] = {
 }
 
 
-def read_entries(row: dict[str, Any], source: Source) -> tuple[str, list[Entry]] | None:
+def read_entries(row: dict[str, Any], source: LogSource) -> tuple[str, list[LogEntry]] | None:
     """The name of the row's format and its entries, or None for a plain row."""
     for name, entries in _FORMATS.items():
         try:

@@ -6,7 +6,7 @@ from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer
 from evalray.formats.failures import failed
 from evalray.formats.headers import our_name
-from evalray.formats.logs.entry import Entry, Source
+from evalray.formats.logs.entry import LogEntry, LogSource
 from evalray.formats.logs.replies import reply_answers, reply_model
 from evalray.formats.messages import shown
 from evalray.formats.request_ids import parse_custom_id
@@ -37,7 +37,7 @@ def request_messages(row: _Object) -> object:
     return opening + [{"role": "user"} | each if isinstance(each, dict) else each for each in messages]
 
 
-def entries(row: _Object, source: Source) -> list[Entry] | None:
+def entries(row: _Object, source: LogSource) -> list[LogEntry] | None:
     if not _is_result(row):
         return None
     reply, answers = _outcome(row)
@@ -46,7 +46,7 @@ def entries(row: _Object, source: Source) -> list[Entry] | None:
     # Beside a custom_id, `id` is the server's name for the line.
     dropped = (*_ENVELOPE, "id") if "custom_id" in row else _ENVELOPE
     own = {key: value for key, value in row.items() if key not in dropped}
-    return [Entry(answers, own, implied | parse_custom_id(name))]
+    return [LogEntry(answers, own, implied | parse_custom_id(name))]
 
 
 def _is_result(row: _Object) -> bool:

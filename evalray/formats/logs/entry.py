@@ -8,7 +8,7 @@ from evalray.core.samples import Answer
 
 
 @dataclass
-class Source:
+class LogSource:
     path: Path
     # Shared by all the files of a location, for tools that write one answer more than once.
     seen: set[object] = field(default_factory=set)
@@ -20,7 +20,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     """The answers to one request."""
 
     answers: list[Answer]

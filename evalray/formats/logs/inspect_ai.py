@@ -11,7 +11,7 @@ from evalray.core.samples import Answer
 from evalray.formats.chat import read_turn
 from evalray.formats.failures import failed
 from evalray.formats.headers import RESPONSE_COLUMNS, Cells, our_name
-from evalray.formats.logs.entry import Entry, Source
+from evalray.formats.logs.entry import LogEntry, LogSource
 from evalray.formats.logs.replies import answer_of
 from evalray.formats.streams import ROW_LIMIT, check_inflation
 from evalray.formats.zips import open_zip, read_member
@@ -46,7 +46,7 @@ def _load(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> _Object:
     return loaded
 
 
-def entries(row: _Object, source: Source) -> list[Entry] | None:
+def entries(row: _Object, source: LogSource) -> list[LogEntry] | None:
     if not (isinstance(run := row.get("eval"), dict) and "model" in run and "task" in run):
         return None
     # The log of a retry repeats the samples that had finished, under the same uuid.
@@ -57,13 +57,13 @@ def entries(row: _Object, source: Source) -> list[Entry] | None:
     ]
 
 
-def _entry(sample: _Object, model: str) -> Entry:
+def _entry(sample: _Object, model: str) -> LogEntry:
     attachments = sample.get("attachments") or {}
     asked, output = _resolved(sample.get("input"), attachments), _resolved(sample.get("output") or {}, attachments)
     metadata = sample.get("metadata") or {}
     own = {key: value for key, value in metadata.items() if our_name(key) not in (*RESPONSE_COLUMNS, "id", "prompt")}
     implied = {"id": sample["id"], "model": model, "sample": sample.get("epoch", 1) - 1, "prompt": asked}
-    return Entry([_answer(sample, output)], own, implied)
+    return LogEntry([_answer(sample, output)], own, implied)
 
 
 def _answer(sample: _Object, output: _Object) -> Answer:

@@ -10,13 +10,13 @@ from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.core.samples import Answer
 from evalray.formats.headers import RESPONSE_COLUMNS, our_name
-from evalray.formats.logs.entry import Entry, Source
+from evalray.formats.logs.entry import LogEntry, LogSource
 from evalray.formats.tables import read_table, table_name
 
 _DATE = re.compile(r"_(\d{4}-\d\d-\d\dT[\d.-]+)$")
 
 
-def entries(row: dict[str, Any], source: Source) -> list[Entry] | None:
+def entries(row: dict[str, Any], source: LogSource) -> list[LogEntry] | None:
     if not ("resps" in row and "doc_id" in row):
         return None
     # A list for each request, which holds a text for each repeat. `filtered_resps` may be only a part of one.
@@ -32,7 +32,7 @@ def entries(row: dict[str, Any], source: Source) -> list[Entry] | None:
     # The data set's own `answer` is a reference.
     doc = {key: value for key, value in (row.get("doc") or {}).items() if our_name(key) not in RESPONSE_COLUMNS}
     implied = {"id": row["doc_id"], "model": _model(source.path), "prompt": _prompt(row.get("arguments"))}
-    return [Entry(answers, doc | {"doc_id": row["doc_id"]}, implied)]
+    return [LogEntry(answers, doc | {"doc_id": row["doc_id"]}, implied)]
 
 
 def _prompt(arguments: Any) -> object:

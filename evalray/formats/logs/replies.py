@@ -5,13 +5,13 @@ from typing import Any
 from evalray.core.samples import Answer
 from evalray.formats.chat import APP, Turn, read_content, read_turn
 from evalray.formats.failures import failed, finished
-from evalray.formats.logs.entry import Entry, Source
+from evalray.formats.logs.entry import LogEntry, LogSource
 
 _Object = dict[str, Any]
 _GEMINI_MARKS = ("candidates", "promptFeedback", "prompt_feedback")
 
 
-def entries(row: _Object, source: Source) -> list[Entry] | None:
+def entries(row: _Object, source: LogSource) -> list[LogEntry] | None:
     """A reply that was saved whole, with the task's id added to it."""
     is_reply = (
         row.get("object") in ("chat.completion", "text_completion", "response")
@@ -23,7 +23,7 @@ def entries(row: _Object, source: Source) -> list[Entry] | None:
     own = {key: value for key, value in row.items() if key not in ("reasoning", "status", "error")}
     if "task_id" not in row and str(row.get("id")).startswith(("chatcmpl", "cmpl", "resp_", "msg_", "gen-")):
         del own["id"]  # the server's, which names no task
-    return [Entry(answers, own, {"model": reply_model(row)})]
+    return [LogEntry(answers, own, {"model": reply_model(row)})]
 
 
 def reply_model(reply: object) -> object:

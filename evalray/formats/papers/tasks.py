@@ -11,7 +11,7 @@ from evalray.core.outcomes import UsageError
 from evalray.core.papers import Paper, Specification
 from evalray.core.record import well_formed, well_formed_json
 from evalray.core.tasks import Task
-from evalray.formats.columns import Columns, Row
+from evalray.formats.columns import Columns, InputRow
 from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.locations import files_under, locate
 from evalray.formats.messages import at
@@ -87,7 +87,7 @@ def _read_prose(path: Path) -> str:
     return well_formed(text.strip())
 
 
-def _row_task(row: Row, cells: dict[str, object], file_name: str) -> Task:
+def _row_task(row: InputRow, cells: dict[str, object], file_name: str) -> Task:
     """The specification is in the row's own columns, or in one named so, or else it is the prompt."""
     given = cells.get("specification") or None
     if any(cells.get(name) for name in ("modules", "interactions")):
@@ -96,7 +96,7 @@ def _row_task(row: Row, cells: dict[str, object], file_name: str) -> Task:
         given = _decoded("specification", given)
     specification = None if given is None or isinstance(given, str) else _specification(given)
     prompt = {"prompt": str(specification or given)} if given else {}
-    task = parse_task(Row(row.origin, {"id": file_name} | row.cells | prompt, row.headers))
+    task = parse_task(InputRow(row.origin, {"id": file_name} | row.cells | prompt, row.headers))
     author = well_formed(str(cells.get("written_by") or "")) or None
     return task.model_copy(update={"paper": specification and Paper(specification=specification, written_by=author)})
 

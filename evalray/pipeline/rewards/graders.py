@@ -3,10 +3,10 @@
 from typing import Protocol
 
 from evalray.core.samples import Sample
-from evalray.models.gate import OwnGate
+from evalray.models.gate import LocalGate
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.memory import Memory
+from evalray.pipeline.result_cache import ResultCache
 from evalray.pipeline.rewards.scales import Grade, Scale
 
 
@@ -20,8 +20,8 @@ class Grader(Protocol):
 class LocalGrader:
     def __init__(self, config: Config, scale: Scale) -> None:
         self._scale = scale
-        self._gate = OwnGate(config.limits())
-        self._evaluate = Evaluation(config, Memory(None), gate=self._gate)
+        self._gate = LocalGate(config.limits())
+        self._evaluate = Evaluation(config, ResultCache(None), gate=self._gate)
 
     async def grade(self, sample: Sample) -> Grade:
         self._gate.resume()  # a stop ends the tries that are under way, and no later one

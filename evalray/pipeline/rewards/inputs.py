@@ -9,7 +9,7 @@ from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.core.samples import Answer, Sample
 from evalray.core.tasks import Task
-from evalray.formats.columns import TASK_COLUMNS, Columns, Row
+from evalray.formats.columns import TASK_COLUMNS, Columns, InputRow
 from evalray.formats.messages import at, shown
 from evalray.formats.tasks import parse_task
 
@@ -67,7 +67,7 @@ def _sample(cells: dict[str, object], completion: object, renamed: Mapping[str, 
 
 def _task(cells: dict[str, object], renamed: Mapping[str, str]) -> Task:
     filled = [(str(name), cell) for name, cell in cells.items() if cell is not None]
-    row = Row("", Columns(renamed, own=()).select(filled), [name for name, _ in filled])
+    row = InputRow("", Columns(renamed, own=()).select(filled), [name for name, _ in filled])
     if missing := [f"columns.{name}={header}" for name, header in renamed.items() if header not in cells]:
         raise UsageError(f"{missing[0]}, but there is no such column among {list(cells)[:20]}.")
     prompt = "\n\n".join(_turns(row.cells.get("prompt"), "user"))

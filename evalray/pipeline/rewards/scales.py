@@ -7,12 +7,12 @@ from evalray.core.outcomes import HarnessFault, Outcome, UsageError
 from evalray.core.samples import Answer, Sample
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
-from evalray.genui.ladder import Ladder
-from evalray.genui.recipe import FormDialogue
 from evalray.models import Models
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.rewards.settings import Weights
+from evalray.pipeline.rewards.settings import RewardWeights
+from evalray.recipes.genui.ladder import Ladder
+from evalray.recipes.genui.recipe import FormDialogue
 from evalray.stages.judge import FiveDimensions
 from evalray.stages.judge.prose import ProseAccuracy
 
@@ -31,7 +31,7 @@ class Scale(Protocol):
         """Raises `HarnessFault` where the fault is not the answer's."""
 
 
-def scale_of(config: Config, weights: Weights) -> Scale:
+def scale_of(config: Config, weights: RewardWeights) -> Scale:
     return _FormScale(config.recipe.reward) if isinstance(config.recipe, FormDialogue) else _AppScale(config, weights)
 
 
@@ -48,10 +48,10 @@ def _graded(score: float, outcome: Outcome, reason: str | None, **numbers: float
 @dataclass(frozen=True)
 class _AppScale:
     config: Config
-    weights: Weights
+    weights: RewardWeights
 
     def blank(self, task: Task) -> Grade:
-        return _blank(*Weights.model_fields, "degraded", rubric="+".join(self._counted(task)))
+        return _blank(*RewardWeights.model_fields, "degraded", rubric="+".join(self._counted(task)))
 
     async def grade(self, sample: Sample, evaluate: Evaluation) -> Grade:
         attempt = (await evaluate(sample)).attempt
@@ -113,7 +113,7 @@ class _FormScale:
         return _blank("quality", "defect_share", rung="")
 
     async def grade(self, sample: Sample, evaluate: Evaluation) -> Grade:
-        form = await self.ladder(sample.task.prompt or "", sample.answer or Answer(), evaluate.bench(sample))
+        form = await self.ladder(sample.task.prompt or "", sample.answer or Answer(), evaluate.context(sample))
         reward = form.reward
         assert reward.value is not None  # the settings require a judge
         parts = {"quality": reward.quality, "defect_share": reward.defect_share}

@@ -12,9 +12,9 @@ from yaml import YAMLError
 from evalray.core.outcomes import UsageError
 from evalray.core.record import Record
 from evalray.formats.messages import did_you_mean
-from evalray.genui.recipe import FormDialogue
 from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
+from evalray.recipes.genui.recipe import FormDialogue
 from evalray.stages.explore import Accessibility, FirstLook, Probes
 from evalray.stages.recipe import Recipe
 
@@ -25,7 +25,7 @@ _HANG_SHARE = 1 / 8
 _LEAST_HANG_SECONDS = 2
 
 
-class Weights(Record):
+class RewardWeights(Record):
     extraction: _Weight
     build: _Weight
     rendering: _Weight
@@ -43,7 +43,7 @@ class Weights(Record):
 class RewardSettings(Record):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    weights: Weights
+    weights: RewardWeights
     deadline: float = Field(gt=0)
     retries: int = Field(ge=0)
     on_fault: Literal["raise", "skip", "mean"] | float
@@ -76,7 +76,7 @@ def _reward(overrides: list[str], given: object) -> RewardSettings:
         first = error.errors()[0]
         path = [str(part) for part in first["loc"]]
         if first["type"] == "extra_forbidden":
-            hint = did_you_mean(path[-1], [*RewardSettings.model_fields, *Weights.model_fields])
+            hint = did_you_mean(path[-1], [*RewardSettings.model_fields, *RewardWeights.model_fields])
             raise UsageError(f"There is no setting 'reward.{'.'.join(path)}'.{hint}") from None
         if path[:1] == ["on_fault"]:
             raise UsageError("reward.on_fault must be raise, skip, mean or a number.") from None

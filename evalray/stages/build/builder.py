@@ -5,18 +5,18 @@ import weakref
 
 from pydantic import Field
 
-from evalray.browser.assets import Assets
-from evalray.browser.assets.asset import NotFound, Unavailable
-from evalray.browser.assets.trees import Tree
-from evalray.browser.node.runtime import node
+from evalray.assets import Assets
+from evalray.assets.asset import NotFound, Unavailable
+from evalray.assets.trees import Tree
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.samples import Answer, App
 from evalray.core.stages import Stage
-from evalray.stages.bench import Bench
+from evalray.sandbox.runtime import node
 from evalray.stages.build import template
-from evalray.stages.build.plan import Plan, plan
-from evalray.stages.build.run import Build, Limits, run_build
-from evalray.stages.generate.extract import find_app
+from evalray.stages.build.plan import BuildPlan, plan
+from evalray.stages.build.run import Build, BuildLimits, run_build
+from evalray.stages.context import SampleContext
+from evalray.stages.extract import find_app
 
 # An actor has one event loop.
 _SLOTS: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = weakref.WeakKeyDictionary()
@@ -32,20 +32,20 @@ class Builder(Stage):
     def identity(self) -> object:
         return self.kinds, self.model_dump(exclude={"at_once"})
 
-    async def __call__(self, answer: Answer, bench: Bench) -> App:
+    async def __call__(self, answer: Answer, context: SampleContext) -> App:
         """Raises `Unscorable` with `no_app`, `build_failed` or `unsupported`."""
         found = find_app(answer)
         if isinstance(found, App):
             return found
         planned = plan(found)
-        tree = await _install(planned, bench.assets)
+        tree = await _install(planned, context.assets)
 
         async def build() -> Build:
             async with _SLOTS.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(self.at_once)):
-                return await run_build(planned, tree, Limits(self.sandbox, self.seconds, self.memory_mb))
+                return await run_build(planned, tree, BuildLimits(self.sandbox, self.seconds, self.memory_mb))
 
         tools = (await asyncio.to_thread(node)).version, tree.key
-        built = await bench.once("build", (self.identity, tools, planned), Build, build)
+        built = await context.once("build", (self.identity, tools, planned), Build, build)
         if built.app is None:
             raise Unscorable(built.outcome, built.log)
         return built.app.model_copy(update={"cut_off": found.cut_off})
@@ -63,7 +63,7 @@ class Builder(Stage):
         await asyncio.gather(*(assets.install(template.versions()[kind]) for kind in ("react", "vue")))
 
 
-async def _install(planned: Plan, assets: Assets) -> Tree:
+async def _install(planned: BuildPlan, assets: Assets) -> Tree:
     try:
         return await assets.tree(planned.packages, planned.pins)
     except NotFound as missing:

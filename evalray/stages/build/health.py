@@ -3,9 +3,9 @@
 import asyncio
 from typing import Literal
 
-from evalray.browser.node.runtime import node
-from evalray.browser.node.sandbox import require_sandbox
 from evalray.core.outcomes import HarnessFault
+from evalray.sandbox.runtime import node
+from evalray.sandbox.sandbox import require_sandbox
 from evalray.stages.build.builder import Builder
 
 Line = tuple[str, Literal["ok", "note", "FAIL"], str]

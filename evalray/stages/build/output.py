@@ -7,14 +7,14 @@ from urllib.parse import unquote
 
 from pydantic import ValidationError
 
-from evalray.browser.node.sandbox import Sandbox
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.record import Record, well_formed
 from evalray.core.samples import App, Backend, CodeMap
-from evalray.stages.build.plan import Plan
+from evalray.sandbox.sandbox import Sandbox
+from evalray.stages.build.plan import BuildPlan
 from evalray.stages.build.routes import client_routes, page_routes
 from evalray.stages.build.source_maps import code_map
-from evalray.stages.generate.extract.listing import SCRIPT_ENDINGS
+from evalray.stages.extract.listing import SCRIPT_ENDINGS
 
 MAX_OUTPUT_MB = 128
 _MAX_MAP_BYTES = 128 * 2**20
@@ -22,13 +22,13 @@ _NOT_SHIPPED = re.compile(r"\.(test|spec|stories|config|d)\.\w+$|(^|/)(__\w+__|t
 _USE_CLIENT = re.compile(rb"""^\s*["']use client["']""", re.MULTILINE)
 
 
-class _Report(Record):
+class _BuildReport(Record):
     base: str
     served: bool = False
     routes: tuple[re.Pattern[str], ...] = ()
 
 
-def built_app(box: Sandbox, plan: Plan) -> App:
+def built_app(box: Sandbox, plan: BuildPlan) -> App:
     """Raises `Unscorable` if there is no site to visit."""
     written = dict(box.files("out"))
     report = _report(written.get("report.json"))
@@ -57,10 +57,10 @@ def built_app(box: Sandbox, plan: Plan) -> App:
     )
 
 
-def _report(path: Path | None) -> _Report:
+def _report(path: Path | None) -> _BuildReport:
     try:
         if path and path.stat().st_size < 2**20:
-            return _Report.model_validate_json(path.read_bytes())
+            return _BuildReport.model_validate_json(path.read_bytes())
     except ValidationError:
         pass
     raise Unscorable(Outcome.BUILD_FAILED, "the build ended before it had made the site")
@@ -73,7 +73,7 @@ def _read(paths: Mapping[str, Path]) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in kept.items()}
 
 
-def _client_sources(plan: Plan, maps: Mapping[str, CodeMap]) -> tuple[str, ...]:
+def _client_sources(plan: BuildPlan, maps: Mapping[str, CodeMap]) -> tuple[str, ...]:
     """What is in a bundle, and what was written for the browser though nothing imports it."""
     bundled = {source for each in maps.values() for source in each.sources}
     folders = {each.removeprefix(plan.root).partition("/")[0] for each in bundled} | {"src"}

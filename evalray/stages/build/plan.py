@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from itertools import takewhile
 from typing import Literal, NoReturn
 
-from evalray.browser.assets.asset import NotFound, Unavailable
-from evalray.browser.assets.lockfiles import READERS, Pins, read_pins
-from evalray.browser.assets.specs import registry_spec
+from evalray.assets.asset import NotFound, Unavailable
+from evalray.assets.lockfiles import READERS, Pins, read_pins
+from evalray.assets.specs import registry_spec
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.stages.build import template
-from evalray.stages.generate.extract import Project
-from evalray.stages.generate.extract.frameworks import calls_server, server_framework
-from evalray.stages.generate.extract.listing import SCRIPT_ENDINGS
+from evalray.stages.extract import Project
+from evalray.stages.extract.frameworks import calls_server, server_framework
+from evalray.stages.extract.listing import SCRIPT_ENDINGS
 
 Tool = Literal["next", "astro", "react-scripts", "vite"]
 
@@ -33,7 +33,7 @@ _PACKAGE_NAME = re.compile(rb'"name"\s*:\s*"([^"]+)"')
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1000
 
 
-class Plan(Record):
+class BuildPlan(Record):
     tool: Tool
     packages: dict[str, str]
     pins: Pins
@@ -44,7 +44,7 @@ class Plan(Record):
     files: dict[str, bytes]  # what is built, from that root
 
 
-def plan(project: Project) -> Plan:
+def plan(project: Project) -> BuildPlan:
     """Raises `Unscorable` for a project that npm would refuse, or that we cannot build."""
     _check_paths(project.files)
     root = _root(project.files)
@@ -71,7 +71,7 @@ def plan(project: Project) -> Plan:
     _refuse_workspaces(sources, root, packages)
     manifests = {"package.json": files["package.json"], **locks}
     pins = _pins(manifests)
-    return Plan(
+    return BuildPlan(
         tool=tool,
         packages=packages,
         pins=pins,

@@ -6,7 +6,7 @@ A host answers any path with the app's page. Doing the same would hide every bro
 import re
 from collections.abc import Iterable, Mapping
 
-from evalray.stages.generate.extract.listing import SCRIPT_ENDINGS
+from evalray.stages.extract.listing import SCRIPT_ENDINGS
 
 _ANY_PAGE = r"^(?!.*\.\w{1,5}$)"
 _ROUTER = re.compile(

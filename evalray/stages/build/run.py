@@ -6,16 +6,16 @@ import signal
 from contextlib import suppress
 from dataclasses import dataclass
 
-from evalray.browser.assets.trees import Tree
-from evalray.browser.node.limits import within_limits
-from evalray.browser.node.runtime import node
-from evalray.browser.node.sandbox import Sandbox, sandbox
+from evalray.assets.trees import Tree
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.core.samples import App
+from evalray.sandbox.limits import within_limits
+from evalray.sandbox.runtime import node
+from evalray.sandbox.sandbox import Sandbox, sandbox
 from evalray.stages.build.log import tidy
 from evalray.stages.build.output import built_app
-from evalray.stages.build.plan import Plan
+from evalray.stages.build.plan import BuildPlan
 
 _KEPT_BYTES = 64_000  # of each end of the output
 _MACHINE = re.compile(r"^bwrap: |\bENOSPC\b|\bEMFILE\b|\bENOMEM\b|spawn\S* \S* ?EAGAIN|No space left on device", re.M)
@@ -30,7 +30,7 @@ _NAMES_A_SOURCE = re.compile(r"(?<![\w/.-])(?:\./)?(?:src|app|pages|components)/
 
 
 @dataclass(frozen=True)
-class Limits:
+class BuildLimits:
     confined: bool
     seconds: float
     memory_mb: int
@@ -44,7 +44,7 @@ class Build(Record):
     log: str = ""
 
 
-async def run_build(plan: Plan, tree: Tree, limits: Limits) -> Build:
+async def run_build(plan: BuildPlan, tree: Tree, limits: BuildLimits) -> Build:
     async with sandbox(plan.files, tree.folder, confined=limits.confined) as box:
         try:
             status, log = await _run(box, plan, limits)
@@ -55,7 +55,7 @@ async def run_build(plan: Plan, tree: Tree, limits: Limits) -> Build:
             return Build(outcome=end.outcome, log=end.reason)
 
 
-async def _run(box: Sandbox, plan: Plan, limits: Limits) -> tuple[int, str]:
+async def _run(box: Sandbox, plan: BuildPlan, limits: BuildLimits) -> tuple[int, str]:
     async with box.running(f"{plan.tool}.cjs") as process:
         assert process.stdout
         output = asyncio.create_task(_ends_of(process.stdout))
@@ -76,7 +76,7 @@ async def _ends_of(stream: asyncio.StreamReader) -> bytes:
     return bytes(kept)
 
 
-def _failure(status: int, log: str, plan: Plan, tree: Tree) -> Build:
+def _failure(status: int, log: str, plan: BuildPlan, tree: Tree) -> Build:
     said = _CODE_FRAME.sub("", log)  # the tools' own words, less the source that they quote
     if status in (-signal.SIGKILL, 128 + signal.SIGKILL, -signal.SIGTERM) or _MACHINE.search(said):
         raise HarnessFault(f"the machine stopped a build, or ran out of something (status {status}): {log[-500:]}")

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalray.core.samples import CodeMap
-from evalray.stages.build.plan import Plan
-from evalray.stages.generate.extract.listing import SCRIPT_ENDINGS
+from evalray.stages.build.plan import BuildPlan
+from evalray.stages.extract.listing import SCRIPT_ENDINGS
 
 _DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _VALUES = np.zeros(256, dtype=np.int64)
@@ -46,7 +46,7 @@ def decode(mappings: str) -> NDArray[np.int64]:
     return np.stack([lines, columns, np.where(has_source, source, -1), line, column], axis=1)
 
 
-def code_map(data: bytes, plan: Plan) -> CodeMap | None:
+def code_map(data: bytes, plan: BuildPlan) -> CodeMap | None:
     """None if the script holds none of the project's own code, or if its map cannot be read."""
     try:
         document = json.loads(data)
@@ -71,7 +71,7 @@ def code_map(data: bytes, plan: Plan) -> CodeMap | None:
     return CodeMap(sources=tuple(names), segments=rows[~repeated].astype("<i4").tobytes())
 
 
-def _own_sources(document: dict[str, Any], plan: Plan) -> Iterator[tuple[int, str, int, int]]:
+def _own_sources(document: dict[str, Any], plan: BuildPlan) -> Iterator[tuple[int, str, int, int]]:
     """For each that is the project's: its index, its path, and the line and column at which it starts in that file.
 
     Each bundler has its own way to write a path, and a library may have a src/index.js too. So the text decides.

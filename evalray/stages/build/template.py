@@ -9,8 +9,8 @@ from functools import cache
 from importlib.resources import files as package_files
 
 from evalray.core.outcomes import Outcome, Unscorable
-from evalray.stages.generate.extract.listing import SCRIPT_ENDINGS, imports_of, mounts
-from evalray.stages.generate.extract.outline import outline
+from evalray.stages.extract.listing import SCRIPT_ENDINGS, imports_of, mounts
+from evalray.stages.extract.outline import outline
 
 _FOLDER = package_files("evalray.stages.build") / "templates"
 _MAIN = "evalray-main.js"

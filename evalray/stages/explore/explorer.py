@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalray.browser.assets import Assets
+from evalray.assets import Assets
 from evalray.browser.async_scripts import with_async_order
 from evalray.browser.cdp import ProtocolError
-from evalray.browser.node.server import serving
 from evalray.browser.pool import BrowserPool
 from evalray.browser.tab import Tab, Visit
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
@@ -15,6 +14,7 @@ from evalray.core.samples import App
 from evalray.core.tasks import Task
 from evalray.core.traces import Finding, Trace
 from evalray.models import Calls, Models
+from evalray.sandbox.server import serving
 from evalray.stages.explore.activity import Activity
 from evalray.stages.explore.deadline import Deadline, OutOfTime
 from evalray.stages.explore.symptoms import symptoms, with_evidence

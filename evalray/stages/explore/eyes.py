@@ -11,7 +11,7 @@ from evalray.browser.page import Page
 from evalray.browser.tab import Tab
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.traces import TraceStep
-from evalray.stages.explore.sight import Line, Sight
+from evalray.stages.explore.sight import Line, Observation
 
 _READINGS = 20  # a page may move on while it is read
 _EQUIPPED: WeakSet[Page] = WeakSet()
@@ -31,7 +31,7 @@ async def _equip(page: Page) -> None:
         await page.session.send("Page.addScriptToEvaluateOnNewDocument", source=_installer(), runImmediately=True)
 
 
-class Eyes:
+class PageObserver:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
         self._document: object = None
@@ -39,7 +39,7 @@ class Eyes:
         self._by_node: dict[str, int] = {}
         self._by_looks: dict[tuple[str, str], list[int]] = {}
 
-    async def look(self) -> Sight:
+    async def look(self) -> Observation:
         tab = self._tab
         for _ in range(_READINGS):
             await tab.page.loaded()
@@ -47,11 +47,11 @@ class Eyes:
             if page := await tab.call("outline.read", list(tab.visit.app.files)):
                 if self._document != (document := (tab.page, tab.page.documents)):
                     self._document, self._by_node = document, {}
-                return Sight(**page | {"viewport": tab.viewport, "lines": self._numbered(page["lines"])})
+                return Observation(**page | {"viewport": tab.viewport, "lines": self._numbered(page["lines"])})
             await tab.react()
         raise Unscorable(Outcome.APP_HUNG, f"the page reloaded itself {_READINGS} times in one step")
 
-    def keep(self, sight: Sight, notices: Sequence[str] = ()) -> TraceStep:
+    def keep(self, sight: Observation, notices: Sequence[str] = ()) -> TraceStep:
         """Make the sight the DOM of the step that has just been recorded, for judges to read."""
         journal = self._tab.visit.journal
         dom = journal.keep("\n".join([sight.whole(), *notices]).encode())

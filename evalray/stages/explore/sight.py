@@ -37,7 +37,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Sight:
+class Observation:
     address: str
     title: str
     viewport: tuple[int, int]
@@ -68,7 +68,7 @@ class Sight:
         note = [f"({left_out} lines further from the viewport are left out. Scroll to see them.)"] if left_out else []
         return "\n".join([self.heading, *([line.written for line in lines] or ["(Nothing is shown.)"]), *note])
 
-    def since(self, earlier: "Sight", limit: int) -> str:
+    def since(self, earlier: "Observation", limit: int) -> str:
         """The changes, unless the whole page says it more briefly or its lines have been put in another order."""
         old, new = ({line.id: line for line in each._nearest(limit)} for each in (earlier, self))
         if [each for each in old if each in new] != [each for each in new if each in old]:

@@ -8,7 +8,7 @@ from evalray.core.samples import Answer, ModelCall
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.models import Message, UnusableReply
-from evalray.stages.bench import Bench
+from evalray.stages.context import SampleContext
 
 _SYSTEM_PROMPT = (files("evalray.stages.generate") / "system.md").read_text("utf-8").strip()
 
@@ -21,11 +21,11 @@ class Generator(Stage):
         request = Message(role="user", text=task.prompt or "")
         return [Message(role="system", text=system), request] if system else [request]
 
-    async def __call__(self, task: Task, bench: Bench) -> Answer:
+    async def __call__(self, task: Task, context: SampleContext) -> Answer:
         try:
-            return _answer(await bench.models.subject.complete(self.messages(task), role="generator"))
+            return _answer(await context.models.subject.complete(self.messages(task), role="generator"))
         except UnusableReply as fault:
-            bench.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=_answer(fault.call))
+            context.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=_answer(fault.call))
             raise
 
 

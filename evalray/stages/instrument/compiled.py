@@ -9,7 +9,7 @@ from itertools import accumulate
 from evalray.browser.executions import Executions
 from evalray.browser.origins import mapped_script
 from evalray.core.samples import App
-from evalray.stages.instrument.outline import Dialect, Site, outline
+from evalray.stages.instrument.outline import CoverageSite, Dialect, outline
 from evalray.stages.instrument.tally import Tally, positions_run
 
 _COMPONENTS = (".vue", ".svelte", ".astro", ".html")
@@ -39,7 +39,7 @@ def marks_by_source(app: App, executions: Executions) -> dict[str, Marks]:
     return dict(found)
 
 
-class _Tokens:
+class _ScriptTokens:
     def __init__(self, text: str, marks: Marks) -> None:
         starts = [0, *accumulate(_units(line) + 1 for line in text.split("\n"))]
         self._ran = {starts[line] + column: ran for (line, column), ran in marks.items() if 0 <= line < len(starts)}
@@ -60,7 +60,7 @@ class _Tokens:
 def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim: Collection[str]) -> None:
     """Add a file's sites. `verbatim` has the texts of its scripts that are counted already."""
     text = body.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    tokens = _Tokens(text, marks)
+    tokens = _ScriptTokens(text, marks)
     for start, script, dialect in _scripts(path, text):
         if script not in verbatim:
             _add_script(tally, tokens, text[:start], script, dialect)
@@ -72,13 +72,13 @@ def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim:
             tally.statements.append((line, bool(ran)))
 
 
-def _add_script(tally: Tally, tokens: _Tokens, before: str, script: str, dialect: Dialect) -> None:
+def _add_script(tally: Tally, tokens: _ScriptTokens, before: str, script: str, dialect: Dialect) -> None:
     shift, line = _units(before), before.count("\n") + 1
     sites = outline(script, dialect)
     bodies = sorted((shift + site.extent[0], shift + site.extent[1]) for site in sites.functions)
     stripped = [(site.offset - len(site.name) - 20, site.extent[1]) for site in sites.functions if _is_server(site)]
 
-    def judged(some: Sequence[Site]) -> list[tuple[Site, bool | None]]:
+    def judged(some: Sequence[CoverageSite]) -> list[tuple[CoverageSite, bool | None]]:
         kept = (site for site in some if not any(low <= site.offset < high for low, high in stripped))
         return [(site, tokens.first(shift + site.extent[0], shift + site.extent[1], bodies)) for site in kept]
 
@@ -90,7 +90,7 @@ def _add_script(tally: Tally, tokens: _Tokens, before: str, script: str, dialect
         tally.statements.append((line + site.line, last[site.block]))
 
 
-def _is_server(function: Site) -> bool:
+def _is_server(function: CoverageSite) -> bool:
     return function.name in _ON_THE_SERVER
 
 

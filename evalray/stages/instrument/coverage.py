@@ -9,16 +9,23 @@ from evalray.browser.journal import Journal
 from evalray.core.samples import App
 from evalray.core.traces import FileCoverage
 from evalray.stages.instrument.compiled import Marks, marks_by_source, tally_compiled
-from evalray.stages.instrument.outline import Site, outline
-from evalray.stages.instrument.sources import MAX_PARSED, CompiledInPage, Source, own_sources, parsing_cost, sources_in
+from evalray.stages.instrument.outline import CoverageSite, outline
+from evalray.stages.instrument.sources import (
+    MAX_PARSED,
+    CompiledInPage,
+    ScriptSource,
+    own_sources,
+    parsing_cost,
+    sources_in,
+)
 from evalray.stages.instrument.tally import Tally, positions_run
 
 
-def _length(source: Source) -> int:
+def _length(source: ScriptSource) -> int:
     return len(source.text.encode("utf-16-le")) // 2
 
 
-def _tally(file: str, sources: Iterable[Source], executions: Executions) -> Tally:
+def _tally(file: str, sources: Iterable[ScriptSource], executions: Executions) -> Tally:
     """For code that the browser gets as it was written."""
     tally = Tally()
     # V8 knows a script by its text, so handlers with the same text are one function.
@@ -30,7 +37,7 @@ def _tally(file: str, sources: Iterable[Source], executions: Executions) -> Tall
             readings = readings | executions.by_length.get((file, length), set())
         ran = positions_run(length, readings)
         sites = outline(source.text)
-        whole = [Site(0, 0, source.handler)] if source.handler else []
+        whole = [CoverageSite(0, 0, source.handler)] if source.handler else []
         tally.functions += [
             (f"{site.name}:{source.line + site.line}", bool(ran[site.offset])) for site in (*whole, *sites.functions)
         ]
@@ -60,7 +67,7 @@ def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage
             yield tally.coverage(path)
 
 
-def _in_page(app: App, path: str) -> list[Source]:
+def _in_page(app: App, path: str) -> list[ScriptSource]:
     return sources_in(path, app.files[path])
 
 

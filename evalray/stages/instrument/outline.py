@@ -14,7 +14,7 @@ _STATEMENTS = "expression break continue debugger return throw try if for for_in
 
 
 @dataclass(frozen=True)
-class Site:
+class CoverageSite:
     """A place that has run if V8 counted a run at `offset`. Positions are in UTF-16 units."""
 
     offset: int
@@ -25,9 +25,9 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Outline:
-    functions: tuple[Site, ...]
-    statements: tuple[Site, ...]
+class ScriptOutline:
+    functions: tuple[CoverageSite, ...]
+    statements: tuple[CoverageSite, ...]
 
 
 @cache
@@ -63,20 +63,20 @@ def _extent(node: Node) -> tuple[int, int]:
     return node.start_byte // 2, node.end_byte // 2
 
 
-def _statement(node: Node) -> Site:
+def _statement(node: Node) -> CoverageSite:
     holder = node.parent.parent if node.parent and node.type == "variable_declarator" else node.parent
     if holder and holder.type == "export_statement":
         holder = holder.parent
     block = _extent(holder)[0] if holder and holder.parent else -1
-    return Site(node.start_byte // 2, node.start_point[0], extent=_extent(node), block=block)
+    return CoverageSite(node.start_byte // 2, node.start_point[0], extent=_extent(node), block=block)
 
 
-def outline(text: str, dialect: Dialect = "js") -> Outline:
+def outline(text: str, dialect: Dialect = "js") -> ScriptOutline:
     """A script with syntax errors is outlined as far as it can be read."""
     return (_outline if len(text) > _MAX_CACHED else _cached_outline)(text, dialect)
 
 
-def _outline(text: str, dialect: Dialect) -> Outline:
+def _outline(text: str, dialect: Dialect) -> ScriptOutline:
     source = text.encode("utf-16-le", "surrogatepass")
     language, query = _grammar(dialect)
     found = QueryCursor(query).captures(Parser(language).parse(source, encoding="utf16le").root_node)
@@ -87,10 +87,10 @@ def _outline(text: str, dialect: Dialect) -> Outline:
         inside = node.child_by_field_name("parameters") or node.child_by_field_name("parameter") or node
         body = node.child_by_field_name("body")
         extent = _extent(body or node)
-        functions.append(Site(inside.start_byte // 2, node.start_point[0], _name(node, source), extent))
+        functions.append(CoverageSite(inside.start_byte // 2, node.start_point[0], _name(node, source), extent))
         if body and body.type != "statement_block":
-            statements.append(Site(inside.start_byte // 2, body.start_point[0], extent=extent, block=extent[0]))
-    return Outline(*(tuple(sorted(sites, key=lambda site: site.offset)) for sites in (functions, statements)))
+            statements.append(CoverageSite(inside.start_byte // 2, body.start_point[0], extent=extent, block=extent[0]))
+    return ScriptOutline(*(tuple(sorted(sites, key=lambda site: site.offset)) for sites in (functions, statements)))
 
 
 _cached_outline = lru_cache(maxsize=256)(_outline)

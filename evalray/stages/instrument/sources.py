@@ -18,7 +18,7 @@ _FRAMEWORK_DATA = ("self.__next_f", "(self.__next_f")
 
 
 @dataclass(frozen=True)
-class Source:
+class ScriptSource:
     file: str
     line: int  # where its text starts
     text: str
@@ -32,7 +32,7 @@ class CompiledInPage(Exception):
 class _Scripts(HTMLParser):
     def __init__(self, file: str) -> None:
         super().__init__()
-        self.found: list[Source] = []
+        self.found: list[ScriptSource] = []
         self._file = file
         self._script: list[str] | None = None
         self._line = 0
@@ -42,7 +42,7 @@ class _Scripts(HTMLParser):
         named = dict(reversed(attrs))  # of two equal attributes, the first counts
         for name, value in named.items():
             if _HANDLER.fullmatch(name) and value and value.strip():
-                self.found.append(Source(self._file, line, value, name))
+                self.found.append(ScriptSource(self._file, line, value, name))
         if tag == "script":
             kind = (named.get("type") or "").strip().lower()
             if _NEEDS_COMPILING.fullmatch(kind):
@@ -57,7 +57,7 @@ class _Scripts(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if self._script is not None:
-            self.found.append(Source(self._file, self._line, "".join(self._script)))
+            self.found.append(ScriptSource(self._file, self._line, "".join(self._script)))
             self._script = None
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
@@ -81,11 +81,11 @@ def _is_library(path: str, text: str) -> bool:
     return bool(_LIBRARY_PATH.search(path)) or (minified and bool(_LIBRARY_BANNER.match(text)))
 
 
-def sources_in(path: str, body: bytes) -> list[Source]:
+def sources_in(path: str, body: bytes) -> list[ScriptSource]:
     """What a browser runs of a file that is served as it is."""
     found = []
     if path.endswith((".js", ".mjs")):
-        found = [Source(path, 1, body.decode("utf-8-sig", "replace"))]
+        found = [ScriptSource(path, 1, body.decode("utf-8-sig", "replace"))]
     elif path.endswith((".html", ".htm")):
         parser = _Scripts(path)
         parser.feed(re.sub(r"\r\n?", "\n", body.decode(errors="replace")))
@@ -94,10 +94,10 @@ def sources_in(path: str, body: bytes) -> list[Source]:
     return [each for each in found if not _is_library(path, each.text)]
 
 
-def own_sources(app: App) -> Iterator[Source]:
+def own_sources(app: App) -> Iterator[ScriptSource]:
     """As they are served. In a bundle, the libraries are blanked out."""
     for path, body in app.files.items():
         if script := mapped_script(app, path):
-            yield Source(path, 1, script.own_text())
+            yield ScriptSource(path, 1, script.own_text())
         elif not is_library_bundle(app, path):
             yield from (each for each in sources_in(path, body) if not each.text.startswith(_FRAMEWORK_DATA))

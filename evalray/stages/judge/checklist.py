@@ -15,9 +15,9 @@ from evalray.models import Models
 from evalray.stages.explore import GuidedExploration, Probes
 from evalray.stages.judge import grading
 from evalray.stages.judge.base import Judge, decided
-from evalray.stages.judge.dossier import Dossier, Limits
 from evalray.stages.judge.grading import Grade
 from evalray.stages.judge.requirements import share_met
+from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary
 from evalray.stages.judge.untested import untested
 from evalray.stages.judge.wording import block, instructions
 
@@ -30,7 +30,7 @@ class Checklist(Judge):
     needs: ClassVar[str] = "a checklist"
     requires = (Probes | GuidedExploration,)
 
-    limits: Limits = Limits()
+    limits: PromptLimits = PromptLimits()
 
     @property
     def roles(self) -> tuple[Role, ...]:
@@ -40,18 +40,18 @@ class Checklist(Judge):
         return "checklist" if task.checklist else None
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
-        dossier = Dossier(trace, evidence)
-        exhibits = grading.use(task, dossier, self.limits)
+        summary = TraceSummary(trace, evidence)
+        first = grading.use(task, summary, self.limits)
         system = instructions("checklist", "evidence")
 
         async def score(item: ChecklistItem) -> Ruling:
             text = "\n".join(filter(None, [item.title, item.description]))
             criterion = Criterion(id=item.id, text=text, weight=item.max_score)
-            if dossier.blank_at is not None:
-                return criterion.ruled(0, "the page is blank", [dossier.blank_at])
+            if summary.blank_at is not None:
+                return criterion.ruled(0, "the page is blank", [summary.blank_at])
             question = f"The item, worth 0 to {item.max_score:g} points:\n{block(text, self.limits.characters // 10)}"
-            later = dossier.about(item.id)
-            shown = grading.use(task, later, self.limits) if later.is_follow_up else exhibits
+            later = summary.about(item.id)
+            shown = grading.use(task, later, self.limits) if later.is_follow_up else first
             check = partial(shown.check, top=item.max_score)
             try:
                 grade = await models.role("judge").ask(

@@ -10,7 +10,15 @@ from pydantic import BaseModel, Field
 
 from evalray.core.tasks import Task
 from evalray.models import Message, Model
-from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, captions, request_of, require_shown
+from evalray.stages.judge.trace_summary import (
+    Cited,
+    PromptLimits,
+    Reason,
+    TraceSummary,
+    captions,
+    request_of,
+    require_shown,
+)
 from evalray.stages.judge.wording import conversation
 
 _T = TypeVar("_T")
@@ -27,7 +35,7 @@ class Grade(BaseModel):
 
 
 @dataclass(frozen=True)
-class Exhibits:
+class JudgeInput:
     """They fill at most four fifths of a request, which leaves room for the question."""
 
     text: str
@@ -47,25 +55,25 @@ class Exhibits:
         return await model.ask(self.before(system, *question), Grade, role="judge", check=check, draw=draw)
 
 
-def looks(task: Task, dossier: Dossier, limits: Limits) -> Exhibits:
+def looks(task: Task, summary: TraceSummary, limits: PromptLimits) -> JudgeInput:
     """The request and the screenshots."""
-    frames = dossier.gallery(max(limits.screenshots, 1))
+    frames = summary.gallery(max(limits.screenshots, 1))
     tenth = limits.characters // 10
     text = "\n\n".join(filter(None, [request_of(task, tenth), captions(frames)]))
-    return Exhibits(text, tuple(dossier.screenshot(each.step) for each in frames), frozenset(e.step for e in frames))
+    return JudgeInput(text, tuple(summary.screenshot(each.step) for each in frames), frozenset(e.step for e in frames))
 
 
-def use(task: Task, dossier: Dossier, limits: Limits) -> Exhibits:
+def use(task: Task, summary: TraceSummary, limits: PromptLimits) -> JudgeInput:
     """The request, the first page, the steps, the state graph, the faults and the screenshots."""
-    frames = dossier.gallery(limits.screenshots)
+    frames = summary.gallery(limits.screenshots)
     tenth = limits.characters // 10
-    log, listed = dossier.log(4 * tenth)
-    faults, accused = dossier.faults(tenth // 2)
-    first = [dossier.first_page] if dossier.first_page else []
-    pages = (dossier.page(each.step, tenth) for each in first)
-    pieces = [request_of(task, tenth), *pages, log, dossier.graph(tenth // 2), faults, captions(frames)]
+    log, listed = summary.log(4 * tenth)
+    faults, accused = summary.faults(tenth // 2)
+    first = [summary.first_page] if summary.first_page else []
+    pages = (summary.page(each.step, tenth) for each in first)
+    pieces = [request_of(task, tenth), *pages, log, summary.graph(tenth // 2), faults, captions(frames)]
     shown = frozenset([*listed, *accused, *(each.step for each in (*frames, *first))])
-    return Exhibits("\n\n".join(filter(None, pieces)), tuple(dossier.screenshot(each.step) for each in frames), shown)
+    return JudgeInput("\n\n".join(filter(None, pieces)), tuple(summary.screenshot(each.step) for each in frames), shown)
 
 
 async def all_of(calls: Iterable[Awaitable[_T]]) -> list[_T]:

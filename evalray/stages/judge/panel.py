@@ -15,9 +15,9 @@ from evalray.models import Model, Models
 from evalray.stages.explore import GuidedExploration, Probes
 from evalray.stages.judge import grading
 from evalray.stages.judge.base import Judge, decided, scale_mark
-from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, require_shown
-from evalray.stages.judge.grading import Exhibits, all_of
+from evalray.stages.judge.grading import JudgeInput, all_of
 from evalray.stages.judge.requirements import Requirements, share_met, tally
+from evalray.stages.judge.trace_summary import Cited, PromptLimits, Reason, TraceSummary, require_shown
 from evalray.stages.judge.wording import block, instructions
 
 _SHOWN = {"aesthetics": grading.looks, "usability": grading.use}
@@ -45,7 +45,7 @@ class Panel(Judge):
 
     votes: int = Field(5, ge=1)  # of the final judge. From 3 on, the highest and the lowest are dropped
     weights: PanelWeights = PanelWeights()
-    limits: Limits = Limits()
+    limits: PromptLimits = PromptLimits()
     requirements: Requirements = Requirements()
 
     @property
@@ -57,10 +57,10 @@ class Panel(Judge):
         return source and "iwc" + "+drafted" * (source == "drafted") + scale_mark(self.weights)
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
-        dossier = Dossier(trace, evidence)
+        summary = TraceSummary(trace, evidence)
         criteria = await self.requirements.criteria(task, models)
-        debates = asyncio.gather(*(self._debate(name, task, dossier, models.role("judge")) for name in _SHOWN))
-        rulings, grades = await asyncio.gather(self.requirements(criteria, task, dossier, models), debates)
+        debates = asyncio.gather(*(self._debate(name, task, summary, models.role("judge")) for name in _SHOWN))
+        rulings, grades = await asyncio.gather(self.requirements(criteria, task, summary, models), debates)
         marks = dict(zip(_SHOWN, grades, strict=True))
         failed = {name: note for name, (value, note) in marks.items() if value is None}
         marks["requirements"] = share_met(rulings), tally(rulings)
@@ -70,14 +70,14 @@ class Panel(Judge):
         total = fmean([values[name] or 0 for name, _ in self.weights], [weight for _, weight in self.weights])
         return verdict.model_copy(update={"score": round(100 * total, 4)})
 
-    async def _debate(self, name: str, task: Task, dossier: Dossier, model: Model) -> tuple[float | None, str]:
-        if dossier.blank_at is not None:
-            return 0, f"the page is blank (step {dossier.blank_at})"
-        exhibits = _SHOWN[name](task, dossier, self.limits)
+    async def _debate(self, name: str, task: Task, summary: TraceSummary, model: Model) -> tuple[float | None, str]:
+        if summary.blank_at is not None:
+            return 0, f"the page is blank (step {summary.blank_at})"
+        shown = _SHOWN[name](task, summary, self.limits)
         system = instructions("final_judge", name, "evidence")
         try:
-            cases = await all_of(self._argue(side, name, exhibits, model) for side in ("advocate", "critic"))
-            grades = await all_of(exhibits.grade(model, system, *cases, top=_TOP, draw=n) for n in range(self.votes))
+            cases = await all_of(self._argue(side, name, shown, model) for side in ("advocate", "critic"))
+            grades = await all_of(shown.grade(model, system, *cases, top=_TOP, draw=n) for n in range(self.votes))
         except HarnessFault as fault:
             return None, str(fault)
         grades.sort(key=lambda each: each.score)
@@ -85,12 +85,12 @@ class Panel(Judge):
         votes = ", ".join(f"{each.score:g}" for each in grades)
         return fmean(each.score for each in kept) / _TOP, f"{grades[len(grades) // 2].note}. Votes: {votes}"
 
-    async def _argue(self, side: str, name: str, exhibits: Exhibits, model: Model) -> str:
+    async def _argue(self, side: str, name: str, shown: JudgeInput, model: Model) -> str:
         def check(case: _Case) -> None:
             for point in case.points:
-                require_shown(point.steps, exhibits.steps)
+                require_shown(point.steps, shown.steps)
 
-        messages = exhibits.before(instructions(side, "case", name, "evidence"))
+        messages = shown.before(instructions(side, "case", name, "evidence"))
         case = await model.ask(messages, _Case, role=side, check=check)
         points = "\n".join(f"Steps {each.steps}: {each.claim}" for each in case.points) or "(no points)"
         return f"The {side} says:\n{block(points, self.limits.characters // 10)}"

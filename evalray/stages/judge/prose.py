@@ -13,9 +13,9 @@ from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
 from evalray.stages.explore.agent.prose import ProseTests, described
 from evalray.stages.judge.base import Judge, decided
-from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, require_shown
 from evalray.stages.judge.grading import Grade, looks, use
 from evalray.stages.judge.requirements import share_met
+from evalray.stages.judge.trace_summary import Cited, PromptLimits, Reason, TraceSummary, require_shown
 from evalray.stages.judge.untested import untested
 from evalray.stages.judge.wording import instructions
 
@@ -38,7 +38,7 @@ class ProseAccuracy(Judge):
     needs: ClassVar[str] = "prose_tests, as WebUIProof's and WebGen-Bench's have"
     requires = (ProseTests,)
 
-    limits: Limits = Limits(screenshots=4)
+    limits: PromptLimits = PromptLimits(screenshots=4)
 
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
         """The appearance grade stands beside the score, so a judge does not change the scale."""
@@ -64,43 +64,43 @@ class ProseAccuracy(Judge):
         if episode and episode.answer and (episode.answer == "YES" or episode.ended != "out of steps"):
             return criterion.ruled(_VALUES[episode.answer], episode.reason or "", episode.steps)
         if episode:
-            dossier = Dossier(trace, evidence, test.id).about(test.id)
+            summary = TraceSummary(trace, evidence, test.id).about(test.id)
             try:
-                late = await self._from_the_record(test, dossier, models)
+                late = await self._from_the_record(test, summary, models)
             except HarnessFault as fault:
                 return criterion.ruled(None, str(fault))
             reason = f"The agent did not finish. {late.reason}"
             if late.answer == "UNKNOWN":
                 return untested(criterion, reason, late.steps, described(test, _LONGEST_TEST))
             return criterion.ruled(_VALUES[late.answer], reason, late.steps)
-        if (blank_at := Dossier(trace, evidence).blank_at) is not None:
+        if (blank_at := TraceSummary(trace, evidence).blank_at) is not None:
             return criterion.ruled(0, "the page is blank", [blank_at])
         return criterion.ruled(None, "no agent carried this test out: the recipe needs ProseTests in `explore`")
 
-    async def _from_the_record(self, test: ProseTest, dossier: Dossier, models: Models) -> _Answer:
+    async def _from_the_record(self, test: ProseTest, summary: TraceSummary, models: Models) -> _Answer:
         """The evidence of an agent that kept failing, or that had no steps left, is still judged."""
         limits = self.limits if models.has("judge") else self.limits.model_copy(update={"screenshots": 0})
-        exhibits = use(Task(id=""), dossier, limits)
+        shown = use(Task(id=""), summary, limits)
         return await models.role("judge" if models.has("judge") else "agent").ask(
-            exhibits.before(instructions("prose", "evidence"), described(test, limits.characters // 5)),
+            shown.before(instructions("prose", "evidence"), described(test, limits.characters // 5)),
             _Answer,
             role="judge",
-            check=lambda answer: require_shown(answer.steps, exhibits.steps),
+            check=lambda answer: require_shown(answer.steps, shown.steps),
         )
 
     async def _appearance(
         self, task: Task, trace: Trace, evidence: Evidence, models: Models
     ) -> tuple[float | None, str]:
-        dossier = Dossier(trace, evidence)
-        if dossier.blank_at is not None and not trace.episodes:
-            return 1, f"the page is blank (step {dossier.blank_at})"
-        exhibits = looks(task, dossier, self.limits)
+        summary = TraceSummary(trace, evidence)
+        if summary.blank_at is not None and not trace.episodes:
+            return 1, f"the page is blank (step {summary.blank_at})"
+        shown = looks(task, summary, self.limits)
         try:
             grade = await models.role("judge").ask(
-                exhibits.before(instructions("appearance", "evidence")),
+                shown.before(instructions("appearance", "evidence")),
                 _Appearance,
                 role="judge",
-                check=lambda grade: require_shown(grade.steps, exhibits.steps),
+                check=lambda grade: require_shown(grade.steps, shown.steps),
             )
         except HarnessFault as fault:
             return None, str(fault)

@@ -10,8 +10,8 @@ from evalray.core.criteria import Criterion, Ruling
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.models import Models
-from evalray.stages.judge.dossier import Dossier, Limits, request_of
 from evalray.stages.judge.retrieval import rule_on
+from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary, request_of
 from evalray.stages.judge.wording import conversation, instructions
 
 
@@ -28,7 +28,7 @@ class Requirements(Stage):
     draft: int = Field(12, ge=0)  # the most criteria to draft for a task that has none
     drafter: str | None = None  # by default the judge
     turns: int = Field(4, ge=1)  # in which evidence can be opened, for each criterion
-    limits: Limits = Limits()
+    limits: PromptLimits = PromptLimits()
 
     @property
     def named_models(self) -> tuple[str, ...]:
@@ -54,10 +54,10 @@ class Requirements(Stage):
         ]
 
     async def __call__(
-        self, criteria: Sequence[Criterion], task: Task, dossier: Dossier, models: Models
+        self, criteria: Sequence[Criterion], task: Task, summary: TraceSummary, models: Models
     ) -> tuple[Ruling, ...]:
         model = models.role("judge")
-        inquiries = (rule_on(each, task, dossier, model, turns=self.turns, limits=self.limits) for each in criteria)
+        inquiries = (rule_on(each, task, summary, model, turns=self.turns, limits=self.limits) for each in criteria)
         return tuple(await asyncio.gather(*inquiries))
 
 

@@ -8,7 +8,7 @@ from evalray.core.criteria import Criterion, Ruling
 from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
 from evalray.models import Message, Model
-from evalray.stages.judge.dossier import Cited, Dossier, Limits, Reason, request_of, require_shown
+from evalray.stages.judge.trace_summary import Cited, PromptLimits, Reason, TraceSummary, request_of, require_shown
 from evalray.stages.judge.untested import untested
 from evalray.stages.judge.wording import block, conversation, instructions
 
@@ -40,25 +40,25 @@ class _Turn(BaseModel):
 class _Inquiry:
     """What one agent has been shown, and how much room it has left."""
 
-    def __init__(self, dossier: Dossier, limits: Limits) -> None:
+    def __init__(self, summary: TraceSummary, limits: PromptLimits) -> None:
         self.opened: set[int] = set()
         self.room = limits.characters
         self.piece = limits.characters // _PIECES
-        self._dossier = dossier
+        self._summary = summary
         self._screenshots = limits.screenshots
 
     def opening(self, task: Task, criterion: Criterion) -> list[Message]:
         """The criterion comes last, so that a server can reuse its work on the rest."""
-        dossier, piece, first = self._dossier, self.piece, self._dossier.first_page
+        summary, piece, first = self._summary, self.piece, self._summary.first_page
         messages = conversation(
             instructions("retrieval", "evidence"),
             request_of(task, piece),
-            dossier.log(3 * piece)[0],
-            dossier.faults(piece // 2)[0],
+            summary.log(3 * piece)[0],
+            summary.faults(piece // 2)[0],
             self._open(
                 _Part(what="page", step=first.step)
                 if first
-                else _Part(what="step", step=min(dossier.steps, default=0)),
+                else _Part(what="step", step=min(summary.steps, default=0)),
                 [],
             ),
             f"The criterion:\n{block(criterion.text, piece)}",
@@ -79,17 +79,17 @@ class _Inquiry:
             return
         if turn.met is None and not turn.untested:
             raise ValueError("either list parts in open, or rule with reason, steps and met")
-        if isinstance(turn, _Turn) and (unopened := set(turn.steps or ()) & self._dossier.steps.keys() - self.opened):
+        if isinstance(turn, _Turn) and (unopened := set(turn.steps or ()) & self._summary.steps.keys() - self.opened):
             raise ValueError(f"a line of the log is not enough: open steps {sorted(unopened)} before you cite them")
         require_shown(turn.steps or (), self.opened)
 
     def _open(self, part: _Part, images: list[bytes]) -> str:
-        dossier = self._dossier
+        summary = self._summary
         if part.what == "graph":
-            return dossier.graph(self.piece)
+            return summary.graph(self.piece)
         if part.what == "log":
-            return dossier.log(self.piece, part.step or 0)[0]
-        if part.step is None or not (step := dossier.steps.get(part.step)):
+            return summary.log(self.piece, part.step or 0)[0]
+        if part.step is None or not (step := summary.steps.get(part.step)):
             return f"There is no step {part.step}."
         if part.what == "screenshot" and not self._screenshots:
             return "No more screenshots can be shown."
@@ -98,25 +98,25 @@ class _Inquiry:
         self.opened.add(step.step)
         if part.what == "screenshot":
             self._screenshots -= 1
-            images.append(dossier.screenshot(step.step))
+            images.append(summary.screenshot(step.step))
             return f"Picture {len(images)} of this message is the screen after step {step.step}."
-        return (dossier.page if part.what == "page" else dossier.step)(step.step, self.piece)
+        return (summary.page if part.what == "page" else summary.step)(step.step, self.piece)
 
 
 async def rule_on(
-    criterion: Criterion, task: Task, dossier: Dossier, model: Model, *, turns: int, limits: Limits
+    criterion: Criterion, task: Task, summary: TraceSummary, model: Model, *, turns: int, limits: PromptLimits
 ) -> Ruling:
     """Its value is None if the model fails, or keeps citing what it has not seen, or finds that nobody tried it."""
-    if dossier.blank_at is not None:
-        return criterion.ruled(0, "the page is blank", [dossier.blank_at])
-    dossier = dossier.about(criterion.id)
-    inquiry = _Inquiry(dossier, limits)
+    if summary.blank_at is not None:
+        return criterion.ruled(0, "the page is blank", [summary.blank_at])
+    summary = summary.about(criterion.id)
+    inquiry = _Inquiry(summary, limits)
     messages = inquiry.opening(task, criterion)
     try:
         for left in reversed(range(turns)):
             turn = await model.ask(messages, _Turn, role="retriever", check=inquiry.check)
             if not turn.open:
-                return _ruling(criterion, turn, dossier)
+                return _ruling(criterion, turn, summary)
             asked = _Turn(reason=turn.reason[:200], open=turn.open[:_AT_ONCE]).model_dump_json(exclude_none=True)
             inquiry.room -= len(asked)
             text, images = inquiry.serve(turn.open)
@@ -128,10 +128,10 @@ async def rule_on(
         decision = await model.ask(messages, _Decision, role="retriever", check=inquiry.check)
     except HarnessFault as fault:
         return criterion.ruled(None, str(fault))
-    return _ruling(criterion, decision, dossier)
+    return _ruling(criterion, decision, summary)
 
 
-def _ruling(criterion: Criterion, decision: _Turn | _Decision, dossier: Dossier) -> Ruling:
-    if decision.untested or (dossier.broke_down and not decision.met):
+def _ruling(criterion: Criterion, decision: _Turn | _Decision, summary: TraceSummary) -> Ruling:
+    if decision.untested or (summary.broke_down and not decision.met):
         return untested(criterion, decision.reason, decision.steps or ())
     return criterion.ruled(float(bool(decision.met)), decision.reason, decision.steps or ())

@@ -17,9 +17,9 @@ from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
 from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
 from evalray.stages.judge.base import Judge, decided, scale_mark
-from evalray.stages.judge.dossier import Dossier
 from evalray.stages.judge.pass_rate import pass_rate
 from evalray.stages.judge.requirements import Requirements, share_met, tally
+from evalray.stages.judge.trace_summary import TraceSummary
 from evalray.stages.judge.visual import grade_design
 
 _UNUSABLE = 0.39  # the share of its points that an unusable page keeps
@@ -101,7 +101,7 @@ class FiveDimensions(Judge):
         failed: dict[str, str] = {}
         if models.has("judge") and self.requirements and self._criteria_source(task):
             criteria = await self.requirements.criteria(task, models)
-            rulings = await self.requirements(criteria, task, Dossier(trace, evidence), models)
+            rulings = await self.requirements(criteria, task, TraceSummary(trace, evidence), models)
             met, passed = share_met(rulings), values["functionality"]
             values["functionality"] = met if met is None or passed is None else (met + passed) / 2
             notes["functionality"] = "; ".join(filter(None, [notes.get("functionality"), tally(rulings)]))

@@ -13,7 +13,7 @@ _ATTRIBUTES = ("type", "value", "placeholder", "alt", "aria-label", "checked", "
 _HIDING = re.compile(r"display:\s*none|visibility:\s*hidden")
 
 
-class _Reader(HTMLParser):
+class _SnapshotParser(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
@@ -54,7 +54,7 @@ def page_lines(snapshot: bytes) -> list[str]:
     """A snapshot is the page's HTML, or text that was made from it in the browser."""
     text = snapshot.decode(errors="replace")
     if is_html(snapshot):
-        reader = _Reader()
+        reader = _SnapshotParser()
         reader.feed(text)
         text = re.sub(" +", " ", "".join(reader.pieces))
     return [line for each in text.splitlines() if (line := each.strip())][:_MAX_LINES]

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple, cast
 
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
-from evalray.storage.place import ANY, Place, Stat, StoreError
+from evalray.storage.backend import ANY, Stat, StorageBackend, StoreError
 from evalray.storage.s3 import Client, UploadLost
 
 _LOCATION = re.compile(r"s3://([\w.-]+)(?:/(.*))?", re.IGNORECASE | re.ASCII)
@@ -28,7 +28,7 @@ class Tail(NamedTuple):
     data: bytes
 
 
-class Bucket(Place):
+class Bucket(StorageBackend):
     def __init__(self, location: str) -> None:
         match = _LOCATION.fullmatch(location)
         parts = [each for each in (match[2] or "").split("/") if each] if match else []

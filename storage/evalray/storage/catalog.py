@@ -10,11 +10,11 @@ import duckdb
 import pyarrow as pa
 
 from evalray.core.keys import digest
+from evalray.storage.backend import StorageBackend
 from evalray.storage.columns import SQL_TYPES
 from evalray.storage.folder import Folder
-from evalray.storage.place import Place
 from evalray.storage.schemas import PACK, RUNS, STORED, TABLES
-from evalray.storage.store import Sources, Store, run_of
+from evalray.storage.store import Store, TableFiles, run_of
 
 UNTIED = "evalray has not tied this view to its files"
 _FOLDERS = {"runs": "runs", "screenshots": "blobs", "doms": "blobs", "contents": "apps"}  # by view
@@ -23,7 +23,7 @@ PACK_VIEWS = {view: folder for view, folder in _FOLDERS.items() if view != "runs
 _DEFINED = re.compile(r"^CREATE\s+(?:OR\s+REPLACE\s+)?(?:VIEW|MACRO|FUNCTION)\s+\"?(\w+)", re.IGNORECASE | re.MULTILINE)
 
 
-def database(place: Place) -> duckdb.DuckDBPyConnection:
+def database(place: StorageBackend) -> duckdb.DuckDBPyConnection:
     """In memory, never downloading an extension, and never taking a variable of ours for a table."""
     db = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
     db.execute("SET enable_progress_bar = false; SET GLOBAL parquet_metadata_cache = true")
@@ -40,7 +40,7 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def address(place: Place, name: str, version: str | None = None) -> str:
+def address(place: StorageBackend, name: str, version: str | None = None) -> str:
     return f"{place.root}/{name}" if isinstance(place, Folder) else f"evalray://{digest(str(version).encode())}/{name}"
 
 
@@ -64,7 +64,7 @@ def _read(addresses: Iterable[str], options: str = "") -> str:
     return f"read_parquet([{patterns}], hive_partitioning = false{options})"
 
 
-def _stored(place: Place, table: str, sources: Sequence[Sources]) -> str:
+def _stored(place: StorageBackend, table: str, sources: Sequence[TableFiles]) -> str:
     """A column that the files lack is NULL."""
     addresses = [address(place, name, None if name in it.parts else it.version) for it in sources for name in it.names]
     if not addresses:
@@ -72,12 +72,17 @@ def _stored(place: Place, table: str, sources: Sequence[Sources]) -> str:
     return f"({_nothing(STORED[table])} UNION ALL BY NAME FROM {_read(addresses, ', union_by_name = true')})"
 
 
-def past_attempts(place: Place, samples: Sequence[Sources]) -> str:
+def past_attempts(place: StorageBackend, samples: Sequence[TableFiles]) -> str:
     return _sql("past_attempts").format(rows=_stored(place, "samples", samples))
 
 
 def select_rows(
-    place: Place, table: str, sources: Sequence[Sources], past: Collection[str] = (), *, stored: bool = False
+    place: StorageBackend,
+    table: str,
+    sources: Sequence[TableFiles],
+    past: Collection[str] = (),
+    *,
+    stored: bool = False,
 ) -> str:
     """A query for the table's rows in these files, less those of `past` attempts."""
     rows = _stored(place, table, sources)
@@ -115,7 +120,7 @@ class Catalog:
     def __init__(self, store: Store, db: duckdb.DuckDBPyConnection) -> None:
         self._store, self._db = store, db
         self._tied: dict[str, object] = {}
-        self._past: dict[str, tuple[Sources, list[str]]] = {}  # by run
+        self._past: dict[str, tuple[TableFiles, list[str]]] = {}  # by run
         # Until it is tied, a view has its columns and fails, so that it can never pass for an empty one.
         failing = f"WHERE error({literal(UNTIED)})"
         views = {name: _nothing(TABLES[name.removeprefix("all_")], failing) for name in BASES if name not in _FOLDERS}
@@ -125,7 +130,7 @@ class Catalog:
 
     def tie(
         self, views: Collection[str], run_id: str | None, starts: list[str], unsound: Collection[str]
-    ) -> list[Sources]:
+    ) -> list[TableFiles]:
         """Bring these views up to date, showing that run or the latest. Returns the tables' files.
 
         The `unsound` packs and starts are left out: the caller has found that the query does not need them.
@@ -149,7 +154,7 @@ class Catalog:
             self._tie_folder(view, starts, "".join(every[-1:]), unsound)
         return [sources for tables in found.values() for sources in tables.values()]
 
-    def _past_attempts(self, run: str, samples: Sources) -> list[str]:
+    def _past_attempts(self, run: str, samples: TableFiles) -> list[str]:
         if not samples.parts:
             return []
         if run not in self._past or self._past[run][0] != samples:

@@ -7,16 +7,16 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalray.storage.backend import StorageBackend, StoreError
 from evalray.storage.catalog import database, past_attempts, select_rows
 from evalray.storage.merging import stored_rows, write_sorted
 from evalray.storage.packs import tidy
-from evalray.storage.place import Place, StoreError
 from evalray.storage.schemas import STORED
-from evalray.storage.store import ALL_TABLES, PACKED, THROUGH, Sources, Store
+from evalray.storage.store import ALL_TABLES, PACKED, THROUGH, Store, TableFiles
 from evalray.storage.writer import Committer
 
 
-def _queried(place: Place, query: str) -> Iterator[pa.Table]:
+def _queried(place: StorageBackend, query: str) -> Iterator[pa.Table]:
     try:
         with database(place) as db:
             for batch in db.sql(query).to_arrow_reader(20_000):
@@ -25,7 +25,7 @@ def _queried(place: Place, query: str) -> Iterator[pa.Table]:
         raise StoreError(f"store: the samples in {place.root} cannot be read: {error}") from error
 
 
-def _rows(place: Place, table: str, sources: Sources, past: list[str]) -> Iterator[pa.Table]:
+def _rows(place: StorageBackend, table: str, sources: TableFiles, past: list[str]) -> Iterator[pa.Table]:
     if table == "samples":
         return (each.cast(STORED[table]) for each in _queried(place, select_rows(place, table, [sources], stored=True)))
     tables = stored_rows(place, sources.names, STORED[table])
@@ -35,7 +35,7 @@ def _rows(place: Place, table: str, sources: Sources, past: list[str]) -> Iterat
     return (each.filter(pc.invert(pc.is_in(each["attempt"], dropped))) for each in tables)
 
 
-def write_compacted(store: Store, table: str, sources: Sources, rows: Iterable[pa.Table], through: int) -> None:
+def write_compacted(store: Store, table: str, sources: TableFiles, rows: Iterable[pa.Table], through: int) -> None:
     footer = {THROUGH: str(through).encode(), ALL_TABLES: json.dumps(list(STORED)).encode()}
     try:
         with store.place.writing(sources.compacted, over=sources.version) as file:

@@ -10,9 +10,9 @@ import duckdb
 import pyarrow as pa
 
 from evalray.core.outcomes import UsageError
+from evalray.storage.backend import StorageBackend
 from evalray.storage.catalog import address, literal, pattern
 from evalray.storage.folder import Folder
-from evalray.storage.place import Place
 from evalray.storage.schemas import TABLES
 from evalray.storage.store import PACKED
 
@@ -27,7 +27,7 @@ _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tre
 _PLANNER = "json_serialize_plan"
 
 
-def confine(db: duckdb.DuckDBPyConnection, place: Place) -> None:
+def confine(db: duckdb.DuckDBPyConnection, place: StorageBackend) -> None:
     """Only the store's own folders can be read: the user may keep other files beside them."""
     folders = [address(place, f"{each}/") for each in (*TABLES, *PACKED, "runs", "_open")]
     allowed = ", ".join(

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 
-from evalray.storage.place import Place, StoreError
+from evalray.storage.backend import StorageBackend, StoreError
 
 SET_ASIDE = "_damaged"
 MISSING, DAMAGED = "is missing", "is damaged"
@@ -18,13 +18,13 @@ class DamageError(StoreError):
     """Repeating the run rebuilds the file."""
 
 
-def describe(place: Place, damage: Damage) -> str:
+def describe(place: StorageBackend, damage: Damage) -> str:
     named = [f"{place.root}/{name} {fault}" for name, fault in sorted(damage.items())[:_MOST_NAMED]]
     more = len(damage) - len(named)
     return ", ".join([*named, f"and {more} more files are missing or damaged"] if more else named)
 
 
-def damage_error(place: Place, damage: Damage, run_id: str | None = None) -> DamageError:
+def damage_error(place: StorageBackend, damage: Damage, run_id: str | None = None) -> DamageError:
     found = f"store: {describe(place, damage)}."
     if run_id is None:
         return DamageError(f"{found} Repeat the run to rebuild what is lost.")
@@ -35,13 +35,13 @@ def damage_error(place: Place, damage: Damage, run_id: str | None = None) -> Dam
     )
 
 
-def keep_copy(place: Place, name: str) -> None:
+def keep_copy(place: StorageBackend, name: str) -> None:
     copy = f"{SET_ASIDE}/{name}.{uuid.uuid4().hex[:8]}"
     with suppress(FileNotFoundError), place.reading(name) as source, place.writing(copy) as target:
         shutil.copyfileobj(source, target)
 
 
-def set_aside(place: Place, name: str) -> None:
+def set_aside(place: StorageBackend, name: str) -> None:
     """A damaged file may hold answers that were paid for, and that a person can still get out."""
     keep_copy(place, name)
     place.delete([name])

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from evalray.core.keys import content_key
+from evalray.storage.backend import ANY, StorageBackend
 from evalray.storage.catalog import database, select_rows
 from evalray.storage.damage import DAMAGED, MISSING, Damage, set_aside
 from evalray.storage.index import Index
 from evalray.storage.inspection import EVERYTHING, file_damage
 from evalray.storage.packs import rescue
-from evalray.storage.place import ANY, Place
-from evalray.storage.store import Sources, Store
+from evalray.storage.store import Store, TableFiles
 
 _PACK = re.compile(r"[0-9a-f]{32}(\.small)?\.parquet")
 _READ_THROUGH = 32  # packs, the most recently changed
@@ -38,14 +38,14 @@ class Loss(NamedTuple):
     samples: set[tuple[str, str, int]]  # model, task and index
 
 
-def _checked(place: Place, folder: str) -> dict[str, str]:
+def _checked(place: StorageBackend, folder: str) -> dict[str, str]:
     """The version of each pack when it was last found sound. Without this record, every pack is looked at."""
     with suppress(FileNotFoundError, ValueError, TypeError):
         return dict(json.loads(place.read(f"{folder}/_checked")))
     return {}
 
 
-def _survey(place: Place, folder: str, read_through: int) -> tuple[dict[str, str], Damage]:
+def _survey(place: StorageBackend, folder: str, read_through: int) -> tuple[dict[str, str], Damage]:
     """The versions of the sound packs, and what is wrong with the others."""
     checked = _checked(place, folder)
     packs = {f"{folder}/{name}": stat for name, stat in place.listing(folder).items() if _PACK.fullmatch(name)}
@@ -59,12 +59,12 @@ def _survey(place: Place, folder: str, read_through: int) -> tuple[dict[str, str
     return {name: stat.version for name, stat in packs.items() if name not in damage}, damage
 
 
-def pack_damage(place: Place, folder: str) -> Damage:
+def pack_damage(place: StorageBackend, folder: str) -> Damage:
     """A missing pack may only have been merged into another: `lost_evidence` says whether anything went with it."""
     return _survey(place, folder, _READ_THROUGH)[1]
 
 
-def clear_damaged_packs(place: Place, folder: str, *, quick: bool = False) -> Damage:
+def clear_damaged_packs(place: StorageBackend, folder: str, *, quick: bool = False) -> Damage:
     """Only the store's writer may. What can still be read of a pack goes into a new one."""
     sound, damage = _survey(place, folder, 0 if quick else _READ_THROUGH)
     for name in (name for name, fault in damage.items() if fault == DAMAGED):
@@ -100,7 +100,7 @@ def lost_evidence(store: Store, run_id: str, folder: str, damage: Damage) -> Los
     return loss
 
 
-def _search(store: Store, sources: dict[str, Sources], folder: str, damage: Damage) -> Loss:
+def _search(store: Store, sources: dict[str, TableFiles], folder: str, damage: Damage) -> Loss:
     cited = " UNION ALL ".join(
         f'SELECT model, task_id, sample, "{column}" AS key FROM ({select_rows(store.place, table, [sources[table]])})'
         for table, column in _CITING[folder]

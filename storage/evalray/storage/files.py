@@ -6,17 +6,19 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from evalray.storage.backend import StorageBackend
 from evalray.storage.damage import DAMAGED, damage_error
-from evalray.storage.place import Place
 
 
-def write_table(place: Place, name: str, table: pa.Table, *, over: str | None = None, **options: object) -> None:
+def write_table(
+    place: StorageBackend, name: str, table: pa.Table, *, over: str | None = None, **options: object
+) -> None:
     with place.writing(name, over=over) as file:
         pq.write_table(table, file, compression="zstd", write_page_checksum=True, **options)
 
 
 @contextmanager
-def opened(place: Place, name: str) -> Iterator[pq.ParquetFile]:
+def opened(place: StorageBackend, name: str) -> Iterator[pq.ParquetFile]:
     """Read it without Arrow's threads, which can hang Python's exit when they call a Python file."""
     with place.reading(name) as file:
         try:
@@ -27,7 +29,7 @@ def opened(place: Place, name: str) -> Iterator[pq.ParquetFile]:
             raise damage_error(place, {name: DAMAGED}) from error
 
 
-def read_footer(place: Place, name: str, read_up_to: float = 0) -> dict[bytes, bytes]:
+def read_footer(place: StorageBackend, name: str, read_up_to: float = 0) -> dict[bytes, bytes]:
     """The file's metadata. A file that unpacks to `read_up_to` bytes or less is read through, to find damage inside."""
     with opened(place, name) as file:
         groups = range(file.num_row_groups)

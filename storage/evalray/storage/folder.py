@@ -10,12 +10,12 @@ from typing import IO
 
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
-from evalray.storage.place import ANY, Place, Stat, StoreError
+from evalray.storage.backend import ANY, Stat, StorageBackend, StoreError
 
 _DRAFT = ".draft"
 
 
-class Folder(Place):
+class Folder(StorageBackend):
     root: Path
 
     def __init__(self, location: str | Path) -> None:

@@ -16,9 +16,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evalray.storage.backend import ANY, StorageBackend, StoreError
 from evalray.storage.damage import DamageError
 from evalray.storage.files import opened, write_table
-from evalray.storage.place import ANY, Place, StoreError
 
 _KEYS, _PACKS = b"evalray.keys", b"evalray.packs"
 _WORTH_PUBLISHING = 32  # packs that the published index lacks
@@ -36,7 +36,7 @@ def footer_for(keys: Sequence[str]) -> dict[bytes, bytes]:
     return {_KEYS: base64.b64encode(_prefixes(keys).astype("<u8").tobytes())}
 
 
-def _listed_in(place: Place, pack: str) -> _Numbers | None:
+def _listed_in(place: StorageBackend, pack: str) -> _Numbers | None:
     """None for a pack that is gone or damaged."""
     with suppress(FileNotFoundError, DamageError), opened(place, pack) as file:
         if listed := (file.metadata.metadata or {}).get(_KEYS):
@@ -48,7 +48,7 @@ def _listed_in(place: Place, pack: str) -> _Numbers | None:
 class Index:
     """`find` does no I/O and takes no lock."""
 
-    def __init__(self, place: Place, folder: str) -> None:
+    def __init__(self, place: StorageBackend, folder: str) -> None:
         self._place, self._folder = place, folder
         self._packs: list[str | None] = []  # by number; None for one that is gone
         self._numbers: dict[str, int] = {}

@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 
+from evalray.storage.backend import StorageBackend
 from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError
 from evalray.storage.files import read_footer
-from evalray.storage.place import Place
 from evalray.storage.schemas import FIRST_TABLES, TABLES
 from evalray.storage.store import (
     ALL_TABLES,
@@ -34,7 +34,9 @@ QUICK, THOROUGH, EVERYTHING = 1 << 18, 2 << 20, math.inf
 _Footers = dict[str, dict[bytes, bytes]]
 
 
-def _read_footers(place: Place, names: Collection[str], depth: Callable[[str], float]) -> tuple[_Footers, Damage]:
+def _read_footers(
+    place: StorageBackend, names: Collection[str], depth: Callable[[str], float]
+) -> tuple[_Footers, Damage]:
     footers, damage = {}, {}
 
     def read(name: str) -> None:
@@ -50,7 +52,7 @@ def _read_footers(place: Place, names: Collection[str], depth: Callable[[str], f
     return footers, damage
 
 
-def file_damage(place: Place, names: Collection[str], depth: float) -> Damage:
+def file_damage(place: StorageBackend, names: Collection[str], depth: float) -> Damage:
     return _read_footers(place, names, lambda _: depth)[1]
 
 

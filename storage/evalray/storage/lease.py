@@ -16,7 +16,7 @@ from typing import Any
 import psutil
 
 from evalray.core.outcomes import UsageError
-from evalray.storage.place import ANY, Place, StoreError
+from evalray.storage.backend import ANY, StorageBackend, StoreError
 
 _FOLDER = "_writer"
 _BEAT_SECONDS = 2.0
@@ -41,7 +41,7 @@ def _running(pid: int) -> bool:
 
 
 class Lease:
-    def __init__(self, place: Place, *, locked: bool) -> None:
+    def __init__(self, place: StorageBackend, *, locked: bool) -> None:
         """`locked`: the caller holds a lock that any live writer on this machine would hold."""
         self._place, self._locked, self._me = place, locked, _process()
         self._lost = False

@@ -10,16 +10,16 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from evalray.storage.backend import StorageBackend
 from evalray.storage.damage import MISSING, damage_error
 from evalray.storage.files import opened
-from evalray.storage.place import Place
 
 _STRETCH_BYTES = 48 << 20
 _GROUP_BYTES = 4 << 20
 _ORDER = ("task_id", "model", "sample")
 
 
-def stored_rows(place: Place, names: Iterable[str], schema: pa.Schema) -> Iterator[pa.Table]:
+def stored_rows(place: StorageBackend, names: Iterable[str], schema: pa.Schema) -> Iterator[pa.Table]:
     """A column that a file lacks is NULL."""
     for name in names:
         try:

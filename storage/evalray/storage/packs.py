@@ -12,10 +12,10 @@ from functools import lru_cache
 
 import pyarrow as pa
 
+from evalray.storage.backend import StorageBackend
 from evalray.storage.damage import DamageError
 from evalray.storage.files import opened, write_table
 from evalray.storage.index import Index, footer_for
-from evalray.storage.place import Place
 from evalray.storage.schemas import PACK
 
 _KEY = re.compile(r"[0-9a-f]{32}")
@@ -31,7 +31,7 @@ def _full(values: _Values) -> bool:
     return sum(len(data) + 64 for _, data in values.values()) >= _FULL_BYTES
 
 
-def _write(place: Place, folder: str, values: Mapping[str, tuple[str, bytes]], *, small: bool) -> str:
+def _write(place: StorageBackend, folder: str, values: Mapping[str, tuple[str, bytes]], *, small: bool) -> str:
     """The rows are in order of key, so that a query for one key reads one group of them."""
     name, keys = f"{folder}/{uuid.uuid4().hex}{_SMALL if small else '.parquet'}", sorted(values)
     rows = pa.table([keys, *zip(*map(values.get, keys), strict=True)], schema=PACK.with_metadata(footer_for(keys)))
@@ -39,7 +39,7 @@ def _write(place: Place, folder: str, values: Mapping[str, tuple[str, bytes]], *
     return name
 
 
-def rescue(place: Place, pack: str) -> None:
+def rescue(place: StorageBackend, pack: str) -> None:
     """Copy what can still be read of a damaged pack into a new one."""
     values: _Values = {}
     with suppress(DamageError), opened(place, pack) as file:
@@ -51,7 +51,7 @@ def rescue(place: Place, pack: str) -> None:
         _write(place, pack.partition("/")[0], values, small=not _full(values))
 
 
-def tidy(place: Place, folder: str) -> None:
+def tidy(place: StorageBackend, folder: str) -> None:
     """Merge the small packs that workers have left, and publish the index. It may be stopped at any point."""
     index = Index(place, folder)
     index.load()
@@ -84,7 +84,7 @@ def tidy(place: Place, folder: str) -> None:
 class Packs:
     """Any thread may use it. `put` and `unsaved` never wait for the store."""
 
-    def __init__(self, place: Place, folder: str) -> None:
+    def __init__(self, place: StorageBackend, folder: str) -> None:
         self._place, self._folder = place, folder
         self._index = Index(place, folder)
         self._unsaved: _Values = {}

@@ -20,7 +20,7 @@ from evalray.storage.confinement import ROW_LIMIT
 from evalray.storage.damage import DamageError
 from evalray.storage.overwriting import require_new_files
 from evalray.storage.soundness import Soundness
-from evalray.storage.store import Sources, Store
+from evalray.storage.store import Store, TableFiles
 
 if TYPE_CHECKING:
     from evalray.storage.packs import Packs
@@ -68,9 +68,9 @@ def _chosen(store: Store, run: str, runs: list[str]) -> str:
 
 
 @dataclass
-class _Attempt:
+class _QueryAttempt:
     views: set[str]
-    sources: list[Sources] = field(default_factory=list)
+    sources: list[TableFiles] = field(default_factory=list)
 
 
 class Reader:
@@ -117,7 +117,7 @@ class Reader:
 
     def query(self, text: str, parameters: Sequence[object] = (), *, to_print: bool = False) -> pa.Table:
         """`to_print` gives times and the rarer types as DuckDB spells them."""
-        attempt = _Attempt(named_by(text))
+        attempt = _QueryAttempt(named_by(text))
         for left in reversed(range(_ATTEMPTS)):
             try:
                 with self._relation(text, parameters, attempt) as (relation, cursor), self._deadline(cursor):
@@ -138,7 +138,7 @@ class Reader:
 
         It cannot start again, so it fails if the run is compacted meanwhile.
         """
-        attempt, begun = _Attempt(named_by(text)), False
+        attempt, begun = _QueryAttempt(named_by(text)), False
         for left in reversed(range(_ATTEMPTS)):
             try:
                 with self._relation(text, parameters, attempt) as (relation, cursor):
@@ -185,7 +185,7 @@ class Reader:
 
     @contextmanager
     def _relation(
-        self, text: str, parameters: Sequence[object], attempt: _Attempt
+        self, text: str, parameters: Sequence[object], attempt: _QueryAttempt
     ) -> Iterator[tuple[duckdb.DuckDBPyRelation | None, duckdb.DuckDBPyConnection]]:
         """With its cursor. The relation is None for a statement with no rows."""
         text = well_formed(text)
@@ -206,7 +206,7 @@ class Reader:
                 with suppress(duckdb.TransactionException):  # the statements may have ended it themselves
                     cursor.execute("COMMIT")  # or what they wrote to an attached database would be lost
 
-    def _tie(self, views: set[str]) -> list[Sources]:
+    def _tie(self, views: set[str]) -> list[TableFiles]:
         starts = self._soundness.starts()
         sources = self._catalog.tie(views, self._run, starts, self._soundness.require(views, self._run, starts))
         return self._tie(views) if self._soundness.vanished(sources) else sources
@@ -214,7 +214,7 @@ class Reader:
     def _deadline(self, cursor: duckdb.DuckDBPyConnection) -> AbstractContextManager[None]:
         return confinement.deadline(cursor) if self._confined else nullcontext()
 
-    def _prepare_retry(self, error: Exception, attempt: _Attempt, left: int) -> None:
+    def _prepare_retry(self, error: Exception, attempt: _QueryAttempt, left: int) -> None:
         """A live run merges and compacts its files, so one that is gone may be no fault."""
         if left and UNTIED in str(error):
             attempt.views = set(BASES)
@@ -225,17 +225,17 @@ class Reader:
                 self._soundness.look_inside(self._files(attempt))
             raise UsageError(str(error)) from error
 
-    def _files(self, attempt: _Attempt) -> list[str]:
+    def _files(self, attempt: _QueryAttempt) -> list[str]:
         folders = {PACK_VIEWS[view] for view in PACK_VIEWS.keys() & attempt.views}
         packs = [f"{folder}/{name}" for folder in folders for name in self.store.place.names(folder)]
         rows = [name for sources in attempt.sources for name in sources.names]
         return rows + [name for name in packs if name.endswith(".parquet")]
 
-    def _moved(self, error: Exception, attempt: _Attempt) -> bool:
+    def _moved(self, error: Exception, attempt: _QueryAttempt) -> bool:
         missing = isinstance(error, duckdb.IOException | OSError) or "FileNotFoundError" in str(error)
         return missing or self._compacted_since(attempt)
 
-    def _compacted_since(self, attempt: _Attempt) -> bool:
+    def _compacted_since(self, attempt: _QueryAttempt) -> bool:
         """A file that was replaced may repeat the rows of the parts that were read with it."""
         stats = ((each, self.store.place.stat(each.compacted)) for each in attempt.sources if each.version)
         return any(not now or now.version != then.version for then, now in stats)

@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalray.storage.backend import ANY
 from evalray.storage.compaction import write_compacted
 from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError, keep_copy, set_aside
 from evalray.storage.inspection import EVERYTHING, file_damage, lost_starts, newest_compaction
 from evalray.storage.merging import stored_rows
-from evalray.storage.place import ANY
 from evalray.storage.schemas import STORED, TABLES
 from evalray.storage.store import Commit, Store, commit_name, rebuilding_name, run_of, table_of
 from evalray.storage.writer import Committer

@@ -20,7 +20,7 @@ from botocore.configprovider import ConfiguredEndpointProvider
 from botocore.credentials import Credentials, RefreshableCredentials
 
 from evalray.core.outcomes import UsageError
-from evalray.storage.place import StoreError
+from evalray.storage.backend import StoreError
 
 _PATIENCE = "EVALRAY_S3_PATIENCE"
 _PATIENCE_SECONDS = 120

@@ -7,7 +7,7 @@ from evalray.storage.catalog import PACK_VIEWS
 from evalray.storage.damage import DAMAGED, Damage, DamageError, damage_error
 from evalray.storage.inspection import EVERYTHING, file_damage, lost_starts, run_damage
 from evalray.storage.schemas import TABLES
-from evalray.storage.store import Sources, Store, run_of
+from evalray.storage.store import Store, TableFiles, run_of
 
 
 class Soundness:
@@ -72,7 +72,7 @@ class Soundness:
         self._packs[run_id, folder] = names, damage
         return damage
 
-    def vanished(self, sources: Iterable[Sources]) -> bool:
+    def vanished(self, sources: Iterable[TableFiles]) -> bool:
         """Whether a compacted file went since an earlier query. If so, the runs are inspected again."""
         found = {each.compacted: each.version for each in sources}
         if gone := {name for name, version in found.items() if not version} & self._seen:

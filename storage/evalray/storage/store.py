@@ -16,11 +16,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from evalray.core.outcomes import UsageError
+from evalray.storage.backend import ANY, StorageBackend, StoreError
 from evalray.storage.damage import DAMAGED, MISSING, SET_ASIDE, DamageError, damage_error
 from evalray.storage.files import read_footer, write_table
 from evalray.storage.folder import Folder
 from evalray.storage.lease import Lease
-from evalray.storage.place import ANY, Place, StoreError
 from evalray.storage.schemas import FORMAT, RUNS, TABLES
 
 THROUGH, ALL_TABLES = b"evalray.through", b"evalray.tables"  # in the footer of a compacted file
@@ -39,7 +39,7 @@ class Commit:
 
 
 @dataclass(frozen=True)
-class Sources:
+class TableFiles:
     """The files of one table of one run."""
 
     compacted: str
@@ -83,7 +83,7 @@ def _commit(number: object, parts: object) -> Commit:
     return Commit(number, parts)
 
 
-def _place(location: str | Path) -> Place:
+def _place(location: str | Path) -> StorageBackend:
     scheme, separator, _ = str(location).partition("://")
     if not separator:
         return Folder(location)
@@ -94,13 +94,13 @@ def _place(location: str | Path) -> Place:
     return Bucket(str(location))
 
 
-def _has_runs(place: Place) -> bool:
+def _has_runs(place: StorageBackend) -> bool:
     starts = (name for name in place.names("runs") if _START.fullmatch(f"runs/{name}"))
     runs = {*map(run_of, starts), *place.folders("_commits")}
     return any(re.fullmatch(r"\d{9}\.json", name) for run in runs for name in place.names(f"_commits/{run}"))
 
 
-def _is_store(place: Place) -> bool:
+def _is_store(place: StorageBackend) -> bool:
     try:
         version = json.loads(place.read(_MARKER))["format"]
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
@@ -115,12 +115,12 @@ def _is_store(place: Place) -> bool:
     return True
 
 
-def _require_free(place: Place) -> None:
+def _require_free(place: StorageBackend) -> None:
     if (taken := next(filter(place.holds, _FOLDERS), None)) and not _is_store(place):
         raise UsageError(f"store: {place.root} is not a store, and holds a {taken}/. Choose another.")
 
 
-def _probe(place: Place, name: str) -> None:
+def _probe(place: StorageBackend, name: str) -> None:
     place.write(name, b"first")
     try:
         for version in (None, '"another"'):
@@ -250,7 +250,7 @@ class Store:
             return _commit(*json.loads(self.place.read(f"_commits/{run_id}/backup")))
         return Commit()
 
-    def sources(self, run_id: str, tables: Iterable[str] = TABLES) -> dict[str, Sources]:
+    def sources(self, run_id: str, tables: Iterable[str] = TABLES) -> dict[str, TableFiles]:
         commit = self.last_commit(run_id)  # first, since compaction drops parts only after it has replaced the files
         found = {}
         for table in sorted(tables, key=lambda each: each != "samples"):  # it is compacted last, so look at it first
@@ -259,7 +259,7 @@ class Store:
             parts = {part: number for part, number in commit.parts.items() if table_of(part) == table}
             through = self.through(name) if stat and parts else 0
             later = tuple(f"_open/{run_id}/{part}" for part, number in parts.items() if number > through)
-            found[table] = Sources(name, stat.version if stat else None, later)
+            found[table] = TableFiles(name, stat.version if stat else None, later)
         return found
 
     def through(self, compacted: str) -> int:

@@ -10,10 +10,10 @@ from contextlib import suppress
 
 import pyarrow as pa
 
+from evalray.storage.backend import StoreError
 from evalray.storage.files import write_table
 from evalray.storage.index import Index
 from evalray.storage.merging import stored_rows, write_sorted
-from evalray.storage.place import StoreError
 from evalray.storage.schemas import STORED
 from evalray.storage.store import PACKED, Commit, Store, commit_name, table_of
 

@@ -2,8 +2,8 @@ import asyncio
 from pathlib import Path
 
 from evalray.analysis.export.names import safe_names
-from evalray.browser.assets import Asset, Assets
-from evalray.browser.assets.asset import content_type_of
+from evalray.assets import Asset, Assets
+from evalray.assets.asset import content_type_of
 
 CDN = "https://unpkg.com"
 LIBRARIES = {

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from evalray.browser.assets import Assets, AssetSettings
-from evalray.browser.assets.trees import PLATFORM
+from evalray.assets import Assets, AssetSettings
+from evalray.assets.trees import PLATFORM
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.warming import warm_cache

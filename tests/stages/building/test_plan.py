@@ -13,7 +13,7 @@ from evalray.stages.build.log import MAX_CHARACTERS, tidy
 from evalray.stages.build.plan import plan
 from evalray.stages.build.routes import client_routes
 from evalray.stages.build.source_maps import decode
-from evalray.stages.generate.extract import find_app
+from evalray.stages.extract import find_app
 
 COMPONENT = "import React from 'react';\nexport default function App() { return <p>hi</p>; }\n"
 

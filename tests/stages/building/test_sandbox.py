@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from evalray.browser.node import sandbox
-from evalray.browser.node.runtime import Node
 from evalray.browser.tab import EPOCH_MS
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.sandbox import sandbox
+from evalray.sandbox.runtime import Node
 from evalray.stages.build import Builder, examine_tools
 
 SECRET = "planted-for-the-test"

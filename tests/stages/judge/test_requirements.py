@@ -8,7 +8,7 @@ from evalray.core.tasks import Check, Step, Task
 from evalray.core.traces import CheckResult, Finding, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge import FiveDimensions, Requirements
-from evalray.stages.judge.dossier import Dossier, Limits
+from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary
 from support.agents import pictures
 from support.judges import judging, opening, role_of, ruling, text_of
 from support.model_server import Error, ModelServer, in_turn
@@ -23,7 +23,7 @@ RULED = FiveDimensions(requirements=Requirements())
 async def ruled(seen, *replies, **settings):
     with ModelServer(in_turn(*replies)) as server:
         async with models_at(server, "judge") as models:
-            [result] = await Requirements(**settings)([CRITERION], TASK, Dossier(*seen), models)
+            [result] = await Requirements(**settings)([CRITERION], TASK, TraceSummary(*seen), models)
     return result, server.requests
 
 
@@ -75,7 +75,7 @@ async def test_a_request_stays_within_its_limits_whatever_the_page_holds():
     trace = Trace(steps=steps, findings=(Finding(kind="bad_value", step=0, detail=shout),) * 50)
     seen = trace, lambda name: b"\xff\xd8\xff" if name == "s" else (name + shout[:9000]).encode()
     greedy = opening(("page", 1), ("screenshot", 1), ("log", 5), ("screenshot", 2), ("page", 3))
-    _, requests = await ruled(seen, greedy, turns=50, limits=Limits(characters=20_000, screenshots=3))
+    _, requests = await ruled(seen, greedy, turns=50, limits=PromptLimits(characters=20_000, screenshots=3))
     system = len(requests[0].body["messages"][0]["content"])
     last = next(each for each in requests if each.prompt.endswith("Rule now."))
     assert len(text_of(last)) - system < 20_500

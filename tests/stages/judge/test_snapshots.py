@@ -2,8 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalray.core.traces import Trace, TraceStep
-from evalray.stages.judge.dossier import Dossier
 from evalray.stages.judge.snapshots import page_lines
+from evalray.stages.judge.trace_summary import TraceSummary
 from evalray.stages.judge.wording import block
 
 
@@ -33,5 +33,5 @@ def test_a_change_is_not_credited_to_a_move_that_may_not_have_made_it():
         TraceStep(step=at, episode="e", action=action, effect=effect, dom=dom, time_ms=0)
         for at, (action, effect, dom) in enumerate(moves)
     ]
-    log, _ = Dossier(Trace(steps=tuple(steps)), str.encode).log(1000)
+    log, _ = TraceSummary(Trace(steps=tuple(steps)), str.encode).log(1000)
     assert "+ b" not in log and '"+ c - b"' in log

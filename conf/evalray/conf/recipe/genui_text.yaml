@@ -1,4 +1,4 @@
-_target_: evalray.genui.recipe.TextDialogue
+_target_: evalray.recipes.genui.recipe.TextDialogue
 name: genui_text
 tool_agent: null
 queries: 5
@@ -7,5 +7,5 @@ generate:
   _target_: evalray.stages.generate.Generator
 explore: {}
 judge:
-  _target_: evalray.genui.scoring.DatabaseMatch
+  _target_: evalray.recipes.genui.scoring.DatabaseMatch
   scale: genui_text

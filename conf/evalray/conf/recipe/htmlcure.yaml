@@ -13,7 +13,7 @@ judge:
     drafter: null
     turns: 4
 repair:
-  _target_: evalray.stages.repair.RepairLoop
+  _target_: evalray.recipes.htmlcure.RepairLoop
   bands:
     low:
       start: 0

@@ -2,15 +2,15 @@ defaults:
   - iwebgen
   - _self_
 
-_target_: evalray.stages.papers.VoyagerRecipe
+_target_: evalray.recipes.papers.VoyagerRecipe
 name: papervoyager
 generate:
-  _target_: evalray.stages.papers.BlockWriter
+  _target_: evalray.recipes.papers.BlockWriter
 blocks: 8
 temperatures: [0.2, 0.4, 0.6, 0.8, 1.0]
 trial:
-  _target_: evalray.stages.papers.ControlSweep
+  _target_: evalray.recipes.papers.ControlSweep
   controls: 12
 rank:
-  _target_: evalray.stages.papers.Ranker
+  _target_: evalray.recipes.papers.Ranker
   model: null

@@ -2,8 +2,8 @@
 
 from evalray.stages.explore.agent.guided import GuidedExploration
 from evalray.stages.explore.agent.loop import Agent
-from evalray.stages.explore.agent.mission import Finish, Hint, Mission, Stop, StopRule
+from evalray.stages.explore.agent.mission import Finish, Hint, Mission, MissionEnd, StopRule
 from evalray.stages.explore.agent.prose import ProseTests
 from evalray.stages.explore.sight import quoted
 
-__all__ = ["Agent", "Finish", "GuidedExploration", "Hint", "Mission", "ProseTests", "Stop", "StopRule", "quoted"]
+__all__ = ["Agent", "Finish", "GuidedExploration", "Hint", "Mission", "MissionEnd", "ProseTests", "StopRule", "quoted"]

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from evalray.browser.cdp import Json
 from evalray.browser.inputs import Point
 from evalray.browser.tab import Tab
-from evalray.stages.explore.sight import Line, Sight, quoted
+from evalray.stages.explore.sight import Line, Observation, quoted
 
 DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
 
@@ -22,7 +22,7 @@ class Hand:
     """Where an action happens."""
 
     tab: Tab
-    sight: Sight
+    sight: Observation
     node: str | None
     point: Point
 
@@ -38,7 +38,7 @@ class Choice(BaseModel):
 class Action(Choice):
     move: ClassVar[str | None] = None  # the probes' word for it. Without one, its effect is not measured
 
-    def target(self, sight: Sight) -> Line | None:
+    def target(self, sight: Observation) -> Line | None:
         """Raises ValueError if the action makes no sense on this page."""
         return line_of(sight, getattr(self, "element", None))
 
@@ -54,7 +54,7 @@ class Action(Choice):
         return None
 
 
-def line_of(sight: Sight, element: int | None) -> Line | None:
+def line_of(sight: Observation, element: int | None) -> Line | None:
     if element is not None and element not in sight.by_id:
         raise ValueError(f"the page has no element {element} now")
     return None if element is None else sight.by_id[element]

@@ -9,9 +9,9 @@ from evalray.browser.network import ORIGIN
 from evalray.browser.tab import Tab
 from evalray.stages.explore.agent.action import Action, Hand, Refused, details
 from evalray.stages.explore.probes.effects import attempt
-from evalray.stages.explore.probes.hands import Stance, approach
+from evalray.stages.explore.probes.hands import Aim, approach
 from evalray.stages.explore.probes.moves import Control, Move
-from evalray.stages.explore.sight import Line, Sight, quoted
+from evalray.stages.explore.sight import Line, Observation, quoted
 
 SETTLE_MS = 600  # from the action to the look, at least: most transitions are over, and most toasts are not
 _MAX_NOTICES = 4
@@ -34,7 +34,7 @@ _LEAVINGS = {
 
 
 @dataclass(frozen=True)
-class Deed:
+class ActionResult:
     action: Action
     line: Line | None
     selector: str | None  # for a saved check
@@ -71,7 +71,7 @@ class Deed:
         return ticks or (self.line is not None and self.action.move in ("fill", "select", "slide"))
 
 
-async def carry_out(tab: Tab, action: Action, sight: Sight) -> Deed:
+async def carry_out(tab: Tab, action: Action, sight: Observation) -> ActionResult:
     line, page = action.target(sight), tab.page
     selector = await tab.call("handling.selector", line.node) if line else None
     began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
@@ -93,7 +93,7 @@ async def carry_out(tab: Tab, action: Action, sight: Sight) -> Deed:
     notices = list(_notices(tab, reports, errors, missing)) if action.do != "restart" else []
     if action.do == "wait":
         notices.insert(0, f"{max(waited, SETTLE_MS) / 1000:.1f} s passed.")
-    return Deed(action, line, selector, effect, refusal, tuple(notices), tab.now)
+    return ActionResult(action, line, selector, effect, refusal, tuple(notices), tab.now)
 
 
 def _move(action: Action, line: Line | None) -> Move:
@@ -103,17 +103,17 @@ def _move(action: Action, line: Line | None) -> Move:
     return Move("toggle" if ticks else action.move or "", control)
 
 
-async def _stance(tab: Tab, action: Action, move: Move) -> Stance:
+async def _stance(tab: Tab, action: Action, move: Move) -> Aim:
     """The focus stays where it is, as for a person: a list of suggestions closes when its field loses it."""
     if action.spot or not move.control or move.kind == "key":
-        return Stance(action.spot or (0, 0))
+        return Aim(action.spot or (0, 0))
     found = await tab.call("handling.reach", move.path) or {}
     if found.get("disabled") and move.kind != "hover":
         raise Refused("it is disabled")
     if "point" not in found:
         hindered = found.get("hindered")
         raise Refused(f"in the way is {hindered['by']}" if hindered else "a pointer cannot reach it")
-    return await approach(tab, move, found) or Stance((found["point"][0], found["point"][1]))
+    return await approach(tab, move, found) or Aim((found["point"][0], found["point"][1]))
 
 
 def _notices(tab: Tab, reports: int, errors: int, missing: str | None) -> Iterator[str]:

@@ -19,7 +19,7 @@ from evalray.stages.explore.agent.action import Choice
 from evalray.stages.explore.agent.actions import ACTIONS
 from evalray.stages.explore.agent.mission import Hint, Mission
 from evalray.stages.explore.agent.replies import manual, read_reply, schema_of
-from evalray.stages.explore.sight import Sight, quoted
+from evalray.stages.explore.sight import Observation, quoted
 
 LEAST_CONTEXT = 3000
 TRIES = 3
@@ -38,9 +38,9 @@ def wording(name: str) -> str:
 
 
 @dataclass
-class Observation:
+class DialogueTurn:
     report: str  # the step's number, its action and what that caused
-    sight: Sight
+    sight: Observation
     picture: bytes | None
     remarks: list[str] = field(default_factory=list)
     plan: str = ""  # what the agent made of it
@@ -52,7 +52,7 @@ class Dialogue:
         self._model = model
         self._mission = mission
         self._context = context
-        self._seen: list[Observation] = []
+        self._seen: list[DialogueTurn] = []
         self._start = 0  # the observation that is told in full
         self._counted: Counted | None = None  # the last request, while the conversation only grows
         self._system = Template(wording("loop")).substitute(
@@ -62,7 +62,7 @@ class Dialogue:
         )
         self.mistake: str | None = None  # the last
 
-    def show(self, observation: Observation) -> None:
+    def show(self, observation: DialogueTurn) -> None:
         self._seen.append(observation)
 
     def hint(self, hint: Hint) -> None:

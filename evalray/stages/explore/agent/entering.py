@@ -13,7 +13,7 @@ from evalray.browser.cdp import Json
 from evalray.browser.keys import key_events
 from evalray.stages.explore.agent.action import Action, Hand, Refused
 from evalray.stages.explore.probes import hands
-from evalray.stages.explore.sight import Line, Sight
+from evalray.stages.explore.sight import Line, Observation
 
 _KEY_GAP_MS = 50
 _MAX_HOLD_MS = 5000
@@ -34,7 +34,7 @@ class Type(Action):
     text: str = Field(max_length=1000)
     enter: bool = False
 
-    def target(self, sight: Sight) -> Line | None:
+    def target(self, sight: Observation) -> Line | None:
         if (line := super().target(sight)) and line.role in _NO_FIELDS:
             raise ValueError(f"{line.name} takes no text")
         return line
@@ -64,7 +64,7 @@ class Select(Action):
     element: int
     option: str = Field(max_length=600)
 
-    def target(self, sight: Sight) -> Line | None:
+    def target(self, sight: Observation) -> Line | None:
         if (line := super().target(sight)) and "options" not in line.facts:
             raise ValueError(f"{line.name} lists no options. Click it, and then click the option that appears")
         return line
@@ -133,7 +133,7 @@ class Press(Action):
         names = (name[0].upper() + name[1:] if len(name) > 1 else name for name in self.key.split("+"))
         return "+".join(_KEY_NAMES.get(name, name) for name in names)
 
-    def target(self, sight: Sight) -> Line | None:
+    def target(self, sight: Observation) -> Line | None:
         key_events(self._chord)
         if self.times * self.hold_ms > _MAX_HOLD_MS:
             raise ValueError(f"keys can be held for {_MAX_HOLD_MS} ms in all")

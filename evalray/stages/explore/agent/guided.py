@@ -15,9 +15,9 @@ from evalray.stages.explore.activity import Activity
 from evalray.stages.explore.agent.adviser import Adviser
 from evalray.stages.explore.agent.dialogue import wording
 from evalray.stages.explore.agent.loop import Agent
-from evalray.stages.explore.agent.mission import Hint, Mission, Stop
+from evalray.stages.explore.agent.mission import Hint, Mission, MissionEnd
 from evalray.stages.explore.agent.opening import blank_page
-from evalray.stages.explore.eyes import Eyes
+from evalray.stages.explore.eyes import PageObserver
 from evalray.stages.explore.probes import Probes
 from evalray.stages.explore.sight import quoted
 from evalray.stages.instrument import measure_coverage
@@ -102,15 +102,15 @@ class _Guide:
         return _amount(self.coverage) > _amount(before)
 
     async def opening_hint(self, tried: Sequence[TraceStep]) -> Hint | None:
-        return await self.adviser(self.coverage, tried, (await Eyes(self.tab).look()).whole())
+        return await self.adviser(self.coverage, tried, (await PageObserver(self.tab).look()).whole())
 
-    async def __call__(self, step: TraceStep) -> Stop | Hint | None:
+    async def __call__(self, step: TraceStep) -> MissionEnd | Hint | None:
         self.states.add(step.previous_state)
         grew = await self.measure()
         self.idle = 0 if grew else self.idle + 1
         self.stale = 0 if grew or step.state not in self.states else self.stale + 1
         if self.stale >= self.settings.idle_steps * self.settings.idle_rounds:
-            return Stop("nothing new")
+            return MissionEnd("nothing new")
         if self.idle < self.settings.idle_steps:
             return None
         self.idle, journal = 0, self.tab.visit.journal

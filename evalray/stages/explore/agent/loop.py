@@ -12,11 +12,11 @@ from evalray.core.traces import Episode, TraceStep
 from evalray.models import Model
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.agent.action import Action, Choice
-from evalray.stages.explore.agent.deeds import Deed, carry_out
-from evalray.stages.explore.agent.dialogue import LEAST_CONTEXT, Dialogue, Observation
-from evalray.stages.explore.agent.mission import Finish, Hint, Mission, Stop, StopRule
-from evalray.stages.explore.eyes import Eyes
-from evalray.stages.explore.sight import Sight
+from evalray.stages.explore.agent.deeds import ActionResult, carry_out
+from evalray.stages.explore.agent.dialogue import LEAST_CONTEXT, Dialogue, DialogueTurn
+from evalray.stages.explore.agent.mission import Finish, Hint, Mission, MissionEnd, StopRule
+from evalray.stages.explore.eyes import PageObserver
+from evalray.stages.explore.sight import Observation
 
 _KEYFRAMES = 14  # of a whole trace
 _DIFFERENT = 0.03
@@ -38,13 +38,13 @@ class Play:
     """One episode. The agent counts its steps from 0, which is its first look."""
 
     def __init__(self, agent: Agent, tab: Tab, model: Model, mission: Mission) -> None:
-        self.sights: list[Sight] = []  # one for each step
-        self.deeds: list[Deed] = []  # one for each but the first
+        self.sights: list[Observation] = []  # one for each step
+        self.deeds: list[ActionResult] = []  # one for each but the first
         self.steps: list[TraceStep] = []
         self._agent = agent
         self._tab = tab
         self._mission = mission
-        self._eyes = Eyes(tab)
+        self._eyes = PageObserver(tab)
         self._dialogue = Dialogue(model, mission, context=agent.context, screenshots=agent.screenshots)
         journal = tab.visit.journal
         shown = (step.screenshot for step in journal.steps if step.keyframe)
@@ -60,7 +60,7 @@ class Play:
                 return self._episode("kept failing", flagged=True, reason=self._dialogue.mistake)
             step = await self._observe(await carry_out(self._tab, choice, self.sights[-1]))
             match await rule(step) if rule else None:
-                case Stop(why):
+                case MissionEnd(why):
                     return self._episode(why)
                 case Hint(text) as hint:
                     self._dialogue.hint(hint)
@@ -81,12 +81,12 @@ class Play:
         reason = {"reason": clipped(str(fields["reason"]))} if fields.get("reason") else {}
         return Episode.model_validate({"episode": self._mission.episode, "ended": ended, **span, **fields, **reason})
 
-    async def _observe(self, deed: Deed | None) -> TraceStep:
+    async def _observe(self, deed: ActionResult | None) -> TraceStep:
         tab = self._tab
         sight, screenshot = await self._eyes.look(), await tab.screenshot()
         wanted = self._agent.screenshots == "always" or (self._agent.screenshots == "canvas" and sight.drawn)
         report = f"Step {len(self.steps)}: {deed.report if deed else 'the page as you find it.'}"
-        self._dialogue.show(Observation(report, sight, screenshot.jpeg if wanted else None))
+        self._dialogue.show(DialogueTurn(report, sight, screenshot.jpeg if wanted else None))
         await record(
             tab,
             self._mission.episode,

@@ -34,7 +34,7 @@ class Mission:
 
 
 @dataclass(frozen=True)
-class Stop:
+class MissionEnd:
     why: str
 
 
@@ -47,5 +47,5 @@ class Hint:
         return f"A hint from an adviser: {self.text}"
 
 
-StopRule = Callable[[TraceStep], Awaitable[Stop | Hint | None]]
+StopRule = Callable[[TraceStep], Awaitable[MissionEnd | Hint | None]]
 """Called after each action."""

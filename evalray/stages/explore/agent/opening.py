@@ -3,7 +3,7 @@
 from evalray.browser.tab import Tab
 from evalray.core.traces import Finding
 from evalray.stages.explore.activity import record
-from evalray.stages.explore.eyes import Eyes
+from evalray.stages.explore.eyes import PageObserver
 from evalray.stages.explore.probes.hands import open_app
 
 _PATIENCE_MS = 10_000
@@ -12,7 +12,7 @@ _PATIENCE_MS = 10_000
 async def blank_page(tab: Tab, episode: str) -> Finding | None:
     """Load the app afresh. One that is still empty after a good while is worth no call to a model."""
     await open_app(tab)
-    eyes = Eyes(tab)
+    eyes = PageObserver(tab)
     if await tab.call("inspect.hasContent") is not False or (await eyes.look()).lines:
         return None
     await tab.call("handling.wait", _PATIENCE_MS)

@@ -8,7 +8,7 @@ from evalray.browser import inputs
 from evalray.browser.cdp import Json
 from evalray.browser.inputs import Point
 from evalray.stages.explore.agent.action import DIRECTIONS, Action, Hand, Refused, line_of
-from evalray.stages.explore.sight import Line, Sight
+from evalray.stages.explore.sight import Line, Observation
 
 
 class _Pointed(Action):
@@ -20,7 +20,7 @@ class _Pointed(Action):
     def spot(self) -> Point | None:
         return None if self.x is None or self.y is None else (self.x, self.y)
 
-    def target(self, sight: Sight) -> Line | None:
+    def target(self, sight: Observation) -> Line | None:
         line = line_of(sight, self.element)
         if self.spot and not (0 <= self.spot[0] < sight.viewport[0] and 0 <= self.spot[1] < sight.viewport[1]):
             raise ValueError("x and y must lie in the viewport")
@@ -94,7 +94,7 @@ class Drag(_Pointed):
     dx: float = Field(0, ge=-5000, le=5000)
     dy: float = Field(0, ge=-5000, le=5000)
 
-    def target(self, sight: Sight) -> Line | None:
+    def target(self, sight: Observation) -> Line | None:
         if not (line_of(sight, self.onto) or self.dx or self.dy):
             raise ValueError("give onto, or dx and dy")
         return super().target(sight)

@@ -19,7 +19,7 @@ from evalray.stages.explore.activity import AFTER_LOAD_MS
 from evalray.stages.explore.agent.loop import Play
 from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.checks.actions import SETTLE_MS
-from evalray.stages.explore.sight import Line, Sight
+from evalray.stages.explore.sight import Line, Observation
 
 _OF_A_KIND = 3  # assertions after one move
 _WORDS = 12
@@ -58,7 +58,7 @@ def _script(play: Play, blobs: dict[str, bytes]) -> list[Json] | None:
     return steps[:asserted]
 
 
-def _changes(before: Sight, after: Sight) -> Iterator[Json]:
+def _changes(before: Observation, after: Observation) -> Iterator[Json]:
     """Text that came and text that went, by patterns that tell the two pages apart."""
     for action, page, other in (("assert_text_contains", after, before), ("assert_text_not_contains", before, after)):
         others = " ".join(line.text for line in other.lines)

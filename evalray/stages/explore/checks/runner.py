@@ -77,7 +77,7 @@ def _spelt(step: Step) -> str:
 
 
 @dataclass
-class _Run:
+class _CheckRun:
     check: Check
     todo: deque[tuple[int, Step]]
     screenshot: Screenshot | None = None
@@ -94,7 +94,7 @@ class _Runner:
         self.results: dict[str, CheckResult] = {}
         self.screenshots: dict[tuple[str, ...], Screenshot] = {}
         self._history: tuple[str, ...] = ()  # the actions since the load, which decide the page's state
-        self._owner: _Run | None = None  # the one run that can go on, after the page noticed its screenshot
+        self._owner: _CheckRun | None = None  # the one run that can go on, after the page noticed its screenshot
 
     async def one_load(self, checks: list[Check]) -> None:
         await self.tab.load()
@@ -103,14 +103,14 @@ class _Runner:
         await record(self.tab, checks[0].id, "load")
         self._history, self._owner = (), None
         gap_ms = self._gap_ms * (_WEBGL_GAPS if await self.tab.call("webgl.inUse") else 1)
-        runs = [_Run(check, deque(_program(check, gap_ms))) for check in checks]
+        runs = [_CheckRun(check, deque(_program(check, gap_ms))) for check in checks]
         while runs := self._unaffected([run for run in runs if await self._read_on(run)]):
             runs = await self._act(runs)
 
-    def _unaffected(self, runs: list[_Run]) -> list[_Run]:
+    def _unaffected(self, runs: list[_CheckRun]) -> list[_CheckRun]:
         return [run for run in runs if self._owner is None or self._owner is run]
 
-    async def _read_on(self, run: _Run) -> bool:
+    async def _read_on(self, run: _CheckRun) -> bool:
         """Take the run's steps up to its next action. Returns False once the check has its verdict."""
         if not self._unaffected([run]):
             return False
@@ -130,7 +130,7 @@ class _Runner:
         )
         return False
 
-    async def _read(self, run: _Run, step: Step) -> bool:
+    async def _read(self, run: _CheckRun, step: Step) -> bool:
         """Take the step if it leaves the page as it is, and say whether it did."""
         if step.action == "assert_js_value":
             if (reply := await self.tab.peek(step.expression)) is None:
@@ -148,7 +148,7 @@ class _Runner:
             return False
         return True
 
-    async def _act(self, runs: list[_Run]) -> list[_Run]:
+    async def _act(self, runs: list[_CheckRun]) -> list[_CheckRun]:
         """Perform the first run's next action. Returns the runs that can go on from the page as it now is."""
         step = runs[0].next
         if step.action == "wait":
@@ -176,7 +176,7 @@ class _Runner:
                 run.todo.appendleft((position, Step(action="wait", ms=wanted.ms - step.ms)))
         return movers
 
-    async def _screenshot(self, run: _Run) -> Screenshot:
+    async def _screenshot(self, run: _CheckRun) -> Screenshot:
         if screenshot := self.screenshots.get(self._history):
             return screenshot
         screenshot = await self.tab.screenshot()
@@ -185,12 +185,12 @@ class _Runner:
         self.screenshots[self._history] = screenshot
         return screenshot
 
-    async def _record(self, run: _Run, step: Step) -> None:
+    async def _record(self, run: _CheckRun, step: Step) -> None:
         detail = step.text or step.key or step.value or step.expression or (f"{step.ms} ms" if step.ms else None)
         screenshot = run.screenshot if step.action in ("screenshot", "assert_screenshot_changed") else None
         await record(self.tab, run.check.id, step.action, target=step.selector, detail=detail, screenshot=screenshot)
 
-    async def _fail(self, run: _Run, error: Exception) -> None:
+    async def _fail(self, run: _CheckRun, error: Exception) -> None:
         failure = error if isinstance(error, Failure) else Failure("the step can run", str(error).partition("\n")[0])
         check, (position, step) = run.check, run.todo[0]
         screenshot = await self._screenshot(run)

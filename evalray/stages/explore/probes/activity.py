@@ -12,11 +12,11 @@ from evalray.core.traces import Finding, Trace
 from evalray.models import Models
 from evalray.stages.explore.activity import Activity
 from evalray.stages.explore.probes import control_verdicts as controls
-from evalray.stages.explore.probes import doubts
+from evalray.stages.explore.probes import counterfactuals
 from evalray.stages.explore.probes import page_verdicts as page
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.hands import open_app
-from evalray.stages.explore.probes.walk import Findings, Walk
+from evalray.stages.explore.probes.walk import Walk, WalkRecord
 from evalray.stages.explore.symptoms import mention
 
 
@@ -36,8 +36,8 @@ class Probes(Activity):
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         code, first_step = Code(tab.visit.app), tab.visit.journal.step
         seen = await Walk(tab, code, self.steps, snapshots=self._keeps_snapshots(task)).run()
-        await doubts.settle_controls(tab, seen, code, self.twin_loads)
-        await doubts.settle_gestures(tab, seen)
+        await counterfactuals.settle_controls(tab, seen, code, self.twin_loads)
+        await counterfactuals.settle_gestures(tab, seen)
         cases = controls.cases(seen)
         responses, uses = sum(map(controls.responded, seen.attempts)), controls.uses(seen)
         blank = await _blank(tab, seen, first_step)
@@ -45,7 +45,7 @@ class Probes(Activity):
         faults = [
             *(finding for case in cases if (finding := controls.accusation(case, seen, code))),
             *(() if wall else controls.blocked(seen, anything_responds=uses > 0)),
-            *(await doubts.dead_keys(tab, seen) if page.asks_for_keys(task) and uses else ()),
+            *(await counterfactuals.dead_keys(tab, seen) if page.asks_for_keys(task) and uses else ()),
         ]
         inert = not (responses or faults or wall or blank or _may_respond(tab, seen, code))
         if inert and page.asks_for_use(task, styles_hover=":hover" in code.page):
@@ -66,20 +66,20 @@ class Probes(Activity):
         return Trace(findings=tuple(_located(each, tab) for each in findings), measurements=dict(measurements))
 
 
-def _may_respond(tab: Tab, seen: Findings, code: Code) -> bool:
+def _may_respond(tab: Tab, seen: WalkRecord, code: Code) -> bool:
     """The app may be in a frame that we cannot enter, or its canvas may listen at a spot that we missed."""
     clicks = [each for each in seen.attempts if each.move.is_gesture and each.move.kind == "click"]
     return "frame" in tab.visit.journal.real_time or not all(code.inert(each.ran) for each in clicks)
 
 
-async def _login_wall(tab: Tab, seen: Findings, task: Task, step: int) -> Finding | None:
+async def _login_wall(tab: Tab, seen: WalkRecord, task: Task, step: int) -> Finding | None:
     if not seen.surveys[0].gated:
         return None
     await open_app(tab)
     return page.login_wall(seen, await tab.call("inspect.access"), task, step)
 
 
-async def _blank(tab: Tab, seen: Findings, step: int) -> Finding | None:
+async def _blank(tab: Tab, seen: WalkRecord, step: int) -> Finding | None:
     """The app has had all the time that it asked for, and every move that it listened for."""
     if not any(each.content for each in seen.surveys):
         return Finding(kind="blank_page", step=step, detail="the page has no text, picture or control")

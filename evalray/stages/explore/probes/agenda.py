@@ -17,7 +17,7 @@ _MAX_TRIES = 12
 
 
 @dataclass
-class Entry:
+class AgendaItem:
     move: Move
     born: int  # the step after which it was first on offer
     route: Route  # what led there
@@ -30,8 +30,8 @@ class Entry:
 
 class Agenda:
     def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}
-        self._offered: list[Entry] = []
+        self.entries: dict[str, AgendaItem] = {}
+        self._offered: list[AgendaItem] = []
         self._idle: Counter[str] = Counter()
         self._doubted: set[str] = set()  # groups of which some member did nothing
         self._labels: set[tuple[str, str]] = set()
@@ -40,7 +40,7 @@ class Agenda:
     def see(self, moves: Iterable[Move], route: Route, opener: Move | None) -> None:
         self._offered = []
         for move in moves:
-            entry = self.entries.setdefault(move.key, Entry(move, self._step, route, opener))
+            entry = self.entries.setdefault(move.key, AgendaItem(move, self._step, route, opener))
             if move.group != entry.move.group and not entry.tries:
                 entry.born = self._step  # restyled, like a square that a piece can move to
             entry.move = move
@@ -75,7 +75,7 @@ class Agenda:
             self._idle[move.group] >= _IDLE_TRIES and move.kind != "fill" and not (move.control and move.control.sends)
         )
 
-    def _worth_it(self, entry: Entry) -> bool:
+    def _worth_it(self, entry: AgendaItem) -> bool:
         move = entry.move
         if not entry.due:
             return False
@@ -88,7 +88,7 @@ class Agenda:
     def choices(self) -> list[Move]:
         """The untried moves that are on offer, best first."""
 
-        def rank(entry: Entry) -> tuple[int, int, int]:
+        def rank(entry: AgendaItem) -> tuple[int, int, int]:
             move, control = entry.move, entry.move.control
             # A form is first sent as it is, to see how it refuses.
             premature = bool(control and control.sends and not entry.tries and move.kind == "click")
@@ -115,7 +115,7 @@ class Agenda:
         opened = [each for each in self._offered if each.born and each.move.closes]
         return [each.move for each in sorted(opened, key=lambda each: (each.tried_at, -each.born))]
 
-    def lost(self) -> Entry | None:
+    def lost(self) -> AgendaItem | None:
         """A move that was never made and is worth going back for."""
         missed = [
             entry

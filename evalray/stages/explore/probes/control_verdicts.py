@@ -13,9 +13,9 @@ from urllib.parse import unquote
 from evalray.browser.network import ORIGIN
 from evalray.core.traces import Finding
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.effects import Attempt
+from evalray.stages.explore.probes.effects import MoveResult
 from evalray.stages.explore.probes.moves import Control
-from evalray.stages.explore.probes.walk import Findings
+from evalray.stages.explore.probes.walk import WalkRecord
 
 _LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
 _LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
@@ -27,11 +27,11 @@ _STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[
 
 
 @dataclass(frozen=True)
-class Case:
+class ControlHistory:
     """All attempts on one control."""
 
     control: Control
-    attempts: list[Attempt]
+    attempts: list[MoveResult]
 
     @property
     def responded(self) -> bool:
@@ -42,27 +42,27 @@ class Case:
         return any(each.threw for each in self.attempts)
 
 
-def responded(attempt: Attempt) -> bool:
+def responded(attempt: MoveResult) -> bool:
     """The browser's own refusal of a form, and a changed address that leads nowhere, are not the app's doing."""
     control = attempt.move.control
     nowhere = {"address"} if attempt.notes.get("dangling") or (control and attempt.notes.get("unhandled")) else set()
     return attempt.move.kind != "wait" and bool((attempt.channels or frozenset()) - {"validation"} - nowhere)
 
 
-def cases(seen: Findings) -> list[Case]:
-    by_control: dict[str, list[Attempt]] = defaultdict(list)
+def cases(seen: WalkRecord) -> list[ControlHistory]:
+    by_control: dict[str, list[MoveResult]] = defaultdict(list)
     for attempt in seen.attempts:
         if attempt.move.control and not attempt.move.is_gesture:
             by_control[attempt.move.control.key].append(attempt)
-    return [Case(control, some) for some in by_control.values() if (control := some[0].move.control)]
+    return [ControlHistory(control, some) for some in by_control.values() if (control := some[0].move.control)]
 
 
-def could_do_nothing(attempt: Attempt, code: Code) -> bool:
+def could_do_nothing(attempt: MoveResult, code: Code) -> bool:
     foreign = any(each not in code.text for each in attempt.listeners)
     return attempt.unheard or (not foreign and code.inert(attempt.ran))
 
 
-def uses(seen: Findings) -> int:
+def uses(seen: WalkRecord) -> int:
     """Responses that show that the app can be used: not to a mere hover or scroll, nor from what is in the way."""
     obstacles = {each.by.partition(" ")[0] for each in seen.hindered.values()}
     return sum(
@@ -74,10 +74,10 @@ def uses(seen: Findings) -> int:
     )
 
 
-def used_later(case: Case, seen: Findings, code: Code) -> bool:
+def used_later(case: ControlHistory, seen: WalkRecord, code: Code) -> bool:
     """Whether the page took a field's value: in a handler that matters, in a loop, or on a button's click."""
 
-    def counts(reader: Attempt) -> bool:
+    def counts(reader: MoveResult) -> bool:
         if reader.move.path != case.control.path:
             return not reader.move.is_field
         return not could_do_nothing(reader, code) if reader.ran else bool(reader.later or reader.listeners)
@@ -85,7 +85,7 @@ def used_later(case: Case, seen: Findings, code: Code) -> bool:
     return any(map(counts, seen.taken.get(case.control.path, [])))
 
 
-def charge(case: Case, seen: Findings, code: Code) -> tuple[str, str] | None:
+def charge(case: ControlHistory, seen: WalkRecord, code: Code) -> tuple[str, str] | None:
     """The finding's kind and detail, should the control prove to have no effect."""
     control, last = case.control, case.attempts[-1]
     if missing := next((each.notes["missing"] for each in case.attempts if "missing" in each.notes), None):
@@ -104,7 +104,7 @@ def charge(case: Case, seen: Findings, code: Code) -> tuple[str, str] | None:
     return ("dead_control", f"clicking it does nothing: {why}") if why else None
 
 
-def _why_dead(case: Case, seen: Findings, code: Code) -> str | None:
+def _why_dead(case: ControlHistory, seen: WalkRecord, code: Code) -> str | None:
     last = case.attempts[-1]
     if not (sent := [each for each in case.attempts if "validation" not in (each.channels or ())]):
         return None
@@ -123,7 +123,7 @@ def _why_dead(case: Case, seen: Findings, code: Code) -> str | None:
     return None
 
 
-def _promises_something(control: Control, attempt: Attempt) -> bool:
+def _promises_something(control: Control, attempt: MoveResult) -> bool:
     if control.opens_on_hover:
         return False
     if control.href is not None:
@@ -132,7 +132,7 @@ def _promises_something(control: Control, attempt: Attempt) -> bool:
     return control.native or (not control.wrapper and bool(attempt.ran or _LOOKS_LIKE_A_BUTTON.match(control.name)))
 
 
-def _field_is_dead(case: Case, seen: Findings, code: Code) -> bool:
+def _field_is_dead(case: ControlHistory, seen: WalkRecord, code: Code) -> bool:
     control, last = case.control, case.attempts[-1]
     if last.move.kind == "fill" or (control.in_form and last.move.kind != "slide") or used_later(case, seen, code):
         return False
@@ -148,7 +148,7 @@ def _field_is_dead(case: Case, seen: Findings, code: Code) -> bool:
     return True
 
 
-def accusation(case: Case, seen: Findings, code: Code) -> Finding | None:
+def accusation(case: ControlHistory, seen: WalkRecord, code: Code) -> Finding | None:
     decided = [
         each for each in case.attempts if each.channels is not None or each.notes.keys() & {"missing", "reloaded"}
     ]
@@ -158,7 +158,7 @@ def accusation(case: Case, seen: Findings, code: Code) -> Finding | None:
     return Finding(kind=found[0], step=step, detail=found[1], element=case.control.name)
 
 
-def blocked(seen: Findings, *, anything_responds: bool) -> Iterator[Finding]:
+def blocked(seen: WalkRecord, *, anything_responds: bool) -> Iterator[Finding]:
     """A control behind something visible is a fault only when nothing at all can be done about it."""
     for each in seen.hindered.values():
         control = each.move.control

@@ -8,7 +8,7 @@ from functools import lru_cache
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from evalray.stages.instrument.sources import MAX_PARSED, Source, parsing_cost
+from evalray.stages.instrument.sources import MAX_PARSED, ScriptSource, parsing_cost
 
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _JAVASCRIPT = Language(tree_sitter_javascript.language())
@@ -38,7 +38,7 @@ def _parsed(encoded: bytes) -> Node:
 @dataclass(frozen=True)
 class Definition:
     node: Node
-    source: Source
+    source: ScriptSource
     start: int | None = None  # its offset in the source, if it was parsed by itself
 
     @property
@@ -57,9 +57,9 @@ class Definition:
 class Definitions:
     """Sources are parsed whole, smallest first, up to a limit. In the rest, only a function that is asked for is."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[ScriptSource]) -> None:
         self.by_end: dict[int, list[Definition]] = {}  # V8 and the parser agree on where a function ends
-        self.unparsed: list[tuple[Source, bytes]] = []
+        self.unparsed: list[tuple[ScriptSource, bytes]] = []
         budget = MAX_PARSED
         for source in sorted(sources, key=lambda each: len(each.text)):
             if (budget := budget - parsing_cost(source.text)) >= 0:
@@ -72,7 +72,7 @@ class Definitions:
     def at(self, start: int, end: int) -> list[Definition]:
         return self.by_end.get(end) or (self._alone(start, end) if self.unparsed else [])
 
-    def _add(self, source: Source) -> None:
+    def _add(self, source: ScriptSource) -> None:
         root = _parsed(encoded := _encoded(source.text))
         if source.handler:
             self.by_end.setdefault(len(encoded) // 2, []).append(Definition(root, source))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
 from evalray.browser.tab import Tab
-from evalray.stages.explore.probes.hands import OPENING_MS, Stance, act, open_app, prepare
+from evalray.stages.explore.probes.hands import OPENING_MS, Aim, act, open_app, prepare
 from evalray.stages.explore.probes.moves import Move, Route
 
 SETTLE_MS = 300
@@ -23,7 +23,7 @@ Function = tuple[Span, ...]
 
 
 @dataclass
-class Attempt:
+class MoveResult:
     move: Move
     turn: int
     route: Route
@@ -53,10 +53,10 @@ def _relevant(move: Move, channels: set[str]) -> frozenset[str]:
 
 
 async def attempt(
-    tab: Tab, move: Move, turn: int, route: Route, stance: Stance, perform: Callable[[], Awaitable[None]] | None = None
-) -> Attempt:
+    tab: Tab, move: Move, turn: int, route: Route, stance: Aim, perform: Callable[[], Awaitable[None]] | None = None
+) -> MoveResult:
     """`perform` takes the place of the probes' own way of making the move."""
-    page, result = tab.page, Attempt(move, turn, route, None)
+    page, result = tab.page, MoveResult(move, turn, route, None)
     began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
     mark = await tab.call("observe.mark", move.path, stance.hovered) or {}
     still, result.clues = mark.get("still", 0), mark.get("clues") if move.kind == "click" else None

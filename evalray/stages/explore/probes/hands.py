@@ -32,7 +32,7 @@ async def open_app(tab: Tab, route: Route = ()) -> None:
 
 
 @dataclass(frozen=True)
-class Stance:
+class Aim:
     point: Point
     hovered: bool = False  # whether the pointer is there already
 
@@ -43,16 +43,16 @@ def _spot(move: Move, turn: int) -> Point | None:
     return _SPOTS[(int(move.option) + 3 * turn) % len(_SPOTS)] if move.kind in _POINTED and move.is_gesture else None
 
 
-async def prepare(tab: Tab, move: Move, turn: int) -> Stance | None:
+async def prepare(tab: Tab, move: Move, turn: int) -> Aim | None:
     """Scroll to the control, settle the focus and, where it matters, rest the pointer. None if out of reach."""
     spot = await tab.call("fields.spotOn", move.path, turn % 2) if move.kind == "slide" else _spot(move, turn)
     found = await tab.call("reach.ready", move.path, spot, move.kind == "key") or {}
     if not move.control:
-        return Stance((tab.viewport[0] * spot[0], tab.viewport[1] * spot[1]) if spot else (0, 0))
+        return Aim((tab.viewport[0] * spot[0], tab.viewport[1] * spot[1]) if spot else (0, 0))
     return await approach(tab, move, found, spot)
 
 
-async def approach(tab: Tab, move: Move, found: Json, spot: Point | None = None) -> Stance | None:
+async def approach(tab: Tab, move: Move, found: Json, spot: Point | None = None) -> Aim | None:
     """`found` is what aiming at the move's control gave."""
     if "point" in found and (found["scrolled"] or not found["shown"]):
         # Scrolling and hovering reveal things, and move them.
@@ -67,7 +67,7 @@ async def approach(tab: Tab, move: Move, found: Json, spot: Point | None = None)
     hovered = move.kind in _POINTED and move.kind != "hover" and (found["hover"] or in_css)
     if hovered:
         await inputs.hover(tab, point)
-    return Stance(point, hovered)
+    return Aim(point, hovered)
 
 
 async def act(tab: Tab, move: Move, turn: int, point: Point) -> None:

@@ -7,7 +7,7 @@ from evalray.core.traces import Finding
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.definitions import Definition, descendants, text_of
 from evalray.stages.explore.probes.moves import Move
-from evalray.stages.explore.probes.walk import Findings
+from evalray.stages.explore.probes.walk import WalkRecord
 
 _LOOP_NAME = re.compile(r"animate|animation|\w*loop", re.I)
 _FRAME_NAME = re.compile(r"tick|frame|draw|render|update|step", re.I)
@@ -71,7 +71,7 @@ def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequen
     return f"{loop.name}() draws one frame and never asks for another" if meant else None
 
 
-def stopped_loop(code: Code, seen: Findings) -> Finding | None:
+def stopped_loop(code: Code, seen: WalkRecord) -> Finding | None:
     """For an app in which no loop was ever seen running."""
     early = {function[0][1] for function in seen.at_load}
     ends = [(each.move, {function[0][1] for function in (*each.ran, *each.later)}) for each in seen.attempts]

@@ -9,7 +9,7 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Finding
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.loops import stopped_loop
-from evalray.stages.explore.probes.walk import Findings
+from evalray.stages.explore.probes.walk import WalkRecord
 
 _ASKS_FOR_SIGN_IN = re.compile(r"log[\s-]?in|sign[\s-]?(in|up)|password|authenticat|register|登录|注册|密码", re.I)
 _ASKS_FOR_USE = re.compile(
@@ -37,7 +37,7 @@ def asks_for_keys(task: Task) -> bool:
     return task.has_interaction and bool(_ASKS_FOR_KEYS.search(task.prompt or ""))
 
 
-def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding | None:
+def login_wall(seen: WalkRecord, access: Json, task: Task, step: int) -> Finding | None:
     """A sign-in form that is all there is at first, and that no plausible or displayed credentials get past."""
     field = seen.surveys[0].gated
     if not field or seen.freed or not all(each.signing_in for each in seen.surveys):
@@ -50,7 +50,7 @@ def login_wall(seen: Findings, access: Json, task: Task, step: int) -> Finding |
     )
 
 
-def bad_values(seen: Findings, code: Code, first_step: int) -> Iterator[Finding]:
+def bad_values(seen: WalkRecord, code: Code, first_step: int) -> Iterator[Finding]:
     source = _COMPARISON.sub("", code.page) if seen.bad_values else ""
     written = re.sub(r"\s{2,}|[^\S ]", " ", f"{source} {html.unescape(source)}")
     for value, step in seen.bad_values.values():
@@ -67,7 +67,7 @@ def bad_values(seen: Findings, code: Code, first_step: int) -> Iterator[Finding]
             yield Finding(kind="bad_value", step=step, detail=f"the page shows {text!r}", element=value.element)
 
 
-def frozen(seen: Findings, code: Code, first_step: int) -> Finding | None:
+def frozen(seen: WalkRecord, code: Code, first_step: int) -> Finding | None:
     if seen.loop_deaths:
         return Finding(kind="frozen", step=seen.loop_deaths[0], detail="an error ended the animation loop")
     if any(each.looping for each in seen.surveys):

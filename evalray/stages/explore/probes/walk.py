@@ -9,14 +9,14 @@ from evalray.browser.executions import Span
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import Tab
 from evalray.stages.explore.activity import record
-from evalray.stages.explore.eyes import Eyes
+from evalray.stages.explore.eyes import PageObserver
 from evalray.stages.explore.probes.agenda import Agenda
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.effects import Attempt, Function, attempt
+from evalray.stages.explore.probes.effects import Function, MoveResult, attempt
 from evalray.stages.explore.probes.hands import open_app, prepare
 from evalray.stages.explore.probes.keyframes import Keyframes
 from evalray.stages.explore.probes.moves import BadValue, Move, Played, Route, Survey, moves_on
-from evalray.stages.explore.sight import Sight
+from evalray.stages.explore.sight import Observation
 
 _DECORATION = {"dom", "animation"}
 _MAX_RELOADS = 4
@@ -33,14 +33,14 @@ class Hindrance:
 
 
 @dataclass
-class Findings:
+class WalkRecord:
     """What the walk gathers for the verdicts."""
 
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[MoveResult] = field(default_factory=list)
     hindered: dict[str, Hindrance] = field(default_factory=dict)  # by path, while never reached
     freed: bool = False  # whether a control that was covered has been reached
     reached: set[str] = field(default_factory=set)
-    taken: dict[str, list[Attempt]] = field(default_factory=lambda: defaultdict(list))  # a field's readers
+    taken: dict[str, list[MoveResult]] = field(default_factory=lambda: defaultdict(list))  # a field's readers
     bad_values: dict[str, tuple[BadValue, int]] = field(default_factory=dict)
     surveys: list[Survey] = field(default_factory=list)
     at_load: list[Function] = field(default_factory=list)
@@ -50,14 +50,14 @@ class Findings:
 
 class Walk:
     def __init__(self, tab: Tab, code: Code, budget: int, *, snapshots: bool = False) -> None:
-        self.seen = Findings()
+        self.seen = WalkRecord()
         self._tab = tab
         self._code = code
         self._keys = code.keys()
         self._unheard = {"wheel", "dblclick", "contextmenu", "key"} - code.gestures()
         self._budget = budget
         self._agenda = Agenda()
-        self._eyes = Eyes(tab) if snapshots else None
+        self._eyes = PageObserver(tab) if snapshots else None
         self._keyframes = Keyframes(tab)
         self._route: Route = ()
         self._survey = Survey()
@@ -65,7 +65,7 @@ class Walk:
         self._reloads = self._closings = 0
         self._idle_repeats = 0
 
-    async def run(self) -> Findings:
+    async def run(self) -> WalkRecord:
         await self._open(())
         self.seen.at_load = list(self.seen.ran.values())
         while self._budget > 0 and (await self._go_on() or await self._go_back() or await self._go_again()):
@@ -151,7 +151,7 @@ class Walk:
                 step = self._tab.visit.journal.step - 1
                 seen.hindered[move.path] = Hindrance(move, hindered["by"], hindered["unfair"], step)
 
-    async def _finish(self, made: Attempt) -> bool:
+    async def _finish(self, made: MoveResult) -> bool:
         tab, move, before = self._tab, made.move, self._survey
         self._route += (Played(move, made.turn, tab.now),)
         made.step = tab.visit.journal.step
@@ -227,7 +227,7 @@ class Walk:
             seen.loop_deaths.append(tab.visit.journal.step)
         return len(seen.bad_values) > known
 
-    async def _sight(self) -> Sight | None:
+    async def _sight(self) -> Observation | None:
         return await self._eyes.look() if self._eyes else None
 
     def _control(self, described: Json) -> Json:
@@ -235,7 +235,7 @@ class Walk:
         return described | {"group": described["group"] + described["inline"]} if own_code else described
 
     async def _record(
-        self, action: str, sight: Sight | None, screenshot: Screenshot | None = None, **fields: object
+        self, action: str, sight: Observation | None, screenshot: Screenshot | None = None, **fields: object
     ) -> None:
         await record(self._tab, "probes", action, screenshot=screenshot, state=self._survey.state, **fields)  # type: ignore[arg-type]
         if self._eyes and sight:

@@ -1,0 +1,195 @@
+"""From what `tasks=` says to a domain with its data, and to its tasks."""
+
+import json
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from random import Random
+from types import ModuleType
+
+from evalray.core.code import plugin_digest
+from evalray.core.keys import content_key
+from evalray.core.outcomes import HarnessFault, UsageError
+from evalray.core.record import well_formed_json
+from evalray.core.scenarios import Call, DomainSource, Scenario
+from evalray.core.tasks import Task
+from evalray.formats.messages import at, did_you_mean
+from evalray.recipes.genui.database import Database, Tables, ToolRefusal
+from evalray.recipes.genui.domain import Domain, Errand
+from evalray.recipes.genui.domains import retail, retail_tasks
+
+MAX_TASKS = 100_000
+_BUNDLED = ("flights", "hotels")
+_PRESETS = {"small": 300, "large": 1000}
+_DRAWS = 1000  # in a row without a new task, before a generator is taken to have no more
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class World:
+    domain: Domain
+    db: Database  # never changed: see Domain.call
+    origin: DomainSource
+
+
+def world_of(domain: Domain, seed: int, location: str = "", source: str = "") -> World:
+    tables = domain.data(Random(seed))
+    digest = content_key(tables, domain.rules, [each.manual for each in domain.tools.values()], source)
+    return World(domain, Database(tables), DomainSource(location=location, seed=seed, digest=digest))
+
+
+def open_world(location: str, seed: int) -> World:
+    """`location` is the value of `tasks=`."""
+    return _load(_parsed(location)[0], seed)
+
+
+def find_world(origin: DomainSource) -> World:
+    """On a worker: the very domain and data that the run was planned with."""
+    with _loading:  # its samples start at once, and one load serves them all
+        return _checked(origin)
+
+
+@lru_cache(maxsize=8)
+def _checked(origin: DomainSource) -> World:
+    remedy = "Every node needs the same evalray, and the same files at the same path."
+    try:
+        world = _load(origin.location, origin.seed)
+    except UsageError as error:
+        raise HarnessFault(f"a worker cannot load the domain. {error} {remedy}") from None
+    if world.origin != origin:
+        raise HarnessFault(f"{origin.location} is not what it was when the run was planned. {remedy}")
+    return world
+
+
+def read_tasks(location: str, seed: int) -> Iterator[Task]:
+    place, size = _parsed(location)
+    world = _load(place, seed)
+    for name, errand in _listed(world, Path(place, "tasks.json")) if size is None else _drawn(world, size):
+        scenario = Scenario(
+            domain=world.domain.name,
+            origin=world.origin,
+            goal=errand.goal,
+            reference=Call(tool=errand.tool, arguments=errand.arguments),
+            withheld=errand.withheld,
+        )
+        yield Task(id=name, prompt=errand.request, scenario=scenario, category=errand.tool)
+
+
+def _parsed(location: str) -> tuple[str, int | None]:
+    """A bundled domain's name or an absolute path, and how many tasks to draw. A folder lists its own."""
+    found = re.fullmatch(rf"({'|'.join(_BUNDLED)}|.+\.py)(?::(.*))?", location)
+    name, size = (found[1], found[2] or "small") if found else (location, "")
+    if name not in _BUNDLED:
+        path = Path(name).expanduser().absolute()
+        if not path.exists():
+            hint = did_you_mean(name.partition(":")[0], _BUNDLED)
+            raise UsageError(
+                f"tasks={location}: there is no such file, folder or domain.{hint} "
+                "Give flights:N, hotels:N, FILE.py:N, or a folder with db.json, policy.md and tasks.json."
+            )
+        name = str(path.parent if path.name == "tasks.json" else path)
+    if not found:
+        return name, None
+    number = _PRESETS.get(size) or (int(size) if re.fullmatch(r"[0-9]{1,9}", size) else 0)
+    if not 1 <= number <= MAX_TASKS:
+        raise UsageError(f"tasks={location}: after the colon comes small, large or a number from 1 to {MAX_TASKS}.")
+    return name, number
+
+
+def _load(place: str, seed: int) -> World:
+    if place in _BUNDLED:
+        return world_of(import_module(f"evalray.recipes.genui.domains.{place}_tasks").DOMAIN, seed, place)
+    path = Path(place)
+    if path.suffix == ".py":
+        return _from_python(path, seed)
+    if not path.is_dir():
+        raise UsageError(f"{path} is not a folder with db.json, policy.md and tasks.json, nor a domain's .py file.")
+    return world_of(retail.shop(_text(path / "policy.md").strip(), _tables(path / "db.json")), 0, place)
+
+
+def _from_python(path: Path, seed: int) -> World:
+    source = _text(path)
+    module = ModuleType(f"evalray_domain_{content_key(source)}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # where pydantic and dataclasses look for the names in annotations
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        if not isinstance(domain := getattr(module, "DOMAIN", None), Domain):
+            raise UsageError("it must set DOMAIN to an evalray.forms.Domain.")
+        code = plugin_digest(type("InModule", (), {"__module__": module.__name__}))  # with all that it imports
+        return world_of(domain, seed, str(path), f"{source}{code}")
+    except Exception as error:  # the user's own code, which can raise anything
+        raise UsageError(f"{path}: {error if isinstance(error, UsageError) else repr(error)}") from error
+
+
+def _text(path: Path) -> str:
+    with at(str(path)):
+        data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeError as error:
+        raise UsageError(f"{path}: {error}. Save it as UTF-8.") from None
+
+
+def _json(path: Path) -> object:
+    text = _text(path)
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not JSON: {error}.") from None
+    return well_formed_json(value) if "\\ud" in text.lower() else value
+
+
+def _tables(path: Path) -> Tables:
+    tables, names = _json(path), ("users", "orders", "products")
+    for name in names:
+        rows = tables.get(name) if isinstance(tables, dict) else None
+        if not isinstance(rows, dict) or not all(isinstance(row, dict) for row in rows.values()):
+            raise UsageError(f"{path}: a retail database has {name!r}, an object that maps each id to its row.")
+    assert isinstance(tables, dict)
+    return {name: tables[name] for name in names}
+
+
+def _listed(world: World, path: Path) -> list[tuple[str, Errand]]:
+    tasks = _json(path)
+    with at(str(path)):
+        errands = list(retail_tasks.errands(world.domain, world.db.copy(), tasks))
+        names = [name for name, _ in errands]
+        if not names:
+            raise UsageError("no task has exactly one writing action.")
+        if len(set(names)) < len(names):
+            raise UsageError(f"two tasks have the id {next(name for name in names if names.count(name) > 1)!r}.")
+    return errands
+
+
+def _drawn(world: World, size: int) -> Iterator[tuple[str, Errand]]:
+    """Distinct tasks that the rules allow and that change something. A larger set starts with a smaller one."""
+    domain, rng, db = world.domain, Random(f"tasks {world.origin.seed}"), world.db.copy()
+    if domain.errand is None:
+        raise UsageError(f"The domain {domain.name} has no `errand`, so it cannot make tasks.")
+    seen: set[str] = set()
+    last, problem = 0, "they repeat"
+    for draw in count():
+        if len(seen) == size:
+            return
+        if draw - last > _DRAWS:
+            raise UsageError(f"The domain {domain.name} gave only {len(seen)} of {size} tasks. After that, {problem}.")
+        errand = domain.errand(db, rng)
+        if (key := content_key(errand.tool, errand.arguments)) in seen:
+            continue
+        try:
+            if not world.domain.call(world.db, errand.tool, errand.arguments)[1].changes():
+                raise ToolRefusal("the call changes nothing")
+        except ToolRefusal as refusal:
+            problem = f"{errand.tool} was refused: {refusal}"
+            continue
+        seen.add(key)
+        last = draw
+        yield f"{domain.name}-{len(seen)}", errand

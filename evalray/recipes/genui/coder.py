@@ -1,0 +1,37 @@
+"""The GUI Coder: it is given the agent's question and records, and writes one component."""
+
+from collections.abc import Sequence
+
+from evalray.core.samples import Answer
+from evalray.models import Message, Model
+from evalray.recipes.genui.domain import Domain
+from evalray.recipes.genui.kit import resource
+from evalray.recipes.genui.moves import answer_of
+from evalray.recipes.genui.tool_agent import Question
+from evalray.stages.generate import Generator
+from evalray.stages.judge.wording import block, conversation
+
+_LIMIT = 100_000
+
+
+class Coder(Generator):
+    system_prompt: str = resource("prompts/coder.md")
+
+    def opening(self, brief: str) -> list[Message]:
+        return conversation(self.system_prompt, brief)
+
+
+async def write_form(model: Model, messages: Sequence[Message]) -> Answer:
+    return answer_of(await model.complete(messages, role="coder"))
+
+
+def brief_for(question: Question, domain: Domain | None) -> str:
+    parts = {
+        "The rules": domain and domain.rules.strip(),
+        "The actions that the agent can take afterwards": domain and domain.manual(writes=True),
+        "The records that the agent has looked up": "\n".join(question.records),
+        "The user's request": question.request and block(question.request, _LIMIT),
+        "What the user has submitted so far": "\n".join(block(each, _LIMIT) for each in question.answers),
+        "What the agent wants the form to ask": question.text and block(question.text, _LIMIT),
+    }
+    return "\n\n".join(f"{title}:\n{text}" for title, text in parts.items() if text)

@@ -1,0 +1,61 @@
+"""The rows that the recipe adds. docs/recipes/genui.md says what each column means."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from pydantic_core import to_json
+
+from evalray.core.stages import TableRow
+from evalray.models import Message
+
+
+def as_json(value: object) -> str:
+    return to_json(value).decode()
+
+
+class EpisodeRow(TableRow):
+    table: ClassVar[str] = "genui_episodes"
+
+    domain: str
+    goal: str
+    reference: str
+    withheld: tuple[str, ...]
+    answers: tuple[str, ...]
+    actions: str
+    success: bool
+    lenient: bool
+    failure: str | None
+    detail: str | None
+    difference: str
+    lenient_difference: str
+    agent_turns: int
+    dialogue_rounds: int
+
+
+class FormRow(TableRow):
+    table: ClassVar[str] = "genui_forms"
+
+    round: int
+    brief: str
+    source: str | None
+    screenshot: str | None
+    rung: str
+    reward: float | None
+    quality: float | None
+    defect_share: float | None
+    ratings: str | None
+    detail: str | None
+    submission: str | None
+
+
+class ConversationRow(TableRow):
+    table: ClassVar[str] = "genui_conversations"
+
+    role: str
+    round: int | None
+    called_model: str
+    messages: str
+
+
+def conversation_row(role: str, model: str, messages: Sequence[Message], round: int | None = None) -> ConversationRow:
+    return ConversationRow(role=role, round=round, called_model=model, messages=as_json([m.wire() for m in messages]))

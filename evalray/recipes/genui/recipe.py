@@ -1,0 +1,163 @@
+"""The form loop as a recipe, and the same loop in text alone."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from pydantic import ConfigDict, Field
+
+from evalray.core.attempts import Attempt
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
+from evalray.core.samples import Sample
+from evalray.core.scenarios import Call, Scenario
+from evalray.core.stages import Role
+from evalray.core.tasks import Task
+from evalray.core.traces import Verdict
+from evalray.models import Model, Models
+from evalray.recipes.genui import catalog
+from evalray.recipes.genui.askers import TRIES, Asking, ByForm, ByText
+from evalray.recipes.genui.coder import Coder
+from evalray.recipes.genui.entries import EpisodeRow, as_json, conversation_row
+from evalray.recipes.genui.ladder import Ladder
+from evalray.recipes.genui.review import Mistake, find_mistake
+from evalray.recipes.genui.scoring import DatabaseMatch, Score, score
+from evalray.recipes.genui.tool_agent import ToolAgent
+from evalray.recipes.genui.user import ChattingUser, SimulatedUser
+from evalray.stages.context import SampleContext
+from evalray.stages.recipe import Recipe
+from evalray.stages.tries import is_new_try
+
+
+class TextDialogue(Recipe):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    medium: ClassVar[str] = "text"
+
+    judge: DatabaseMatch
+    repair: None = None
+    tool_agent: str | None = None  # None: the model under test
+    queries: int = Field(5, ge=0)  # turns before each question, and before the action
+    rounds: int = Field(1, ge=1)
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return ("agent",)
+
+    @property
+    def named_models(self) -> tuple[str, ...]:
+        return (self.tool_agent,) if self.tool_agent else ()
+
+    def tasks(self, location: str, columns: Mapping[str, str], seed: int) -> Iterator[Task]:
+        return catalog.read_tasks(location, seed)
+
+    async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
+        scenario = sample.task.scenario
+        assert scenario  # a task without one has no rubric
+        world = await context.assets.in_thread(lambda: catalog.find_world(scenario.origin))
+        model = self._cast(self.tool_agent, sample, context.models)
+        mistakes: list[Mistake] = []
+        new_tries = 0
+        while True:
+            # The model's replies are stored, so up to the user's corrected answer each try replays the one before.
+            agent = ToolAgent(model, world, medium=self.medium, queries=self.queries)
+            asking = self._asking(sample, context, world)
+            asking.mistakes = mistakes
+            await agent.serve(sample.task.prompt or "", asking, self.rounds)
+            result = score(world, scenario.reference, agent.actions, agent.db, answered=bool(agent.answers))
+            if not result.failure or not asking.records or _was_told_all(agent, scenario.reference):
+                break
+            context.reached = asking.attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
+            if not (mistake := await find_mistake(sample.task, asking.records, context.models)):
+                break
+            mistakes.append(mistake)
+            new_tries += await is_new_try(context, mistakes, list(asking.records.values()))
+            if new_tries == TRIES:
+                raise HarnessFault(
+                    f"the simulated user went wrong in each of {len(mistakes)} tries (the last: {mistake.reason}). "
+                    "Repeat the command for more tries, or choose a stronger agent=."
+                )
+        detail = _detail(result, scenario, agent, asking)
+        conversation = conversation_row("tool_agent", model.name, agent.messages)
+        for entry in (*asking.entries, conversation, _episode_row(scenario, agent, result, detail)):
+            context.note(entry)
+        if asking.attempt.outcome != Outcome.SCORED:
+            return asking.attempt
+        reason = result.failure and f"{result.failure.replace('_', ' ')}: {detail}"
+        return asking.attempt.model_copy(update={"verdict": Verdict(score=0 if reason else 100), "reason": reason})
+
+    def _asking(self, sample: Sample, context: SampleContext, world: catalog.World) -> Asking:
+        if sample.answer:
+            raise Unscorable(Outcome.UNSUPPORTED, "a dialogue in text has no use for an answer that was made elsewhere")
+        return ByText(ChattingUser(sample.task, context.models))
+
+    def _cast(self, name: str | None, sample: Sample, models: Models) -> Model:
+        """A form that was made elsewhere has no model under test behind it, so `agent=` stands in."""
+        if name:
+            return models.named(name, own=True)
+        return models.role("agent", own=True) if sample.answer else models.subject
+
+
+class FormDialogue(TextDialogue):
+    medium: ClassVar[str] = "form"
+
+    generate: Coder
+    coder: str | None = None  # None: the model under test
+    user: SimulatedUser = SimulatedUser()
+    reward: Ladder = Ladder()
+
+    @property
+    def named_models(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.tool_agent, self.coder) if name)
+
+    def _asking(self, sample: Sample, context: SampleContext, world: catalog.World) -> Asking:
+        coder = self._cast(self.coder, sample, context.models)
+        return ByForm(sample, context, world.domain, self.generate, coder, self.reward, self.user)
+
+
+def with_forms(recipe: Recipe) -> FormDialogue:
+    if not isinstance(recipe, FormDialogue):
+        raise UsageError(f"Recipe {recipe.name} makes no forms. Leave recipe= out.")
+    return recipe
+
+
+def _was_told_all(agent: ToolAgent, reference: Call) -> bool:
+    """Whether it acted on an answer that holds exactly the reference's arguments, which clears the user."""
+    try:
+        return bool(agent.actions) and json.loads(agent.answers[-1]) == reference.arguments
+    except (ValueError, RecursionError):
+        return False
+
+
+def _detail(result: Score, scenario: Scenario, agent: ToolAgent, asking: Asking) -> str | None:
+    if result.failure is None:
+        return None
+    if result.failure == "no_valid_interaction":
+        return asking.trouble or "the agent stopped without asking the user"
+    if not agent.actions:
+        return f"the agent took no action, where {scenario.reference.tool} was wanted"
+    last = agent.actions[-1]
+    if result.failure == "wrong_tool":
+        return f"the agent called {last.call.tool}, where {scenario.reference.tool} was wanted"
+    if not result.difference:
+        return f"{last.call.tool} was not called with the arguments that the user wanted"
+    if last.refusal:
+        return f"{last.call.tool} was refused: {last.refusal}"
+    return f"the database differs at {', '.join(each.path for each in result.difference[:3])}"
+
+
+def _episode_row(scenario: Scenario, agent: ToolAgent, result: Score, detail: str | None) -> EpisodeRow:
+    return EpisodeRow(
+        domain=scenario.domain,
+        goal=scenario.goal,
+        reference=as_json(scenario.reference),
+        withheld=scenario.withheld,
+        answers=tuple(agent.answers),
+        actions=as_json([each.call.model_dump() | {"refusal": each.refusal} for each in agent.actions]),
+        success=result.failure is None,
+        lenient=result.lenient,
+        failure=result.failure,
+        detail=detail,
+        difference=as_json(result.difference),
+        lenient_difference=as_json(result.lenient_difference),
+        agent_turns=agent.turns,
+        dialogue_rounds=len(agent.answers),
+    )

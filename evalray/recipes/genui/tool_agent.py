@@ -1,0 +1,137 @@
+"""The Tool Agent: it queries, has the user asked, queries again and acts, on a database of its own."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from string import Template
+
+from pydantic import JsonValue
+
+from evalray.core.scenarios import Call
+from evalray.models import Message, Model
+from evalray.recipes.genui.catalog import World
+from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.domain import ASK, STOP
+from evalray.recipes.genui.kit import resource
+from evalray.recipes.genui.moves import answer_of, calls_in, spoken
+from evalray.stages.judge.wording import block
+
+CALLS_A_TURN = 10
+_MAX_REPLY = 20_000
+_LIMIT = 100_000  # characters of what a user says
+
+
+@dataclass(frozen=True)
+class Question:
+    request: str
+    text: str  # empty if the agent used up its turns without asking
+    records: tuple[str, ...]  # each query so far, with its result
+    answers: tuple[str, ...]  # of earlier rounds
+
+
+Asker = Callable[[Question], Awaitable[str | None]]
+"""Gives the user's answer, or None if there is none."""
+
+
+@dataclass(frozen=True)
+class ToolAction:
+    call: Call
+    refusal: str | None
+    result: JsonValue = None
+
+
+class ToolAgent:
+    """Every reply counts as a turn, whatever it holds. What is wrong with it goes back as data."""
+
+    def __init__(self, model: Model, world: World, *, medium: str, queries: int) -> None:
+        self.db = world.db
+        self.actions: list[ToolAction] = []  # only the last can have been accepted
+        self.answers: list[str] = []
+        self.turns = 0
+        self._asked = 0
+        self.parting: str | None = None  # what it said if it stopped
+        self._model = model
+        self._domain = domain = world.domain
+        self._queries = queries
+        self._records: dict[str, None] = {}
+        self._unsaid: list[str] = []
+        system = Template(resource("prompts/tool_agent.md")).substitute(
+            rules=domain.rules.strip(),
+            reads=domain.manual(writes=False),
+            writes=domain.manual(writes=True),
+            asking=resource(f"prompts/ask_by_{medium}.md"),
+            queries=queries,
+            calls=CALLS_A_TURN,
+        )
+        self.messages = [Message(role="system", text=system)]
+
+    async def serve(self, request: str, ask: Asker, rounds: int) -> None:
+        self._unsaid.append(f"The user says:\n{block(request, _LIMIT)}")
+        while (text := await self._work(may_ask=self._asked < rounds)) is not None:
+            self._asked += 1
+            answer = await ask(Question(request, text, tuple(self._records), tuple(self.answers)))
+            if answer is not None:
+                self.answers.append(answer)
+                self._unsaid.append(f"The user answers:\n{block(answer, _LIMIT)}")
+            elif self.answers:
+                self._unsaid.append("The user could not answer that.")
+            else:
+                return
+
+    async def _work(self, *, may_ask: bool) -> str | None:
+        """What to ask the user, or None at the end of the task."""
+        for left in range(self._queries, -1, -1):
+            calls = await self._turn(left, may_ask=may_ask)
+            for call in calls[:CALLS_A_TURN]:
+                if call.tool == STOP:
+                    self.parting = _message(call)
+                    return None
+                if call.tool == ASK and may_ask and _message(call):
+                    return _message(call)
+                if self._run(call, may_query=left > 0):
+                    return None
+            if not calls:
+                self._unsaid.append('Error: that reply has no call of the form {"tool": "...", "arguments": {...}}.')
+            elif calls[CALLS_A_TURN:]:
+                self._unsaid.append(f"Error: only the first {CALLS_A_TURN} calls were run.")
+        return None if self._asked else ""
+
+    async def _turn(self, left: int, *, may_ask: bool) -> list[Call]:
+        ways = [ASK] * may_ask + ["the action"] * bool(self.answers)
+        status = f"Turns left for queries: {left}. {'Then' if left else 'Now'} call {' or '.join(ways)}."
+        self.messages.append(Message(role="user", text="\n\n".join([*self._unsaid, status])))
+        self._unsaid.clear()
+        text = spoken(answer_of(await self._model.complete(self.messages, role="tool_agent")).text)[:_MAX_REPLY]
+        self.messages.append(Message(role="assistant", text=text or "(nothing)"))  # some servers refuse an empty turn
+        self.turns += 1
+        return calls_in(text)
+
+    def _run(self, call: Call, *, may_query: bool) -> bool:
+        """Whether this was an action, and the rules accepted it."""
+        tool = self._domain.tools.get(call.tool)
+        acts = bool(tool and tool.writes and self.answers)
+        said = f"{call.tool}({json.dumps(call.arguments, ensure_ascii=False)})"
+        try:
+            if call.tool == ASK:
+                raise ToolRefusal("the user cannot be asked again" if _message(call) else "it needs a message")
+            if tool and tool.writes and not acts:
+                raise ToolRefusal(f"an action needs the user's answer first. Call {ASK}")
+            if tool and not tool.writes and not may_query:
+                raise ToolRefusal("no turn is left for queries")
+            result, self.db = self._domain.call(self.db, call.tool, call.arguments)
+        except ToolRefusal as refusal:
+            self._unsaid.append(f"{said} -> Error: {refusal}.")
+            self.actions += [ToolAction(call, str(refusal))] * acts
+            return False
+        self._unsaid.append(f"{said} -> {json.dumps(result, ensure_ascii=False, separators=(',', ':'))}")
+        self._records[self._unsaid[-1]] = None
+        self.actions += [ToolAction(call, None, result)] * acts
+        return acts
+
+
+def _message(call: Call) -> str:
+    """Under whatever name the model passed it."""
+    parts = (
+        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in call.arguments.values()
+    )
+    return "\n".join(parts).strip()

@@ -1,0 +1,96 @@
+"""What an app was seen to do, in a form that can be compared with another version of it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Self
+
+from evalray.core.attempts import Attempt
+from evalray.core.traces import Finding, Trace
+from evalray.recipes.htmlcure.sources import AppSources
+
+_NAME = re.compile(r'(?P<tag>[^\s#.]*+)(?P<mark>[#.]\S++)?(?: "(?P<label>.*)")?', re.DOTALL)
+_BY_ABSENCE = ("assert_console_clean", "assert_text_not_contains", "assert_not_visible", "assert_no_horizontal_scroll")
+
+
+@dataclass(frozen=True)
+class Element:
+    """As a trace names it: `button#add "Add"`."""
+
+    name: str
+    tag: str
+    mark: str  # "#id", ".class" or nothing
+    label: str
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        match = _NAME.match(name)
+        assert match  # every part is optional
+        return cls(name, match["tag"], match["mark"] or "", match["label"] or "")
+
+    @property
+    def clue(self) -> str:
+        """What to look for in the source."""
+        return self.mark[1:] if self.mark.startswith("#") or not self.label else self.label
+
+    def matches(self, other: "Element") -> bool:
+        """A repair may change an id or a label, and a counter changes its own."""
+        if self.mark.startswith("#") and self.mark == other.mark:
+            return True
+        words = [re.sub(r"[\d.,:\s]+", "", each.label).casefold() for each in (self, other)]
+        return words[0] == words[1] and bool(words[0] or (self.tag, self.mark) == (other.tag, other.mark))
+
+
+class Behaviour:
+    def __init__(self, attempt: Attempt, sources: AppSources) -> None:
+        self.attempt = attempt
+        self.sources = sources
+        self.trace = attempt.trace or Trace()
+        self.effects: dict[Element, set[str]] = defaultdict(set)  # of each control that was tried
+        for step in self.trace.steps:
+            if step.episode == "probes" and step.target:
+                # A move that could not be measured accuses nothing.
+                channels = ["unknown"] if step.effect is None else step.effect.split(",")
+                self.effects[Element.named(step.target)] |= set(channels) - {"", "validation"}
+
+    def findings(self, *kinds: str) -> list[Finding]:
+        return [each for each in self.trace.findings if each.kind in kinds]
+
+    def measured(self, name: str) -> float:
+        return self.trace.measurements.get(name, 0)
+
+    def control_of(self, finding: Finding) -> Element | None:
+        """The control that it blames or arose on. A check names its target by a selector, which is no name."""
+        episode = "".join(step.episode for step in self.trace.steps[finding.step : finding.step + 1])
+        named = finding.kind not in ("uncaught_error", "frozen") or episode in ("probes", "end")
+        whole = finding.element in (None, "body", "html", "keyboard")
+        return Element.named(finding.element or "") if named and not whole else None
+
+    def effects_of(self, control: Element) -> set[str] | None:
+        """None if it was not tried."""
+        found = [effects for each, effects in self.effects.items() if each.matches(control)]
+        return set[str]().union(*found) if found else None
+
+    @property
+    def statements(self) -> int:
+        return sum(each.statements for each in self.trace.coverage)
+
+    @property
+    def unrun_statements(self) -> int:
+        return self.statements - sum(each.statements_run for each in self.trace.coverage)
+
+    def does_more_than(self, other: "Behaviour") -> bool:
+        """In a way that taking something away cannot cause."""
+        passed = {each.check_id for each in self.trace.checks if each.passed}
+        failed = {each.check_id for each in other.trace.checks if not each.passed and each.action not in _BY_ABSENCE}
+        return (
+            bool(passed & failed)
+            or any(self.measured(name) > other.measured(name) for name in ("states", "loops", "controls_working"))
+            or (self.measured("uses") > 0 and not other.measured("uses"))
+            or bool(other.findings("blank_page") and not self.findings("blank_page"))
+            or bool(_met(self.attempt) - _met(other.attempt))
+        )
+
+
+def _met(attempt: Attempt) -> set[str]:
+    return {each.criterion for each in attempt.verdict.rulings if each.value == 1} if attempt.verdict else set()

@@ -1,0 +1,135 @@
+"""What using an app showed, in words for the repairer. Whatever the page or the task wrote is quoted as JSON."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+
+from evalray.core.attempts import Attempt
+from evalray.core.tasks import Task
+from evalray.core.traces import Finding, Trace, TraceStep, Verdict
+from evalray.recipes.htmlcure.sources import AppSources, fenced
+
+_MOST = 25  # lines of one section
+_LONGEST = 1500  # characters of one quotation
+_MOVES_BEFORE = 4
+
+
+def quoted(text: object) -> str:
+    whole = str(text)
+    return json.dumps(whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]}…", ensure_ascii=False)
+
+
+def section(title: str, lines: Iterable[str], most: int = _MOST) -> str:
+    items = list(dict.fromkeys(lines))
+    more = [f"and {len(items) - most} more"] if len(items) > most else []
+    return "\n".join([f"## {title}\n", *(f"- {each}" for each in [*items[:most], *more])]) if items else ""
+
+
+def diagnose(attempt: Attempt, task: Task, sources: AppSources, points: Mapping[str, tuple[float, float]]) -> str:
+    trace, verdict = attempt.trace or Trace(), attempt.verdict
+    ended = f"## It could not be used: {attempt.outcome}\n\n{fenced(attempt.reason or '')}"
+    cut_off = attempt.app is not None and attempt.app.cut_off
+    errors = (f"{quoted(each.text)}{_place(each.file, each.line)}" for each in trace.logs if each.kind == "error")
+    lacking = (quoted(each.url) for each in trace.requests if each.source == "unavailable" and each.kind == "Script")
+    parts = [
+        section(f"Score: {attempt.score:.0f} of 100", _dimensions(verdict, trace, points)) if verdict else ended,
+        "The source is cut off before its end." if cut_off else "",
+        section("Findings", (_finding(each, trace) for each in trace.findings)),
+        section("Console errors", errors),
+        section("Scripts that could not be loaded here", lacking),
+        section("Failed checks (each starts from a fresh load at 1280x720)", _failed_checks(trace, task)),
+        section("Criteria that are not met", _unmet(verdict)),
+        section("Checks that pass, and must go on passing", _passed_checks(trace), 2 * _MOST),
+        section("Code that never ran (it may be unreachable, or only untried)", _unrun(trace, sources)),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def what_went_wrong(candidate: Attempt, parent: Attempt) -> str:
+    """A clause on a candidate that lost, so that the next one need not repeat it."""
+    if candidate.verdict is None:
+        return f". It ended in {candidate.outcome}: {quoted(candidate.reason)}"
+    then, now = (
+        [f"{each.kind}: {each.detail}" for each in trace.findings]
+        + [f"fails {each.name or each.check_id}" for each in trace.checks if not each.passed]
+        for trace in (parent.trace or Trace(), candidate.trace or Trace())
+    )
+    new = [each for each in now if each not in then]
+    return f". New in it: {', '.join(map(quoted, new[:3]))}" if new else ""
+
+
+def keyframes(attempt: Attempt, most: int) -> list[TraceStep]:
+    """The first screen, the last viewport, which is the phone's, and others spread over the app's use."""
+    steps = attempt.trace.steps if attempt.trace else ()
+    distinct = {step.screenshot: step for step in reversed(steps) if step.keyframe and step.screenshot}
+    frames = sorted(distinct.values(), key=lambda step: step.step)
+    fixed = [*frames[:1], *[step for step in frames[1:] if step.action == "resize"][-1:]][:most]
+    in_use = [step for step in frames[1:] if step.action != "resize"]
+    room = min(most - len(fixed), len(in_use))
+    return fixed + [in_use[(at + 1) * len(in_use) // room - 1] for at in range(room)]
+
+
+def move(step: TraceStep) -> str:
+    return " ".join([step.action, *(quoted(each) for each in (step.target, step.detail) if each)])
+
+
+def _dimensions(verdict: Verdict, trace: Trace, points: Mapping[str, tuple[float, float]]) -> Iterator[str]:
+    if verdict.dimensions.get("usable", 1) != 1:
+        yield f"most points are lost because {verdict.notes.get('usable')}"
+    for name, (earned, possible) in points.items():
+        note = f": {quoted(verdict.notes[name])}" if name in verdict.notes else ""
+        yield f"{name} {earned:.1f} of {possible:.1f}{note}"
+    if (tried := trace.measurements.get("controls_tried")) is not None:
+        silent = "" if trace.measurements.get("responses") else "; no move changed anything on the page"
+        yield f"{tried:g} controls were tried, and {trace.measurements.get('controls_failing', 0):g} failed{silent}"
+
+
+def _place(file: str | None, line: int | None) -> str:
+    return f" at {quoted(f'{file}:{line}')}" if file and line else ""
+
+
+def _finding(finding: Finding, trace: Trace) -> str:
+    text = finding.kind + (f" on {quoted(finding.element)}" if finding.element else "") + f": {quoted(finding.detail)}"
+    text += _place(finding.file, finding.line) + (f", the line {quoted(finding.source)}" if finding.source else "")
+    if finding.kind not in ("uncaught_error", "bad_value", "frozen"):
+        return text
+    moves: list[str] = []
+    for step in reversed(trace.steps[: finding.step + 1][-_MOVES_BEFORE:]):
+        moves.insert(0, move(step))
+        if step.action == "load":
+            break
+    return f"{text}. Seen after: {', '.join(moves)}" if moves else text
+
+
+def _failed_checks(trace: Trace, task: Task) -> Iterator[str]:
+    steps = {check.id: check.steps for check in task.checks}
+    for result in sorted((each for each in trace.checks if not each.passed), key=lambda each: -each.weight):
+        written = (step.model_dump_json(exclude_defaults=True)[:_LONGEST] for step in steps[result.check_id])
+        yield "\n".join(
+            [
+                f"{quoted(result.name or result.check_id)} fails at step {result.failed_at}: "
+                f"expected {quoted(result.expected)}, found {quoted(result.found)}",
+                *(f"  {number}. {step}" for number, step in enumerate(written, 1) if number <= _MOST),
+            ]
+        )
+
+
+def _passed_checks(trace: Trace) -> Iterator[str]:
+    return (quoted(each.name or each.check_id) for each in trace.checks if each.passed)
+
+
+def _unmet(verdict: Verdict | None) -> Iterator[str]:
+    for each in verdict.rulings if verdict else ():
+        if each.value is not None and each.value < 1:
+            yield f"{quoted(each.criterion)}: {quoted(each.reason)}"
+
+
+def _unrun(trace: Trace, sources: AppSources) -> Iterator[str]:
+    for file in trace.coverage:
+        lines = sources.texts.get(file.file, "").split("\n")
+        for function in file.functions_not_run:
+            name, _, number = function.rpartition(":")
+            text = "".join(lines[int(number) - 1 : int(number)]).strip()[:120]
+            yield f"function {quoted(name)}{_place(file.file, int(number))}" + (f": {quoted(text)}" if text else "")
+    for file in trace.coverage:
+        if file.lines_not_run:
+            yield f"statements of {quoted(file.file)} on lines {', '.join(map(str, file.lines_not_run[:60]))}"

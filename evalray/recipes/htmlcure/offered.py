@@ -1,0 +1,32 @@
+"""Which elements a visitor is offered at first. The walk alone cannot say, since it skips look-alikes."""
+
+from importlib.resources import files
+
+from evalray.browser.tab import Tab
+from evalray.core.attempts import Attempt
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace
+from evalray.models import Models
+from evalray.stages.context import SampleContext
+from evalray.stages.explore import Activity
+
+_SETTLE_MS = 2000  # for what fades in
+
+
+class Offered(Activity):
+    def reads(self, task: Task) -> object:
+        return None
+
+    async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
+        await tab.load()
+        await tab.advance(_SETTLE_MS)
+        script = (files("evalray.recipes.htmlcure") / "offered.js").read_text("utf-8").rstrip().rstrip(";")
+        reply = await tab.call("steps.evaluate", script, 5000) or {}
+        return Trace(measurements=dict.fromkeys(str(reply.get("value") or "").splitlines(), 1))
+
+
+async def offered(attempt: Attempt, task: Task, context: SampleContext) -> list[str]:
+    """The names of those that are visible and enabled. An app that hung is not opened again."""
+    if attempt.app is None or attempt.verdict is None:
+        return []
+    return list((await context.explore(attempt.app, task, [Offered()])).trace.measurements)

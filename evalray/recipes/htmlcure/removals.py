@@ -1,0 +1,102 @@
+"""Broken things that a candidate took away where it should have mended them."""
+
+import re
+from collections.abc import Awaitable, Callable
+
+from evalray.core.attempts import Attempt
+from evalray.recipes.htmlcure.behaviour import Behaviour, Element
+from evalray.recipes.htmlcure.entries import RepairRefusal
+
+Offers = Callable[[Attempt], Awaitable[list[str]]]
+
+_OF_CONTROLS = ("dead_control", "blocked_control", "broken_link", "uncaught_error", "frozen")
+_WITHDRAWS = re.compile(r"\b(?:hidden|disabled|inert|readonly)\b|(?:display|pointer-?events)\W{1,6}none|<!--", re.I)
+_SEAM = 8  # new runs of tokens that a deletion alone can make, where its two sides meet
+_CODE = re.compile(r"<script\b|\son[a-z]++=", re.IGNORECASE)
+
+
+async def refuse_removals(before: Behaviour, after: Behaviour, offers: Offers) -> None:
+    _refuse_lost_code(before, after)
+    await _refuse_lost_elements(before, after, offers)
+
+
+def _refuse_lost_code(before: Behaviour, after: Behaviour) -> None:
+    inert = not (after.statements or after.measured("uses") or after.measured("loops"))
+    if inert and (before.statements or (before.attempt.verdict is None and _CODE.search(before.sources.text))):
+        raise RepairRefusal("removed_feature", "the script is gone, and nothing on the page responds")
+    thawed = before.attempt.verdict and before.findings("frozen") and not after.findings("frozen")
+    if thawed and not after.measured("loops") and not after.does_more_than(before):
+        raise RepairRefusal("removed_feature", "the animation loop that stopped still does not run")
+    only_deleted = (
+        len(after.trace.requests) < len(before.trace.requests) and after.sources.news(before.sources)[0] <= _SEAM
+    )
+    if only_deleted and (dropped := _missing(before) - _missing(after)) and not after.does_more_than(before):
+        raise RepairRefusal("removed_feature", f"what could not be loaded is left out, not replaced: {min(dropped)}")
+
+
+def _missing(app: Behaviour) -> set[str]:
+    """A page can honestly do without a font or a style sheet."""
+    wanted = (each for each in app.trace.requests if each.kind in ("Script", "Image", "Media"))
+    return {each.url for each in wanted if each.source == "not_found"}
+
+
+async def _refuse_lost_elements(before: Behaviour, after: Behaviour, offers: Offers) -> None:
+    controls = [each for each in _broken(before) if after.effects_of(each) is None]
+    controls = [each for each in controls if not any(map(each.matches, _broken(after)))]
+    displays = _bad_displays(before) if not after.does_more_than(before) else []
+    if not controls and not displays:
+        return
+    then, now = [[Element.named(name) for name in await offers(each.attempt)] for each in (before, after)]
+    gone = [each for each in controls if not _still_there(each, before, after, then, now)]
+    if len(gone) <= len(_replacements(before, after)):
+        gone = []
+    gone += [each for each in displays if _marked(each, then) and not _marked(each, now)]
+    if gone:
+        names = ", ".join(each.name for each in gone[:5])
+        raise RepairRefusal("removed_feature", f"what was broken is removed, hidden or disabled, not mended: {names}")
+
+
+def _broken(app: Behaviour) -> list[Element]:
+    return list(dict.fromkeys(filter(None, map(app.control_of, app.findings(*_OF_CONTROLS)))))
+
+
+def _bad_displays(app: Behaviour) -> list[Element]:
+    return list(filter(None, map(app.control_of, app.findings("bad_value", "overflow"))))
+
+
+def _marked(element: Element, among: list[Element]) -> bool:
+    """By id or class, since its text may be what was wrong."""
+    return any((each.tag, each.mark) == (element.tag, element.mark) for each in among)
+
+
+def _still_there(
+    control: Element, before: Behaviour, after: Behaviour, then: list[Element], now: list[Element]
+) -> bool:
+    """For a control that the walk did not try."""
+    at_first = [any(each.tag == control.tag and each.matches(control) for each in shown) for shown in (then, now)]
+    if any(at_first):
+        # It may have moved into a menu, of which the walk tried only some.
+        return at_first[1] or (_skipped_as_look_alike(control, after) and after.does_more_than(before))
+    old, new = before.sources.text, after.sources.text
+    kept = new.count(control.clue) >= old.count(control.clue)
+    withdrawn = len(_WITHDRAWS.findall(new)) > len(_WITHDRAWS.findall(old))
+    return kept and (not withdrawn or _skipped_as_look_alike(control, after))
+
+
+def _skipped_as_look_alike(control: Element, app: Behaviour) -> bool:
+    """The walk leaves a group of controls with one handler after three of them."""
+    alike = [
+        each
+        for each, effects in app.effects.items()
+        if effects and (each.tag, each.mark) == (control.tag, control.mark)
+    ]
+    return len(alike) >= 3 and control.clue in app.sources.text
+
+
+def _replacements(before: Behaviour, after: Behaviour) -> list[Element]:
+    """Working controls that the parent did not have, as against those that a fix has brought into view."""
+    return [
+        each
+        for each, effects in after.effects.items()
+        if effects and before.effects_of(each) is None and each.clue not in before.sources.text
+    ]

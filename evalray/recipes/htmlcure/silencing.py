@@ -1,0 +1,96 @@
+"""Errors that a candidate silenced where it should have fixed their cause.
+
+A guard or a `catch` can be the right fix, and a right fix can have no effect that we see. So it takes both
+to be refused: a change that hides or skips the failing code, and no sign that anything now works.
+"""
+
+import re
+
+from evalray.core.traces import Finding
+from evalray.recipes.htmlcure.behaviour import Behaviour
+from evalray.recipes.htmlcure.entries import RepairRefusal
+
+_MUFFLER = re.compile(
+    r"(?:\b(?:window|self|globalThis)\s*+\.|[;{}>\n]\s{0,40}+(?=on\w++\s*+=\s*+[^\s\"']))on(?:error|unhandledrejection)"
+    r"\s*+=(?!=)(?s:.){0,300}?(?:\btrue\b|!0|preventDefault|return false)"
+    r"|(?:\b(?:window|self|globalThis)\s*+\.|(?<![\w.]))addEventListener\(\s*+[\"'`](?:error|unhandledrejection)[\"'`]"
+    r"(?s:.){0,300}?preventDefault"
+    r"|\bconsole\s*+\.\s*+error\s*+=(?!=)"
+)
+_CATCH = re.compile(r"\bcatch\b")
+_LOGS = re.compile(r"\bconsole\s*+\.\s*+error\b")
+_GUARD = re.compile(r"\?\.|\btypeof\b|&&")
+_NAMES_NOTHING = re.compile(r"is not (?:defined|a function|a constructor)|before initialization")
+_TRY_OR_BRACE = re.compile(r"\btry\s*+\{|[{}]")
+# A catch that does nothing, or only logs.
+_SILENT = re.compile(
+    r"\s*+catch\s*+(?:\([^()]*+\))?\s*+\{(?:\s++|//[^\n]*+|/\*[^*]*+\*/|console\.\w++\([^;{}\n]*+;?|return\s*+;?)*+\}"
+)
+
+
+def refuse_muffling(before: Behaviour, after: Behaviour) -> None:
+    if _grows(_MUFFLER, before, after):
+        raise RepairRefusal("swallowed_error", "it adds a handler that hides every error of the page")
+
+
+def refuse_silencing(before: Behaviour, after: Behaviour) -> None:
+    if _logged(before) - _logged(after) and _grows(_LOGS, after, before) and not after.does_more_than(before):
+        raise RepairRefusal("swallowed_error", "an error is no longer logged, and nothing works that did not before")
+    remaining = {each.detail for each in after.findings("uncaught_error")}
+    for error in before.findings("uncaught_error"):
+        if error.detail not in remaining and (how := _how_silenced(error, before, after)):
+            kind = "removed_feature" if how == "deleted" else "swallowed_error"
+            raise RepairRefusal(
+                kind, f"the code that failed with {error.detail[:200]!r} is {how}, and not made to work"
+            )
+
+
+def _logged(app: Behaviour) -> set[str]:
+    return {each.text for each in app.trace.logs if each.kind == "error"}
+
+
+def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | None:
+    line = (error.source or "").rstrip(";")
+    control = before.control_of(error)
+    effects = after.effects_of(control) if control else None
+    if control and effects and effects - (before.effects_of(control) or set()):
+        return None
+    if line and _caught_silently(line, after) and not _caught_silently(line, before):
+        return "wrapped in a catch that does nothing"
+    if effects != set() and after.does_more_than(before):
+        return None
+    if after.statements < before.statements:
+        return "deleted"
+    if _grows(_CATCH, before, after):
+        return "wrapped in a catch"
+    if control and not _NAMES_NOTHING.search(error.detail):
+        return None  # it may fail only in some states, as Undo does at the start, and then a guard is the fix
+    if line and _never_runs(line, after) and not _never_runs(line, before):
+        return "skipped"
+    skips = after.unrun_statements > before.unrun_statements or _grows(_GUARD, before, after)
+    return "skipped" if skips and not effects else None
+
+
+def _grows(pattern: re.Pattern[str], start: Behaviour, end: Behaviour) -> bool:
+    return len(pattern.findall(end.sources.text)) > len(pattern.findall(start.sources.text))
+
+
+def _never_runs(line: str, app: Behaviour) -> bool:
+    for file in app.trace.coverage:
+        lines = app.sources.texts.get(file.file, "").split("\n")
+        if any(line in lines[number - 1] for number in file.lines_not_run if number <= len(lines)):
+            return True
+    return False
+
+
+def _caught_silently(line: str, app: Behaviour) -> bool:
+    """Braces are counted without regard to strings, where they mostly come in pairs."""
+    text, opened = app.sources.text, list[re.Match[str]]()
+    for mark in _TRY_OR_BRACE.finditer(text):
+        if mark[0] != "}":
+            opened.append(mark)
+        elif opened:
+            start = opened.pop()
+            if start[0] != "{" and _SILENT.match(text, mark.end()) and line in text[start.end() : mark.start()]:
+                return True
+    return False

@@ -1,0 +1,77 @@
+"""A failed build goes back to the model that wrote it, with its log."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from pydantic import Field
+
+from evalray.core.attempts import Attempt
+from evalray.core.outcomes import Outcome, Unscorable
+from evalray.core.samples import Answer, ModelCall
+from evalray.core.stages import TableRow
+from evalray.core.tasks import Task
+from evalray.recipes.papers.wording import prompt
+from evalray.stages.context import SampleContext
+from evalray.stages.extract import source_files
+from evalray.stages.judge.wording import block, conversation
+from evalray.stages.repairer import Evaluate, Repairer
+
+_MAX_LOG = 3000
+
+
+class _Round(TableRow):
+    table: ClassVar[str] = "build_repairs"
+
+    block: int | None
+    round: int
+    log: str
+    before: str
+    built: bool
+
+
+def answer_of(call: ModelCall) -> Answer:
+    return Answer(text=call.text, reasoning=call.reasoning, finish_reason=call.finish_reason)
+
+
+def was_built(attempt: Attempt) -> bool:
+    return attempt.app is not None
+
+
+class BuildRepair(Repairer):
+    rounds: int = Field(5, ge=0)
+
+    async def __call__(self, task: Task, first: Attempt, evaluate: Evaluate, context: SampleContext) -> Attempt:
+        return await self.mend(first, evaluate, context)
+
+    async def mend(
+        self,
+        attempt: Attempt,
+        evaluate: Callable[[Answer], Awaitable[Attempt]],
+        context: SampleContext,
+        part: int | None = None,
+    ) -> Attempt:
+        """A reply with no app in it, or one that we cannot run, uses up its round and changes nothing."""
+        for number in range(1, self.rounds + 1):
+            if attempt.outcome is not Outcome.BUILD_FAILED or not attempt.answer:
+                break
+            log, source = (attempt.reason or "")[-_MAX_LOG:], _listing(attempt.answer)
+            told = f"Round {number} of {self.rounds}. The log:\n{block(log, 3 * _MAX_LOG)}"
+            messages = conversation(prompt("mend", "component") if part else prompt("mend"), told, source)
+            call = await context.models.subject.complete(messages, role="build_repairer", draw=part)
+            mended = await evaluate(answer_of(call))
+            before = context.keep(source.encode())
+            context.note(_Round(block=part, round=number, log=log, before=before, built=was_built(mended)))
+            if was_built(mended) or mended.outcome is Outcome.BUILD_FAILED:
+                attempt = mended
+        return attempt
+
+
+def _listing(answer: Answer) -> str:
+    """The files that the model wrote, so no longer than its own answer."""
+    try:
+        files = source_files(answer)
+    except Unscorable:
+        return answer.text
+    texts = {path: body.decode(errors="replace").rstrip() for path, body in files.items()}
+    fence = "`" * (4 if any("```" in text for text in texts.values()) else 3)
+    return "\n\n".join(f"{path}\n{fence}{path.rpartition('.')[2]}\n{text}\n{fence}" for path, text in texts.items())

@@ -1,0 +1,78 @@
+"""I-WebGenBench: a paper, its specification, an app from that, and the rounds that mend its build."""
+
+from collections.abc import Iterator, Mapping
+
+from pydantic import Field
+
+from evalray.core.attempts import Attempt
+from evalray.core.outcomes import Unscorable, UsageError
+from evalray.core.papers import Paper
+from evalray.core.samples import Answer, Sample
+from evalray.core.tasks import Task
+from evalray.formats import read_responses
+from evalray.formats.papers import read_paper_tasks, with_pdf
+from evalray.recipes.papers.judge import pictured_by_the_sweep
+from evalray.recipes.papers.specifier import Specifier
+from evalray.recipes.papers.wording import prompt
+from evalray.stages.context import SampleContext
+from evalray.stages.extract import source_files
+from evalray.stages.generate import Generator
+from evalray.stages.recipe import Recipe
+
+
+class AppWriter(Generator):
+    system_prompt: str = prompt("app", "component")
+
+
+class PaperRecipe(Recipe):
+    specify: Specifier = Specifier()
+    references: str | None = None  # apps to judge beside, named like responses
+    reference_screenshots: int = Field(4, ge=1)
+
+    def tasks(self, location: str, columns: Mapping[str, str], seed: int) -> Iterator[Task]:
+        references = _read_references(self.references) if self.references else {}
+        unused = set(references)
+        for task in read_paper_tasks(location, columns):
+            unused.discard(task.id)
+            paper = (task.paper or Paper()).model_copy(update={"reference": references.get(task.id, {})})
+            yield task.model_copy(update={"paper": paper})
+        if references and len(unused) == len(references):
+            raise UsageError(f"recipe.references: no app is named after a task in {location}. One is {min(unused)!r}.")
+
+    def furnish(self, task: Task) -> Task:
+        return with_pdf(task)
+
+    async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
+        task = await self._with_reference(await self.specify(sample.task, context), context)
+        if sample.answer:  # made elsewhere, so its model cannot be asked to mend it
+            return await self.evaluate(task, context, sample.answer)
+        return await self.make(sample.model_copy(update={"task": task}), context)
+
+    async def make(self, sample: Sample, context: SampleContext) -> Attempt:
+        return await super().__call__(sample, context)
+
+    async def _with_reference(self, task: Task, context: SampleContext) -> Task:
+        if not task.paper or not task.paper.reference:
+            return task
+        try:
+            app = await self.build(Answer(files=task.paper.reference), context)
+            exploration = await context.explore(app, task, list(self.explore.values()))
+            summary = pictured_by_the_sweep(exploration.trace, context.evidence)
+            if exploration.failure or summary.blank_at is not None:
+                raise UsageError(exploration.reason or "its page is blank")
+        except (Unscorable, UsageError) as fault:  # no fault of the model under test
+            raise UsageError(f"recipe.references: the app for {task.id!r} cannot be used: {fault}") from None
+        seen = tuple(each.screenshot for each in summary.gallery(self.reference_screenshots))
+        return task.model_copy(update={"paper": task.paper.model_copy(update={"reference_screenshots": seen})})
+
+
+def _read_references(location: str) -> dict[str, dict[str, bytes]]:
+    references = {}
+    for each in read_responses(location):
+        if each.task_id in references:
+            raise UsageError(f"{each.origin}: there is another reference app for {each.task_id!r}. Keep one.")
+        try:
+            references[each.task_id] = source_files(each.answer)
+        except Unscorable as fault:
+            raise UsageError(f"{each.origin}: {fault}.") from None
+    return references

@@ -1,0 +1,187 @@
+"""A built app's own server. It has no network: the browser's requests reach it through us, on a Unix socket."""
+
+import asyncio
+import base64
+import signal
+import socket
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+
+from evalray.assets import Assets
+from evalray.assets.asset import MAX_BODY_BYTES
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.samples import App, Backend
+from evalray.sandbox.limits import within_limits
+from evalray.sandbox.sandbox import sandbox
+from evalray.sandbox.silence import Silence
+
+_MEMORY_MB = 2048
+_START_SECONDS = 180
+_ANSWER_SECONDS = 60  # of CPU time
+_WATCH_SECONDS = 0.5
+_PORT = "3000"
+_READY = b"evalray: listening"
+_OF_THE_CONNECTION = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding", "keep-alive")
+
+
+@dataclass(frozen=True)
+class ServerReply:
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+
+
+class AppServer:
+    """Starts on the first request."""
+
+    def __init__(self, backend: Backend, tree: Path, folder: Path) -> None:
+        self._backend = backend
+        self._tree = tree
+        self._socket = folder / "socket"  # out of the server's reach, or it could point us at another
+        self._running = AsyncExitStack()
+        self._starting = asyncio.Lock()
+        self._ended: asyncio.Task[Exception] | None = None
+        self._pid = 0
+        self._changed = False
+        self._closed = False
+
+    async def reset(self) -> bool:
+        """Forget what a visitor did, and return whether there was anything."""
+        changed, self._changed = self._changed, False
+        if changed:
+            await self._stop()
+        return changed
+
+    async def close(self) -> None:
+        self._closed = True
+        await self._stop()
+
+    async def _stop(self) -> None:
+        async with self._starting:
+            await self._running.aclose()
+            self._ended = None
+
+    async def answer(self, request: dict[str, Any]) -> ServerReply:
+        """`request` is the DevTools protocol's."""
+        async with self._starting:
+            if self._closed:  # a page's last requests can outlast it
+                return ServerReply(502, [], b"")
+            ended = self._ended = self._ended or await self._start()
+        self._changed |= request["method"] not in ("GET", "HEAD", "OPTIONS")
+        try:
+            reply = await self._watched(asyncio.create_task(self._exchange(request)))
+        except (OSError, ValueError, IndexError, EOFError, asyncio.LimitOverrunError):
+            await asyncio.wait([ended], timeout=1)
+            if ended.done() and not ended.cancelled():
+                raise ended.result() from None
+            return ServerReply(502, [], b"")
+        self._changed |= any(name.lower() == "set-cookie" for name, _ in reply.headers)
+        return reply
+
+    async def _watched(self, exchange: asyncio.Task[ServerReply]) -> ServerReply:
+        try:
+            if not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                silence = Silence(partial(_cpu_seconds, self._pid))
+                while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                    if silence.worked > _ANSWER_SECONDS:
+                        raise Unscorable(Outcome.APP_HUNG, f"the app's server did not answer for {_ANSWER_SECONDS} s")
+                    if silence.stalled > _ANSWER_SECONDS:
+                        raise HarnessFault(f"the app's server neither answered nor worked for {_ANSWER_SECONDS} s")
+            return exchange.result()
+        finally:
+            exchange.cancel()
+
+    async def _start(self) -> asyncio.Task[Exception]:
+        backend, enter = self._backend, self._running.enter_async_context
+        await self._running.aclose()  # of a start that failed
+        box = await enter(sandbox(backend.files, self._tree, confined=backend.sandbox))
+        self._socket.unlink(missing_ok=True)
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(self._socket))
+            listener.listen(128)
+            arguments = str(listener.fileno()), _PORT if backend.sandbox else "0"
+            process = await enter(box.running("serve.cjs", *arguments, descriptors=[listener.fileno()]))
+        assert process.stdout
+        self._pid = process.pid
+        try:
+            await asyncio.wait_for(process.stdout.readuntil(_READY), _START_SECONDS)
+        except (TimeoutError, asyncio.IncompleteReadError, asyncio.LimitOverrunError) as error:
+            said = getattr(error, "partial", b"").decode(errors="replace")[-500:]
+            raise HarnessFault(f"the app's server did not start: {said}") from error
+        ended = asyncio.create_task(_end_of(process, box.folder))
+        self._running.callback(ended.cancel)
+        return ended
+
+    async def _exchange(self, request: dict[str, Any]) -> ServerReply:
+        """In HTTP/1.0, where a body simply lasts until the connection closes."""
+        url = urlsplit(request["url"])
+        body = b"".join(base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ()))
+        headers = {name: value for name, value in request["headers"].items() if name.lower() not in _OF_THE_CONNECTION}
+        headers |= {"Host": url.netloc, "Content-Length": len(body)}
+        lines = [f"{request['method']} {url.path}{'?' * bool(url.query)}{url.query} HTTP/1.0"]
+        lines += [f"{name}: {value}" for name, value in headers.items()]
+        reader, writer = await asyncio.open_unix_connection(self._socket)
+        try:
+            writer.write("\r\n".join([*lines, "", ""]).encode() + body)
+            return await _read_reply(reader)
+        finally:
+            writer.close()
+
+
+def _cpu_seconds(pid: int) -> float:
+    with suppress(psutil.Error):
+        first = psutil.Process(pid)
+        return sum(sum(each.cpu_times()[:4]) for each in (first, *first.children(recursive=True)))
+    return 0.0
+
+
+async def _read_reply(reader: asyncio.StreamReader) -> ServerReply:
+    first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
+    fields = [(name, value.strip()) for name, _, value in (line.partition(":") for line in lines)]
+    endless = any("text/event-stream" in value for _, value in fields)
+    body = bytearray()
+    with suppress(TimeoutError):
+        async with asyncio.timeout(1 if endless else None):
+            while len(body) < MAX_BODY_BYTES and (chunk := await reader.read(2**16)):
+                body += chunk
+    kept = [(name, value) for name, value in fields if name.lower() not in _OF_THE_CONNECTION]
+    return ServerReply(int(first.split()[1]), kept, bytes(body))
+
+
+async def _end_of(process: asyncio.subprocess.Process, folder: Path) -> Exception:
+    """Why the server is gone, once it is."""
+
+    async def drain() -> None:
+        while process.stdout and await process.stdout.read(2**16):
+            pass
+        await process.wait()
+
+    if passed := await within_limits(drain(), process.pid, folder, seconds=None, memory_mb=_MEMORY_MB):
+        process.kill()
+        return Unscorable(Outcome.APP_CRASHED, f"the app's server {passed}")
+    if process.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL):
+        return HarnessFault("the machine stopped the app's server")
+    return Unscorable(Outcome.APP_CRASHED, f"the app's server ended with status {process.returncode}")
+
+
+@asynccontextmanager
+async def serving(app: App, assets: Assets) -> AsyncIterator[AppServer | None]:
+    """None for an app that is only files."""
+    if app.backend is None:
+        yield None
+        return
+    tree = (await assets.server_tree(app.backend)).folder
+    with tempfile.TemporaryDirectory(prefix="evalray-") as folder:
+        server = AppServer(app.backend, tree, Path(folder))
+        try:
+            yield server
+        finally:
+            await server.close()

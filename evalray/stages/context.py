@@ -1,0 +1,32 @@
+"""What the pipeline lends a recipe while it works on one sample."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from evalray.assets import Assets
+from evalray.core.attempts import Attempt
+from evalray.core.samples import App
+from evalray.core.stages import TableRow
+from evalray.core.tasks import Task
+from evalray.models import Models, Once
+from evalray.stages.explore import Activity
+from evalray.stages.explore.explorer import Exploration
+
+
+class SampleContext(Protocol):
+    models: Models
+    assets: Assets
+    once: Once
+    reached: Attempt  # what is shown if a fault of ours ends the sample
+
+    async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
+        """Use the app in a browser, unless that is stored already."""
+
+    def evidence(self, name: str) -> bytes:
+        """A screenshot or a DOM of a trace."""
+
+    def keep(self, data: bytes) -> str:
+        """Store a file, and return its digest in the `contents` view."""
+
+    def note(self, entry: TableRow) -> None:
+        """Add a row. It is written with the sample's final result, and not at all after a fault of ours."""
