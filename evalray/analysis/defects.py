@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 from string import Template
 
+from evalray.core.resources import resource
 from evalray.core.samples import App
 from evalray.core.tasks import Task
 from evalray.stages.explore.probes.code import Code, text_of
@@ -31,7 +31,7 @@ class Defect:
 
 
 def _snippet(name: str) -> str:
-    return (files("evalray.analysis") / "planted" / f"{name}.html").read_text("utf-8")
+    return resource(__name__, f"planted/{name}.html")
 
 
 def _rewritten(app: App, rewrite: Callable[[str], str]) -> App:

@@ -1,8 +1,8 @@
 """The analyses' SQL files."""
 
-from importlib.resources import files
+from evalray.core.resources import resource
 
 
 def sql(name: str, **parts: str) -> str:
     """`parts` are queries of ours, which fill the file's `{names}`. Values go in as parameters."""
-    return (files("evalray.analysis") / "sql" / f"{name}.sql").read_text("utf-8").format(**parts)
+    return resource(__name__, f"sql/{name}.sql").format(**parts)

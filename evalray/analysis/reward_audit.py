@@ -11,13 +11,13 @@ from evalray.analysis.queries import sql
 from evalray.core.keys import content_key
 from evalray.core.outcomes import UsageError
 from evalray.core.record import Record
+from evalray.core.resources import prompt
 from evalray.core.samples import Sample
 from evalray.core.tasks import Task
 from evalray.models import Model
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.result_cache import ResultCache
-from evalray.recipes.genui.kit import resource
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.recipe import with_forms
 from evalray.recipes.genui.rubric import Criteria, as_yaml
@@ -148,7 +148,7 @@ async def _propose(judge: Model, ladder: Ladder, shown: Sequence[AuditCase]) -> 
     mixed = sorted(shown, key=lambda each: content_key(each.model, each.task_id, each.sample))
     examples = [each for each in mixed if not each.agrees][:_MISMATCHES] + [e for e in mixed if e.agrees][:_MATCHES]
     messages = conversation(
-        resource("prompts/auditor.md"),
+        prompt("evalray.recipes.genui", "auditor"),
         f"The rubric:\n{block(as_yaml(ladder.rubric), _SOURCE_LIMIT)}",
         f"Reward and outcome agree on {agreeing(shown)} of {len(shown)} forms.",
         *map(_described, examples),

@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from importlib.resources import files
 from typing import Any, NamedTuple, Self, TypeVar
 
 from evalray.core.outcomes import UsageError
+from evalray.core.resources import resource
 from evalray.storage.reader import Reader
 
 Row = dict[str, Any]
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 def sql(name: str) -> str:
-    return (files("evalray.viewer") / "sql" / f"{name}.sql").read_text("utf-8")
+    return resource(__name__, f"sql/{name}.sql")
 
 
 def whole_number(values: Values, name: str, default: int) -> int:

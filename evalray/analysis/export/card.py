@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
 from evalray.analysis.export.choices import ExportOptions
 from evalray.analysis.export.dataset import Dataset
+from evalray.core.resources import resource
 
 BESIDE = ".card.md"  # after the name of an export that is one file
 _FRONT = "---\nconfigs:\n  - config_name: default\n    data_files: {name}\n---\n"  # so that `datasets` loads the folder
@@ -36,7 +36,7 @@ def card(
         "margin": choices.margin if kind == "dpo" else None,
     }
     settings = {"evalray": version("evalray"), **made_from, **chosen}
-    template = (files(__package__) / "card.md").read_text("utf-8")
+    template = resource(__name__, "card.md")
     return template.format(
         front=_FRONT.format(name=data_file) if data_file else "",
         title=f"evalray export: {kind}",

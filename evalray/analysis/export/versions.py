@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from evalray.core.outcomes import Outcome
+from evalray.core.resources import resource
 from evalray.pipeline.plan import SampleId
 from evalray.storage.reader import Reader
 
@@ -72,5 +72,5 @@ def _answered(row: dict[str, Any]) -> Answered:
 
 
 def read_versions(reader: Reader) -> Iterator[Answered]:
-    for batch in reader.batches((files(__package__) / "versions.sql").read_text("utf-8")):
+    for batch in reader.batches(resource(__name__, "versions.sql")):
         yield from map(_answered, batch.to_pylist())

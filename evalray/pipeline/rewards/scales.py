@@ -13,8 +13,8 @@ from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.rewards.settings import RewardWeights
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.recipe import FormDialogue
+from evalray.recipes.webuiproof.judge import ProseAccuracy
 from evalray.stages.judge import FiveDimensions
-from evalray.stages.judge.prose import ProseAccuracy
 
 Grade = dict[str, Any]
 """Trainers average each numeric key over a batch, so a scale gives all its keys on every path, and no None."""

@@ -1,7 +1,6 @@
 """A reward's settings: a run's, and its own under `reward`."""
 
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from typing import Annotated, Literal, Self
 
 from omegaconf import OmegaConf
@@ -11,6 +10,7 @@ from yaml import YAMLError
 
 from evalray.core.outcomes import UsageError
 from evalray.core.record import Record
+from evalray.core.resources import resource
 from evalray.formats.messages import did_you_mean
 from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
@@ -68,7 +68,7 @@ def load_settings(overrides: Sequence[str], settings: Mapping[str, object]) -> t
 
 
 def _reward(overrides: list[str], given: object) -> RewardSettings:
-    defaults = OmegaConf.create((files("evalray.conf") / "reward.yaml").read_text("utf-8"))
+    defaults = OmegaConf.create(resource("evalray.conf", "reward.yaml"))
     try:
         merged = OmegaConf.merge({"reward": defaults}, OmegaConf.from_dotlist(overrides), {"reward": given})
         return RewardSettings.model_validate(OmegaConf.to_container(merged.reward, resolve=True))

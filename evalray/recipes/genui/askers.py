@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from evalray.core.attempts import Attempt
-from evalray.core.outcomes import HarnessFault, Outcome
-from evalray.core.samples import Answer, Sample
-from evalray.core.stages import TableRow
-from evalray.core.traces import Trace
-from evalray.models import Message, Model
+from evalray.exploring import Trace
+from evalray.generating import Answer, Sample
+from evalray.judging import Message, Model, block
+from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, is_new_try
 from evalray.recipes.genui.coder import Coder, brief_for, write_form
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.entries import FormRow, as_json, conversation_row
@@ -18,9 +16,6 @@ from evalray.recipes.genui.moves import spoken
 from evalray.recipes.genui.review import Mistake, form_record, text_record
 from evalray.recipes.genui.tool_agent import Question
 from evalray.recipes.genui.user import BLOCKED, CRASHED, SUBMITTED, ChattingUser, SimulatedUser
-from evalray.stages.context import SampleContext
-from evalray.stages.judge.wording import block
-from evalray.stages.tries import is_new_try
 
 _AGAIN = "This is try number {}. So far, you stopped although nothing had been sent."
 _CORRECTED = "You have been here before, and went wrong. Do better this time:\n{}"

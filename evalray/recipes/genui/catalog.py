@@ -13,13 +13,9 @@ from pathlib import Path
 from random import Random
 from types import ModuleType
 
-from evalray.core.code import plugin_digest
-from evalray.core.keys import content_key
-from evalray.core.outcomes import HarnessFault, UsageError
-from evalray.core.record import well_formed_json
 from evalray.core.scenarios import Call, DomainSource, Scenario
-from evalray.core.tasks import Task
-from evalray.formats.messages import at, did_you_mean
+from evalray.judging import Task
+from evalray.recipes import HarnessFault, UsageError, at, content_key, did_you_mean, plugin_digest, well_formed_json
 from evalray.recipes.genui.database import Database, Tables, ToolRefusal
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.domains import retail, retail_tasks

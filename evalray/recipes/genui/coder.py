@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 
-from evalray.core.samples import Answer
-from evalray.models import Message, Model
+from evalray.generating import Answer, Generator
+from evalray.judging import Message, Model, block, conversation
+from evalray.recipes import prompt
 from evalray.recipes.genui.domain import Domain
-from evalray.recipes.genui.kit import resource
 from evalray.recipes.genui.moves import answer_of
 from evalray.recipes.genui.tool_agent import Question
-from evalray.stages.generate import Generator
-from evalray.stages.judge.wording import block, conversation
 
 _LIMIT = 100_000
 
 
 class Coder(Generator):
-    system_prompt: str = resource("prompts/coder.md")
+    system_prompt: str = prompt(__name__, "coder")
 
     def opening(self, brief: str) -> list[Message]:
         return conversation(self.system_prompt, brief)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from evalray.core.record import Record
+from evalray.recipes import Record
 from evalray.recipes.genui.database import Changes
 from evalray.recipes.genui.domain import Domain
 

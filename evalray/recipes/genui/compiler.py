@@ -4,12 +4,10 @@ import json
 import re
 from collections import defaultdict
 
-from evalray.browser.journal import clipped
-from evalray.core.outcomes import HarnessFault, Unscorable
-from evalray.core.samples import Answer, App
+from evalray.generating import Answer, App, without_reasoning
+from evalray.recipes import HarnessFault, Unscorable, clipped, resource
 from evalray.recipes.genui.flaws import Flaw
-from evalray.recipes.genui.kit import Kit, esbuild, resource
-from evalray.stages.extract.reasoning import without_reasoning
+from evalray.recipes.genui.kit import Kit, esbuild
 
 MAX_SOURCE = 200_000
 # In the order in which they run. No coverage is reported for vendor/, and none is counted: see `open_form`.
@@ -59,7 +57,7 @@ def compile_form(source: str, kit: Kit) -> App:
         f"evalrayForm.mount({json.dumps(imports)}, function (module, exports, require) {{\n{script}}});".encode(),
     )
     tags = "".join(f'<script src="{name}"></script>' for name in SCRIPTS)
-    page = resource("page.html").replace("<!-- scripts -->", tags)
+    page = resource(__name__, "page.html").strip().replace("<!-- scripts -->", tags)
     return App(files={"index.html": page.encode(), SOURCE: source.encode(), **dict(zip(SCRIPTS, scripts, strict=True))})
 
 

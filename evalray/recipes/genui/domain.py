@@ -11,8 +11,7 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, create_model
 from pydantic_core import to_json
 
-from evalray.core.outcomes import UsageError
-from evalray.core.record import Record
+from evalray.recipes import Record, UsageError
 from evalray.recipes.genui.database import Database, Tables, ToolRefusal
 
 ASK, STOP = "ask_user", "stop"  # every agent has these two besides the domain's tools

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from pydantic_core import to_json
 
-from evalray.core.stages import TableRow
-from evalray.models import Message
+from evalray.judging import Message
+from evalray.recipes import TableRow
 
 
 def as_json(value: object) -> str:

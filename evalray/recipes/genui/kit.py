@@ -6,16 +6,10 @@ import subprocess
 import tarfile
 import threading
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
-from evalray.assets import Assets
-from evalray.assets.asset import Missing
-from evalray.assets.bundler import ESBUILD
-from evalray.assets.specs import Spec
-from evalray.core.keys import content_key
-from evalray.core.outcomes import HarnessFault
+from evalray.generating import ESBUILD, Assets, Missing, Spec
+from evalray.recipes import HarnessFault, content_key, resource
 
 # Version 6 takes both the props that models learnt from version 5 and the `slotProps` that replaced them.
 MUI = "6.5.0"
@@ -50,11 +44,6 @@ async def load_kit(assets: Assets) -> Kit:
     return _kits[assets.cache.root]
 
 
-@cache
-def resource(path: str) -> str:
-    return files("evalray.recipes.genui").joinpath(path).read_text("utf-8").strip()
-
-
 def esbuild(binary: Path, source: str, *options: str, folder: Path | None = None) -> subprocess.CompletedProcess[bytes]:
     line = [str(binary), "--log-level=error", "--log-limit=3", "--color=false", *options]
     try:
@@ -72,7 +61,7 @@ def _load_once(assets: Assets, tree: Path) -> None:
 
 
 def _built(assets: Assets, tree: Path) -> Kit:
-    binary, source = assets.bundler.esbuild()[1], resource("js/host.js")
+    binary, source = assets.bundler.esbuild()[1], resource(__name__, "js/host.js").strip()
 
     def bundle(folder: Path) -> None:
         done = esbuild(binary, source, "--bundle", "--minify", "--tsconfig-raw={}", folder=tree)

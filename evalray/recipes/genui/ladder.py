@@ -2,21 +2,16 @@
 
 from dataclasses import dataclass
 
-from evalray.assets import Assets
-from evalray.core.attempts import Attempt
-from evalray.core.outcomes import Outcome
-from evalray.core.record import Record
-from evalray.core.samples import Answer
-from evalray.core.stages import Stage
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace
+from evalray.exploring import Trace
+from evalray.generating import Answer, Assets
+from evalray.judging import Task
+from evalray.recipes import Attempt, Outcome, Record, SampleContext, Stage
 from evalray.recipes.genui import rubric as rubrics
 from evalray.recipes.genui.compiler import compile_form, component_in
 from evalray.recipes.genui.flaws import FLOORS, Flaw, Rung
 from evalray.recipes.genui.kit import load_kit
 from evalray.recipes.genui.look import FormLook
 from evalray.recipes.genui.moves import intact
-from evalray.stages.context import SampleContext
 
 _FEW_CHARACTERS = 40
 

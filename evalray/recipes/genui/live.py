@@ -9,21 +9,25 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from evalray.assets import Assets
-from evalray.browser.journal import clipped
-from evalray.browser.serving import HttpRequest, HttpResponse, LoopbackServer
-from evalray.core.outcomes import HarnessFault, UsageError
-from evalray.core.record import well_formed
-from evalray.core.samples import App
-from evalray.models import Message, Model
+from evalray.generating import App, Assets
+from evalray.judging import Message, Model, block
+from evalray.recipes import (
+    HarnessFault,
+    HttpRequest,
+    HttpResponse,
+    LoopbackServer,
+    UsageError,
+    clipped,
+    resource,
+    well_formed,
+)
 from evalray.recipes.genui.coder import Coder, brief_for, write_form
 from evalray.recipes.genui.compiler import SCRIPTS, compile_form, component_in
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.flaws import Flaw
-from evalray.recipes.genui.kit import load_kit, resource
+from evalray.recipes.genui.kit import load_kit
 from evalray.recipes.genui.moves import spoken
 from evalray.recipes.genui.tool_agent import Question
-from evalray.stages.judge.wording import block
 
 _TRIES = 3
 _AROUND = "frame-src 'self'; connect-src 'self'; frame-ancestors 'none'"  # frame-src also holds the form's navigations
@@ -63,7 +67,7 @@ async def submission_of(app: App, show: Callable[[str], object], timeout: float 
     loop, ends = asyncio.get_running_loop(), asyncio.Queue[str | Flaw]()
     form = f"/form/{secrets.token_urlsafe(24)}"  # the form can read its own address, so that must not hold the token
     pages = {
-        "/": _page("live.html", [resource("js/live.js").replace("FORM_PATH", form)], _AROUND),
+        "/": _page("live.html", [resource(__name__, "js/live.js").strip().replace("FORM_PATH", form)], _AROUND),
         form: _page("page.html", [app.files[name].decode() for name in SCRIPTS], _WITHIN),
     }
 
@@ -104,5 +108,9 @@ def _page(template: str, scripts: Sequence[str], policy: str) -> HttpResponse:
     allowed = " ".join(f"'sha256-{each}'" for each in hashes)
     closed = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'"
     headers = {"Content-Security-Policy": f"{closed}; script-src {allowed}; {policy}", "X-DNS-Prefetch-Control": "off"}
-    page = resource(template).replace("<!-- scripts -->", "".join(f"<script>{each}</script>" for each in scripts))
+    page = (
+        resource(__name__, template)
+        .strip()
+        .replace("<!-- scripts -->", "".join(f"<script>{each}</script>" for each in scripts))
+    )
     return HttpResponse(page.encode(), "text/html; charset=utf-8", headers=headers)

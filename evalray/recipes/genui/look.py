@@ -1,11 +1,8 @@
 """Load a form and count what is in it, as the browser tells a screen reader."""
 
-from evalray.browser.tab import Tab
-from evalray.core.record import well_formed
-from evalray.core.tasks import Task
-from evalray.core.traces import Finding, Trace
-from evalray.models import Models
-from evalray.stages.explore.activity import Activity, record
+from evalray.exploring import Activity, Finding, Tab, Trace, record
+from evalray.judging import Models, Task
+from evalray.recipes import well_formed
 
 _SETTLE_MS = 2000  # forms like to pretend that they are loading
 _FIELDS = {"textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "switch", "slider", "spinbutton"}

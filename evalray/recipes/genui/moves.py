@@ -4,12 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from evalray.core.outcomes import Unscorable
-from evalray.core.record import well_formed_json
-from evalray.core.samples import Answer, ModelCall
 from evalray.core.scenarios import Call
-from evalray.stages.extract import is_under_reasoning, require_intact
-from evalray.stages.extract.reasoning import without_reasoning
+from evalray.generating import Answer, ModelCall, is_under_reasoning, require_intact, without_reasoning
+from evalray.recipes import Unscorable, well_formed_json
 
 _START = re.compile(r'\{\s*"')
 _ARGUMENTS = ("arguments", "args", "parameters", "input")

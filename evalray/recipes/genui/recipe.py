@@ -6,14 +6,20 @@ from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
-from evalray.core.attempts import Attempt
-from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
-from evalray.core.samples import Sample
 from evalray.core.scenarios import Call, Scenario
-from evalray.core.stages import Role
-from evalray.core.tasks import Task
-from evalray.core.traces import Verdict
-from evalray.models import Model, Models
+from evalray.generating import Sample
+from evalray.judging import Model, Models, Task, Verdict
+from evalray.recipes import (
+    Attempt,
+    HarnessFault,
+    Outcome,
+    Recipe,
+    Role,
+    SampleContext,
+    Unscorable,
+    UsageError,
+    is_new_try,
+)
 from evalray.recipes.genui import catalog
 from evalray.recipes.genui.askers import TRIES, Asking, ByForm, ByText
 from evalray.recipes.genui.coder import Coder
@@ -23,9 +29,6 @@ from evalray.recipes.genui.review import Mistake, find_mistake
 from evalray.recipes.genui.scoring import DatabaseMatch, Score, score
 from evalray.recipes.genui.tool_agent import ToolAgent
 from evalray.recipes.genui.user import ChattingUser, SimulatedUser
-from evalray.stages.context import SampleContext
-from evalray.stages.recipe import Recipe
-from evalray.stages.tries import is_new_try
 
 
 class TextDialogue(Recipe):

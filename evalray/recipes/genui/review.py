@@ -5,14 +5,10 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, StrictInt
 
-from evalray.core.stages import Evidence
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace
-from evalray.models import Models
-from evalray.recipes.genui.kit import resource
+from evalray.exploring import Trace
+from evalray.judging import Evidence, Models, Reason, Task, TraceSummary, block, conversation
+from evalray.recipes import prompt
 from evalray.recipes.genui.user import situation
-from evalray.stages.judge.trace_summary import Reason, TraceSummary
-from evalray.stages.judge.wording import block, conversation
 
 _PIECE = 12_000  # characters
 
@@ -58,7 +54,7 @@ async def find_mistake(task: Task, records: Mapping[int, str], models: Models) -
             raise ValueError(f"the record of round {place.round} does not hold that quote. Copy a few words exactly")
 
     rounds = (f"Round {number}.\n\n{record}" for number, record in records.items())
-    messages = conversation(resource("prompts/review.md"), f"They were told:\n\n{situation(task)}", *rounds)
+    messages = conversation(prompt(__name__, "review"), f"They were told:\n\n{situation(task)}", *rounds)
     model = models.role("judge" if models.has("judge") else "agent")
     review = await model.ask(messages, _Review, role="user_reviewer", check=check)
     return Mistake(review.mistake.round, review.reason) if review.mistake else None

@@ -7,10 +7,8 @@ from typing import Annotated
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
 
-from evalray.core.record import Record
-from evalray.models import Model
-from evalray.recipes.genui.kit import resource
-from evalray.stages.judge.wording import block, conversation
+from evalray.judging import Model, block, conversation
+from evalray.recipes import Record, prompt, resource
 
 _TOP = 10
 _LIMIT = 60_000  # characters of the coder's input, and of its code
@@ -45,7 +43,7 @@ def _key(name: str) -> str:
 
 Criteria = Annotated[tuple[RubricItem, ...], AfterValidator(_distinct)]
 Rubric = Annotated[Criteria, BeforeValidator(_read)]  # as a setting, it can be a file, or null for the default
-DEFAULT: Criteria = TypeAdapter(Criteria).validate_python(yaml.safe_load(resource("rubric.yaml")))
+DEFAULT: Criteria = TypeAdapter(Criteria).validate_python(yaml.safe_load(resource(__name__, "rubric.yaml").strip()))
 
 
 class Rating(BaseModel):
@@ -71,7 +69,7 @@ async def rate(judge: Model, rubric: Rubric, brief: str, source: str, images: tu
             raise ValueError(f"rate each of these criteria once: {', '.join(each.name for each in rubric)}")
 
     messages = conversation(
-        resource("prompts/judge.md"),
+        prompt(__name__, "judge"),
         f"What the form's author was given:\n{block(brief, _LIMIT)}",
         f"The form's code:\n{block(source, _LIMIT)}",
         "The criteria:\n" + "\n".join(f"- {each.name}: {each.text}" for each in rubric),

@@ -5,15 +5,14 @@ from typing import ClassVar, Literal
 
 from pydantic_core import to_json
 
-from evalray.core.record import Record
 from evalray.core.scenarios import Call
-from evalray.core.tasks import Task
+from evalray.judging import Judge, Task
+from evalray.recipes import Record
 from evalray.recipes.genui import comparison
 from evalray.recipes.genui.catalog import World
 from evalray.recipes.genui.database import Database, ToolRefusal
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.tool_agent import ToolAction
-from evalray.stages.judge import Judge
 
 Failure = Literal["no_valid_interaction", "wrong_tool", "wrong_arguments"]
 

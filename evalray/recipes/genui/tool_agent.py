@@ -8,13 +8,12 @@ from string import Template
 from pydantic import JsonValue
 
 from evalray.core.scenarios import Call
-from evalray.models import Message, Model
+from evalray.judging import Message, Model, block
+from evalray.recipes import prompt
 from evalray.recipes.genui.catalog import World
 from evalray.recipes.genui.database import ToolRefusal
 from evalray.recipes.genui.domain import ASK, STOP
-from evalray.recipes.genui.kit import resource
 from evalray.recipes.genui.moves import answer_of, calls_in, spoken
-from evalray.stages.judge.wording import block
 
 CALLS_A_TURN = 10
 _MAX_REPLY = 20_000
@@ -55,11 +54,11 @@ class ToolAgent:
         self._queries = queries
         self._records: dict[str, None] = {}
         self._unsaid: list[str] = []
-        system = Template(resource("prompts/tool_agent.md")).substitute(
+        system = Template(prompt(__name__, "tool_agent")).substitute(
             rules=domain.rules.strip(),
             reads=domain.manual(writes=False),
             writes=domain.manual(writes=True),
-            asking=resource(f"prompts/ask_by_{medium}.md"),
+            asking=prompt(__name__, f"ask_by_{medium}"),
             queries=queries,
             calls=CALLS_A_TURN,
         )

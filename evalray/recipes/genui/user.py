@@ -4,17 +4,11 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from evalray.browser.tab import Tab
-from evalray.core.stages import Role
-from evalray.core.tasks import Task
-from evalray.core.traces import Episode, Trace, TraceStep
-from evalray.models import Message, Models
+from evalray.exploring import Activity, Agent, Episode, Finish, Mission, MissionEnd, Tab, Trace, TraceStep
+from evalray.judging import Message, Models, Task, block, conversation
+from evalray.recipes import Role, prompt
 from evalray.recipes.genui.compiler import MAX_SOURCE, SOURCE
-from evalray.recipes.genui.kit import resource
 from evalray.recipes.genui.look import open_form, told
-from evalray.stages.explore.activity import Activity
-from evalray.stages.explore.agent import Agent, Finish, Mission, MissionEnd
-from evalray.stages.judge.wording import block, conversation
 
 SUBMITTED, CRASHED = "submitted", "crashed"  # as the page tells it
 BLOCKED = "blocked"  # as the user tells it
@@ -54,7 +48,7 @@ class SimulatedUser(Activity):
         return ("agent",)
 
     def reads(self, task: Task) -> object:
-        return situation(task), resource("prompts/user.md")
+        return situation(task), prompt(__name__, "user")
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         async def rule(_: TraceStep) -> MissionEnd | None:
@@ -62,7 +56,7 @@ class SimulatedUser(Activity):
 
         source = f"The form's code:\n{block(tab.visit.app.files[SOURCE].decode(), 2 * MAX_SOURCE)}"
         brief = "\n\n".join(filter(None, [situation(task), source * self.sees_source, self.advice]))
-        mission = Mission("user", resource("prompts/user.md"), brief, GiveUp, must_finish=True)
+        mission = Mission("user", prompt(__name__, "user"), brief, GiveUp, must_finish=True)
         await open_form(tab)
         episode = await self.agent.run(tab, models.role("agent"), mission, rule)
         if episode.ended != SUBMITTED:
@@ -81,7 +75,7 @@ async def _concluded(episode: Episode, tab: Tab) -> Episode:
 class ChattingUser:
     def __init__(self, task: Task, models: Models) -> None:
         self._model = models.role("agent")
-        self._messages = conversation(f"{resource('prompts/user_by_text.md')}\n\n{situation(task)}")[:1]
+        self._messages = conversation(f"{prompt(__name__, 'user_by_text')}\n\n{situation(task)}")[:1]
 
     async def answer(self, question: str, advice: str) -> str:
         said = f"The agent says:\n{block(question, _LIMIT)}"

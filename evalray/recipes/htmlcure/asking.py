@@ -2,33 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from string import Template
 from typing import Literal
 
-from evalray.core.outcomes import Unscorable
-from evalray.core.samples import Answer, ModelCall
-from evalray.core.tasks import Task
-from evalray.models import Cause, Message, Model, ModelFault
+from evalray.generating import Answer, Cause, ModelCall, ModelFault, is_bolt, source_files, without_reasoning
+from evalray.judging import Message, Model, Task
+from evalray.recipes import Unscorable, prompt
 from evalray.recipes.htmlcure.diagnosis import section
 from evalray.recipes.htmlcure.entries import RepairRefusal
 from evalray.recipes.htmlcure.operators import Order
 from evalray.recipes.htmlcure.patches import apply_patches, read_patches
 from evalray.recipes.htmlcure.sources import AppSources, fenced, whole_text
-from evalray.stages.extract import source_files
-from evalray.stages.extract.bolt import is_bolt
-from evalray.stages.extract.reasoning import without_reasoning
 
 Form = Literal["patch", "whole"]
 
 # Servers have no common way to say that their model is blind, so any refusal may mean that.
 _WORTH_A_PLAINER_REQUEST = (Cause.NO_IMAGES, Cause.REFUSED, Cause.TOO_LONG)
-
-
-@cache
-def _prompt(name: str) -> Template:
-    return Template((files("evalray.recipes.htmlcure") / "prompts" / f"{name}.md").read_text("utf-8").strip())
 
 
 @dataclass(frozen=True)
@@ -69,21 +58,23 @@ class Brief:
             _reply_format(order, list(texts)),
         ]
         return [
-            Message(role="system", text=_prompt("system").template),
+            Message(role="system", text=prompt(__name__, "system")),
             Message(role="user", text="\n\n".join(filter(None, parts)), images=tuple(jpeg for _, jpeg in frames)),
         ]
 
 
 def _instruction(order: Order) -> str:
-    text = _prompt(order.operator).substitute(dimension=(order.dimension or "its worst fault").replace("_", " "))
-    return f"{text} {_prompt('code_quality').template}" if order.dimension == "code_quality" else text
+    text = Template(prompt(__name__, order.operator)).substitute(
+        dimension=(order.dimension or "its worst fault").replace("_", " ")
+    )
+    return f"{text} {prompt(__name__, 'code_quality')}" if order.dimension == "code_quality" else text
 
 
 def _reply_format(order: Order, paths: Sequence[str]) -> str:
-    whole = _prompt("project" if len(paths) > 1 or set(paths) - {"index.html"} else "page").template
+    whole = prompt(__name__, "project" if len(paths) > 1 or set(paths) - {"index.html"} else "page")
     if order.operator == "rewrite" or not paths:
         return whole
-    return _prompt("patches").substitute(file=paths[0], whole=whole)
+    return Template(prompt(__name__, "patches")).substitute(file=paths[0], whole=whole)
 
 
 def read_candidate(call: ModelCall, parent: AppSources) -> tuple[Form, AppSources]:

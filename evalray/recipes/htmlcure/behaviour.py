@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Self
 
-from evalray.core.attempts import Attempt
-from evalray.core.traces import Finding, Trace
+from evalray.exploring import Finding, Trace
+from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.sources import AppSources
 
 _NAME = re.compile(r'(?P<tag>[^\s#.]*+)(?P<mark>[#.]\S++)?(?: "(?P<label>.*)")?', re.DOTALL)

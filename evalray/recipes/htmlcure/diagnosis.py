@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from evalray.core.attempts import Attempt
-from evalray.core.tasks import Task
-from evalray.core.traces import Finding, Trace, TraceStep, Verdict
+from evalray.exploring import Finding, Trace, TraceStep
+from evalray.judging import Task, Verdict
+from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.sources import AppSources, fenced
 
 _MOST = 25  # lines of one section

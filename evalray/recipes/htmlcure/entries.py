@@ -2,8 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from evalray.core.outcomes import Outcome
-from evalray.core.stages import TableRow
+from evalray.recipes import Outcome, TableRow
 
 Stop = Literal["target", "plateau", "max_rounds", "kept", "too_long", "no_prompt"]
 

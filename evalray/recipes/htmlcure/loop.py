@@ -7,11 +7,9 @@ from typing import Self
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, model_validator
 
-from evalray.core.attempts import Attempt
-from evalray.core.record import well_formed
-from evalray.core.samples import Answer
-from evalray.core.stages import Role
-from evalray.core.tasks import Task
+from evalray.generating import Answer, Evaluate, Repairer
+from evalray.judging import Task
+from evalray.recipes import Attempt, Role, SampleContext, well_formed
 from evalray.recipes.htmlcure.asking import Brief, read_candidate
 from evalray.recipes.htmlcure.behaviour import Behaviour
 from evalray.recipes.htmlcure.diagnosis import diagnose, keyframes, move, quoted, what_went_wrong
@@ -21,8 +19,6 @@ from evalray.recipes.htmlcure.offered import offered
 from evalray.recipes.htmlcure.operators import Order, choose_orders
 from evalray.recipes.htmlcure.policy import Band, composite, held_out_rate, hidden_checks, worth
 from evalray.recipes.htmlcure.sources import AppSources, is_bare, whole_text
-from evalray.stages.context import SampleContext
-from evalray.stages.repairer import Evaluate, Repairer
 
 _REMEMBERED = 6  # earlier tries that the repairer is told of
 

@@ -1,14 +1,8 @@
 """Which elements a visitor is offered at first. The walk alone cannot say, since it skips look-alikes."""
 
-from importlib.resources import files
-
-from evalray.browser.tab import Tab
-from evalray.core.attempts import Attempt
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace
-from evalray.models import Models
-from evalray.stages.context import SampleContext
-from evalray.stages.explore import Activity
+from evalray.exploring import Activity, Tab, Trace
+from evalray.judging import Models, Task
+from evalray.recipes import Attempt, SampleContext, resource
 
 _SETTLE_MS = 2000  # for what fades in
 
@@ -20,7 +14,7 @@ class Offered(Activity):
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await tab.load()
         await tab.advance(_SETTLE_MS)
-        script = (files("evalray.recipes.htmlcure") / "offered.js").read_text("utf-8").rstrip().rstrip(";")
+        script = resource(__name__, "offered.js").rstrip().rstrip(";")
         reply = await tab.call("steps.evaluate", script, 5000) or {}
         return Trace(measurements=dict.fromkeys(str(reply.get("value") or "").splitlines(), 1))
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Literal
 
-from evalray.core.attempts import Attempt
-from evalray.core.tasks import Task
+from evalray.judging import Task
+from evalray.recipes import Attempt
 
 Operator = Literal["rewrite", "fix_errors", "fix_gameplay", "fix_interaction", "add_features", "refine"]
 

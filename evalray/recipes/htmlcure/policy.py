@@ -4,10 +4,8 @@ from collections.abc import Collection, Mapping
 
 from pydantic import Field
 
-from evalray.core.attempts import Attempt
-from evalray.core.keys import content_key
-from evalray.core.record import Record
-from evalray.core.tasks import Task
+from evalray.judging import Task
+from evalray.recipes import Attempt, Record, content_key
 from evalray.recipes.htmlcure.operators import Operator
 
 

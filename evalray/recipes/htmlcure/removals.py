@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 
-from evalray.core.attempts import Attempt
+from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.behaviour import Behaviour, Element
 from evalray.recipes.htmlcure.entries import RepairRefusal
 

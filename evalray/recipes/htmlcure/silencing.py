@@ -6,7 +6,7 @@ to be refused: a change that hides or skips the failing code, and no sign that a
 
 import re
 
-from evalray.core.traces import Finding
+from evalray.exploring import Finding
 from evalray.recipes.htmlcure.behaviour import Behaviour
 from evalray.recipes.htmlcure.entries import RepairRefusal
 

@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
-from evalray.core.outcomes import Unscorable
-from evalray.core.samples import Answer
-from evalray.stages.extract import answer_text, find_app, is_under_reasoning, source_files
+from evalray.generating import Answer, answer_text, find_app, is_under_reasoning, source_files
+from evalray.recipes import Unscorable
 
 _TOKEN = re.compile(r"\w++|\S")
 _LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock")

@@ -5,15 +5,10 @@ from importlib.resources import files
 
 from pydantic import BaseModel, Field
 
-from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.papers import Specification, Words
-from evalray.core.samples import Answer, App
-from evalray.models import Model
-from evalray.models.structured import read_object
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.extract import answer_text, find_app
-from evalray.stages.extract.listing import mounts
-from evalray.stages.judge.wording import conversation
+from evalray.generating import Answer, App, answer_text, find_app, mounts, read_object
+from evalray.judging import Model, conversation
+from evalray.recipes import Outcome, Unscorable, prompt
 
 _COMPONENTS = (".tsx", ".jsx", ".js")
 
@@ -34,7 +29,7 @@ class _Split(BaseModel):
 
 async def split(specification: Specification, model: Model, most: int) -> list[Block]:
     """By the model under test, which is asked once. If its reply is of no use, each module is a block."""
-    messages = conversation(prompt("split"), str(specification), f"Make at most {most} blocks.")
+    messages = conversation(prompt(__name__, "split"), str(specification), f"Make at most {most} blocks.")
     call = await model.complete(messages, role="splitter", schema=_Split.model_json_schema())
     points = dict(enumerate(specification.interactions, 1))
     try:

@@ -6,21 +6,30 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from evalray.core.criteria import Criterion
-from evalray.core.outcomes import HarnessFault
 from evalray.core.papers import Paper
-from evalray.core.stages import Evidence, Role
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace, Verdict
-from evalray.models import Model, Models
+from evalray.exploring import Trace
+from evalray.judging import (
+    Criterion,
+    Evidence,
+    Grade,
+    Judge,
+    JudgeInput,
+    Model,
+    Models,
+    PromptLimits,
+    Requirements,
+    Task,
+    TraceSummary,
+    Verdict,
+    decided,
+    grading,
+    instructions,
+    request_of,
+    share_met,
+    tally,
+)
+from evalray.recipes import HarnessFault, Role
 from evalray.recipes.papers.sweep import ControlSweep
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.judge import Judge, Requirements, grading
-from evalray.stages.judge.base import decided
-from evalray.stages.judge.grading import Grade, JudgeInput
-from evalray.stages.judge.requirements import share_met, tally
-from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary, request_of
-from evalray.stages.judge.wording import instructions
 
 _POINTS = {"visual": 30, "interaction": 40, "topic": 15, "clarity": 10}
 _BY_RULE, _WITH_ERRORS = 5, 3
@@ -113,7 +122,7 @@ async def _graded(shown: JudgeInput, summary: TraceSummary, model: Model) -> _Ma
         for name, grade in grades:
             shown.check(grade, _POINTS[name], f"{name}.score")
 
-    messages = shown.before(f"{prompt('score')}\n\n{instructions('evidence')}")
+    messages = shown.before(instructions(__name__, "score"))
     try:
         grades = await model.ask(messages, _Grades, role="judge", check=check)
     except HarnessFault as fault:

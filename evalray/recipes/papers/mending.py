@@ -5,16 +5,9 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from evalray.core.attempts import Attempt
-from evalray.core.outcomes import Outcome, Unscorable
-from evalray.core.samples import Answer, ModelCall
-from evalray.core.stages import TableRow
-from evalray.core.tasks import Task
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.context import SampleContext
-from evalray.stages.extract import source_files
-from evalray.stages.judge.wording import block, conversation
-from evalray.stages.repairer import Evaluate, Repairer
+from evalray.generating import Answer, Evaluate, ModelCall, Repairer, source_files
+from evalray.judging import Task, block, conversation
+from evalray.recipes import Attempt, Outcome, SampleContext, TableRow, Unscorable, prompt
 
 _MAX_LOG = 3000
 
@@ -56,7 +49,9 @@ class BuildRepair(Repairer):
                 break
             log, source = (attempt.reason or "")[-_MAX_LOG:], _listing(attempt.answer)
             told = f"Round {number} of {self.rounds}. The log:\n{block(log, 3 * _MAX_LOG)}"
-            messages = conversation(prompt("mend", "component") if part else prompt("mend"), told, source)
+            messages = conversation(
+                prompt(__name__, "mend", "component") if part else prompt(__name__, "mend"), told, source
+            )
             call = await context.models.subject.complete(messages, role="build_repairer", draw=part)
             mended = await evaluate(answer_of(call))
             before = context.keep(source.encode())

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from evalray.core.samples import ModelCall
-from evalray.core.stages import Stage
-from evalray.models import Models
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.judge.grading import all_of
-from evalray.stages.judge.wording import block, conversation
+from evalray.generating import ModelCall
+from evalray.judging import Models, all_of, block, conversation
+from evalray.recipes import Stage, prompt
 
 _MAX_BRIEF = 6000
 _IN_A_WORD = "Does the screenshot show a good version of this block? Reply with one word: yes or no."
@@ -38,12 +35,12 @@ class Ranker(Stage):
         described = f"The block:\n{block(brief, _MAX_BRIEF)}"
 
         async def measured(screenshot: bytes) -> float | None:
-            messages = conversation(prompt("rank"), described, _IN_A_WORD, images=(screenshot,))
+            messages = conversation(prompt(__name__, "rank"), described, _IN_A_WORD, images=(screenshot,))
             asked = await model.complete(messages, role="ranker", parameters={"logprobs": True, "top_logprobs": 5})
             return probability_of_yes(asked)
 
         async def stated(screenshot: bytes) -> float:
-            messages = conversation(prompt("rank"), described, _AS_A_NUMBER, images=(screenshot,))
+            messages = conversation(prompt(__name__, "rank"), described, _AS_A_NUMBER, images=(screenshot,))
             return (await model.ask(messages, _Stated, role="ranker")).percent / 100
 
         # The first shows whether the server has log-probabilities, before the others are paid for.

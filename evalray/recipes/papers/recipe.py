@@ -4,24 +4,17 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import Field
 
-from evalray.core.attempts import Attempt
-from evalray.core.outcomes import Unscorable, UsageError
 from evalray.core.papers import Paper
-from evalray.core.samples import Answer, Sample
-from evalray.core.tasks import Task
-from evalray.formats import read_responses
 from evalray.formats.papers import read_paper_tasks, with_pdf
+from evalray.generating import Answer, Generator, Sample, source_files
+from evalray.judging import Task
+from evalray.recipes import Attempt, Recipe, SampleContext, Unscorable, UsageError, prompt, read_responses
 from evalray.recipes.papers.judge import pictured_by_the_sweep
 from evalray.recipes.papers.specifier import Specifier
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.context import SampleContext
-from evalray.stages.extract import source_files
-from evalray.stages.generate import Generator
-from evalray.stages.recipe import Recipe
 
 
 class AppWriter(Generator):
-    system_prompt: str = prompt("app", "component")
+    system_prompt: str = prompt(__name__, "app", "component")
 
 
 class PaperRecipe(Recipe):

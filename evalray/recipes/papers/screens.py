@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from evalray.stages.explore.probes.moves import Control, Move, Played, Route
+from evalray.exploring import Control, Move, Played, Route
 
 _MAX_DEPTH = 8
 _OF_A_GROUP = 8  # further controls that look alike wait until all others have been tried

@@ -5,16 +5,11 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from evalray.core.outcomes import HarnessFault
 from evalray.core.papers import Paper, Specification
-from evalray.core.record import Record
-from evalray.core.stages import Stage, TableRow
-from evalray.core.tasks import Task
 from evalray.formats.papers import fitting, pdf
-from evalray.models import Calls, Cause, Model, ModelFault
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.context import SampleContext
-from evalray.stages.judge.wording import block, conversation
+from evalray.generating import Calls, Cause, ModelFault
+from evalray.judging import Model, Task, block, conversation
+from evalray.recipes import HarnessFault, Record, SampleContext, Stage, TableRow, prompt
 
 _LEAST = 2000  # characters, below which a paper is not shortened
 _IN_PROSE = (
@@ -65,7 +60,7 @@ class Specifier(Stage):
             async def write() -> _Written:
                 return (await self._write(task, paper, model)).model_copy(update={"calls": models.calls})
 
-            inputs = (self.identity, model.identity, prompt("specify"), paper.pdf_digest or task.prompt)
+            inputs = (self.identity, model.identity, prompt(__name__, "specify"), paper.pdf_digest or task.prompt)
             try:
                 written = await context.once("specify", inputs, _Written, write, paid=True, agreed=True)
             finally:
@@ -92,7 +87,7 @@ class Specifier(Stage):
             attached = f"Attached are pages {', '.join(str(each + 1) for each in numbers)}." * bool(numbers)
             material = f"{'The paper:' if paper.pdf else _IN_PROSE}\n{block(text, 3 * len(text) + 2)}"
             try:
-                messages = conversation(prompt("specify"), material, attached, images=images)
+                messages = conversation(prompt(__name__, "specify"), material, attached, images=images)
                 specification = await model.ask(messages, Specification, role="specifier", agreed=True)
             except ModelFault as fault:
                 if fault.cause in (Cause.NO_IMAGES, Cause.REFUSED) and images:

@@ -3,24 +3,32 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import islice
 from typing import Any
 
 from pydantic import Field
 
-from evalray.browser.cdp import Json
-from evalray.browser.tab import Tab
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace
-from evalray.models import Models
+from evalray.exploring import (
+    OPENING_MS,
+    Activity,
+    Control,
+    Json,
+    Move,
+    PageObserver,
+    Played,
+    Route,
+    Tab,
+    Trace,
+    Twins,
+    attempt,
+    open_app,
+    prepare,
+    record,
+    responded,
+)
+from evalray.judging import Models, Task
+from evalray.recipes import resource
 from evalray.recipes.papers.screens import Screen, Screens
-from evalray.stages.explore.activity import Activity, record
-from evalray.stages.explore.eyes import PageObserver
-from evalray.stages.explore.probes.control_verdicts import responded
-from evalray.stages.explore.probes.effects import Twins, attempt
-from evalray.stages.explore.probes.hands import OPENING_MS, open_app, prepare
-from evalray.stages.explore.probes.moves import Control, Move, Played, Route
 
 _SETTLE_MS = 600  # past the window in which a mutation counts
 _TURN_MS = 1507  # for one move of a replay, getting ready included
@@ -30,7 +38,7 @@ _INCIDENTAL = {"scroll", "animation", "validation", "focus"}
 
 @cache
 def _installer() -> str:
-    source = (files("evalray.recipes.papers") / "sweep.js").read_text("utf-8").rstrip().rstrip(";")
+    source = resource(__name__, "sweep.js").rstrip().rstrip(";")
     return f"window.__evalray && !__evalray.sweep && ({source})(__evalray)"
 
 

@@ -6,29 +6,22 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from evalray.core.attempts import Attempt
-from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.papers import Specification
-from evalray.core.record import well_formed
-from evalray.core.samples import Answer, Sample
-from evalray.core.stages import TableRow
-from evalray.core.tasks import Task
+from evalray.exploring import FirstLook
+from evalray.generating import Answer, Generator, Sample
+from evalray.judging import Task, all_of
+from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, Unscorable, prompt, well_formed
 from evalray.recipes.papers.blocks import Block, merged, split
 from evalray.recipes.papers.mending import BuildRepair, answer_of, was_built
 from evalray.recipes.papers.ranking import Ranker
 from evalray.recipes.papers.recipe import PaperRecipe
 from evalray.recipes.papers.sweep import ControlSweep
-from evalray.recipes.papers.wording import prompt
-from evalray.stages.context import SampleContext
-from evalray.stages.explore import FirstLook
-from evalray.stages.generate import Generator
-from evalray.stages.judge.grading import all_of
 
 _WITH_ERRORS = 0.6
 
 
 class BlockWriter(Generator):
-    system_prompt: str = prompt("block", "component")
+    system_prompt: str = prompt(__name__, "block", "component")
 
 
 class _VariantRow(TableRow):

@@ -2,7 +2,7 @@
 
 from evalray.stages.explore.accessibility import Accessibility
 from evalray.stages.explore.activity import Activity
-from evalray.stages.explore.agent import Agent, GuidedExploration, ProseTests
+from evalray.stages.explore.agent import Agent
 from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.explorer import Explorer
 from evalray.stages.explore.first_look import FirstLook
@@ -15,9 +15,7 @@ __all__ = [
     "Agent",
     "Explorer",
     "FirstLook",
-    "GuidedExploration",
     "Probes",
-    "ProseTests",
     "ScriptedChecks",
     "Viewports",
 ]

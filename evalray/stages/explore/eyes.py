@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import count
 from weakref import WeakSet
 
@@ -10,6 +9,7 @@ from evalray.browser.cdp import Json
 from evalray.browser.page import Page
 from evalray.browser.tab import Tab
 from evalray.core.outcomes import Outcome, Unscorable
+from evalray.core.resources import resource
 from evalray.core.traces import TraceStep
 from evalray.stages.explore.sight import Line, Observation
 
@@ -19,7 +19,7 @@ _EQUIPPED: WeakSet[Page] = WeakSet()
 
 @cache
 def _installer() -> str:
-    sources = ((files("evalray.browser") / "js" / f"{name}.js").read_text("utf-8") for name in ("outline", "handling"))
+    sources = (resource("evalray.browser", f"js/{name}.js") for name in ("outline", "handling"))
     parts = ",\n".join(source.rstrip().rstrip(";") for source in sources)
     return f"if (window.__evalray) for (const part of [{parts}]) part(__evalray, __evalray.elements.builtIn);"
 

@@ -1,16 +1,15 @@
 """Ask a model for an app."""
 
-from importlib.resources import files
-
 from evalray.core.attempts import Attempt
 from evalray.core.outcomes import Outcome
+from evalray.core.resources import prompt
 from evalray.core.samples import Answer, ModelCall
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.models import Message, UnusableReply
 from evalray.stages.context import SampleContext
 
-_SYSTEM_PROMPT = (files("evalray.stages.generate") / "system.md").read_text("utf-8").strip()
+_SYSTEM_PROMPT = prompt(__name__, "system")
 
 
 class Generator(Stage):

@@ -7,12 +7,13 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints
 
 from evalray.core.criteria import Criterion, Ruling
+from evalray.core.resources import prompt
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.models import Models
 from evalray.stages.judge.retrieval import rule_on
 from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary, request_of
-from evalray.stages.judge.wording import conversation, instructions
+from evalray.stages.judge.wording import conversation
 
 
 class _Drafted(BaseModel):
@@ -43,7 +44,9 @@ class Requirements(Stage):
         if task.criteria:
             return [Criterion(id=f"c{number}", text=text) for number, text in enumerate(task.criteria, 1)]
         messages = conversation(
-            instructions("drafting"), request_of(task, self.limits.characters), f"Write at most {self.draft} criteria."
+            prompt(__name__, "drafting"),
+            request_of(task, self.limits.characters),
+            f"Write at most {self.draft} criteria.",
         )
         model = models.named(self.drafter) if self.drafter else models.role("judge")
         draft = await model.ask(messages, _Draft, role="drafter", agreed=True)

@@ -51,7 +51,7 @@ class _Inquiry:
         """The criterion comes last, so that a server can reuse its work on the rest."""
         summary, piece, first = self._summary, self.piece, self._summary.first_page
         messages = conversation(
-            instructions("retrieval", "evidence"),
+            instructions(__name__, "retrieval"),
             request_of(task, piece),
             summary.log(3 * piece)[0],
             summary.faults(piece // 2)[0],

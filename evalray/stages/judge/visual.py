@@ -4,11 +4,11 @@ import json
 
 from pydantic import BaseModel, Field
 
+from evalray.core.resources import prompt
 from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, TraceStep
 from evalray.models import Message, Model
-from evalray.stages.judge.wording import instructions
 
 _MAX_REQUEST = 6000
 _TOP = 10
@@ -37,7 +37,7 @@ async def grade_design(task: Task, trace: Trace, evidence: Evidence, model: Mode
     captions = "\n".join(_caption(number, step) for number, step in enumerate(frames, 1))
     images = tuple(evidence(step.screenshot) for step in frames if step.screenshot)
     messages = [
-        Message(role="system", text=instructions("visual")),
+        Message(role="system", text=prompt(__name__, "visual")),
         Message(role="user", text=f"The request: {request}\n\nThe screenshots, in order:\n{captions}", images=images),
     ]
 

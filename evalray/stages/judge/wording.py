@@ -1,16 +1,15 @@
 """The judges' instructions, and how other people's words are set apart from them."""
 
 import json
-from functools import cache
-from importlib.resources import files
 
 from evalray.browser.journal import clipped
+from evalray.core.resources import prompt
 from evalray.models import Message
 
 
-@cache
-def instructions(*names: str, package: str = "evalray.stages.judge") -> str:
-    return "\n\n".join((files(package) / f"{name}.md").read_text("utf-8").strip() for name in names)
+def instructions(module: str, *names: str) -> str:
+    """A judge's prompts, followed by the rules of evidence that all judges share."""
+    return f"{prompt(module, *names)}\n\n{prompt(__name__, 'evidence')}"
 
 
 def conversation(system: str, *paragraphs: str, images: tuple[bytes, ...] = ()) -> list[Message]:

@@ -8,8 +8,10 @@ from evalray.core.attempts import Undecided
 from evalray.core.criteria import ChecklistItem
 from evalray.core.tasks import Task
 from evalray.core.traces import Finding
-from evalray.stages.judge import Checklist, Panel, Requirements
-from evalray.stages.judge.panel import PanelWeights
+from evalray.recipes.checklist import Checklist
+from evalray.recipes.iwc import Panel
+from evalray.recipes.iwc.panel import PanelWeights
+from evalray.stages.judge import Requirements
 from support.agents import acting, pictures
 from support.commands import rows, write_rows
 from support.evaluations import run_here

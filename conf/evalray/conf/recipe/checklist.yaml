@@ -12,7 +12,7 @@ explore:
     twin_loads: 16
     snapshots: true
 judge:
-  _target_: evalray.stages.judge.Checklist
+  _target_: evalray.recipes.checklist.Checklist
   limits:
     characters: 60000
     screenshots: 6

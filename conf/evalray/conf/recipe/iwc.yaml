@@ -5,7 +5,7 @@ recipe:
     _target_: evalray.stages.generate.Generator
   explore:
     agent:
-      _target_: evalray.stages.explore.GuidedExploration
+      _target_: evalray.recipes.iwc.GuidedExploration
       adviser: null
       idle_steps: 3
       idle_rounds: 5
@@ -16,7 +16,7 @@ recipe:
         screenshots: canvas
         context: 48000
   judge:
-    _target_: evalray.stages.judge.Panel
+    _target_: evalray.recipes.iwc.Panel
     votes: 5
     weights:
       aesthetics: 1

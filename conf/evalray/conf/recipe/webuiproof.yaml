@@ -5,7 +5,7 @@ recipe:
     _target_: evalray.stages.generate.Generator
   explore:
     tests:
-      _target_: evalray.stages.explore.ProseTests
+      _target_: evalray.recipes.webuiproof.ProseTests
       save_checks: true
       agent:
         _target_: evalray.stages.explore.Agent
@@ -13,7 +13,7 @@ recipe:
         screenshots: always
         context: 48000
   judge:
-    _target_: evalray.stages.judge.prose.ProseAccuracy
+    _target_: evalray.recipes.webuiproof.ProseAccuracy
     limits:
       characters: 60000
       screenshots: 4

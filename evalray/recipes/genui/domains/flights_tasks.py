@@ -1,10 +1,10 @@
 """The airline's seeded data and tasks."""
 
-from importlib.resources import files
 from itertools import permutations, product
 from random import Random
 from typing import get_args
 
+from evalray.recipes import resource
 from evalray.recipes.genui.database import Database, Row, Tables
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.domains import bookings, flights, travellers, wallet
@@ -94,7 +94,7 @@ def _cancel(db: Database, rng: Random, user: Row) -> Errand:
 
 DOMAIN = Domain(
     name="flights",
-    rules=(files("evalray.recipes.genui.domains") / "flights.md").read_text("utf-8"),
+    rules=resource(__name__, "flights.md"),
     data=_data,
     reads=(wallet.find_user_id_by_email, wallet.get_user_details, bookings.get_booking, flights.search_flights),
     writes=(flights.book_flight, flights.change_flight, flights.add_bags, flights.cancel_booking),

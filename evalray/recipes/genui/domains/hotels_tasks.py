@@ -1,10 +1,10 @@
 """The hotel chain's seeded data and tasks."""
 
 from datetime import date, timedelta
-from importlib.resources import files
 from random import Random
 from typing import get_args
 
+from evalray.recipes import resource
 from evalray.recipes.genui.database import Database, Row, Tables
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.domains import bookings, hotels, travellers, wallet
@@ -102,7 +102,7 @@ def _cancel(db: Database, rng: Random, user: Row) -> Errand:
 
 DOMAIN = Domain(
     name="hotels",
-    rules=(files("evalray.recipes.genui.domains") / "hotels.md").read_text("utf-8"),
+    rules=resource(__name__, "hotels.md"),
     data=_data,
     reads=(
         wallet.find_user_id_by_email,

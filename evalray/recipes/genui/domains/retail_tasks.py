@@ -10,8 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from evalray.core.outcomes import UsageError
-from evalray.formats.messages import at
+from evalray.recipes import UsageError, at
 from evalray.recipes.genui.database import Database, Row, ToolRefusal
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.domains import wallet

@@ -1,9 +1,7 @@
 """A model uses the app. One loop serves every recipe, which gives it a mission and a stop rule."""
 
-from evalray.stages.explore.agent.guided import GuidedExploration
 from evalray.stages.explore.agent.loop import Agent
 from evalray.stages.explore.agent.mission import Finish, Hint, Mission, MissionEnd, StopRule
-from evalray.stages.explore.agent.prose import ProseTests
 from evalray.stages.explore.sight import quoted
 
-__all__ = ["Agent", "Finish", "GuidedExploration", "Hint", "Mission", "MissionEnd", "ProseTests", "StopRule", "quoted"]
+__all__ = ["Agent", "Finish", "Hint", "Mission", "MissionEnd", "StopRule", "quoted"]

@@ -7,10 +7,10 @@ It also starts again when the server is found to have dropped some of it.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib.resources import files
 from string import Template
 
 from evalray.browser.journal import clipped
+from evalray.core.resources import prompt
 from evalray.core.samples import ModelCall
 from evalray.models import Cause, Message, Model, ModelFault, PromptTooLong
 from evalray.models.structured import complaint
@@ -33,10 +33,6 @@ _PICTURE_NOTES = {
 }
 
 
-def wording(name: str) -> str:
-    return (files("evalray.stages.explore.agent") / f"{name}.md").read_text("utf-8").strip()
-
-
 @dataclass
 class DialogueTurn:
     report: str  # the step's number, its action and what that caused
@@ -55,7 +51,7 @@ class Dialogue:
         self._seen: list[DialogueTurn] = []
         self._start = 0  # the observation that is told in full
         self._counted: Counted | None = None  # the last request, while the conversation only grows
-        self._system = Template(wording("loop")).substitute(
+        self._system = Template(prompt(__name__, "loop")).substitute(
             instructions=mission.instructions.strip(),
             pictures=_PICTURE_NOTES[screenshots],
             actions=manual((*ACTIONS, mission.finish)),

@@ -1,12 +1,12 @@
 """A tester tries one thing that the exploration left out. A judge rules on its steps."""
 
 from evalray.browser.tab import Tab
+from evalray.core.resources import prompt
 from evalray.core.stages import Role
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace
 from evalray.models import Models
 from evalray.stages.explore.activity import Activity
-from evalray.stages.explore.agent.dialogue import wording
 from evalray.stages.explore.agent.loop import Agent
 from evalray.stages.explore.agent.mission import Mission
 from evalray.stages.explore.agent.opening import blank_page
@@ -40,5 +40,5 @@ class FollowUp(Activity):
         if await blank_page(tab, "test"):
             return Trace()
         brief = f"{self.test}\n\nThis is try number {self.number + 1}. The earlier ones stopped short."
-        mission = Mission("test", wording("follow_up"), brief)
+        mission = Mission("test", prompt(__name__, "follow_up"), brief)
         return Trace(episodes=(await self.agent.run(tab, models.role(self.role), mission),))

@@ -5,8 +5,9 @@ import pytest
 from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
 from evalray.core.traces import FileCoverage
-from evalray.stages.explore import Agent, GuidedExploration
-from evalray.stages.explore.agent.adviser import require_plain_words, unexecuted
+from evalray.recipes.iwc import GuidedExploration
+from evalray.recipes.iwc.adviser import require_plain_words, unexecuted
+from evalray.stages.explore import Agent
 from support.agents import element, reply, step_of, texts
 from support.model_server import Error
 from support.pages import WORKS, page

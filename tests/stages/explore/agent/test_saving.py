@@ -5,7 +5,8 @@ import pytest
 from evalray.core.criteria import ProseTest
 from evalray.core.tasks import Task
 from evalray.formats.checks import parse_checks
-from evalray.stages.explore import ProseTests, ScriptedChecks
+from evalray.recipes.webuiproof import ProseTests
+from evalray.stages.explore import ScriptedChecks
 from support.agents import acting, reply
 from support.pages import page
 from support.scripted import failures

@@ -6,19 +6,32 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
-from evalray.core.outcomes import HarnessFault
-from evalray.core.record import Record
-from evalray.core.stages import Evidence, Role
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace, Verdict
-from evalray.models import Model, Models
-from evalray.stages.explore import GuidedExploration, Probes
-from evalray.stages.judge import grading
-from evalray.stages.judge.base import Judge, decided, scale_mark
-from evalray.stages.judge.grading import JudgeInput, all_of
-from evalray.stages.judge.requirements import Requirements, share_met, tally
-from evalray.stages.judge.trace_summary import Cited, PromptLimits, Reason, TraceSummary, require_shown
-from evalray.stages.judge.wording import block, instructions
+from evalray.exploring import Probes, Trace
+from evalray.judging import (
+    Cited,
+    Evidence,
+    Judge,
+    JudgeInput,
+    Model,
+    Models,
+    PromptLimits,
+    Reason,
+    Requirements,
+    Task,
+    TraceSummary,
+    Verdict,
+    all_of,
+    block,
+    decided,
+    grading,
+    instructions,
+    require_shown,
+    scale_mark,
+    share_met,
+    tally,
+)
+from evalray.recipes import HarnessFault, Record, Role
+from evalray.recipes.iwc import GuidedExploration
 
 _SHOWN = {"aesthetics": grading.looks, "usability": grading.use}
 _TOP = 100
@@ -74,7 +87,7 @@ class Panel(Judge):
         if summary.blank_at is not None:
             return 0, f"the page is blank (step {summary.blank_at})"
         shown = _SHOWN[name](task, summary, self.limits)
-        system = instructions("final_judge", name, "evidence")
+        system = instructions(__name__, "final_judge", name)
         try:
             cases = await all_of(self._argue(side, name, shown, model) for side in ("advocate", "critic"))
             grades = await all_of(shown.grade(model, system, *cases, top=_TOP, draw=n) for n in range(self.votes))
@@ -90,7 +103,7 @@ class Panel(Judge):
             for point in case.points:
                 require_shown(point.steps, shown.steps)
 
-        messages = shown.before(instructions(side, "case", name, "evidence"))
+        messages = shown.before(instructions(__name__, side, "case", name))
         case = await model.ask(messages, _Case, role=side, check=check)
         points = "\n".join(f"Steps {each.steps}: {each.claim}" for each in case.points) or "(no points)"
         return f"The {side} says:\n{block(points, self.limits.characters // 10)}"

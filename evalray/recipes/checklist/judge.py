@@ -6,20 +6,27 @@ from typing import ClassVar
 
 from pydantic import StrictBool
 
-from evalray.core.criteria import ChecklistItem, Criterion, Ruling
-from evalray.core.outcomes import HarnessFault
-from evalray.core.stages import Evidence, Role
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace, Verdict
-from evalray.models import Models
-from evalray.stages.explore import GuidedExploration, Probes
-from evalray.stages.judge import grading
-from evalray.stages.judge.base import Judge, decided
-from evalray.stages.judge.grading import Grade
-from evalray.stages.judge.requirements import share_met
-from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary
-from evalray.stages.judge.untested import untested
-from evalray.stages.judge.wording import block, instructions
+from evalray.exploring import Agent, Probes, Trace
+from evalray.judging import (
+    ChecklistItem,
+    Criterion,
+    Evidence,
+    Grade,
+    Judge,
+    Models,
+    PromptLimits,
+    Ruling,
+    Task,
+    TraceSummary,
+    Verdict,
+    block,
+    decided,
+    grading,
+    instructions,
+    share_met,
+    untested,
+)
+from evalray.recipes import HarnessFault, Role
 
 
 class _ItemGrade(Grade):
@@ -28,7 +35,7 @@ class _ItemGrade(Grade):
 
 class Checklist(Judge):
     needs: ClassVar[str] = "a checklist"
-    requires = (Probes | GuidedExploration,)
+    requires = (Probes | Agent,)
 
     limits: PromptLimits = PromptLimits()
 
@@ -42,7 +49,7 @@ class Checklist(Judge):
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
         summary = TraceSummary(trace, evidence)
         first = grading.use(task, summary, self.limits)
-        system = instructions("checklist", "evidence")
+        system = instructions(__name__, "checklist")
 
         async def score(item: ChecklistItem) -> Ruling:
             text = "\n".join(filter(None, [item.title, item.description]))

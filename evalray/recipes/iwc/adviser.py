@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
-from evalray.browser.journal import clipped
-from evalray.core.traces import FileCoverage, TraceStep
-from evalray.models import Message, Model, PromptTooLong, Unanswered
-from evalray.stages.explore.agent.dialogue import LEAST_CONTEXT, wording
-from evalray.stages.explore.agent.mission import Hint
-from evalray.stages.explore.sight import quoted
+from evalray.exploring import LEAST_CONTEXT, FileCoverage, Hint, TraceStep, quoted
+from evalray.generating import PromptTooLong, Unanswered
+from evalray.judging import Message, Model
+from evalray.recipes import clipped, prompt
 
 _MAX_HINT = 300
 _MAX_LINE = 400
@@ -119,4 +117,4 @@ class Adviser:
             "Earlier hints": "\n".join(map(quoted, self.given[-_LAST_STEPS:])),
         }
         text = "\n\n".join(f"# {title}\n{body}" for title, body in parts.items() if body)
-        return [Message(role="system", text=wording("adviser")), Message(role="user", text=text)]
+        return [Message(role="system", text=prompt(__name__, "adviser")), Message(role="user", text=text)]

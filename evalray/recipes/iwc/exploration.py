@@ -5,22 +5,25 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from evalray.browser.journal import clipped
-from evalray.browser.tab import Tab
-from evalray.core.stages import Role
-from evalray.core.tasks import Task
-from evalray.core.traces import FileCoverage, Trace, TraceStep
-from evalray.models import Models
-from evalray.stages.explore.activity import Activity
-from evalray.stages.explore.agent.adviser import Adviser
-from evalray.stages.explore.agent.dialogue import wording
-from evalray.stages.explore.agent.loop import Agent
-from evalray.stages.explore.agent.mission import Hint, Mission, MissionEnd
-from evalray.stages.explore.agent.opening import blank_page
-from evalray.stages.explore.eyes import PageObserver
-from evalray.stages.explore.probes import Probes
-from evalray.stages.explore.sight import quoted
-from evalray.stages.instrument import measure_coverage
+from evalray.exploring import (
+    Activity,
+    Agent,
+    FileCoverage,
+    Hint,
+    Mission,
+    MissionEnd,
+    PageObserver,
+    Probes,
+    Tab,
+    Trace,
+    TraceStep,
+    blank_page,
+    measure_coverage,
+    quoted,
+)
+from evalray.judging import Models, Task
+from evalray.recipes import Role, clipped, prompt
+from evalray.recipes.iwc.adviser import Adviser
 
 _EPISODE = "explore"
 
@@ -31,7 +34,7 @@ def briefing(request: str | None, tried: Sequence[TraceStep], hint: Hint | None,
     if moves := dict.fromkeys(quoted(f"{each.action} {each.target}") for each in tried if each.target):
         done = clipped("\n".join(moves), room // 2)
         parts.append(f"A program has made these moves already. Do only what it could not.\n{done}")
-    return Mission(_EPISODE, wording("explorer"), "\n\n".join([*parts, *([hint.told] if hint else [])]))
+    return Mission(_EPISODE, prompt(__name__, "explorer"), "\n\n".join([*parts, *([hint.told] if hint else [])]))
 
 
 class GuidedExploration(Activity):

@@ -8,18 +8,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from evalray.browser.cdp import Json
-from evalray.browser.pictures import Screenshot
-from evalray.browser.tab import Tab
-from evalray.core.criteria import ProseTest
-from evalray.core.tasks import Task
-from evalray.formats.checks import parse_checks
-from evalray.models import Models
-from evalray.stages.explore.activity import AFTER_LOAD_MS
-from evalray.stages.explore.agent.loop import Play
-from evalray.stages.explore.checks import ScriptedChecks
-from evalray.stages.explore.checks.actions import SETTLE_MS
-from evalray.stages.explore.sight import Line, Observation
+from evalray.exploring import AFTER_LOAD_MS, SETTLE_MS, Json, Line, Observation, Play, Screenshot, ScriptedChecks, Tab
+from evalray.judging import Models, ProseTest, Task
+from evalray.recipes import parse_checks
 
 _OF_A_KIND = 3  # assertions after one move
 _WORDS = 12

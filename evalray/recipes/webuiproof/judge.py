@@ -5,19 +5,31 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from evalray.core.criteria import Criterion, ProseTest, Ruling
-from evalray.core.outcomes import HarnessFault
-from evalray.core.stages import Evidence
-from evalray.core.tasks import Task
-from evalray.core.traces import Trace, Verdict
-from evalray.models import Models
-from evalray.stages.explore.agent.prose import ProseTests, described
-from evalray.stages.judge.base import Judge, decided
-from evalray.stages.judge.grading import Grade, looks, use
-from evalray.stages.judge.requirements import share_met
-from evalray.stages.judge.trace_summary import Cited, PromptLimits, Reason, TraceSummary, require_shown
-from evalray.stages.judge.untested import untested
-from evalray.stages.judge.wording import instructions
+from evalray.exploring import Trace
+from evalray.judging import (
+    Cited,
+    Criterion,
+    Evidence,
+    Grade,
+    Judge,
+    Models,
+    PromptLimits,
+    ProseTest,
+    Reason,
+    Ruling,
+    Task,
+    TraceSummary,
+    Verdict,
+    decided,
+    instructions,
+    looks,
+    require_shown,
+    share_met,
+    untested,
+    use,
+)
+from evalray.recipes import HarnessFault
+from evalray.recipes.webuiproof.tester import ProseTests, described
 
 _VALUES = {"YES": 1.0, "PARTIAL": 0.5, "NO": 0.0}
 _TOP = 5
@@ -82,7 +94,7 @@ class ProseAccuracy(Judge):
         limits = self.limits if models.has("judge") else self.limits.model_copy(update={"screenshots": 0})
         shown = use(Task(id=""), summary, limits)
         return await models.role("judge" if models.has("judge") else "agent").ask(
-            shown.before(instructions("prose", "evidence"), described(test, limits.characters // 5)),
+            shown.before(instructions(__name__, "prose"), described(test, limits.characters // 5)),
             _Answer,
             role="judge",
             check=lambda answer: require_shown(answer.steps, shown.steps),
@@ -97,7 +109,7 @@ class ProseAccuracy(Judge):
         shown = looks(task, summary, self.limits)
         try:
             grade = await models.role("judge").ask(
-                shown.before(instructions("appearance", "evidence")),
+                shown.before(instructions(__name__, "appearance")),
                 _Appearance,
                 role="judge",
                 check=lambda grade: require_shown(grade.steps, shown.steps),

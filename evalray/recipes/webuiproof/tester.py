@@ -5,20 +5,10 @@ from typing import Literal
 
 from pydantic import Field, StrictInt, field_validator
 
-from evalray.browser.journal import clipped
-from evalray.browser.tab import Tab
-from evalray.core.criteria import ProseTest
-from evalray.core.stages import Role
-from evalray.core.tasks import Task
-from evalray.core.traces import Episode, Trace
-from evalray.models import Models
-from evalray.stages.explore.activity import Activity
-from evalray.stages.explore.agent.dialogue import wording
-from evalray.stages.explore.agent.loop import Agent, Play
-from evalray.stages.explore.agent.mission import Finish, Mission
-from evalray.stages.explore.agent.opening import blank_page
-from evalray.stages.explore.agent.saving import saved_check
-from evalray.stages.explore.sight import quoted
+from evalray.exploring import Activity, Agent, Episode, Finish, Mission, Play, Tab, Trace, blank_page, quoted
+from evalray.judging import Models, ProseTest, Task
+from evalray.recipes import Role, clipped, prompt
+from evalray.recipes.webuiproof.saving import saved_check
 
 
 class _Answer(Finish):
@@ -68,7 +58,7 @@ class ProseTests(Activity):
             if blank := await blank_page(tab, test.id):
                 return Trace(episodes=tuple(episodes), findings=(blank,))
             brief = described(test, self.agent.context // 2)
-            mission = Mission(test.id, wording("tester"), brief, _Answer, must_finish=True)
+            mission = Mission(test.id, prompt(__name__, "tester"), brief, _Answer, must_finish=True)
             play = Play(self.agent, tab, models.role("agent"), mission)
             episode = await play.run()
             if self.save_checks and episode.answer == "YES":

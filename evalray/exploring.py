@@ -1,0 +1,63 @@
+"""What an activity of your own, which uses an app in the browser, is written with."""
+
+from evalray.browser.cdp import Json
+from evalray.browser.pictures import Screenshot
+from evalray.browser.tab import Tab
+from evalray.core.traces import Episode, FileCoverage, Finding, Trace, TraceStep
+from evalray.stages.explore import FirstLook, Probes
+from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
+from evalray.stages.explore.agent import Agent, Finish, Mission, MissionEnd
+from evalray.stages.explore.agent.dialogue import LEAST_CONTEXT
+from evalray.stages.explore.agent.loop import Play
+from evalray.stages.explore.agent.mission import Hint
+from evalray.stages.explore.agent.opening import blank_page
+from evalray.stages.explore.checks import ScriptedChecks
+from evalray.stages.explore.checks.actions import SETTLE_MS
+from evalray.stages.explore.eyes import PageObserver
+from evalray.stages.explore.probes.control_verdicts import responded
+from evalray.stages.explore.probes.effects import Twins, attempt
+from evalray.stages.explore.probes.hands import OPENING_MS, open_app, prepare
+from evalray.stages.explore.probes.moves import Control, Move, Played, Route
+from evalray.stages.explore.sight import Line, Observation, quoted
+from evalray.stages.instrument import measure_coverage
+
+__all__ = [
+    "AFTER_LOAD_MS",
+    "LEAST_CONTEXT",
+    "OPENING_MS",
+    "SETTLE_MS",
+    "Activity",
+    "Agent",
+    "Control",
+    "Episode",
+    "FileCoverage",
+    "Finding",
+    "Finish",
+    "FirstLook",
+    "Hint",
+    "Json",
+    "Line",
+    "Mission",
+    "MissionEnd",
+    "Move",
+    "Observation",
+    "PageObserver",
+    "Play",
+    "Played",
+    "Probes",
+    "Route",
+    "Screenshot",
+    "ScriptedChecks",
+    "Tab",
+    "Trace",
+    "TraceStep",
+    "Twins",
+    "attempt",
+    "blank_page",
+    "measure_coverage",
+    "open_app",
+    "prepare",
+    "quoted",
+    "record",
+    "responded",
+]
