@@ -37,7 +37,7 @@ class Builder(Stage):
         found = find_app(answer)
         if isinstance(found, App):
             return found
-        planned = plan(found)
+        planned = plan(found, answer.text)
         tree = await _install(planned, context.assets)
 
         async def build() -> Build:
@@ -55,7 +55,7 @@ class Builder(Stage):
         found = find_app(answer)
         if isinstance(found, App):
             return found, {}
-        planned = plan(found)
+        planned = plan(found, answer.text)
         await _install(planned, assets)
         return App(files=planned.sources), planned.packages
 

@@ -14,6 +14,7 @@ from evalray.assets.specs import registry_spec
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.stages.build import template
+from evalray.stages.build.commands import requested_packages
 from evalray.stages.extract import Project
 from evalray.stages.extract.frameworks import calls_server, server_framework
 from evalray.stages.extract.listing import SCRIPT_ENDINGS
@@ -44,7 +45,7 @@ class BuildPlan(Record):
     files: dict[str, bytes]  # what is built, from that root
 
 
-def plan(project: Project) -> BuildPlan:
+def plan(project: Project, answer_text: str = "") -> BuildPlan:
     """Raises `Unscorable` for a project that npm would refuse, or that we cannot build."""
     _check_paths(project.files)
     root = _root(project.files)
@@ -61,6 +62,7 @@ def plan(project: Project) -> BuildPlan:
         _refuse_without_tool(project, files, scripts)
         files, packages = template.complete(files, packages)
         tool = next(each for each in _TOOLS if each in packages)
+    packages = requested_packages(answer_text, files) | packages
     if tool == "next" and any(path.endswith((".ts", ".tsx", "tsconfig.json")) for path in files):
         packages = template.versions()["types"] | packages
     if tool != "next":

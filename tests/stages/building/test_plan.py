@@ -130,3 +130,10 @@ def test_mappings_decode_to_what_was_encoded(lines):
             expected.append([number, column, origin[0] if origin else -1, *before[1:]])
         written.append(",".join(parts))
     assert decode(";".join(written)).tolist() == expected
+
+
+def test_a_package_that_the_answer_says_to_install_is_installed():
+    imports = b"import dayjs from 'dayjs'; import '@ui/kit/style.css'; import x from 'vite'; import y from 'forgotten'"
+    project = find_app(Answer(files={"package.json": manifest(vite="5").encode(), "main.js": imports}))
+    advice = "Run npm install -D dayjs@^1.11 @ui/kit vite@3 and then start it."
+    assert plan(project, advice).packages == {"@ui/kit": "*", "dayjs": "^1.11", "vite": "5"}
