@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from evalray.analysis.defects import DEFECTS, Defect, decoys
+from evalray.core.checks import Check
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer, App, Sample
-from evalray.core.tasks import Check, Task
+from evalray.core.tasks import Task
 from evalray.formats import read_tasks
 from evalray.pipeline.config import Config
 from evalray.pipeline.plan import FilePlan, SampleId, id_of, stratified

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from evalray.analysis.story import Row, Story
+from evalray.core.checks import Check
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer, Sample
-from evalray.core.tasks import Check, Task
+from evalray.core.tasks import Task
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.ledger import Ledger

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from evalray.core.checks import Check, Step
 from evalray.core.outcomes import UsageError
-from evalray.core.tasks import Check, Step
 from evalray.formats.messages import at
 from evalray.formats.steps import known_keys, parse_step
 

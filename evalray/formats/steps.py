@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import FiniteFloat, TypeAdapter
 
+from evalray.core.checks import Anchor, Step
 from evalray.core.outcomes import UsageError
-from evalray.core.tasks import Anchor, Step
 from evalray.formats.messages import at, did_you_mean, shown
 
 Keys = dict[str, Any]

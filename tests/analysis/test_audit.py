@@ -4,8 +4,8 @@ import pytest
 
 from evalray.analysis.audit import needs_motion
 from evalray.analysis.defects import DEFECTS
+from evalray.core.checks import Check, Step
 from evalray.core.samples import App
-from evalray.core.tasks import Check, Step
 from support.commands import CHECK, Shell, write_rows
 from support.pages import SPINNER, WORKS, page
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalray.core.checks import Anchor, Step, StepName
 from evalray.core.outcomes import UsageError
-from evalray.core.tasks import Action, Anchor, Step
 from evalray.formats.checks import parse_checks
 from evalray.formats.steps import parse_step
 
@@ -119,7 +119,7 @@ KEYS = st.sampled_from(
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.sampled_from(get_args(Action)), st.dictionaries(KEYS, VALUES, max_size=2))
+@given(st.sampled_from(get_args(StepName)), st.dictionaries(KEYS, VALUES, max_size=2))
 def test_any_step_is_read_or_refused_under_its_action(action, keys):
     try:
         step = parse_step({"action": action, **keys})

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from evalray.core.attempts import Undecided
+from evalray.core.checks import Check, Step
 from evalray.core.criteria import Criterion
-from evalray.core.tasks import Check, Step, Task
+from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult, Finding, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge import FiveDimensions, Requirements

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from evalray.core.checks import Check, Step
 from evalray.core.outcomes import HarnessFault
-from evalray.core.tasks import Check, Step, Task
+from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult, Finding, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge import FiveDimensions

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from evalray.browser import inputs
 from evalray.browser.cdp import Json
 from evalray.browser.tab import Tab
-from evalray.core.tasks import Anchor, Step
+from evalray.core.checks import Anchor, Step
 from evalray.stages.explore.checks.assertions import ask, compare_value
 from evalray.stages.explore.checks.failure import Failure
 

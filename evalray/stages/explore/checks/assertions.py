@@ -8,7 +8,7 @@ from typing import Any
 from evalray.browser.cdp import Json
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import Tab
-from evalray.core.tasks import Step
+from evalray.core.checks import Step
 from evalray.stages.explore.checks.failure import Failure
 
 BLANK_VARIANCE = 10

@@ -16,7 +16,8 @@ from evalray.browser.journal import clipped
 from evalray.browser.keys import UnknownKey
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import ScriptError, Tab
-from evalray.core.tasks import Check, Step, Task
+from evalray.core.checks import Check, Step
+from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult, Trace
 from evalray.models import Models
 from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record

@@ -1,0 +1,84 @@
+"""The scripted checks that an app must pass."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from evalray.core.record import Record
+
+StepName = Literal[
+    "wait",
+    "wait_for",
+    "click",
+    "click_text",
+    "check",
+    "select_option",
+    "drag",
+    "type",
+    "scroll",
+    "press_key",
+    "hover",
+    "focus",
+    "contextmenu",
+    "resize",
+    "screenshot",
+    "eval_js",
+    "assert_js_value",
+    "assert_text_contains",
+    "assert_text_not_contains",
+    "assert_count",
+    "assert_visible",
+    "assert_not_visible",
+    "assert_attribute",
+    "assert_style",
+    "assert_screenshot_changed",
+    "assert_screenshot_not_blank",
+    "assert_semantic_html",
+    "assert_a11y_basic",
+    "assert_no_horizontal_scroll",
+    "assert_console_clean",
+]
+
+
+class Anchor(Record):
+    """One end of a drag.
+
+    With a selector, `offset` counts from the top left of its first visible match, and no offset means
+    the centre. Without one, `offset` is a point in the viewport.
+    """
+
+    selector: str = ""
+    offset: tuple[float, float] | None = None
+
+
+class Step(Record):
+    """One action or assertion, in canonical form: readers fold each format's spellings into these fields."""
+
+    action: StepName
+    selector: str = ""
+    text: str = ""  # type: the text; click_text and assert_text_*: a Python regular expression
+    key: str = ""
+    repeat: int = Field(1, ge=1)
+    ms: int = Field(0, ge=0)
+    timeout: int = Field(5000, ge=0)
+    width: int = 0
+    height: int = 0
+    start: Anchor | None = None
+    end: Anchor | None = None  # a drag without an end moves by `delta`
+    delta: tuple[float, float] = (0, 0)  # scroll and drag
+    expression: str = ""
+    name: str = ""  # the attribute or the style property
+    value: str = ""  # select_option
+    expected: JsonValue = None  # assert_js_value, assert_attribute and assert_style
+    gte: int | None = None
+    lte: int | None = None
+    eq: int | None = None
+    threshold: float = Field(0.95, ge=0, le=1)
+    tags: tuple[str, ...] = ()
+
+
+class Check(Record):
+    id: str
+    name: str = ""
+    weight: float = Field(1, ge=0, allow_inf_nan=False)
+    steps: tuple[Step, ...] = Field(min_length=1)
