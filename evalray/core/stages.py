@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from evalray.core.code import plugin_digest
 from evalray.core.record import Record
+from evalray.core.tables import TableRow
 
 Evidence = Callable[[str], bytes]
 """Gives a stored screenshot or DOM by its digest."""
@@ -17,6 +18,8 @@ class Stage(Record):
     """A stage's fields are its settings. With its code, they are part of the key of each result."""
 
     version: ClassVar[int] = 1  # for a change that no code shows, as in a service that the stage calls
+    tables: ClassVar[tuple[type[TableRow], ...]] = ()  # those that it adds rows to
+    views_sql: ClassVar[str] = ""  # CREATE VIEW statements over the store's tables and views
 
     @cached_property
     def code(self) -> str | None:
@@ -53,9 +56,3 @@ class Stage(Record):
             for each in setting.values() if isinstance(setting, dict) else [setting]:
                 if isinstance(each, Stage):
                     yield from each.parts()
-
-
-class TableRow(Record):
-    """A row that a recipe adds to a table of its own. The pipeline says which sample it belongs to."""
-
-    table: ClassVar[str]

@@ -17,7 +17,7 @@ from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed
 from evalray.core.samples import App, ModelCall, Sample
-from evalray.core.stages import TableRow
+from evalray.core.tables import TableRow
 from evalray.core.tasks import Task
 from evalray.models import Gate, ModelFault, Models, Once
 from evalray.models.limits import BUDGET_SPENT
@@ -40,7 +40,7 @@ class Result:
     attempt: Attempt
     browser: str | None = None
     calls: Sequence[ModelCall] = ()
-    entries: Sequence[TableRow] = ()
+    rows: Sequence[TableRow] = ()
     seconds: float = 0
 
     @property
@@ -61,7 +61,7 @@ class _Context:
     _pool: BrowserPool
     _page: object
     _proof: WebGLCheck | None
-    entries: list[TableRow] = field(default_factory=list)
+    rows: list[TableRow] = field(default_factory=list)
     reached: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
 
     async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
@@ -99,8 +99,8 @@ class _Context:
     def keep(self, data: bytes) -> str:
         return self._memory.keep_file(data)
 
-    def note(self, entry: TableRow) -> None:
-        self.entries.append(entry)
+    def add_row(self, row: TableRow) -> None:
+        self.rows.append(row)
 
 
 class Evaluation:
@@ -169,7 +169,7 @@ class Evaluation:
             context.keep(body)
         browser = self.pool.executable.identity if attempt.trace else None
         calls = [call for calls in context.models.calls.values() for call in calls]
-        return Result(sample, rubric, attempt, browser, calls, context.entries, time.monotonic() - started)
+        return Result(sample, rubric, attempt, browser, calls, context.rows, time.monotonic() - started)
 
     async def close(self) -> None:
         await self.pool.close()

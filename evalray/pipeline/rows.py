@@ -82,7 +82,7 @@ def _details(result: Result) -> Iterator[tuple[str, Row]]:
     for name, value in verdict.dimensions.items() if verdict else ():
         yield "dimensions", {"dimension": name, "value": value, "note": verdict and verdict.notes.get(name)}
     yield from (("rulings", each.model_dump(mode="json")) for each in (verdict.rulings if verdict else ()))
-    yield from ((each.table, each.model_dump(mode="json")) for each in result.entries if result.outcome.final)
+    yield from ((each.table, each.model_dump(mode="json")) for each in result.rows if result.outcome.final)
     for call in result.calls:
         sent = {"called_model": call.model, "parameters": json.dumps(call.parameters, ensure_ascii=False)}
         logprobs = call.logprobs and json.dumps([each.model_dump() for each in call.logprobs], ensure_ascii=False)

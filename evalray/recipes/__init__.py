@@ -8,7 +8,8 @@ from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed, well_formed_json
 from evalray.core.resources import prompt, resource
-from evalray.core.stages import Role, Stage, TableRow
+from evalray.core.stages import Role, Stage
+from evalray.core.tables import EvidenceDigest, FileDigest, Int32, TableRow
 from evalray.formats import read_responses
 from evalray.formats.checks import parse_checks
 from evalray.formats.messages import at, did_you_mean
@@ -18,9 +19,12 @@ from evalray.stages.tries import is_new_try
 
 __all__ = [
     "Attempt",
+    "EvidenceDigest",
+    "FileDigest",
     "HarnessFault",
     "HttpRequest",
     "HttpResponse",
+    "Int32",
     "LoopbackServer",
     "Outcome",
     "Recipe",

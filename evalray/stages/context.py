@@ -6,7 +6,7 @@ from typing import Protocol
 from evalray.assets import Assets
 from evalray.core.attempts import Attempt
 from evalray.core.samples import App
-from evalray.core.stages import TableRow
+from evalray.core.tables import TableRow
 from evalray.core.tasks import Task
 from evalray.models import Models, Once
 from evalray.stages.explore import Activity
@@ -28,5 +28,5 @@ class SampleContext(Protocol):
     def keep(self, data: bytes) -> str:
         """Store a file, and return its digest in the `contents` view."""
 
-    def note(self, entry: TableRow) -> None:
-        """Add a row. It is written with the sample's final result, and not at all after a fault of ours."""
+    def add_row(self, row: TableRow) -> None:
+        """Add a row to one of a stage's `tables`. It is written with the sample's final result, if it gets one."""

@@ -81,7 +81,7 @@ class TextDialogue(Recipe):
         detail = _detail(result, scenario, agent, asking)
         conversation = conversation_row("tool_agent", model.name, agent.messages)
         for entry in (*asking.entries, conversation, _episode_row(scenario, agent, result, detail)):
-            context.note(entry)
+            context.add_row(entry)
         if asking.attempt.outcome != Outcome.SCORED:
             return asking.attempt
         reason = result.failure and f"{result.failure.replace('_', ' ')}: {detail}"

@@ -204,7 +204,7 @@ class _Repair:
 
     def _note(self, first: _Candidate, best: _Candidate, rounds: int, stop: Stop) -> None:
         for row in self._rows:
-            self._context.note(_with(row, best=row.accepted and row.round == best.row.round))
+            self._context.add_row(_with(row, best=row.accepted and row.round == best.row.round))
         ending = RepairRow(
             repairer=self._model.name,
             band=self._settings.band(first.score),
@@ -217,7 +217,7 @@ class _Repair:
             held_out_before=first.row.held_out,
             held_out=best.row.held_out,
         )
-        self._context.note(ending)
+        self._context.add_row(ending)
 
 
 def _with(row: RoundRow, **cells: object) -> RoundRow:

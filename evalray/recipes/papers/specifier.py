@@ -69,7 +69,7 @@ class Specifier(Stage):
             specification, reading = written.specification, written.reading
             paper = paper.model_copy(update={"specification": specification, "written_by": model.name, "pdf": b""})
         as_json = specification.model_dump_json()
-        context.note(
+        context.add_row(
             _SpecificationRow(source=source, written_by=paper.written_by, specification=as_json, **dict(reading))
         )
         return task.model_copy(update={"paper": paper} | ({} if source == "prose" else {"prompt": str(specification)}))

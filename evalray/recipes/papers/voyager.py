@@ -145,7 +145,7 @@ class VoyagerRecipe(PaperRecipe):
                 answer=context.keep((attempt.answer or Answer()).text.encode()),
                 screenshot=each.screenshot,
             )
-            context.note(row)
+            context.add_row(row)
         return winner
 
     async def _attempt(self, task: Task, context: SampleContext, answer: Answer) -> Attempt:

@@ -19,12 +19,12 @@ class Repaired:
 
     @property
     def rounds(self):
-        return [each for each in self.result.entries if each.table == "rounds"]
+        return [each for each in self.result.rows if each.table == "rounds"]
 
     @property
     def ending(self):
         assert self.result.outcome.final, self.result.attempt.reason
-        [row] = [each for each in self.result.entries if each.table == "repairs"]
+        [row] = [each for each in self.result.rows if each.table == "repairs"]
         return row
 
     def column(self, name):
