@@ -6,10 +6,12 @@ import gc
 import os
 import signal
 import sys
+import textwrap
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
+from evalray.core import plugins
 from evalray.core.outcomes import HarnessFault, UsageError
 
 _OVERRIDES = """overrides (docs/configuration.md has them all):
@@ -17,8 +19,7 @@ _OVERRIDES = """overrides (docs/configuration.md has them all):
   responses=PATH   answers made elsewhere: tables, .html files or project folders
   models=[a,b]     models to generate with, served by OPENAI_BASE_URL
   samples=N        answers for each task and model
-  recipe=NAME      probe (the default), checks, htmlcure, iwc, webuiproof,
-                   checklist, genui, genui_text, iwebgen or papervoyager
+  recipe=NAME      {recipes}
   judge=MODEL      the vision model that grades; also agent= and repairer=
   store=PLACE      a folder or s3://bucket/prefix (default: evalray-store)
   workers=N        Ray actors (default: one for each core)
@@ -53,6 +54,21 @@ def _module(command: str) -> ModuleType:
     return import_module(f"evalray.cli.{command.replace('-', '_')}")
 
 
+def _recipe_module(name: str, commands: list[plugins.Command]) -> ModuleType:
+    command, *others = commands
+    if others and not command.module.startswith("evalray."):
+        raise UsageError(f"{command.module} and {others[0].module} are both the command {name}. Uninstall one.")
+    try:
+        return import_module(command.module)
+    except Exception as error:  # noqa: BLE001 - a plug-in's import can raise anything
+        raise UsageError(f"{command.module} cannot be imported. {type(error).__name__}: {error}") from None
+
+
+def _overrides_help() -> str:
+    recipes = ", ".join(f"{name} (the default)" if name == "probe" else name for name in plugins.choices("recipe"))
+    return _OVERRIDES.format(recipes=f"\n{' ' * 19}".join(textwrap.wrap(recipes, 60)))
+
+
 def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="evalray", description="Find out whether generated web apps work, by using them."
@@ -63,7 +79,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             name,
             help=summary,
             description=summary,
-            epilog=_OVERRIDES,
+            epilog=_overrides_help() if name == chosen else None,
             formatter_class=argparse.RawTextHelpFormatter,
         )
         if name == "batch":
@@ -76,7 +92,28 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
             _module(name).add_arguments(command)
+    if chosen not in commands.choices:
+        for name, found in plugins.commands().items():
+            if name not in commands.choices:
+                summary = found[0].summary
+                command = commands.add_parser(name, help=summary.replace("%", "%%"), description=summary)
+                if name == chosen:
+                    module = _recipe_module(name, found)
+                    module.add_arguments(command)
+                    command.set_defaults(recipe_module=module)
     return parser
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    if "run" in words[:1]:  # argparse takes no flag between two overrides
+        words = ["run", *sorted(words[1:], key=lambda word: word not in (*_MULTIRUN, _DRY_RUN))]
+    arguments = vars(_parser("".join(words[:1])).parse_args(words))
+    name = arguments.pop("command")
+    if module := arguments.pop("recipe_module", None):
+        return int(module.command(_module("command_context").Terminal(), **arguments))
+    if name == "run" and arguments.pop("dry_run"):
+        name = "dry-run"
+    return int(_module(name).command(**arguments))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -85,21 +122,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else argv
-    if "run" in words[:1]:  # argparse takes no flag between two overrides
-        words = ["run", *sorted(words[1:], key=lambda word: word not in (*_MULTIRUN, _DRY_RUN))]
-    arguments = vars(_parser("".join(words[:1])).parse_args(words))
-    name = arguments.pop("command")
-    if name == "run" and arguments.pop("dry_run"):
-        name = "dry-run"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's request to stop is a Ctrl-C
     try:
-        code: int = _module(name).command(**arguments)
+        code = _dispatch(words)
         sys.stdout.flush()
     except (UsageError, HarnessFault) as error:
         print(f"evalray: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
-        saved = " What was done is saved; repeat the command to go on." if name in ("run", "assets") else ""
+        resumes = "".join(words[:1]) in ("run", "assets") and _DRY_RUN not in words
+        saved = " What was done is saved; repeat the command to go on." if resumes else ""
         print(f"evalray: interrupted.{saved}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as with `| head`

@@ -13,22 +13,28 @@ from evalray.core.tables import EvidenceDigest, FileDigest, Int32, TableRow
 from evalray.formats import read_responses
 from evalray.formats.checks import parse_checks
 from evalray.formats.messages import at, did_you_mean
+from evalray.stages.commands import CommandContext, Job
 from evalray.stages.context import SampleContext
 from evalray.stages.recipe import Recipe
+from evalray.stages.reward_scale import Graded, RewardScale
 from evalray.stages.tries import is_new_try
 
 __all__ = [
     "Attempt",
+    "CommandContext",
     "EvidenceDigest",
     "FileDigest",
+    "Graded",
     "HarnessFault",
     "HttpRequest",
     "HttpResponse",
     "Int32",
+    "Job",
     "LoopbackServer",
     "Outcome",
     "Recipe",
     "Record",
+    "RewardScale",
     "Role",
     "SampleContext",
     "Stage",

@@ -18,6 +18,7 @@ from evalray.stages.follow_ups import Judging
 from evalray.stages.generate import Generator
 from evalray.stages.judge import Judge
 from evalray.stages.repairer import Repairer
+from evalray.stages.reward_scale import RewardScale
 
 
 class Recipe(Stage):
@@ -55,6 +56,10 @@ class Recipe(Stage):
     def furnish(self, task: Task) -> Task:
         """The task with its bulky parts, which are read only as its sample is sent off."""
         return task
+
+    def reward_scale(self, *, has_judge: bool) -> RewardScale | None:
+        """The scale of `evalray.rewards`, or None for the shared one. Raises `UsageError` if a setting is missing."""
+        return None
 
     async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
         async def evaluate(answer: Answer, task: Task = sample.task) -> Attempt:
