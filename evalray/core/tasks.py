@@ -1,5 +1,7 @@
 """What a model is asked to build."""
 
+from pydantic import Field, JsonValue
+
 from evalray.core.checks import Check
 from evalray.core.criteria import ChecklistItem, ProseTest
 from evalray.core.papers import Paper
@@ -22,3 +24,7 @@ class Task(Record):
     difficulty: str | None = None
     language: str | None = None
     tags: tuple[str, ...] = ()
+    metadata: dict[str, JsonValue] = Field({}, repr=False)  # its row's other columns, under their own headers
+
+    def __hash__(self) -> int:
+        return hash(self.id)

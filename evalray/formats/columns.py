@@ -27,6 +27,7 @@ __all__ = ["TASK_COLUMNS", "Columns", "InputRow"]
 _JSON = re.compile(r"\s*[\[{]")
 _PYTHON = re.compile(r"\s*(?:\[\{|[\[{])'")  # pandas writes a list to CSV as Python prints it
 _LONGEST_PYTHON = 2**20
+_REQUEST_ENVELOPE = ("method", "url", "body", "params", "request", "key")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class InputRow:
     origin: str
     cells: dict[str, object]  # by our names; a null cell is None and a missing one is absent
     headers: list[str]  # the user's
+    unread: Cells  # under the user's headers
 
     def require(self, name: str) -> None:
         if name not in self.cells:
@@ -116,6 +118,7 @@ class Columns:
 
     def __init__(self, renamed: Mapping[str, str], own: Collection[str]) -> None:
         self._headers: dict[str, tuple[str, ...]] = dict(HEADERS)
+        self._read = {"id", *TASK_COLUMNS, *own}
         self._renamed: set[str] = set()
         self._unseen: dict[str, str] = {}
         self._seen_headers: list[str] = []
@@ -139,13 +142,14 @@ class Columns:
             with at(origin):
                 record = dict(cells)
                 implied = {"id": record.get("key"), "messages": request_messages(record)} if is_request(record) else {}
-                row = self.row(origin, cells, name or table_name(path), implied)
+                own = [cell for cell in cells if cell[0] not in _REQUEST_ENVELOPE] if implied else cells
+                row = self.row(origin, own, name or table_name(path), implied)
             yield row
 
     def row(self, origin: str, cells: Cells, name: str, implied: Mapping[str, object] = {}) -> InputRow:
         """`implied` has cells under our names, for the columns that `cells` lacks."""
         selected = {key: value for key, value in implied.items() if value is not None} | self.select(cells)
-        row = InputRow(origin, selected, [header for header, _ in cells])
+        row = InputRow(origin, selected, [header for header, _ in cells], self.unread(cells))
         self._seen_headers = row.headers
         self._unseen = {ours: header for ours, header in self._unseen.items() if ours not in row.cells}
         return _summarised(row, well_formed(name)) if row.cells.get("website_summary") else row
@@ -172,6 +176,12 @@ class Columns:
             if any(_null_for_nan(cells[position][1]) != selected[name] for position in positions[1:]):
                 raise UsageError(f"two columns are both read as {name!r}, and they differ. Rename one.")
         return selected
+
+    def unread(self, cells: Cells) -> Cells:
+        """The cells that `select` leaves, and those that it takes only for a reader of another kind of row."""
+        found = self._positions(tuple(header for header, _ in cells))
+        read = {position for name, positions in found.items() if name in self._read for position in positions}
+        return [cell for position, cell in enumerate(cells) if position not in read]
 
     def _find_positions(self, headers: tuple[str, ...]) -> dict[str, list[int]]:
         by_header: dict[str, list[int]] = {}

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from evalray.formats.logs.batches import is_request
 from evalray.formats.logs.inspect_ai import is_eval_file, read_eval_file
 from evalray.formats.logs.replies import reply_model
 from evalray.formats.messages import at, shown
+from evalray.formats.metadata import describes_answer
 from evalray.formats.model_names import ModelColumn
 from evalray.formats.request_ids import stand_in_id
 from evalray.formats.response import Response
@@ -112,7 +114,9 @@ class ResponseTables:
             if "sample" not in row.cells:  # a log that has no ids does not number its repeats either
                 first = self._repeats[model, row.id()]
                 self._repeats[model, row.id()] += any(answer.error is None for answer in answers)
-        task_id, task = row.id(), parse_task(row) if self._with_tasks and prompt else None
+        task_id, task = row.id(), None
+        if self._with_tasks and prompt:
+            task = parse_task(replace(row, unread=[cell for cell in row.unread if not describes_answer(cell[0])]))
         return [
             Response(model=model, task_id=task_id, index=index, answer=answer, task=task, origin=row.origin)
             for index, answer in enumerate(answers, first * len(answers))

@@ -14,6 +14,7 @@ from evalray.formats.columns import Columns, InputRow
 from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.locations import files_under, locate
 from evalray.formats.messages import at, shown
+from evalray.formats.metadata import task_metadata
 from evalray.formats.prose import categories, checklist_tests, parse_checklist, parse_prose_tests, parse_test_lists
 from evalray.formats.side_files import holds_no_tasks
 from evalray.formats.tables import TABLE_ENDINGS, is_table, read_table, table_name
@@ -77,7 +78,7 @@ def parse_task(row: InputRow) -> Task:
         lists = None  # one scripted check without its list, which is refused below
     prose_tests = parse_test_lists(lists) if lists else parse_prose_tests(row.items("prose_tests"))
     checklist = row.items("checklist")
-    return Task.model_validate(
+    task = Task.model_validate(
         {
             "id": task_id,
             "prompt": prompt,
@@ -93,6 +94,7 @@ def parse_task(row: InputRow) -> Task:
             "tags": [*tags, *more],
         }
     )
+    return task.model_copy(update={"metadata": task_metadata(row.unread)}) if row.unread else task
 
 
 def _has_interaction(row: InputRow) -> bool | str:

@@ -28,7 +28,7 @@ def test_csv_cells_hold_lists_as_json(tmp_path):
     )
     [read] = read_tasks(str(tmp_path))
     assert [check.id for check in read.checks] == ["tc_000"]
-    assert read.model_copy(update={"checks": ()}) == Task(
+    assert read.model_copy(update={"checks": (), "metadata": {}}) == Task(
         id="a", prompt="A timer", criteria=("It starts",), has_interaction=False, difficulty="3"
     )
 
@@ -36,7 +36,7 @@ def test_csv_cells_hold_lists_as_json(tmp_path):
 def test_a_renamed_column_wins_over_the_usual_one(tmp_path):
     path = write(tmp_path / "t.jsonl", {"id": 1, "index": 9, "prompt": "no", "instruction": "yes"})
     columns = {"id": "index", "prompt": "instruction", "response": "output"}
-    assert list(read_tasks(path, columns)) == [Task(id="9", prompt="yes")]
+    assert list(read_tasks(path, columns)) == [Task(id="9", prompt="yes", metadata={"id": 1, "prompt": "no"})]
 
 
 @pytest.mark.parametrize(

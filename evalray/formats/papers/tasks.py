@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -96,7 +97,7 @@ def _row_task(row: InputRow, cells: dict[str, object], file_name: str) -> Task:
         given = _decoded("specification", given)
     specification = None if given is None or isinstance(given, str) else _specification(given)
     prompt = {"prompt": str(specification or given)} if given else {}
-    task = parse_task(InputRow(row.origin, {"id": file_name} | row.cells | prompt, row.headers))
+    task = parse_task(replace(row, cells={"id": file_name} | row.cells | prompt))
     author = well_formed(str(cells.get("written_by") or "")) or None
     return task.model_copy(update={"paper": specification and Paper(specification=specification, written_by=author)})
 

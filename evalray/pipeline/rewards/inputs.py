@@ -67,13 +67,15 @@ def _sample(cells: dict[str, object], completion: object, renamed: Mapping[str, 
 
 def _task(cells: dict[str, object], renamed: Mapping[str, str]) -> Task:
     filled = [(str(name), cell) for name, cell in cells.items() if cell is not None]
-    row = InputRow("", Columns(renamed, own=()).select(filled), [name for name, _ in filled])
+    columns = Columns(renamed, own=())
+    row = InputRow("", columns.select(filled), [name for name, _ in filled], columns.unread(filled))
     if missing := [f"columns.{name}={header}" for name, header in renamed.items() if header not in cells]:
         raise UsageError(f"{missing[0]}, but there is no such column among {list(cells)[:20]}.")
     prompt = "\n\n".join(_turns(row.cells.get("prompt"), "user"))
     row.cells.update(id="task", prompt=prompt or _NO_PROMPT)
     task = parse_task(row).model_copy(update={"prompt": well_formed(prompt) or None})
-    return task.model_copy(update={"id": content_key(task)})
+    # The id groups a prompt's completions, and trainers add columns that differ from one to the next.
+    return task.model_copy(update={"id": content_key(task.model_copy(update={"metadata": {}}))})
 
 
 def _turns(given: object, role: str) -> list[str]:
