@@ -26,7 +26,7 @@ async def _explore(context: SampleContext, app: App, task: Task, activities: Seq
         return Exploration(trace=Trace(steps=tuple(steps), checks=tuple(checks)))
 
     done = [(each.identity, each.reads(task)) for each in activities]
-    return await context.once("explore", ("stand-in", done, app), Exploration, invent)
+    return await context.cached("explore", ("stand-in", done, app), Exploration, invent)
 
 
 class StandIn(Recipe):

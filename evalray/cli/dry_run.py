@@ -43,7 +43,7 @@ def _describe(config: Config) -> None:
     print()
     _print_models(config, plan)
     print()
-    for sample in islice(plan.lanes().get(None, ()), _MOST_ANSWERS):
+    for sample in islice(plan.queues().get(None, ()), _MOST_ANSWERS):
         if _print_app(sample):
             break
     if config.models and plan.tasks:

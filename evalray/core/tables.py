@@ -12,7 +12,7 @@ Columns = dict[str, str]  # the type of each, by name
 Int32 = Annotated[int, "INTEGER"]
 # The store notices when what such a column names is lost, and does the sample again.
 EvidenceDigest = Annotated[str, "EVIDENCE"]  # of a screenshot or a DOM
-FileDigest = Annotated[str, "FILE"]  # from `context.keep`
+FileDigest = Annotated[str, "FILE"]  # from `context.save_file`
 
 _TYPES: dict[object, str] = {str: "VARCHAR", int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN"}
 

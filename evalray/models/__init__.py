@@ -5,10 +5,11 @@ from evalray.models.endpoint import Endpoint
 from evalray.models.faults import Cause, ModelFault, PromptTooLong
 from evalray.models.gate import Gate
 from evalray.models.message import Message
-from evalray.models.roles import Calls, Model, Models, Once, Unanswered
+from evalray.models.roles import Cached, Calls, Model, Models, Unanswered
 from evalray.models.usable import UnusableReply
 
 __all__ = [
+    "Cached",
     "Calls",
     "Cause",
     "Chat",
@@ -18,7 +19,6 @@ __all__ = [
     "Model",
     "ModelFault",
     "Models",
-    "Once",
     "PromptTooLong",
     "Unanswered",
     "UnusableReply",

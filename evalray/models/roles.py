@@ -24,7 +24,7 @@ _T = TypeVar("_T", bound=BaseModel)
 Calls = dict[str, tuple[ModelCall, ...]]  # by request, so that a reply which is used twice counts once
 
 
-class Once(Protocol):
+class Cached(Protocol):
     async def __call__(
         self,
         stage: str,
@@ -63,7 +63,7 @@ class Model:
     """The same request gets the same stored reply. To get another, change `draw`."""
 
     _chat: Chat
-    _once: Once
+    _cached: Cached
     _calls: Calls
     _scope: tuple[str, str, int] | None  # the sample, if the replies are its own
 
@@ -167,7 +167,7 @@ class Model:
         key = content_key(self.identity, self._scope, request)
 
         async def load(name: str, run: Callable[[], Awaitable[_Exchange]]) -> ModelCall:
-            self._calls[name] = (await self._once("call", name, _Exchange, run, paid=True, agreed=agreed)).calls
+            self._calls[name] = (await self._cached("call", name, _Exchange, run, paid=True, agreed=agreed)).calls
             last = self._calls[name][-1]
             return last.model_copy(update={"finish_reason": model_finish(last.finish_reason) or last.finish_reason})
 
@@ -190,22 +190,22 @@ class Models:
     """The run's models, lent to one sample."""
 
     chats: Mapping[str, Chat] = field(default_factory=dict)
-    filled: Mapping[Role, str] = field(default_factory=dict)
-    once: Once = _every_time
+    role_models: Mapping[Role, str] = field(default_factory=dict)
+    cached: Cached = _every_time
     sample: tuple[str, str, int] = ("", "", 0)  # model, task and index
     calls: Calls = field(default_factory=dict)
 
     def named(self, name: str, *, own: bool = False) -> Model:
         """Samples that send the same request share its reply, unless it is to be this sample's `own`."""
-        return Model(self.chats[name], self.once, self.calls, self.sample if own else None)
+        return Model(self.chats[name], self.cached, self.calls, self.sample if own else None)
 
     def has(self, role: Role) -> bool:
-        return role in self.filled
+        return role in self.role_models
 
     def role(self, role: Role, *, own: bool = False) -> Model:
-        if role not in self.filled:
+        if role not in self.role_models:
             raise UsageError(f"This needs a model: set {role}=NAME.")
-        return self.named(self.filled[role], own=own)
+        return self.named(self.role_models[role], own=own)
 
     @property
     def subject(self) -> Model:

@@ -58,10 +58,10 @@ def _require_plain_generation(config: Config, out: Path) -> None:
 
 def _numbered_lines(config: Config, plan: FilePlan) -> Iterator[tuple[int, str, bytes]]:
     """Each request, with the number of its file and its model."""
-    number, lanes = 0, plan.lanes()
+    number, queues = 0, plan.queues()
     for model in config.models:
         count, size = MAX_REQUESTS, 0
-        for line in _lines(config, model, lanes[model]):
+        for line in _lines(config, model, queues[model]):
             if count == MAX_REQUESTS or size + len(line) > MAX_BYTES:
                 number, count, size = number + 1, 0, 0
             count, size = count + 1, size + len(line)

@@ -72,7 +72,7 @@ class Config(Record):
         return with_defaults(self.endpoints.get(name, Endpoint()), self.endpoints.get("default", Endpoint()))
 
     @property
-    def filled(self) -> dict[Role, str]:
+    def role_models(self) -> dict[Role, str]:
         """The roles that the run uses, with their models. Any recipe may use a judge."""
         used: set[Role] = {"judge", *(role for stage in self.recipe.parts() for role in stage.roles)}
         return {role: name for role in sorted(used) if (name := getattr(self, role))}
@@ -80,11 +80,11 @@ class Config(Record):
     def require_roles(self) -> None:
         self.recipe.require_activities()
         needed = dict.fromkeys(role for stage in self.recipe.parts() for role in stage.roles)
-        if missing := [f"{role}=NAME" for role in needed if role not in self.filled]:
+        if missing := [f"{role}=NAME" for role in needed if role not in self.role_models]:
             raise UsageError(f"Recipe {self.recipe.name} needs a model for {' and '.join(missing)}.")
 
     def rubric(self, task: Task) -> str | None:
-        return self.recipe.scorer.rubric(task, has_model=bool(self.judge))
+        return self.recipe.bound_judge.rubric(task, has_model=bool(self.judge))
 
     @property
     def called(self) -> list[str]:
@@ -94,7 +94,7 @@ class Config(Record):
     def called_for(self, answerer: str | None) -> list[str]:
         """Those that one sample can call: the model that is to answer it, if any, and the recipe's."""
         own = (name for stage in self.recipe.parts() for name in stage.named_models)
-        return list(dict.fromkeys([*([answerer] if answerer else []), *self.filled.values(), *own]))
+        return list(dict.fromkeys([*([answerer] if answerer else []), *self.role_models.values(), *own]))
 
     @property
     def named(self) -> list[str]:

@@ -19,11 +19,11 @@ from evalray.core.record import Record, well_formed
 from evalray.core.samples import App, ModelCall, Sample
 from evalray.core.tables import TableRow
 from evalray.core.tasks import Task
-from evalray.models import Gate, ModelFault, Models, Once
+from evalray.models import Cached, Gate, ModelFault, Models
 from evalray.models.limits import BUDGET_SPENT
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import WebGLCheck
 from evalray.pipeline.identity import page_identity
+from evalray.pipeline.node_checks import WebGLCheck
 from evalray.pipeline.plan import id_of
 from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.explore import Activity
@@ -56,20 +56,20 @@ class _Explored(Exploration):
 class _Context:
     models: Models
     assets: assets.Assets
-    once: Once
+    cached: Cached
     _memory: ResultCache
     _pool: BrowserPool
     _page: object
-    _proof: WebGLCheck | None
+    _webgl_check: WebGLCheck | None
     rows: list[TableRow] = field(default_factory=list)
-    reached: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
+    partial: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
 
     async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
         made: list[_Explored] = []
 
         async def explore() -> _Explored:
-            if self._proof:
-                await self._proof(self._pool, self.assets)
+            if self._webgl_check:
+                await self._webgl_check(self._pool, self.assets)
             models = self.models.apart()
             exploration, blobs = await Explorer(activities, self._pool, self.assets)(app, task, models)
             for name, blob in blobs.items():
@@ -84,7 +84,7 @@ class _Context:
         called += [self.models.named(name).identity for part in parts for name in part.named_models]
         inputs: object = self._page, [(each.identity, each.reads(task)) for each in activities], called, app
         while True:  # which libraries a page loads is known only afterwards, so each change of them leads to a new key
-            exploration = await self.once("explore", inputs, _Explored, explore)
+            exploration = await self.cached("explore", inputs, _Explored, explore)
             if made or (served := await self.assets.fingerprint(app, exploration.trace.requests)) == exploration.served:
                 break
             inputs = inputs, served
@@ -96,7 +96,7 @@ class _Context:
     def evidence(self, name: str) -> bytes:
         return self._memory.evidence(name)
 
-    def keep(self, data: bytes) -> str:
+    def save_file(self, data: bytes) -> str:
         return self._memory.keep_file(data)
 
     def add_row(self, row: TableRow) -> None:
@@ -110,23 +110,23 @@ class Evaluation:
         memory: ResultCache,
         *,
         gate: Gate | None = None,
-        proof: WebGLCheck | None = None,
+        webgl_check: WebGLCheck | None = None,
         cache: Cache | None = None,
     ) -> None:
         self.pool = BrowserPool(config.browser)
         self.memory = memory
         self._config = config
         self._gate = gate
-        self._proof = proof
+        self._webgl_check = webgl_check
         self._chats = config.chats(gate)
         self._assets = assets.Assets(config.assets, cache)
         self._page = page_identity(config, self.pool.executable.identity)
 
     def context(self, sample: Sample) -> _Context:
-        models = Models(self._chats, self._config.filled, self._once, id_of(sample))
-        return _Context(models, self._assets, self._once, self.memory, self.pool, self._page, self._proof)
+        models = Models(self._chats, self._config.role_models, self._cached, id_of(sample))
+        return _Context(models, self._assets, self._cached, self.memory, self.pool, self._page, self._webgl_check)
 
-    async def _once(
+    async def _cached(
         self,
         stage: str,
         inputs: object,
@@ -141,7 +141,7 @@ class Evaluation:
             inputs = rules_version(), inputs
         turn = self._gate.acquire("turn", content_key(stage, inputs)) if agreed and self._gate else None
         async with turn or contextlib.nullcontext():
-            return await self.memory.once(stage, inputs, kind, run, paid=paid, agreed=agreed)
+            return await self.memory.cached(stage, inputs, kind, run, paid=paid, agreed=agreed)
 
     async def preflight(self, name: str) -> None:
         with contextlib.suppress(ModelFault):  # the budget is spent already
@@ -159,14 +159,14 @@ class Evaluation:
         except StoreError:
             raise  # no other sample would fare better, and each might pay for an answer that cannot be kept
         except (HarnessFault, UsageError) as fault:
-            attempt = context.reached.model_copy(update={"reason": well_formed(str(fault))})
+            attempt = context.partial.model_copy(update={"reason": well_formed(str(fault))})
             if BUDGET_SPENT in str(fault):  # by its words, which survive a stage that wraps the fault in its own
                 attempt = attempt.model_copy(update={"outcome": Outcome.PENDING, "reason": BUDGET_SPENT})
         except Exception:  # noqa: BLE001 - a bug of ours is shown as ours, and the other samples go on
             attempt = Attempt(outcome=Outcome.HARNESS_FAULT, reason=well_formed(traceback.format_exc(limit=-4)))
         given = attempt.answer.files if attempt.answer and attempt.outcome is Outcome.BUILD_FAILED else {}
         for body in (*attempt.app.files.values(), *attempt.app.sources.values()) if attempt.app else given.values():
-            context.keep(body)
+            context.save_file(body)
         browser = self.pool.executable.identity if attempt.trace else None
         calls = [call for calls in context.models.calls.values() for call in calls]
         return Result(sample, rubric, attempt, browser, calls, context.rows, time.monotonic() - started)

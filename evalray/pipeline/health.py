@@ -15,7 +15,7 @@ from evalray.browser.pool import BrowserPool
 from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
 from evalray.models import Chat
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import NO_WEBGL, examine_browser
+from evalray.pipeline.node_checks import NO_WEBGL, examine_browser
 from evalray.stages.build import examine_tools
 from evalray.storage.store import examine as examine_store
 

@@ -17,4 +17,4 @@ def run_identity(config: Config, plan: Plan, browser: str) -> str:
     """The same inputs, code and result-changing settings are the same run, which is how a command resumes."""
     models = {name: chat.identity for name, chat in sorted(config.chats().items())}
     stages = (config.recipe.identity, page_identity(config, browser))
-    return content_key(rules_version(), plan.identity, models, config.filled, stages)[:12]
+    return content_key(rules_version(), plan.identity, models, config.role_models, stages)[:12]

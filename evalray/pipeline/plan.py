@@ -17,14 +17,14 @@ from evalray.formats.responses import ResponseFiles
 from evalray.pipeline.config import Config
 
 SampleId = tuple[str, str, int]  # model, task and index
-Lane = str | None  # the model that is yet to answer a sample
+QueueName = str | None  # the model that is yet to answer its samples; None for those that came with an answer
 
 
 def id_of(sample: Sample) -> SampleId:
     return sample.model, sample.task.id, sample.index
 
 
-def lane_of(sample: Sample) -> Lane:
+def queue_of(sample: Sample) -> QueueName:
     return None if sample.answer else sample.model
 
 
@@ -96,16 +96,16 @@ class Plan:
     def identity(self) -> str:
         return content_key(sorted(content_key(sample) for sample in self._samples))
 
-    def lanes(self, done: Collection[SampleId] = ()) -> Mapping[Lane, Iterable[Sample]]:
+    def queues(self, done: Collection[SampleId] = ()) -> Mapping[QueueName, Iterable[Sample]]:
         """The samples that are left, in streams that can be drawn on at different speeds. None is empty."""
-        lanes: dict[Lane, list[Sample]] = defaultdict(list)
+        queues: dict[QueueName, list[Sample]] = defaultdict(list)
         for sample in self._samples:
             if id_of(sample) not in done:
-                lanes[lane_of(sample)].append(sample)
-        return lanes
+                queues[queue_of(sample)].append(sample)
+        return queues
 
     def samples(self, done: Collection[SampleId] = ()) -> Iterator[Sample]:
-        return chain.from_iterable(self.lanes(done).values())
+        return chain.from_iterable(self.queues(done).values())
 
 
 class FilePlan(Plan):
@@ -216,19 +216,19 @@ class FilePlan(Plan):
                 "Give the two different ids, or name the right tasks with tasks=."
             )
 
-    def lanes(self, done: Collection[SampleId] = ()) -> Mapping[Lane, Iterable[Sample]]:
+    def queues(self, done: Collection[SampleId] = ()) -> Mapping[QueueName, Iterable[Sample]]:
         given = {sample: key for sample, key in self._answers.items() if sample not in done}
         asked: dict[str, list[SampleId]] = defaultdict(list)
         for sample in self._generated:
             if sample not in done:
                 asked[sample[0]].append(sample)
-        lanes: dict[Lane, Iterable[Sample]] = {None: self._given(given)} if given else {}
+        queues: dict[QueueName, Iterable[Sample]] = {None: self._given(given)} if given else {}
         for name, ids in asked.items():
-            lanes[name] = (Sample(model=model, task=self._task(task), index=index) for model, task, index in ids)
-        return lanes
+            queues[name] = (Sample(model=model, task=self._task(task), index=index) for model, task, index in ids)
+        return queues
 
     def _task(self, name: str) -> Task:
-        return self._config.recipe.furnish(self.tasks[name])
+        return self._config.recipe.complete_task(self.tasks[name])
 
     def _given(self, left: dict[SampleId, str]) -> Iterator[Sample]:
         for response in map(self._matched, self._responses(with_tasks=False)):

@@ -22,7 +22,7 @@ class ResultCache:
         self._backend: CacheBackend = StoreBackend(store) if store else MemoryBackend()
         self._running: dict[str, asyncio.Event] = {}
 
-    async def once(
+    async def cached(
         self,
         stage: str,
         inputs: object,

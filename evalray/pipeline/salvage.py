@@ -100,7 +100,7 @@ async def _put_back(
     """Ask as the generator does, so that the keys are its own, but answer from the rows."""
     left = iter(calls)
 
-    async def once(stage: str, inputs: object, kind: type[_R], run: Callable[[], Awaitable[_R]], **_: bool) -> _R:
+    async def cached(stage: str, inputs: object, kind: type[_R], run: Callable[[], Awaitable[_R]], **_: bool) -> _R:
         call = next(left, None)
 
         async def salvaged() -> _R:
@@ -108,10 +108,10 @@ async def _put_back(
                 raise HarnessFault("no row holds this reply")
             return kind.model_validate({"calls": [call]})
 
-        return await memory.once(stage, inputs, kind, salvaged)
+        return await memory.cached(stage, inputs, kind, salvaged)
 
     with suppress(HarnessFault):
-        await Models(chats, {}, once, sample).subject.complete(messages, role="generator")
+        await Models(chats, {}, cached, sample).subject.complete(messages, role="generator")
 
 
 def salvage_answers(

@@ -8,7 +8,7 @@ from evalray.core.attempts import Attempt
 from evalray.core.samples import App
 from evalray.core.tables import TableRow
 from evalray.core.tasks import Task
-from evalray.models import Models, Once
+from evalray.models import Cached, Models
 from evalray.stages.explore import Activity
 from evalray.stages.explore.explorer import Exploration
 
@@ -16,8 +16,8 @@ from evalray.stages.explore.explorer import Exploration
 class SampleContext(Protocol):
     models: Models
     assets: Assets
-    once: Once
-    reached: Attempt  # what is shown if a fault of ours ends the sample
+    cached: Cached
+    partial: Attempt  # what is shown if a fault of ours ends the sample
 
     async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
         """Use the app in a browser, unless that is stored already."""
@@ -25,7 +25,7 @@ class SampleContext(Protocol):
     def evidence(self, name: str) -> bytes:
         """A screenshot or a DOM of a trace."""
 
-    def keep(self, data: bytes) -> str:
+    def save_file(self, data: bytes) -> str:
         """Store a file, and return its digest in the `contents` view."""
 
     def add_row(self, row: TableRow) -> None:

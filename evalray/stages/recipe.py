@@ -36,7 +36,7 @@ class Recipe(Stage):
         return [part for activity in self.explore.values() for part in activity.parts()]
 
     @property
-    def scorer(self) -> Judge:
+    def bound_judge(self) -> Judge:
         """The judge, knowing which activities run."""
         return self.judge.given(self.activities)
 
@@ -53,7 +53,7 @@ class Recipe(Stage):
     def tasks(self, location: str, columns: Mapping[str, str], seed: int) -> Iterator[Task]:
         return read_tasks(location, columns)
 
-    def furnish(self, task: Task) -> Task:
+    def complete_task(self, task: Task) -> Task:
         """The task with its bulky parts, which are read only as its sample is sent off."""
         return task
 
@@ -79,7 +79,7 @@ class Recipe(Stage):
                 raise Unscorable(Outcome.UNSUPPORTED, trace.spoiled)
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
-            judging = Judging(self.scorer, task, app, list(self.explore.values()), context, trace)
+            judging = Judging(self.bound_judge, task, app, list(self.explore.values()), context, trace)
             try:
                 verdict = await judging()
             finally:
@@ -90,7 +90,7 @@ class Recipe(Stage):
             return Attempt(outcome=end.outcome, reason=well_formed(end.reason), answer=answer, app=app, trace=trace)
         except HarnessFault as fault:
             given = fault.verdict if isinstance(fault, Undecided) else None
-            context.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=answer, app=app, trace=trace, verdict=given)
+            context.partial = Attempt(outcome=Outcome.HARNESS_FAULT, answer=answer, app=app, trace=trace, verdict=given)
             raise
         flag = "the answer was filed under reasoning, and is scored from there" if is_under_reasoning(answer) else None
         return Attempt(outcome=Outcome.SCORED, reason=flag, answer=answer, app=app, trace=trace, verdict=verdict)

@@ -17,5 +17,5 @@ async def is_new_try(context: SampleContext, *inputs: object) -> bool:
         new = True
         return _Tried()
 
-    await context.once("try", (context.models.sample, inputs), _Tried, mark)
+    await context.cached("try", (context.models.sample, inputs), _Tried, mark)
     return new

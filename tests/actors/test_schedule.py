@@ -12,7 +12,7 @@ from evalray.pipeline.plan import id_of
 @given(st.lists(st.booleans(), max_size=12), st.integers(1, 3), st.integers(1, 5), st.randoms(use_true_random=True))
 def test_only_the_samples_that_kill_workers_are_given_up(fatal, workers, capacity, chance):
     samples = [Sample(model="fatal" if kills else "m", task=Task(id=str(at))) for at, kills in enumerate(fatal)]
-    schedule = Schedule({lane: [each for each in samples if each.model == lane] for lane in ("m", "fatal")})
+    schedule = Schedule({queue: [each for each in samples if each.model == queue] for queue in ("m", "fatal")})
     held = {worker: [] for worker in range(workers)}
     settled, hopeless, dealt = [], [], []
     for _ in range(1000):

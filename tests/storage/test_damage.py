@@ -255,9 +255,9 @@ async def test_a_damaged_agreed_result_is_set_aside_and_made_again(tmp_path):
     async def answer():
         return Answer(text="agreed")
 
-    await ResultCache(store := Store.create(tmp_path)).once("draft", 1, Answer, answer, agreed=True)
+    await ResultCache(store := Store.create(tmp_path)).cached("draft", 1, Answer, answer, agreed=True)
     path = harm(only(tmp_path, "_agreed/*/*"), "truncated")
-    assert await ResultCache(store).once("draft", 1, Answer, answer, agreed=True) == await answer()
+    assert await ResultCache(store).cached("draft", 1, Answer, answer, agreed=True) == await answer()
     assert Answer.model_validate_json(path.read_bytes()).text == "agreed"
     assert only(tmp_path, "_damaged/_agreed/*/*").read_bytes().startswith(b'{"text":"agreed"')
 

@@ -28,7 +28,7 @@ async def ask(memory, inputs, text=None, **options):
         assert text, "it was bought again"
         return Said(text=text)
 
-    return (await memory.once("call", inputs, Said, run, **options)).text
+    return (await memory.cached("call", inputs, Said, run, **options)).text
 
 
 @contextmanager
@@ -56,7 +56,7 @@ async def test_paid_results_are_stored_together_before_they_return_with_all_that
         await together.wait()
         return Said(text="paid")
 
-    await asyncio.gather(*(first.once("call", each, Said, answer, paid=True) for each in range(30)))
+    await asyncio.gather(*(first.cached("call", each, Said, answer, paid=True) for each in range(30)))
     assert len(store.place.names("stages")) == 2
     for memory in (other, ResultCache(store)):
         assert [await ask(memory, each) for each in ("trace", 0, 29)] == ["free", "paid", "paid"]
@@ -71,7 +71,7 @@ async def test_workers_that_draft_at_once_agree_on_one_draft(location):
             await together.wait()
             return Said(text=text)
 
-        return (await ResultCache(store).once("call", "criteria", Said, run, paid=True, agreed=True)).text
+        return (await ResultCache(store).cached("call", "criteria", Said, run, paid=True, agreed=True)).text
 
     drafts = await asyncio.gather(*map(draft, "abcd"))
     assert {*drafts} == {await ask(ResultCache(store), "criteria", agreed=True)}

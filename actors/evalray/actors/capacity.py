@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from evalray.pipeline.config import Config
-from evalray.pipeline.plan import Lane
+from evalray.pipeline.plan import QueueName
 
 
 def spread(cores: Mapping[str, int], workers: int) -> Counter[str]:
@@ -16,13 +16,13 @@ def spread(cores: Mapping[str, int], workers: int) -> Counter[str]:
     return placed
 
 
-def seats(config: Config, lanes: Iterable[Lane], workers: int) -> dict[Lane, int]:
-    """Enough to keep the browsers and a worker's share of each model that the lane calls busy, and no more.
+def seats(config: Config, queues: Iterable[QueueName], workers: int) -> dict[QueueName, int]:
+    """Enough to keep the browsers and a worker's share of each model that the queue calls busy, and no more.
 
-    Each lane has seats of its own, so that the samples of a slow model cannot fill them all.
+    Each queue has seats of its own, so that the samples of a slow model cannot fill them all.
     """
 
     def share(name: str) -> int:
         return math.ceil(config.endpoint(name).concurrency / workers)
 
-    return {lane: config.browser.per_worker + sum(map(share, config.called_for(lane))) for lane in lanes}
+    return {queue: config.browser.per_worker + sum(map(share, config.called_for(queue))) for queue in queues}

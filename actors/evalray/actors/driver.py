@@ -23,9 +23,9 @@ from evalray.core.samples import Sample
 from evalray.models.gate import LimiterMessage
 from evalray.models.limits import CallUsage, ModelStopped, SignOfLife
 from evalray.pipeline.evaluation import Result
-from evalray.pipeline.fitness import UnfitNode
 from evalray.pipeline.ledger import Ledger
-from evalray.pipeline.plan import Lane
+from evalray.pipeline.node_checks import UnfitNode
+from evalray.pipeline.plan import QueueName
 from evalray.pipeline.spending import Spending
 
 _IDLE_SECONDS = 0.5
@@ -50,7 +50,7 @@ class Driver:
         self,
         setup: WorkerConfig,
         ledger: Ledger,
-        lanes: Mapping[Lane, Iterable[Sample]],
+        queues: Mapping[QueueName, Iterable[Sample]],
         progress: Progress,
         note: Callable[[str], None],
     ) -> None:
@@ -58,12 +58,12 @@ class Driver:
         self._ledger = ledger
         self._progress = progress
         self._note = cache(note)  # every worker sends the same warnings
-        self._schedule = Schedule(lanes)
-        self._seats = cache(lambda workers: seats(config, lanes, workers))
+        self._schedule = Schedule(queues)
+        self._seats = cache(lambda workers: seats(config, queues, workers))
         self._pool = WorkerPool(setup, progress.left, self._note)
         self._spending = Spending(ledger)
         self._limits = config.limits(self._spending.so_far(config) if config.budget is not None else 0)
-        self._limits.unchecked = {name for lane in lanes for name in config.called_for(lane)}
+        self._limits.unchecked = {name for queue in queues for name in config.called_for(queue)}
         self._examiner: int | None = None  # the worker that tries each model first
         self._outbox: dict[int, list[LimiterMessage]] = defaultdict(list)
         self._parts: list[str] = []  # saved, and not yet committed
@@ -96,7 +96,8 @@ class Driver:
                 continue
             places = self._seats(workers)
             wanted = {
-                lane: places[lane] + min(report.pace[lane], _MOST_SPARE) - report.unfinished[lane] for lane in places
+                queue: places[queue] + min(report.pace[queue], _MOST_SPARE) - report.unfinished[queue]
+                for queue in places
             }
             # No more than its share, so that a short run, or the end of a long one, is spread over all the workers.
             most = max(0, math.ceil(self._progress.left / workers) - report.unfinished.total())

@@ -21,10 +21,10 @@ from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.models.address import worker_environment
 from evalray.pipeline.addresses import pinned_addresses
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import NodeRequirements
 from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.mirror import publish_assets
+from evalray.pipeline.node_checks import NodeRequirements
 from evalray.pipeline.plan import Plan
 from evalray.storage.reader import query
 from evalray.storage.store import Store
@@ -72,13 +72,13 @@ def run_job(
                     _publish(config, store, note)
                 variables = worker_environment(map(config.endpoint, config.called))
                 setup = WorkerConfig(_portable(config), store, run_id, variables, expected, mirrored)
-                Driver(setup, ledger, plan.lanes(done), progress, note).run(watch)
+                Driver(setup, ledger, plan.queues(done), progress, note).run(watch)
         ledger.finish()
         return store, run_id, query(store, "FROM summary").to_pylist()  # while this is still the latest run
 
 
 def _note_untested(config: Config, store: Store, note: Callable[[str], None]) -> None:
-    if untested := config.recipe.scorer.untested(has_model=bool(config.judge)):
+    if untested := config.recipe.bound_judge.untested(has_model=bool(config.judge)):
         [counts] = query(store, _WITH_COLUMNS).to_pylist()
         for column, remedy in untested.items():
             if counts.get(column):

@@ -7,8 +7,8 @@ from evalray.core.outcomes import Outcome, UsageError
 from evalray.core.samples import Sample
 from evalray.models.limits import GateMessage
 from evalray.pipeline.config import Config
-from evalray.pipeline.fitness import NodeRequirements
-from evalray.pipeline.plan import Lane, SampleId
+from evalray.pipeline.node_checks import NodeRequirements
+from evalray.pipeline.plan import QueueName, SampleId
 from evalray.storage.store import Store
 
 
@@ -24,7 +24,7 @@ class WorkerConfig:
 
 @dataclass(frozen=True)
 class WorkRequest:
-    seats: dict[Lane, int] = field(default_factory=dict)
+    seats: dict[QueueName, int] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     preflight: list[str] = field(default_factory=list)  # models to try
     refresh: bool = False  # another worker was lost, and may have stored answers that this one has not seen
@@ -35,8 +35,8 @@ class WorkRequest:
 class WorkReport:
     """All but the first three fields are news since the last report."""
 
-    unfinished: Counter[Lane] = field(default_factory=Counter)
-    pace: Counter[Lane] = field(default_factory=Counter)  # samples that ended in the last moment
+    unfinished: Counter[QueueName] = field(default_factory=Counter)
+    pace: Counter[QueueName] = field(default_factory=Counter)  # samples that ended in the last moment
     stages: Counter[str] = field(default_factory=Counter)
     ended: dict[SampleId, Outcome] = field(default_factory=dict)  # saved or not
     returned: list[SampleId] = field(default_factory=list)  # never started

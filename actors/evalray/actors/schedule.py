@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
 from evalray.core.samples import Sample
-from evalray.pipeline.plan import Lane, SampleId, id_of, lane_of
+from evalray.pipeline.plan import QueueName, SampleId, id_of, queue_of
 
 ATTEMPTS = 3
 _WINDOW = 128  # samples that are put in order together
@@ -20,27 +20,27 @@ def _likely_cost(sample: Sample) -> tuple[bool, int]:
 
 
 class Schedule:
-    def __init__(self, lanes: Mapping[Lane, Iterable[Sample]]) -> None:
-        self._fresh = {lane: iter(samples) for lane, samples in lanes.items()}
-        self._queues: dict[Lane, deque[Sample]] = {lane: deque() for lane in lanes}
+    def __init__(self, queues: Mapping[QueueName, Iterable[Sample]]) -> None:
+        self._fresh = {queue: iter(samples) for queue, samples in queues.items()}
+        self._ready: dict[QueueName, deque[Sample]] = {queue: deque() for queue in queues}
         self._suspects: deque[Sample] = deque()  # on their last attempt
         self._held: dict[int, dict[SampleId, Sample]] = defaultdict(dict)  # until their rows are committed
         self._alone: set[int] = set()  # the workers that were last given a suspect
         self._losses: Counter[SampleId] = Counter()
 
-    def _exhausted(self, lane: Lane) -> bool:
-        if not (queue := self._queues[lane]):
-            queue += sorted(islice(self._fresh[lane], _WINDOW), key=_likely_cost, reverse=True)
-        return not queue
+    def _exhausted(self, queue: QueueName) -> bool:
+        if not (ready := self._ready[queue]):
+            ready += sorted(islice(self._fresh[queue], _WINDOW), key=_likely_cost, reverse=True)
+        return not ready
 
     @property
     def finished(self) -> bool:
-        return not any(self._held.values()) and not self._suspects and all(map(self._exhausted, self._queues))
+        return not any(self._held.values()) and not self._suspects and all(map(self._exhausted, self._ready))
 
     def holds(self, worker: int) -> bool:
         return bool(self._held[worker])
 
-    def take(self, worker: int, wanted: Mapping[Lane, int], most: int) -> list[Sample]:
+    def take(self, worker: int, wanted: Mapping[QueueName, int], most: int) -> list[Sample]:
         """A last attempt has a worker to itself, so that a sample which kills workers takes no other with it."""
         held = self._held[worker]
         if not held:
@@ -51,8 +51,10 @@ class Schedule:
             self._alone.add(worker)
             taken = [self._suspects.popleft()]
         else:
-            turns = (lane for turn in range(max(wanted.values(), default=0)) for lane in wanted if turn < wanted[lane])
-            taken = list(islice((self._queues[lane].popleft() for lane in turns if not self._exhausted(lane)), most))
+            turns = (
+                queue for turn in range(max(wanted.values(), default=0)) for queue in wanted if turn < wanted[queue]
+            )
+            taken = list(islice((self._ready[queue].popleft() for queue in turns if not self._exhausted(queue)), most))
         held |= {id_of(sample): sample for sample in taken}
         return taken
 
@@ -64,7 +66,7 @@ class Schedule:
         """These count as never tried."""
         for sample in reversed([self._held[worker].pop(name) for name in samples]):
             last = self._losses[id_of(sample)] == ATTEMPTS - 1
-            (self._suspects if last else self._queues[lane_of(sample)]).appendleft(sample)
+            (self._suspects if last else self._ready[queue_of(sample)]).appendleft(sample)
 
     def lose(self, worker: int, *, blame: bool = True) -> list[Sample]:
         """Put a dead worker's samples back. Returns those that have been blamed too often to try again."""

@@ -15,9 +15,9 @@ from evalray.core.samples import Sample
 from evalray.models.gate import Gate, LimiterMessage
 from evalray.models.limits import GateMessage
 from evalray.pipeline.evaluation import Evaluation, Result
-from evalray.pipeline.fitness import WebGLCheck, prove_node
 from evalray.pipeline.mirror import MirroredCache
-from evalray.pipeline.plan import Lane, id_of, lane_of
+from evalray.pipeline.node_checks import WebGLCheck, check_node
+from evalray.pipeline.plan import QueueName, id_of, queue_of
 from evalray.pipeline.result_cache import ResultCache
 from evalray.pipeline.rows import result_rows
 from evalray.storage.writer import write_parts
@@ -51,21 +51,21 @@ class Worker:
         self._report = WorkReport()
         self._news = asyncio.Event()
         self._failure: BaseException | None = None
-        self._seats: dict[Lane, int] = {}
-        self._backlog: dict[Lane, deque[tuple[float, Sample]]] = defaultdict(deque)  # each with when it came
-        self._running: Counter[Lane] = Counter()
-        self._recent: deque[tuple[float, Lane]] = deque()
+        self._seats: dict[QueueName, int] = {}
+        self._backlog: dict[QueueName, deque[tuple[float, Sample]]] = defaultdict(deque)  # each with when it came
+        self._running: Counter[QueueName] = Counter()
+        self._recent: deque[tuple[float, QueueName]] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
         self._unsaved: list[Result] = []
         self._saving: asyncio.Task[None] | None = None
         self._started_at = self._saved_at = time.monotonic()
         logging.getLogger("evalray").addHandler(_Warnings(lambda text: self._report.warnings.append(text)))
-        await asyncio.to_thread(prove_node, setup.config, setup.store, setup.expected)
+        await asyncio.to_thread(check_node, setup.config, setup.store, setup.expected)
         self._gate = Gate(self._note)
-        self._proof = WebGLCheck()
+        self._webgl_check = WebGLCheck()
         cache = MirroredCache(setup.store) if setup.mirrored else None
         self._evaluate = Evaluation(
-            setup.config, ResultCache(setup.store), gate=self._gate, proof=self._proof, cache=cache
+            setup.config, ResultCache(setup.store), gate=self._gate, webgl_check=self._webgl_check, cache=cache
         )
         return WorkReport()
 
@@ -79,7 +79,7 @@ class Worker:
                 async with asyncio.timeout(_REPORT_SECONDS):
                     await self._news.wait()
         self._news.clear()
-        report, failure = self._take_report(), self._failure or self._proof.failure
+        report, failure = self._take_report(), self._failure or self._webgl_check.failure
         if isinstance(failure, UsageError):
             return WorkReport(notes=report.notes, failure=failure)  # what it has spent still counts
         if failure:
@@ -100,7 +100,7 @@ class Worker:
             self._tasks.add(self._spawn(self._evaluate.preflight(name)))
         self._seats, now = request.seats, time.monotonic()
         for sample in request.samples:
-            self._backlog[lane_of(sample)].append((now, sample))
+            self._backlog[queue_of(sample)].append((now, sample))
         self._fill_seats()
         idle = not self._running.total()
         patience = min(max(_SAVE_SECONDS[0], (now - self._started_at) / 10), _SAVE_SECONDS[1])
@@ -120,22 +120,22 @@ class Worker:
 
     def _fill_seats(self) -> None:
         """Nothing starts while results pile up behind a slow store."""
-        for lane, backlog in self._backlog.items() if len(self._unsaved) < 2 * _BATCH else ():
-            while backlog and self._running[lane] < self._seats.get(lane, 0):
-                self._running[lane] += 1
+        for queue, backlog in self._backlog.items() if len(self._unsaved) < 2 * _BATCH else ():
+            while backlog and self._running[queue] < self._seats.get(queue, 0):
+                self._running[queue] += 1
                 self._tasks.add(self._spawn(self._work(backlog.popleft()[1])))
 
     async def _work(self, sample: Sample) -> None:
-        lane = lane_of(sample)
+        queue = queue_of(sample)
         try:
             result = await self._evaluate(sample)
         finally:
-            self._running[lane] -= 1
+            self._running[queue] -= 1
         self._unsaved.append(result)
         self._report.ended[id_of(sample)] = result.outcome
-        self._recent.append((time.monotonic(), lane))
+        self._recent.append((time.monotonic(), queue))
         self._fill_seats()
-        if len(self._backlog[lane]) <= len(self._report.ended) // 2:  # in time for more to come before it runs out
+        if len(self._backlog[queue]) <= len(self._report.ended) // 2:  # in time for more to come before it runs out
             self._news.set()
 
     def _note(self, note: GateMessage) -> None:
@@ -150,8 +150,8 @@ class Worker:
                 report.returned.append(id_of(backlog.popleft()[1]))
         while self._recent and now - self._recent[0][0] > _PACE_SECONDS:
             self._recent.popleft()
-        report.pace = Counter(lane for _, lane in self._recent)
-        report.unfinished = self._running + Counter({lane: len(each) for lane, each in self._backlog.items()})
+        report.pace = Counter(queue for _, queue in self._recent)
+        report.unfinished = self._running + Counter({queue: len(each) for queue, each in self._backlog.items()})
         report.stages = +self._evaluate.memory.busy
         return report
 

@@ -28,7 +28,7 @@ class Batches:
         self._graders = graders
         self._seats = asyncio.Queue[Grader]()
         # An agent holds its browser while it waits, and a judge does not.
-        waits = _WAITING_ON_MODELS if config.called and "agent" not in config.filled else 1
+        waits = _WAITING_ON_MODELS if config.called and "agent" not in config.role_models else 1
         for grader in [*graders] * config.browser.per_worker * waits:
             self._seats.put_nowait(grader)
 

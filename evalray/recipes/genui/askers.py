@@ -131,7 +131,7 @@ class ByForm(Asking):
             new_tries += await is_new_try(self.context, self.round, number, advice, used.trace)
             if new_tries == TRIES:
                 break
-        self.context.reached = attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
+        self.context.partial = attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
         raise HarnessFault(
             f"in {number} tries, the simulated user neither submitted the form nor twice found it at fault "
             f"({episode.ended}: {episode.reason or 'no reason was given'}). Repeat the command for more tries, "

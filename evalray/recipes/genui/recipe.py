@@ -68,7 +68,7 @@ class TextDialogue(Recipe):
             result = score(world, scenario.reference, agent.actions, agent.db, answered=bool(agent.answers))
             if not result.failure or not asking.records or _was_told_all(agent, scenario.reference):
                 break
-            context.reached = asking.attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
+            context.partial = asking.attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
             if not (mistake := await find_mistake(sample.task, asking.records, context.models)):
                 break
             mistakes.append(mistake)

@@ -180,8 +180,8 @@ class _Repair:
         page = app.source.get(app.entry, app.source.get("index.html")) if app else None
         row = _with(
             row,
-            answer=self._context.keep(well_formed(whole_text(answer)).encode()),
-            page=None if page is None else self._context.keep(page),
+            answer=self._context.save_file(well_formed(whole_text(answer)).encode()),
+            page=None if page is None else self._context.save_file(page),
             outcome=full.outcome,
             reason=full.reason,
             score=full.score,

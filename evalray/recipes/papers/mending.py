@@ -54,7 +54,7 @@ class BuildRepair(Repairer):
             )
             call = await context.models.subject.complete(messages, role="build_repairer", draw=part)
             mended = await evaluate(answer_of(call))
-            before = context.keep(source.encode())
+            before = context.save_file(source.encode())
             context.add_row(_Round(block=part, round=number, log=log, before=before, built=was_built(mended)))
             if was_built(mended) or mended.outcome is Outcome.BUILD_FAILED:
                 attempt = mended

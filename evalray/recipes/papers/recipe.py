@@ -32,7 +32,7 @@ class PaperRecipe(Recipe):
         if references and len(unused) == len(references):
             raise UsageError(f"recipe.references: no app is named after a task in {location}. One is {min(unused)!r}.")
 
-    def furnish(self, task: Task) -> Task:
+    def complete_task(self, task: Task) -> Task:
         return with_pdf(task)
 
     async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:

@@ -62,7 +62,7 @@ class Specifier(Stage):
 
             inputs = (self.identity, model.identity, prompt(__name__, "specify"), paper.pdf_digest or task.prompt)
             try:
-                written = await context.once("specify", inputs, _Written, write, paid=True, agreed=True)
+                written = await context.cached("specify", inputs, _Written, write, paid=True, agreed=True)
             finally:
                 context.models.calls.update(models.calls)
             context.models.calls.update(written.calls)

@@ -142,7 +142,7 @@ class VoyagerRecipe(PaperRecipe):
                 yes_from=None if each.yes is None else method,
                 merit=each.merit,
                 chosen=each is winner and bool(shown),
-                answer=context.keep((attempt.answer or Answer()).text.encode()),
+                answer=context.save_file((attempt.answer or Answer()).text.encode()),
                 screenshot=each.screenshot,
             )
             context.add_row(row)

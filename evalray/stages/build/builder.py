@@ -45,7 +45,7 @@ class Builder(Stage):
                 return await run_build(planned, tree, BuildLimits(self.sandbox, self.seconds, self.memory_mb))
 
         tools = (await asyncio.to_thread(node)).version, tree.key
-        built = await context.once("build", (self.identity, tools, planned), Build, build)
+        built = await context.cached("build", (self.identity, tools, planned), Build, build)
         if built.app is None:
             raise Unscorable(built.outcome, built.log)
         return built.app.model_copy(update={"cut_off": found.cut_off})

@@ -34,15 +34,15 @@ class Deadline:
             raise
 
     def paused_for(self, models: Models) -> Models:
-        """The same models. Every call of theirs goes through `once`, so that is where the time stops."""
+        """The same models. Every call of theirs goes through `cached`, so that is where the time stops."""
 
-        async def once(*args: Any, **options: Any) -> Any:
+        async def cached(*args: Any, **options: Any) -> Any:
             now, due = asyncio.get_running_loop().time, self._timeout.when()
             left = None if due is None or self._timeout.expired() else due - now()
             if left is not None:
                 self._timeout.reschedule(None)
             try:
-                return await models.once(*args, **options)
+                return await models.cached(*args, **options)
             except HarnessFault as fault:
                 self.model_fault = fault
                 raise
@@ -50,4 +50,4 @@ class Deadline:
                 if left is not None:
                     self._timeout.reschedule(now() + left)
 
-        return replace(models, once=once)
+        return replace(models, cached=cached)

@@ -24,7 +24,7 @@ class Generator(Stage):
         try:
             return _answer(await context.models.subject.complete(self.messages(task), role="generator"))
         except UnusableReply as fault:
-            context.reached = Attempt(outcome=Outcome.HARNESS_FAULT, answer=_answer(fault.call))
+            context.partial = Attempt(outcome=Outcome.HARNESS_FAULT, answer=_answer(fault.call))
             raise
 
 

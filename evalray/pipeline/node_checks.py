@@ -1,4 +1,4 @@
-"""What a node proves before its results count: the driver's store, code, fonts and browser, and that it draws WebGL."""
+"""What a node must have before its results count: the driver's store, code, fonts and browser, and WebGL."""
 
 import asyncio
 import logging
@@ -39,7 +39,7 @@ class NodeRequirements:
     shared: bool
 
 
-def prove_node(config: Config, store: Store, expected: NodeRequirements) -> None:
+def check_node(config: Config, store: Store, expected: NodeRequirements) -> None:
     if rules_version() != expected.version:
         raise UnfitNode(
             f"its evalray differs from the driver's: {rules_version()} against {expected.version}. "
@@ -78,8 +78,8 @@ async def examine_browser(pool: BrowserPool, assets: Assets) -> dict[str, Any]:
     async with pool.lease() as browser, Tab(Visit(browser, assets, app)) as tab:
         await tab.load()
         await tab.screenshot()
-        seen: dict[str, Any] = (await tab.call("steps.evaluate", "examine()", 1000))["value"]
-    return seen | {"sandboxed": browser.sandboxed}
+        report: dict[str, Any] = (await tab.call("steps.evaluate", "examine()", 1000))["value"]
+    return report | {"sandboxed": browser.sandboxed}
 
 
 class WebGLCheck:
@@ -87,28 +87,28 @@ class WebGLCheck:
 
     def __init__(self) -> None:
         self.failure: UnfitNode | None = None
-        self._proven = False
-        self._proving = asyncio.Lock()
+        self._passed = False
+        self._lock = asyncio.Lock()
 
     async def __call__(self, pool: BrowserPool, assets: Assets) -> None:
-        async with self._proving:
-            if not self._proven and not self.failure:
+        async with self._lock:
+            if not self._passed and not self.failure:
                 self.failure = await self._try(pool, assets)
-                self._proven = not self.failure
+                self._passed = not self.failure
         if self.failure:
             raise self.failure
 
     async def _try(self, pool: BrowserPool, assets: Assets) -> UnfitNode | None:
         for _ in range(_ATTEMPTS):
             try:
-                seen = await examine_browser(pool, assets)
+                report = await examine_browser(pool, assets)
             except (HarnessFault, Unscorable, ProtocolError, TimeoutError) as error:
                 problem = f"its browser does not work: {error}"
                 continue
-            if not seen["webgl"]:
+            if not report["webgl"]:
                 problem = f"its browser's WebGL {NO_WEBGL}"
                 continue
-            if missing := [name for name, drawn in seen["fonts"].items() if not drawn]:
+            if missing := [name for name, drawn in report["fonts"].items() if not drawn]:
                 log.warning(
                     "A node has no font for %s. `evalray doctor` there says what to install.", ", ".join(missing)
                 )

@@ -11,7 +11,7 @@ from evalray.core.samples import Sample
 from evalray.core.tasks import Task
 from evalray.models.gate import LocalGate
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.fitness import NodeRequirements, UnfitNode, WebGLCheck, prove_node
+from evalray.pipeline.node_checks import NodeRequirements, UnfitNode, WebGLCheck, check_node
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.result_cache import ResultCache
 from evalray.storage.store import Store
@@ -27,16 +27,16 @@ def test_a_node_needs_the_drivers_evalray_and_store(config, pool, tmp_path):
     with store.writing():
         store.start("run", "0", "{}")
     expected = NodeRequirements("run", pool.executable.identity, rules_version(), installed_fonts(), shared=True)
-    prove_node(config, store, expected)
+    check_node(config, store, expected)
     with pytest.raises(UnfitNode, match="its evalray differs"):
-        prove_node(config, store, replace(expected, version="another", shared=False))
+        check_node(config, store, replace(expected, version="another", shared=False))
     with pytest.raises(UnfitNode, match=r"its fonts differ.*Comic\.ttf"):
-        prove_node(config, store, replace(expected, fonts=expected.fonts | {"Comic.ttf 1"}))
+        check_node(config, store, replace(expected, fonts=expected.fonts | {"Comic.ttf 1"}))
     with pytest.raises(UnfitNode, match="is not the driver's"):
-        prove_node(config, store, replace(expected, run_id="another"))
+        check_node(config, store, replace(expected, run_id="another"))
     shutil.rmtree(store.root)
     with pytest.raises(UnfitNode, match="shared disk"):
-        prove_node(config, store, expected)
+        check_node(config, store, expected)
 
 
 async def test_a_browser_without_webgl_is_unfit(pool, pool_with, cached_assets, tmp_path):
@@ -63,5 +63,7 @@ async def test_of_workers_that_must_agree_only_one_pays(config, tmp_path):
 
     sample = Sample(model="m", task=Task(id="a"))
     contexts = [Evaluation(config, ResultCache(store), gate=gate).context(sample) for _ in range(3)]
-    drafts = await asyncio.gather(*(each.once("call", "a", Draft, draft, paid=True, agreed=True) for each in contexts))
+    drafts = await asyncio.gather(
+        *(each.cached("call", "a", Draft, draft, paid=True, agreed=True) for each in contexts)
+    )
     assert drafts == paid * 3
