@@ -12,7 +12,7 @@ from pathlib import Path
 from evalray.assets import Assets, AssetSettings
 from evalray.recipes.genui.catalog import open_world, read_tasks
 from evalray.recipes.genui.compiler import compile_form
-from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.kit import load_kit
 
 _FORM = Path(__file__).parents[1] / "tests/recipes/genui/forms/booking.tsx"
@@ -31,11 +31,11 @@ def main(location: str = "hotels:1000") -> None:
     print(f"a form: {(_cpu_ms() - start) / _REPEATS:.0f} ms, {sum(map(len, apps[0].files.values())) // 1000} kB")
     world, calls = (
         open_world(location, 0),
-        [task.scenario.reference for task in read_tasks(location, 0) if task.scenario],
+        [task.scenario.reference for task in read_tasks(location, 0)],
     )
     start = _cpu_ms()
     for call in calls * _REPEATS:
-        with contextlib.suppress(ToolRefusal):
+        with contextlib.suppress(Refusal):
             world.domain.call(world.db, call.tool, call.arguments)
     print(f"a private copy and an action: {(_cpu_ms() - start) / len(calls) / _REPEATS:.2f} ms")
 

@@ -23,13 +23,13 @@ from evalray.models import Model, Models
 from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
 from evalray.recipes.genui import catalog
-from evalray.recipes.genui.database import Changes, Database, ToolRefusal
+from evalray.recipes.genui.database import Changes, Database, Refusal
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.live import Person
 from evalray.recipes.genui.recipe import with_forms
 from evalray.recipes.genui.tool_agent import Question, ToolAgent
 
-__all__ = ["Database", "Domain", "Done", "Errand", "HarnessFault", "ToolRefusal", "UsageError", "ask", "carry_out"]
+__all__ = ["Database", "Domain", "Done", "Errand", "HarnessFault", "Refusal", "UsageError", "ask", "carry_out"]
 
 _T = TypeVar("_T")
 _Show = Callable[[str], object]

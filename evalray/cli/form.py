@@ -25,7 +25,7 @@ def command(overrides: list[str], request: str | None, timeout: float | None, no
     world = catalog.open_world(config.tasks, config.seed)
     if not request:
         task = next(catalog.read_tasks(config.tasks, config.seed))
-        assert task.prompt and task.scenario
+        assert task.prompt
         request = task.prompt
         print(printable(f"Your request: {request}\nWhat you want: {task.scenario.goal}"), flush=True)
     show = (lambda address: print(f"The form is at {address}", flush=True)) if no_browser else forms._in_browser

@@ -4,12 +4,12 @@ from pydantic import Field, JsonValue
 
 from evalray.core.checks import Check
 from evalray.core.criteria import ChecklistItem, ProseTest
-from evalray.core.papers import Paper
 from evalray.core.record import Record
-from evalray.core.scenarios import Scenario
 
 
 class Task(Record):
+    """A recipe whose tasks hold more makes a subclass."""
+
     id: str
     prompt: str | None = None  # a page that came without one has none
     system_prompt: str | None = None
@@ -17,8 +17,6 @@ class Task(Record):
     checks: tuple[Check, ...] = ()
     prose_tests: tuple[ProseTest, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
-    paper: Paper | None = None
-    scenario: Scenario | None = None
     has_interaction: bool = True
     category: str | None = None
     difficulty: str | None = None

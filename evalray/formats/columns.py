@@ -34,8 +34,12 @@ _REQUEST_ENVELOPE = ("method", "url", "body", "params", "request", "key")
 class InputRow:
     origin: str
     cells: dict[str, object]  # by our names; a null cell is None and a missing one is absent
-    headers: list[str]  # the user's
-    unread: Cells  # under the user's headers
+    written: Cells  # under the user's headers
+    unread: Cells  # those of them that are not among `cells`
+
+    @property
+    def headers(self) -> list[str]:
+        return [header for header, _ in self.written]
 
     def require(self, name: str) -> None:
         if name not in self.cells:
@@ -149,7 +153,7 @@ class Columns:
     def row(self, origin: str, cells: Cells, name: str, implied: Mapping[str, object] = {}) -> InputRow:
         """`implied` has cells under our names, for the columns that `cells` lacks."""
         selected = {key: value for key, value in implied.items() if value is not None} | self.select(cells)
-        row = InputRow(origin, selected, [header for header, _ in cells], self.unread(cells))
+        row = InputRow(origin, selected, cells, self.unread(cells))
         self._seen_headers = row.headers
         self._unseen = {ours: header for ours, header in self._unseen.items() if ours not in row.cells}
         return _summarised(row, well_formed(name)) if row.cells.get("website_summary") else row

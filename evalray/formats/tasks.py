@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from evalray.core.outcomes import UsageError
+from evalray.core.record import well_formed
 from evalray.core.tasks import Task
 from evalray.formats.chat import said_by
 from evalray.formats.checks import parse_checks
@@ -36,33 +37,77 @@ def task_layouts(location: str, columns: Mapping[str, str] = {}) -> dict[Path, s
     return {path: reader.chosen(cells) for path in paths for _, cells in islice(read_table(path), 1)}
 
 
+class TaskReader:
+    """Streams the tasks in a file, folder or glob. A recipe that has other kinds of file or row makes a subclass."""
+
+    def __init__(self, location: str, columns: Mapping[str, str] = {}) -> None:
+        self.location, self.columns = location, columns
+        self.named = locate(location)  # the files and folders that the user named
+        self._reader = Columns(columns, own=TASK_COLUMNS)
+        self._names = Counter[str]()
+
+    def __iter__(self) -> Iterator[Task]:
+        origins: dict[str, str] = {}
+        paths = self.files()
+        self._names = Counter(table_name(path) for path in paths if is_table(path))
+        for path in paths:
+            for origin, task in self.read_file(path):
+                if first := origins.get(task.id):
+                    raise UsageError(f"{origin}: the id {task.id!r} is also at {first}. Give each task its own.")
+                origins[task.id] = origin
+                yield task
+        if not origins:
+            raise UsageError(f"{self.location}: {self.why_empty()}")
+        self._reader.confirm_renames(self.location)
+
+    def files(self) -> list[Path]:
+        return list(files_under(self.named))
+
+    def read_file(self, path: Path) -> Iterator[tuple[str, Task]]:
+        """Each task with its place, for messages. A file that is no table has none."""
+        if not is_table(path):
+            return
+        name = table_name(path)
+        for row in self._reader.rows(path, f"{path.absolute().parent.name}-{name}" if self._names[name] > 1 else name):
+            with at(row.origin):
+                task = self.read_row(row, path)
+            yield row.origin, task
+
+    def read_row(self, row: InputRow, path: Path) -> Task:
+        return parse_task(row)
+
+    def file_id(self, path: Path) -> str:
+        """The id of a task that is a whole file."""
+        return well_formed(table_name(path))
+
+    def why_empty(self) -> str:
+        return f"found no tasks. They are rows in files that end in {TABLE_ENDINGS}."
+
+
+class _PromptReader(TaskReader):
+    def files(self) -> list[Path]:
+        return task_tables(self.location, self.columns)
+
+    def read_row(self, row: InputRow, path: Path) -> Task:
+        task = parse_task(row)
+        if any(turn.has_more or turn.role not in ("system", "user") for turn in row.request()):
+            raise UsageError(
+                "a prompt is text from the system and the user, but this one has an image, a file or "
+                "another role's turn. Rewrite it as text."
+            )
+        if row.mapping("website_summary") and _THREE_D.search(path.absolute().parent.name):  # only the folder says so
+            return task.model_copy(update={"tags": tuple(dict.fromkeys([*task.tags, "3d"]))})
+        return task
+
+    def why_empty(self) -> str:
+        if any(path.suffix.lower() == ".pdf" for path in files_under(self.named)):
+            return f"{super().why_empty()} A paper's PDF is a task for recipe=iwebgen or recipe=papervoyager."
+        return super().why_empty()
+
+
 def read_tasks(location: str, columns: Mapping[str, str] = {}) -> Iterator[Task]:
     """Stream the tasks in a file, folder or glob. `columns` maps our column names to the user's."""
-    reader = Columns(columns, own=TASK_COLUMNS)
-    origins: dict[str, str] = {}
-    paths = task_tables(location, columns)
-    names = Counter(map(table_name, paths))
-    for path in paths:
-        folder = path.absolute().parent.name
-        for row in reader.rows(path, f"{folder}-{table_name(path)}" if names[table_name(path)] > 1 else None):
-            with at(row.origin):
-                task = parse_task(row)
-                if any(turn.has_more or turn.role not in ("system", "user") for turn in row.request()):
-                    raise UsageError(
-                        "a prompt is text from the system and the user, but this one has an image, a file or "
-                        "another role's turn. Rewrite it as text."
-                    )
-                if row.mapping("website_summary") and _THREE_D.search(folder):  # nothing in the file itself says so
-                    task = task.model_copy(update={"tags": tuple(dict.fromkeys([*task.tags, "3d"]))})
-                if task.id in origins:
-                    raise UsageError(f"the id {task.id!r} is also at {origins[task.id]}. Give each task its own.")
-            origins[task.id] = row.origin
-            yield task
-    if not origins:
-        has_papers = any(path.suffix.lower() == ".pdf" for path in files_under(locate(location)))
-        hint = " A paper's PDF is a task for recipe=iwebgen or recipe=papervoyager." * has_papers
-        raise UsageError(f"{location}: found no tasks. They are rows in files that end in {TABLE_ENDINGS}.{hint}")
-    reader.confirm_renames(location)
+    yield from _PromptReader(location, columns)
 
 
 def parse_task(row: InputRow) -> Task:

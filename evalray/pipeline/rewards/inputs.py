@@ -68,7 +68,7 @@ def _sample(cells: dict[str, object], completion: object, renamed: Mapping[str, 
 def _task(cells: dict[str, object], renamed: Mapping[str, str]) -> Task:
     filled = [(str(name), cell) for name, cell in cells.items() if cell is not None]
     columns = Columns(renamed, own=())
-    row = InputRow("", columns.select(filled), [name for name, _ in filled], columns.unread(filled))
+    row = InputRow("", columns.select(filled), filled, columns.unread(filled))
     if missing := [f"columns.{name}={header}" for name, header in renamed.items() if header not in cells]:
         raise UsageError(f"{missing[0]}, but there is no such column among {list(cells)[:20]}.")
     prompt = "\n\n".join(_turns(row.cells.get("prompt"), "user"))

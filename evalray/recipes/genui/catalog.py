@@ -13,12 +13,11 @@ from pathlib import Path
 from random import Random
 from types import ModuleType
 
-from evalray.core.scenarios import Call, DomainSource, Scenario
-from evalray.judging import Task
 from evalray.recipes import HarnessFault, UsageError, at, content_key, did_you_mean, plugin_digest, well_formed_json
-from evalray.recipes.genui.database import Database, Tables, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Tables
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.domains import retail, retail_tasks
+from evalray.recipes.genui.scenarios import Call, DomainSource, Scenario, ScenarioTask
 
 MAX_TASKS = 100_000
 _BUNDLED = ("flights", "hotels")
@@ -64,7 +63,7 @@ def _checked(origin: DomainSource) -> World:
     return world
 
 
-def read_tasks(location: str, seed: int) -> Iterator[Task]:
+def read_tasks(location: str, seed: int) -> Iterator[ScenarioTask]:
     place, size = _parsed(location)
     world = _load(place, seed)
     for name, errand in _listed(world, Path(place, "tasks.json")) if size is None else _drawn(world, size):
@@ -75,7 +74,7 @@ def read_tasks(location: str, seed: int) -> Iterator[Task]:
             reference=Call(tool=errand.tool, arguments=errand.arguments),
             withheld=errand.withheld,
         )
-        yield Task(id=name, prompt=errand.request, scenario=scenario, category=errand.tool)
+        yield ScenarioTask(id=name, prompt=errand.request, scenario=scenario, category=errand.tool)
 
 
 def _parsed(location: str) -> tuple[str, int | None]:
@@ -182,8 +181,8 @@ def _drawn(world: World, size: int) -> Iterator[tuple[str, Errand]]:
             continue
         try:
             if not world.domain.call(world.db, errand.tool, errand.arguments)[1].changes():
-                raise ToolRefusal("the call changes nothing")
-        except ToolRefusal as refusal:
+                raise Refusal("the call changes nothing")
+        except Refusal as refusal:
             problem = f"{errand.tool} was refused: {refusal}"
             continue
         seen.add(key)

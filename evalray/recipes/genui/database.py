@@ -11,7 +11,7 @@ Tables = Mapping[str, Mapping[str, Row]]
 Changes = dict[tuple[str, str], tuple[Row | None, Row | None]]  # by table and id: the row before and after
 
 
-class ToolRefusal(Exception):
+class Refusal(Exception):
     """The rules forbid a tool call. The agent reads the message, and the database stays as it was."""
 
 
@@ -58,7 +58,7 @@ class Database:
     def find(self, table: str, key: str) -> Row:
         """The row, or a refusal that says that there is none."""
         if key not in self[table]:
-            raise ToolRefusal(f"{table} has no {key!r}")
+            raise Refusal(f"{table} has no {key!r}")
         return self[table][key]
 
     def copy(self) -> "Database":

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, create_m
 from pydantic_core import to_json
 
 from evalray.recipes import Record, UsageError
-from evalray.recipes.genui.database import Database, Tables, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Tables
 
 ASK, STOP = "ask_user", "stop"  # every agent has these two besides the domain's tools
 _ARGUMENTS = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False)
@@ -54,7 +54,7 @@ class Tool:
             return dict(self._arguments.model_validate(arguments))
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:8])
-            raise ToolRefusal(f"wrong arguments. {'; '.join(problems)}") from None
+            raise Refusal(f"wrong arguments. {'; '.join(problems)}") from None
 
     def __call__(self, db: Database, arguments: object) -> JsonValue:
         result: JsonValue = json.loads(to_json(self._function(db, **self.typed(arguments))))
@@ -87,7 +87,7 @@ class Domain:
     def call(self, db: Database, tool: str, arguments: object) -> tuple[JsonValue, Database]:
         """The result, and the database afterwards. `db` itself never changes, so a refusal leaves nothing behind."""
         if tool not in self.tools:
-            raise ToolRefusal(f"there is no tool called {tool!r}")
+            raise Refusal(f"there is no tool called {tool!r}")
         scratch = db.copy()
         return self.tools[tool](scratch, arguments), scratch if self.tools[tool].writes else db
 

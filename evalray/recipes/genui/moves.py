@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from evalray.core.scenarios import Call
 from evalray.generating import Answer, ModelCall, is_under_reasoning, require_intact, without_reasoning
 from evalray.recipes import Unscorable, well_formed_json
+from evalray.recipes.genui.scenarios import Call
 
 _START = re.compile(r'\{\s*"')
 _ARGUMENTS = ("arguments", "args", "parameters", "input")

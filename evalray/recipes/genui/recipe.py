@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
-from evalray.core.scenarios import Call, Scenario
 from evalray.generating import Sample
 from evalray.judging import Model, Models, Task, Verdict
 from evalray.recipes import (
@@ -26,6 +25,7 @@ from evalray.recipes.genui.coder import Coder
 from evalray.recipes.genui.entries import EpisodeRow, as_json, conversation_row
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.review import Mistake, find_mistake
+from evalray.recipes.genui.scenarios import Call, Scenario, ScenarioTask
 from evalray.recipes.genui.scoring import DatabaseMatch, Score, score
 from evalray.recipes.genui.tool_agent import ToolAgent
 from evalray.recipes.genui.user import ChattingUser, SimulatedUser
@@ -53,8 +53,8 @@ class TextDialogue(Recipe):
         return catalog.read_tasks(location, seed)
 
     async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
+        assert isinstance(sample.task, ScenarioTask)  # no other has a rubric
         scenario = sample.task.scenario
-        assert scenario  # a task without one has no rubric
         world = await context.assets.in_thread(lambda: catalog.find_world(scenario.origin))
         model = self._cast(self.tool_agent, sample, context.models)
         mistakes: list[Mistake] = []

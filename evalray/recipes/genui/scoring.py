@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 
 from pydantic_core import to_json
 
-from evalray.core.scenarios import Call
 from evalray.judging import Judge, Task
 from evalray.recipes import Record
 from evalray.recipes.genui import comparison
 from evalray.recipes.genui.catalog import World
-from evalray.recipes.genui.database import Database, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal
 from evalray.recipes.genui.domain import Domain
+from evalray.recipes.genui.scenarios import Call, ScenarioTask
 from evalray.recipes.genui.tool_agent import ToolAction
 
 Failure = Literal["no_valid_interaction", "wrong_tool", "wrong_arguments"]
@@ -30,13 +30,13 @@ class DatabaseMatch(Judge):
     scale: str
 
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
-        return self.scale if task.scenario else None
+        return self.scale if isinstance(task, ScenarioTask) else None
 
 
 def score(world: World, reference: Call, actions: Sequence[ToolAction], final: Database, *, answered: bool) -> Score:
     try:
         expected = world.domain.call(world.db, reference.tool, reference.arguments)[1]
-    except ToolRefusal:
+    except Refusal:
         expected = world.db
     changes = expected.changes(), final.changes()
     exact, lenient = comparison.exact(*changes), comparison.lenient(*changes, world.domain)
@@ -70,5 +70,5 @@ def _same_call(domain: Domain, call: Call, reference: Call) -> bool:
 
     try:
         return call.tool == reference.tool and normal(call.arguments) == normal(reference.arguments)
-    except ToolRefusal:
+    except Refusal:
         return False

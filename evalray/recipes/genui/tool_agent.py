@@ -7,13 +7,13 @@ from string import Template
 
 from pydantic import JsonValue
 
-from evalray.core.scenarios import Call
 from evalray.judging import Message, Model, block
 from evalray.recipes import prompt
 from evalray.recipes.genui.catalog import World
-from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.domain import ASK, STOP
 from evalray.recipes.genui.moves import answer_of, calls_in, spoken
+from evalray.recipes.genui.scenarios import Call
 
 CALLS_A_TURN = 10
 _MAX_REPLY = 20_000
@@ -112,13 +112,13 @@ class ToolAgent:
         said = f"{call.tool}({json.dumps(call.arguments, ensure_ascii=False)})"
         try:
             if call.tool == ASK:
-                raise ToolRefusal("the user cannot be asked again" if _message(call) else "it needs a message")
+                raise Refusal("the user cannot be asked again" if _message(call) else "it needs a message")
             if tool and tool.writes and not acts:
-                raise ToolRefusal(f"an action needs the user's answer first. Call {ASK}")
+                raise Refusal(f"an action needs the user's answer first. Call {ASK}")
             if tool and not tool.writes and not may_query:
-                raise ToolRefusal("no turn is left for queries")
+                raise Refusal("no turn is left for queries")
             result, self.db = self._domain.call(self.db, call.tool, call.arguments)
-        except ToolRefusal as refusal:
+        except Refusal as refusal:
             self._unsaid.append(f"{said} -> Error: {refusal}.")
             self.actions += [ToolAction(call, str(refusal))] * acts
             return False

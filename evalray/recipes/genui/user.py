@@ -9,6 +9,7 @@ from evalray.judging import Message, Models, Task, block, conversation
 from evalray.recipes import Role, prompt
 from evalray.recipes.genui.compiler import MAX_SOURCE, SOURCE
 from evalray.recipes.genui.look import open_form, told
+from evalray.recipes.genui.scenarios import ScenarioTask
 
 SUBMITTED, CRASHED = "submitted", "crashed"  # as the page tells it
 BLOCKED = "blocked"  # as the user tells it
@@ -32,7 +33,7 @@ class _Line(BaseModel):
 
 
 def situation(task: Task) -> str:
-    assert task.scenario
+    assert isinstance(task, ScenarioTask)
     return f"Your request:\n{block(task.prompt or '', _LIMIT)}\n\nWhat you want:\n{block(task.scenario.goal, _LIMIT)}"
 
 

@@ -1,7 +1,7 @@
 """From a paper to a scored interactive app: I-WebGenBench and PaperVoyager. docs/recipes/papers.md has the rules."""
 
+from evalray.recipes.papers.build_repair import BuildRepair
 from evalray.recipes.papers.judge import PaperJudge
-from evalray.recipes.papers.mending import BuildRepair
 from evalray.recipes.papers.ranking import Ranker
 from evalray.recipes.papers.recipe import AppWriter, PaperRecipe
 from evalray.recipes.papers.specifier import Specifier

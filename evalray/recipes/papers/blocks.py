@@ -5,10 +5,10 @@ from importlib.resources import files
 
 from pydantic import BaseModel, Field
 
-from evalray.core.papers import Specification, Words
 from evalray.generating import Answer, App, answer_text, find_app, mounts, read_object
 from evalray.judging import Model, conversation
 from evalray.recipes import Outcome, Unscorable, prompt
+from evalray.recipes.papers.specification import Specification, Words
 
 _COMPONENTS = (".tsx", ".jsx", ".js")
 

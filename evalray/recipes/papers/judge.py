@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from evalray.core.papers import Paper
 from evalray.exploring import Trace
 from evalray.judging import (
     Criterion,
@@ -30,6 +29,7 @@ from evalray.judging import (
 )
 from evalray.recipes import HarnessFault, Role
 from evalray.recipes.papers.sweep import ControlSweep
+from evalray.recipes.papers.tasks import Paper, paper_of
 
 _POINTS = {"visual": 30, "interaction": 40, "topic": 15, "clarity": 10}
 _BY_RULE, _WITH_ERRORS = 5, 3
@@ -60,10 +60,12 @@ class PaperJudge(Judge):
         return ("judge",)
 
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
-        return "iwebgen" + "+reference" * bool(task.paper and task.paper.reference) if task.prompt else None
+        if not task.prompt:
+            return None
+        return "iwebgen+reference" if paper_of(task).reference else "iwebgen"
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
-        paper, summary = task.paper or Paper(), pictured_by_the_sweep(trace, evidence)
+        paper, summary = paper_of(task), pictured_by_the_sweep(trace, evidence)
         # A specification is longer than most requests, and its end matters most.
         shown = grading.use(Task(id=task.id), summary, self.limits)
         shown = replace(shown, text=f"{request_of(task, self.limits.characters // 4)}\n\n{shown.text}")

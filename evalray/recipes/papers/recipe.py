@@ -1,16 +1,15 @@
-"""I-WebGenBench: a paper, its specification, an app from that, and the rounds that mend its build."""
+"""I-WebGenBench: a paper, its specification, an app from that, and the rounds that repair its build."""
 
 from collections.abc import Iterator, Mapping
 
 from pydantic import Field
 
-from evalray.core.papers import Paper
-from evalray.formats.papers import read_paper_tasks, with_pdf
 from evalray.generating import Answer, Generator, Sample, source_files
 from evalray.judging import Task
 from evalray.recipes import Attempt, Recipe, SampleContext, Unscorable, UsageError, prompt, read_responses
 from evalray.recipes.papers.judge import pictured_by_the_sweep
 from evalray.recipes.papers.specifier import Specifier
+from evalray.recipes.papers.tasks import PaperReader, paper_of, with_paper, with_pdf
 
 
 class AppWriter(Generator):
@@ -25,10 +24,9 @@ class PaperRecipe(Recipe):
     def tasks(self, location: str, columns: Mapping[str, str], seed: int) -> Iterator[Task]:
         references = _read_references(self.references) if self.references else {}
         unused = set(references)
-        for task in read_paper_tasks(location, columns):
+        for task in PaperReader(location, columns):
             unused.discard(task.id)
-            paper = (task.paper or Paper()).model_copy(update={"reference": references.get(task.id, {})})
-            yield task.model_copy(update={"paper": paper})
+            yield with_paper(task, reference=references.get(task.id, {}))
         if references and len(unused) == len(references):
             raise UsageError(f"recipe.references: no app is named after a task in {location}. One is {min(unused)!r}.")
 
@@ -37,7 +35,7 @@ class PaperRecipe(Recipe):
 
     async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
         task = await self._with_reference(await self.specify(sample.task, context), context)
-        if sample.answer:  # made elsewhere, so its model cannot be asked to mend it
+        if sample.answer:  # made elsewhere, so its model cannot be asked to repair it
             return await self.evaluate(task, context, sample.answer)
         return await self.make(sample.model_copy(update={"task": task}), context)
 
@@ -45,10 +43,10 @@ class PaperRecipe(Recipe):
         return await super().__call__(sample, context)
 
     async def _with_reference(self, task: Task, context: SampleContext) -> Task:
-        if not task.paper or not task.paper.reference:
+        if not (reference := paper_of(task).reference):
             return task
         try:
-            app = await self.build(Answer(files=task.paper.reference), context)
+            app = await self.build(Answer(files=reference), context)
             exploration = await context.explore(app, task, list(self.explore.values()))
             summary = pictured_by_the_sweep(exploration.trace, context.evidence)
             if exploration.failure or summary.blank_at is not None:
@@ -56,7 +54,7 @@ class PaperRecipe(Recipe):
         except (Unscorable, UsageError) as fault:  # no fault of the model under test
             raise UsageError(f"recipe.references: the app for {task.id!r} cannot be used: {fault}") from None
         seen = tuple(each.screenshot for each in summary.gallery(self.reference_screenshots))
-        return task.model_copy(update={"paper": task.paper.model_copy(update={"reference_screenshots": seen})})
+        return with_paper(task, reference_screenshots=seen)
 
 
 def _read_references(location: str) -> dict[str, dict[str, bytes]]:

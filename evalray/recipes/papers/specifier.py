@@ -5,11 +5,12 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from evalray.core.papers import Paper, Specification
-from evalray.formats.papers import fitting, pdf
 from evalray.generating import Calls, Cause, ModelFault
 from evalray.judging import Model, Task, block, conversation
 from evalray.recipes import HarnessFault, Record, SampleContext, Stage, TableRow, prompt
+from evalray.recipes.papers import excerpts, pdf
+from evalray.recipes.papers.specification import Specification
+from evalray.recipes.papers.tasks import Paper, paper_of, with_paper
 
 _LEAST = 2000  # characters, below which a paper is not shortened
 _IN_PROSE = (
@@ -51,7 +52,7 @@ class Specifier(Stage):
 
     async def __call__(self, task: Task, context: SampleContext) -> Task:
         """The task with its specification, which is also its prompt unless the user gave one in prose."""
-        paper, reading = task.paper or Paper(), _Reading()
+        paper, reading = paper_of(task), _Reading()
         source = "given" if paper.specification else "pdf" if paper.pdf_digest else "prose"
         if not (specification := paper.specification):
             models = context.models.apart()
@@ -67,12 +68,14 @@ class Specifier(Stage):
                 context.models.calls.update(models.calls)
             context.models.calls.update(written.calls)
             specification, reading = written.specification, written.reading
-            paper = paper.model_copy(update={"specification": specification, "written_by": model.name, "pdf": b""})
+            task = with_paper(task, specification=specification, written_by=model.name, pdf=b"")
         as_json = specification.model_dump_json()
         context.add_row(
-            _SpecificationRow(source=source, written_by=paper.written_by, specification=as_json, **dict(reading))
+            _SpecificationRow(
+                source=source, written_by=paper_of(task).written_by, specification=as_json, **dict(reading)
+            )
         )
-        return task.model_copy(update={"paper": paper} | ({} if source == "prose" else {"prompt": str(specification)}))
+        return task if source == "prose" else task.model_copy(update={"prompt": str(specification)})
 
     async def _write(self, task: Task, paper: Paper, model: Model) -> _Written:
         """A model that cannot see gets no pictures, and one whose context is too short gets half as much."""
@@ -82,7 +85,7 @@ class Specifier(Stage):
         characters, pictures = self.characters, self.pages if paper.pdf else 0
         whole = len("\n\n".join(filter(None, pages)))
         while True:
-            text, numbers = fitting.fit(pages, characters), fitting.illustrated(pages, pictures)
+            text, numbers = excerpts.fit(pages, characters), excerpts.illustrated(pages, pictures)
             images = await asyncio.to_thread(pdf.draw_pages, paper.pdf, numbers) if numbers else ()
             attached = f"Attached are pages {', '.join(str(each + 1) for each in numbers)}." * bool(numbers)
             material = f"{'The paper:' if paper.pdf else _IN_PROSE}\n{block(text, 3 * len(text) + 2)}"

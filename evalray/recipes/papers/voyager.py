@@ -6,16 +6,17 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from evalray.core.papers import Specification
 from evalray.exploring import FirstLook
 from evalray.generating import Answer, Generator, Sample
 from evalray.judging import Task, all_of
 from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, Unscorable, prompt, well_formed
 from evalray.recipes.papers.blocks import Block, merged, split
-from evalray.recipes.papers.mending import BuildRepair, answer_of, was_built
+from evalray.recipes.papers.build_repair import BuildRepair, answer_of, was_built
 from evalray.recipes.papers.ranking import Ranker
 from evalray.recipes.papers.recipe import PaperRecipe
+from evalray.recipes.papers.specification import Specification
 from evalray.recipes.papers.sweep import ControlSweep
+from evalray.recipes.papers.tasks import paper_of
 
 _WITH_ERRORS = 0.6
 
@@ -79,7 +80,7 @@ class VoyagerRecipe(PaperRecipe):
 
     async def make(self, sample: Sample, context: SampleContext) -> Attempt:
         task = sample.task
-        if not (specification := task.paper and task.paper.specification):
+        if not (specification := paper_of(task).specification):
             raise HarnessFault("the task has no specification")
         blocks = await split(specification, context.models.subject, self.blocks)
         best = await all_of(self._best(task, specification, context, *each) for each in enumerate(blocks, 1))
@@ -111,7 +112,7 @@ class VoyagerRecipe(PaperRecipe):
         variants = await all_of(variant(*each) for each in enumerate(self.temperatures))
         if self.repair and not any(was_built(each.attempt) for each in variants):
             nearest = max(variants, key=lambda each: _progress(each.attempt))
-            nearest.attempt = await self.repair.mend(nearest.attempt, attempt, context, number)
+            nearest.attempt = await self.repair.fix_build(nearest.attempt, attempt, context, number)
         winner = await self._winner(brief, variants, context, number, block)
         return winner.attempt
 

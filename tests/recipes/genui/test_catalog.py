@@ -6,7 +6,7 @@ import pytest
 
 from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.recipes.genui.catalog import find_world, open_world, read_tasks
-from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.domains import wallet
 from support.genui import RETURN, WANTED, write_shop
 
@@ -55,7 +55,7 @@ def test_a_flight_that_is_booked_changed_and_cancelled_leaves_seats_and_money_as
     booking, db = world.domain.call(db, "add_bags", mine | gift | {"bags": 4})
     assert wallet.paid(booking) == {gift["payment_method_id"]: 2 * flight["fares"]["business"] + 4 * 35}
     assert db.copy()["flights"][flight["flight_id"]]["free_seats"]["business"] == flight["free_seats"]["business"] - 2
-    with pytest.raises(ToolRefusal, match="2 bags at most"):
+    with pytest.raises(Refusal, match="2 bags at most"):
         world.domain.call(db, "add_bags", mine | gift | {"bags": 1})
     db = world.domain.call(db, "cancel_booking", mine | {"reason": "illness"})[1]
     assert db["flights"][flight["flight_id"]] == flight
@@ -79,7 +79,7 @@ def test_a_hotel_refuses(change, reason):
     arguments = stay | party | {"payment_method_id": "card_1000_1"}
     booking, db = world.domain.call(world.db, "book_room", arguments)
     assert booking["room_price"] == 2 * db["hotels"]["H100"]["rooms"]["double"]["rate"]
-    with pytest.raises(ToolRefusal, match=reason):
+    with pytest.raises(Refusal, match=reason):
         world.domain.call(world.db, "book_room", arguments | change)
 
 

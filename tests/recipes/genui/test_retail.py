@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from evalray.core.scenarios import Call
 from evalray.recipes.genui.catalog import open_world, read_tasks
-from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.database import Refusal
+from evalray.recipes.genui.scenarios import Call
 from evalray.recipes.genui.scoring import score
 from evalray.recipes.genui.tool_agent import ToolAction
 from support.genui import RETURN, WANTED
@@ -81,7 +81,7 @@ def test_task_105_is_refused_for_its_gift_card_and_only_the_wanted_exchange_solv
     (order,) = by_the_policy(raw, reference.tool, reference.arguments).values()
     card = raw["users"][order["user_id"]]["payment_methods"][reference.arguments["payment_method_id"]]
     assert (card["balance"], order["exchange_price_difference"]) == (17, 21.1)
-    with pytest.raises(ToolRefusal, match=r"balance of gift_card_\d+ is too small") as refused:
+    with pytest.raises(Refusal, match=r"balance of gift_card_\d+ is too small") as refused:
         world.domain.call(world.db, reference.tool, reference.arguments)
     wanted = reference.arguments
     swapped = {name: value[::-1] if isinstance(value, list) else value for name, value in wanted.items()}
@@ -136,7 +136,7 @@ def swap(order_id, old, new, method="card"):
 )
 def test_the_rules_refuse(shop, tool, arguments, reason):
     world = open_world(str(shop), 0)
-    with pytest.raises(ToolRefusal, match=reason):
+    with pytest.raises(Refusal, match=reason):
         world.domain.call(world.db, tool, arguments)
 
 
@@ -146,5 +146,5 @@ def test_items_are_modified_once_and_in_any_order(shop):
     other = world.domain.call(world.db, MODIFY, swap("#2", ["mug1", "pen1"], ["mug2", "pen2"], "gift"))[1]
     assert one.changes() == other.changes()
     assert one["users"]["ada"]["payment_methods"]["gift"]["balance"] == 3
-    with pytest.raises(ToolRefusal, match="items modified"):
+    with pytest.raises(Refusal, match="items modified"):
         world.domain.call(one, "cancel_pending_order", {"order_id": "#2", "reason": "no longer needed"})

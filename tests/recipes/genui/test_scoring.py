@@ -2,10 +2,10 @@ from itertools import count
 
 import pytest
 
-from evalray.core.scenarios import Call
 from evalray.recipes.genui.catalog import world_of
-from evalray.recipes.genui.database import ToolRefusal
+from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.domain import Domain
+from evalray.recipes.genui.scenarios import Call
 from evalray.recipes.genui.scoring import score
 from evalray.recipes.genui.tool_agent import ToolAction
 
@@ -17,7 +17,7 @@ def order(db, dishes: list[str], route: list[str]):
     db["orders"][key] = {"id": key, "dishes": dishes, "route": route, "receipt": next(SERIAL)}
     db["users"]["ada"]["orders"].append(key)
     if not dishes:
-        raise ToolRefusal("nothing is ordered")
+        raise Refusal("nothing is ordered")
 
 
 def forget(db):
@@ -71,7 +71,7 @@ def test_another_tools_damage_is_in_the_difference():
 
 
 def test_neither_a_query_nor_a_refused_action_changes_anything():
-    with pytest.raises(ToolRefusal):
+    with pytest.raises(Refusal):
         WORLD.domain.call(WORLD.db, "order", WANTED | {"dishes": []})
     assert WORLD.domain.call(WORLD.db, "peek", {})[1].changes() == WORLD.db.changes() == {}
 

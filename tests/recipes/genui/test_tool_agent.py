@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalray.core.scenarios import Call
 from evalray.recipes.genui.catalog import open_world
 from evalray.recipes.genui.moves import calls_in
+from evalray.recipes.genui.scenarios import Call
 from evalray.recipes.genui.tool_agent import ToolAgent
 from support.genui import RETURN, WANTED, call
 from support.model_server import ModelServer, in_turn

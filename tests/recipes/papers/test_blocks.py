@@ -4,11 +4,11 @@ import math
 import pytest
 
 from evalray.core.outcomes import Unscorable
-from evalray.core.papers import Specification
 from evalray.core.samples import Answer
 from evalray.models import Unanswered
 from evalray.recipes.papers import Ranker
 from evalray.recipes.papers.blocks import merged, split
+from evalray.recipes.papers.specification import Specification
 from support.model_server import Completion, ModelServer
 from support.papers import SPECIFICATION, component
 from support.roles import models_at

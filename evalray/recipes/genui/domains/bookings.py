@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evalray.recipes.genui.database import Database, Row, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Row
 from evalray.recipes.genui.domains import wallet
 
 Names = Annotated[list[str], Field(min_length=1)]
@@ -21,7 +21,7 @@ def cancel_booking(db: Database, booking_id: str, reason: Reason) -> Row:
     """Cancel a refundable booking, and refund it to the methods that paid for it."""
     booking, user = confirmed(db, booking_id)
     if not booking["refundable"]:
-        raise ToolRefusal("the booking is not refundable")
+        raise Refusal("the booking is not refundable")
     wallet.refund(user, booking)
     booking.update(status="cancelled", cancel_reason=reason)
     return booking
@@ -31,16 +31,16 @@ def confirmed(db: Database, booking_id: str) -> tuple[Row, Row]:
     """A booking that can still be changed, and its owner."""
     booking = db.find("bookings", booking_id)
     if booking["status"] != "confirmed":
-        raise ToolRefusal(f"the booking is {booking['status']}")
+        raise Refusal(f"the booking is {booking['status']}")
     return booking, db["users"][booking["user_id"]]
 
 
 def require_among(chosen: Sequence[str], allowed: Sequence[str], what: str) -> None:
     for each in chosen:
         if each not in allowed:
-            raise ToolRefusal(f"{each!r} is not among {what}")
+            raise Refusal(f"{each!r} is not among {what}")
     if len(set(chosen)) < len(chosen):
-        raise ToolRefusal(f"one of {what} is named twice")
+        raise Refusal(f"one of {what} is named twice")
 
 
 def add(table: MutableMapping[str, Row], user: Row, details: Row, price: float, method_id: str) -> Row:

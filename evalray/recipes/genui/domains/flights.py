@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evalray.recipes.genui.database import Database, Row, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Row
 from evalray.recipes.genui.domains import bookings, wallet
 
 Cabin = Literal["basic", "economy", "business"]
@@ -18,7 +18,7 @@ def search_flights(db: Database, origin: str, destination: str) -> list[Row]:
     flights = db["flights"].values()
     found = [each for each in flights if (each["origin"].casefold(), each["destination"].casefold()) == route]
     if not found:
-        raise ToolRefusal(f"no such route. The cities are {', '.join(sorted({each['origin'] for each in flights}))}")
+        raise Refusal(f"no such route. The cities are {', '.join(sorted({each['origin'] for each in flights}))}")
     return found
 
 
@@ -39,11 +39,11 @@ def change_flight(db: Database, booking_id: str, flight_id: str, cabin: Cabin, p
     booking, user = bookings.confirmed(db, booking_id)
     old, new, people = db["flights"][booking["flight_id"]], db.find("flights", flight_id), len(booking["passengers"])
     if booking["cabin"] == "basic":
-        raise ToolRefusal("a booking in basic cannot be changed")
+        raise Refusal("a booking in basic cannot be changed")
     if (new["origin"], new["destination"]) != (old["origin"], old["destination"]):
-        raise ToolRefusal("the new flight is on another route")
+        raise Refusal("the new flight is on another route")
     if (flight_id, cabin) == (booking["flight_id"], booking["cabin"]):
-        raise ToolRefusal("the booking already has that flight and cabin")
+        raise Refusal("the booking already has that flight and cabin")
     difference = _take_seats(new, cabin, people) + _take_seats(old, booking["cabin"], -people)
     wallet.settle(user, booking, payment_method_id, difference)
     booking.update(itinerary(new, cabin))
@@ -54,7 +54,7 @@ def add_bags(db: Database, booking_id: str, bags: Annotated[int, Field(ge=1)], p
     """Add this many checked bags to those that a booking already has."""
     booking, user = bookings.confirmed(db, booking_id)
     if booking["bags"] + bags > BAGS_EACH * len(booking["passengers"]):
-        raise ToolRefusal(f"a passenger may check {BAGS_EACH} bags at most")
+        raise Refusal(f"a passenger may check {BAGS_EACH} bags at most")
     wallet.settle(user, booking, payment_method_id, bags * BAG_PRICE)
     booking["bags"] += bags
     return booking
@@ -75,6 +75,6 @@ def itinerary(flight: Row, cabin: str) -> Row:
 def _take_seats(flight: Row, cabin: str, count: int) -> int:
     """Returns their price. A negative count gives seats back."""
     if flight["free_seats"][cabin] < count:
-        raise ToolRefusal(f"{flight['flight_id']} has too few free seats in {cabin}")
+        raise Refusal(f"{flight['flight_id']} has too few free seats in {cabin}")
     flight["free_seats"][cabin] -= count
     return int(flight["fares"][cabin] * count)

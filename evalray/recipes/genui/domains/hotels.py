@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evalray.recipes.genui.database import Database, Row, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Row
 from evalray.recipes.genui.domains import bookings, wallet
 
 Extra = Literal["breakfast", "parking", "late check-out", "airport transfer"]
@@ -17,9 +17,7 @@ def search_hotels(db: Database, city: str) -> list[Row]:
     """The hotels of a city, each with its rooms, their nightly rates and the prices of its extras."""
     found = [each for each in db["hotels"].values() if each["city"].casefold() == city.casefold()]
     if not found:
-        raise ToolRefusal(
-            f"no hotel there. The cities are {', '.join(sorted({h['city'] for h in db['hotels'].values()}))}"
-        )
+        raise Refusal(f"no hotel there. The cities are {', '.join(sorted({h['city'] for h in db['hotels'].values()}))}")
     return found
 
 
@@ -52,10 +50,10 @@ def change_stay(
     the price difference."""
     booking, user = bookings.confirmed(db, booking_id)
     if not booking["refundable"]:
-        raise ToolRefusal("a booking that is not refundable cannot be changed")
+        raise Refusal("a booking that is not refundable cannot be changed")
     details = stay(db["hotels"][booking["hotel_id"]], room, check_in, check_out, booking["guests"])
     if details.items() <= booking.items():
-        raise ToolRefusal("the booking already has that room and those dates")
+        raise Refusal("the booking already has that room and those dates")
     wallet.settle(user, booking, payment_method_id, details["room_price"] - booking["room_price"])
     booking.update(details)
     return booking
@@ -78,9 +76,9 @@ def stay(hotel: Row, room: str, check_in: date, check_out: date, guests: list[st
     bookings.require_among([room], list(hotel["rooms"]), "the hotel's rooms")
     kind, nights = hotel["rooms"][room], (check_out - check_in).days
     if check_in < TODAY or not 1 <= nights <= _MOST_NIGHTS:
-        raise ToolRefusal(f"a stay starts on {TODAY} or later, and lasts 1 to {_MOST_NIGHTS} nights")
+        raise Refusal(f"a stay starts on {TODAY} or later, and lasts 1 to {_MOST_NIGHTS} nights")
     if len(guests) > kind["sleeps"]:
-        raise ToolRefusal(f"the {room} sleeps only {kind['sleeps']}")
+        raise Refusal(f"the {room} sleeps only {kind['sleeps']}")
     return {
         "hotel_id": hotel["hotel_id"],
         "hotel": hotel["name"],

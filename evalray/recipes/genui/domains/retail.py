@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evalray.recipes.genui.database import Database, Row, Tables, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Row, Tables
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.domains import wallet
 
@@ -62,7 +62,7 @@ def modify_pending_order_payment(db: Database, order_id: str, payment_method_id:
     order, user = _order(db, order_id, "pending")
     paid = wallet.paid(order)
     if payment_method_id in paid:
-        raise ToolRefusal("the order is already paid with that method")
+        raise Refusal("the order is already paid with that method")
     wallet.settle(user, order, payment_method_id, round(sum(paid.values()), 2))
     for method_id, total in paid.items():
         wallet.settle(user, order, method_id, -total)
@@ -88,7 +88,7 @@ def return_delivered_order_items(db: Database, order_id: str, item_ids: Ids, pay
     order, user = _order(db, order_id, "delivered")
     method = wallet.method_of(user, payment_method_id)
     if method["source"] != "gift_card" and payment_method_id not in wallet.paid(order):
-        raise ToolRefusal("a refund goes to the original payment method or to a gift card")
+        raise Refusal("a refund goes to the original payment method or to a gift card")
     _require_items(order, item_ids)
     order.update(status="return requested", return_items=sorted(item_ids), return_payment_method_id=payment_method_id)
     return order
@@ -129,28 +129,28 @@ def _address(*parts: str) -> Row:
 def _order(db: Database, order_id: str, status: str) -> tuple[Row, Row]:
     order = db.find("orders", order_id)
     if order["status"] != status:
-        raise ToolRefusal(f"the order is {order['status']}, not {status}")
+        raise Refusal(f"the order is {order['status']}, not {status}")
     return order, db.find("users", order["user_id"])
 
 
 def _require_items(order: Row, item_ids: list[str]) -> None:
     if lacking := Counter(item_ids) - Counter(item["item_id"] for item in order["items"]):
-        raise ToolRefusal(f"the order has no item {next(iter(lacking))!r}, or not so many")
+        raise Refusal(f"the order has no item {next(iter(lacking))!r}, or not so many")
 
 
 def _swaps(db: Database, order: Row, item_ids: list[str], new_item_ids: list[str]) -> list[tuple[Row, Row]]:
     """Each line of the order with its new variant, sorted so that the order of the arguments leaves no mark."""
     if len(item_ids) != len(new_item_ids):
-        raise ToolRefusal("item_ids and new_item_ids differ in length")
+        raise Refusal("item_ids and new_item_ids differ in length")
     _require_items(order, item_ids)
     lines, swaps = list(order["items"]), []
     for old, new in sorted(zip(item_ids, new_item_ids, strict=True)):
         line = lines.pop([each["item_id"] for each in lines].index(old))
         variant = db.find("products", line["product_id"])["variants"].get(new)
         if variant is None or new == old:
-            raise ToolRefusal(f"{new!r} is not another variant of the product {line['name']}")
+            raise Refusal(f"{new!r} is not another variant of the product {line['name']}")
         if not variant["available"]:
-            raise ToolRefusal(f"{new!r} is not available")
+            raise Refusal(f"{new!r} is not available")
         swaps.append((line, variant))
     return swaps
 

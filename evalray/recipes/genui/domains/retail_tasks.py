@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evalray.recipes import UsageError, at
-from evalray.recipes.genui.database import Database, Row, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Row
 from evalray.recipes.genui.domain import Domain, Errand
 from evalray.recipes.genui.domains import wallet
 
@@ -83,7 +83,7 @@ def _errand(domain: Domain, db: Database, action: _TauAction) -> Errand:
         name = f"{user['name']['first_name']} {user['name']['last_name']}"
         opening = f"I am {name}, {user['email']}."  # a zip code could be part of the new address
         goal = " ".join(_wishes(db, action.name, arguments, user, order))
-    except ToolRefusal as refusal:
+    except Refusal as refusal:
         raise UsageError(f"{action.name}: {refusal}.") from None
     except (KeyError, TypeError) as error:
         raise UsageError(f"a row that it needs in db.json is not in the retail layout ({error!r}).") from None
@@ -121,7 +121,7 @@ def _item(db: Database, item_id: str) -> str:
     """As a customer knows it: by its id only where another variant has the same options."""
     product = next((each for each in db["products"].values() if item_id in each["variants"]), None)
     if product is None:
-        raise ToolRefusal(f"no product has an item {item_id!r}")
+        raise Refusal(f"no product has an item {item_id!r}")
     options = product["variants"][item_id]["options"]
     words = [f"{name}: {value}" for name, value in options.items()]
     if sum(each["options"] == options for each in product["variants"].values()) > 1:

@@ -1,6 +1,6 @@
 """Customers and their payment methods, which all our domains have in the same shape."""
 
-from evalray.recipes.genui.database import Database, Row, ToolRefusal
+from evalray.recipes.genui.database import Database, Refusal, Row
 
 
 def find_user_id_by_email(db: Database, email: str) -> str:
@@ -15,16 +15,16 @@ def get_user_details(db: Database, user_id: str) -> Row:
 
 def only(user_ids: list[str]) -> str:
     if len(user_ids) != 1:
-        raise ToolRefusal("several users match" if user_ids else "no user matches")
+        raise Refusal("several users match" if user_ids else "no user matches")
     return user_ids[0]
 
 
 def method_of(user: Row, method_id: str, *, covering: float = 0) -> Row:
     if method_id not in user["payment_methods"]:
-        raise ToolRefusal(f"the user has no payment method {method_id!r}")
+        raise Refusal(f"the user has no payment method {method_id!r}")
     method: Row = user["payment_methods"][method_id]
     if method["source"] == "gift_card" and method["balance"] < covering:
-        raise ToolRefusal(f"the balance of {method_id} is too small")
+        raise Refusal(f"the balance of {method_id} is too small")
     return method
 
 

@@ -10,9 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from evalray.core.outcomes import UsageError
-from evalray.core.record import well_formed
-from evalray.formats.papers.layout import Span, page_text
+from evalray.recipes import UsageError, well_formed
+from evalray.recipes.papers.layout import Span, page_text
 
 MAX_BYTES = 64 << 20
 _MAX_PAGES = 500

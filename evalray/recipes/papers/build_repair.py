@@ -34,9 +34,9 @@ class BuildRepair(Repairer):
     rounds: int = Field(5, ge=0)
 
     async def __call__(self, task: Task, first: Attempt, evaluate: Evaluate, context: SampleContext) -> Attempt:
-        return await self.mend(first, evaluate, context)
+        return await self.fix_build(first, evaluate, context)
 
-    async def mend(
+    async def fix_build(
         self,
         attempt: Attempt,
         evaluate: Callable[[Answer], Awaitable[Attempt]],
@@ -50,14 +50,14 @@ class BuildRepair(Repairer):
             log, source = (attempt.reason or "")[-_MAX_LOG:], _listing(attempt.answer)
             told = f"Round {number} of {self.rounds}. The log:\n{block(log, 3 * _MAX_LOG)}"
             messages = conversation(
-                prompt(__name__, "mend", "component") if part else prompt(__name__, "mend"), told, source
+                prompt(__name__, "repair", "component") if part else prompt(__name__, "repair"), told, source
             )
             call = await context.models.subject.complete(messages, role="build_repairer", draw=part)
-            mended = await evaluate(answer_of(call))
+            repaired = await evaluate(answer_of(call))
             before = context.save_file(source.encode())
-            context.add_row(_Round(block=part, round=number, log=log, before=before, built=was_built(mended)))
-            if was_built(mended) or mended.outcome is Outcome.BUILD_FAILED:
-                attempt = mended
+            context.add_row(_Round(block=part, round=number, log=log, before=before, built=was_built(repaired)))
+            if was_built(repaired) or repaired.outcome is Outcome.BUILD_FAILED:
+                attempt = repaired
         return attempt
 
 

@@ -2,7 +2,8 @@
 
 from pydantic import JsonValue
 
-from evalray.core.record import Record
+from evalray.judging import Task
+from evalray.recipes import Record
 
 
 class Call(Record):
@@ -26,3 +27,7 @@ class Scenario(Record):
     goal: str  # all that the user knows and wants
     reference: Call
     withheld: tuple[str, ...]  # the reference's arguments that the request leaves open
+
+
+class ScenarioTask(Task):
+    scenario: Scenario

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from evalray.core.outcomes import UsageError
-from evalray.formats.papers.fitting import fit, illustrated
-from evalray.formats.papers.pdf import draw_pages, read_pages, require_text
+from evalray.recipes.papers.excerpts import fit, illustrated
+from evalray.recipes.papers.pdf import draw_pages, read_pages, require_text
 from support.pdfs import SHORT_PAPER, column, pdf_of
 
 TWO_COLUMNS = [

@@ -6,16 +6,16 @@ import pytest
 
 from evalray.core.keys import content_key
 from evalray.core.outcomes import UsageError
-from evalray.core.papers import Specification
 from evalray.formats import read_tasks
-from evalray.formats.papers import read_paper_tasks, with_pdf
+from evalray.recipes.papers.specification import Specification
+from evalray.recipes.papers.tasks import Paper, PaperReader, paper_of, with_pdf
 from support.commands import write_rows
 from support.papers import SPECIFICATION
 from support.pdfs import SHORT_PAPER, column, pdf_of
 
 
 def read(path, **columns):
-    return list(read_paper_tasks(str(path), columns))
+    return list(PaperReader(str(path), columns))
 
 
 def test_a_folder_gives_a_task_for_each_paper_and_specification(tmp_path):
@@ -24,7 +24,7 @@ def test_a_folder_gives_a_task_for_each_paper_and_specification(tmp_path):
     (tmp_path / "whole.json").write_text(json.dumps(SPECIFICATION, indent=2))
     (tmp_path / "README.md").write_text("My papers")
     prose, waves, whole = read(tmp_path)
-    assert (prose.id, prose.prompt, prose.paper) == ("prose", "A wave\nwith a slider.", None)
+    assert (prose.id, prose.prompt, paper_of(prose)) == ("prose", "A wave\nwith a slider.", Paper())
     assert (whole.id, whole.prompt) == ("whole", str(Specification(**SPECIFICATION)))
     assert (waves.id, waves.paper.pdf) == ("waves", b"")
 

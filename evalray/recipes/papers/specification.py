@@ -1,10 +1,10 @@
-"""A paper that an app is to explain, and the specification of that app."""
+"""The specification of an app that explains a paper."""
 
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from evalray.core.record import Record
+from evalray.recipes import Record
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -55,16 +55,3 @@ class Specification(Record):
         }
         listed = ("\n".join([f"## {name}", *lines]) for name, lines in sections.items())
         return "\n\n".join(filter(None, [f"# {self.title}", self.summary, *listed]))
-
-
-class Paper(Record):
-    """What a task has besides its prompt. With neither a PDF nor a specification, the prompt is one in prose."""
-
-    pdf_digest: str | None = None
-    # Neither is part of the task's identity, and the bytes are read only as a sample is sent to its worker.
-    pdf_path: str = Field("", exclude=True)
-    pdf: bytes = Field(b"", exclude=True, repr=False)
-    specification: Specification | None = None
-    written_by: str | None = None  # the model behind the specification
-    reference: dict[str, bytes] = {}  # the files of an app to judge beside
-    reference_screenshots: tuple[str, ...] = ()
