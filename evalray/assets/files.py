@@ -149,8 +149,8 @@ def _from_older_release(packages: Packages, wanted: NpmFile, newest: Package) ->
 def _last_of_each_line(versions: list[str]) -> list[str]:
     """A line is a major version; or a minor one before 1.0, and where there is only one major."""
     orders = [version_order(version) for version in versions]
-    one_major = len({order[0] for order in orders}) == 1
+    one_major = len({order.major for order in orders}) == 1
     lines: dict[tuple[int, ...], str] = {}
     for version, order in zip(versions, orders, strict=True):
-        lines.setdefault(order[:2] if one_major or order[0] == 0 else order[:1], version)
+        lines.setdefault((order.major, order.minor) if one_major or order.major == 0 else (order.major,), version)
     return list(lines.values())

@@ -74,22 +74,15 @@ def _next_hop(url: str, status: int, headers: dict[str, str]) -> str | None:
 
 
 def _download(url: str) -> tuple[int, dict[str, str], bytes]:
-    from http.client import HTTPException
-    from urllib import request  # with `ssl`, too slow to import for a setting that is off by default
+    import httpx2  # too slow to import for a setting that is off by default
 
-    # Without the usual handlers, it follows no redirect and raises for no status.
-    opener = request.OpenerDirector()
-    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
-        opener.add_handler(handler)
-    opener.addheaders = [("User-Agent", _USER_AGENT)]
+    body = bytearray()
     try:
-        with opener.open(url, timeout=_TIMEOUT_SECONDS) as response:
-            body = response.read(MAX_BODY_BYTES + 1)
-            headers = {name.lower(): value for name, value in response.headers.items()}
-    except (OSError, HTTPException) as error:
+        with httpx2.stream("GET", url, headers={"User-Agent": _USER_AGENT}, timeout=_TIMEOUT_SECONDS) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise Unavailable(f"{url} is larger than {MAX_BODY_BYTES:,} bytes")
+    except (httpx2.RequestError, OSError) as error:
         raise HarnessFault(f"could not fetch {url}: {error}. Check the network, or unset fetch_from_cdn.") from error
-    if len(body) > MAX_BODY_BYTES:
-        raise Unavailable(f"{url} is larger than {MAX_BODY_BYTES:,} bytes")
-    if response.length:
-        raise HarnessFault(f"{url} broke off after {len(body):,} bytes. Try again later.")
-    return response.status, headers, body
+    return response.status_code, dict(response.headers), bytes(body)

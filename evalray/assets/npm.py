@@ -270,8 +270,9 @@ def _may_have_existed(spec: Spec, record: dict[str, Any]) -> bool:
     if spec.wanted[0].isalpha():  # a tag, of which some mirrors keep only `latest`
         return True
     wanted = version_order(spec.wanted)
-    line = 1 if wanted[2] == 0 else 2  # 2.4.0 is implied by any later 2.x, 2.4.1 only by a later 2.4.x
-    return spec.exact and any(other[:line] == wanted[:line] and other > wanted for other in map(version_order, listed))
+    # 2.4.0 is implied by any later 2.x, 2.4.1 only by a later 2.4.x.
+    later = (other for other in map(version_order, listed) if other > wanted and other.major == wanted.major)
+    return spec.exact and any(wanted.patch == 0 or other.minor == wanted.minor for other in later)
 
 
 def _listed(wanted: Mapping[str, str]) -> str:

@@ -4,10 +4,12 @@ import asyncio
 import re
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
+from cachetools import TTLCache
 from pydantic import AfterValidator
 
 from evalray.assets import files, live, stand_ins
@@ -18,7 +20,6 @@ from evalray.assets.bundler import Bundler
 from evalray.assets.cache import MISS_SECONDS, Cache, default_root
 from evalray.assets.discovery import MAX_LINKS, Link, survey
 from evalray.assets.lockfiles import Pins, read_pins
-from evalray.assets.memory import AssetMemory, Request
 from evalray.assets.modules import module
 from evalray.assets.npm import Npm
 from evalray.assets.packages import Packages
@@ -32,11 +33,13 @@ from evalray.core.record import Record
 from evalray.core.samples import App, Backend
 
 _MEMORY_BYTES = 128 * 2**20
+_ENTRY_BYTES = 1024  # for the address and the objects around a body
 # Most of them only wait for npm, and a read from disk should not queue behind those.
 _THREADS = 64
 _RESERVED_HOST = re.compile(r"(.*\.)?(example\.(com|org|net)|example|invalid|test)")
 
 T = TypeVar("T")
+_Key = tuple[str, str]  # the URL and its kind
 
 
 class AssetSettings(Record):
@@ -44,6 +47,10 @@ class AssetSettings(Record):
     offline: bool = False  # use the cache alone; a miss is a harness fault
     # The only packages that are fetched with the user's npm login, and from a scope's own registry.
     private_packages: tuple[Annotated[str, AfterValidator(checked_pattern)], ...] = ()
+
+
+def _size(asset: Asset) -> int:
+    return len(asset.body) + len(asset.detail) + _ENTRY_BYTES
 
 
 class Assets:
@@ -57,8 +64,8 @@ class Assets:
         self.packages = Packages(self.cache, self.npm, access)
         self._trees = Trees(self.cache, self.npm, access)
         self.bundler = Bundler(self.cache, self.packages)
-        self._memory = AssetMemory(_MEMORY_BYTES, MISS_SECONDS)
-        self._under_way: dict[Request, asyncio.Future[Asset]] = {}
+        self._memory = TTLCache[_Key, Asset](_MEMORY_BYTES, MISS_SECONDS, getsizeof=_size)
+        self._under_way: dict[_Key, asyncio.Future[Asset]] = {}
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="assets")
 
     async def resolve(self, url: str, kind: str) -> Asset:
@@ -136,10 +143,11 @@ class Assets:
 
         return asyncio.get_running_loop().run_in_executor(self._threads, guarded)
 
-    def _settle(self, request: Request, answer: asyncio.Future[Asset]) -> None:
+    def _settle(self, request: _Key, answer: asyncio.Future[Asset]) -> None:
         del self._under_way[request]
         if not answer.cancelled() and answer.exception() is None:
-            self._memory.put(request, answer.result())
+            with suppress(ValueError):  # larger than the whole cache
+                self._memory[request] = answer.result()
 
     def _answer(self, url: str, kind: str) -> Asset:
         try:

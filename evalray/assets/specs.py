@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from semver import Version
+
 from evalray.assets.asset import NotFound, Unavailable
 
 _NAME = re.compile(r"(@[A-Za-z0-9][\w.-]*/[\w-]|[A-Za-z0-9])[\w.-]*", re.ASCII)
 _WANTED = re.compile(r"[A-Za-z0-9^~<>=*][A-Za-z0-9^~<>=*|.+ -]*")
-_EXACT = re.compile(r"(\d+)\.(\d+)\.(\d+)(-[A-Za-z0-9.-]+)?", re.ASCII)
+_EXACT = re.compile(r"\d+\.\d+\.\d+(-[A-Za-z0-9.-]+)?", re.ASCII)
 # npm takes these for files on disk, even with no slash in them.
 _ARCHIVE = re.compile(r"\.(tgz|tar|tar.gz)$", re.IGNORECASE)
 _ALIAS = re.compile(r"npm:(@?[^@]+)(?:@(.+))?")
@@ -49,23 +51,15 @@ def registry_spec(name: str, wanted: str) -> Spec:
 
 def split_spec(text: str) -> tuple[Spec, str]:
     """Split `name[@wanted][/path]`, the form that most CDNs share."""
-    scope, name, wanted, path = _split(text)
+    scope = text[: text.find("/") + 1] if text.startswith("@") else ""
+    head, _, path = text.removeprefix(scope).partition("/")
+    name, _, wanted = head.partition("@")
     wanted = re.sub(r"^[v=](?=\d)", "", wanted.strip())
     if ".." in path.split("/") or re.search(r"[\\\x00-\x1f]", path):
         raise NotFound(f"{path!r} is not a path inside a package")
     return Spec(scope + name, wanted or "latest"), path
 
 
-def _split(text: str) -> tuple[str, str, str, str]:
-    scope = text[: text.find("/") + 1] if text.startswith("@") else ""
-    head, _, path = text.removeprefix(scope).partition("/")
-    name, _, wanted = head.partition("@")
-    return scope, name, wanted, path
-
-
-def version_order(version: str) -> tuple[int, int, int, bool]:
-    """A sort key: a pre-release comes before its release, and what is no version before everything."""
-    match = _EXACT.fullmatch(version)
-    if match is None:
-        return (-1, 0, 0, False)
-    return (int(match[1]), int(match[2]), int(match[3]), match[4] is None)
+def version_order(version: str) -> Version:
+    """A sort key. What is no version comes before everything."""
+    return Version.parse(version if Version.is_valid(version) else "0.0.0-0")

@@ -2,14 +2,11 @@
 
 import io
 import re
-import struct
 import wave
-import zlib
 
 from evalray.assets import tables
 from evalray.assets.addresses import AssetAddress
 from evalray.assets.asset import CSS, JAVASCRIPT, Asset, content_type_of
-from evalray.assets.blank_font import blank_font
 
 _POLYFILL = re.compile(r"((cdn\.)?polyfill\.io|polyfill-fastly\.(io|net))/.*|cdnjs\.cloudflare\.com/polyfill/.*")
 _FONT_CSS = re.compile(
@@ -50,7 +47,8 @@ def stand_in(address: AssetAddress, kind: str) -> Asset | None:
             return Asset(200, "image/svg+xml", _svg(width, height), "stand_in", detail)
         return Asset(200, "image/png", _png(width, height), "stand_in", detail)
     if kind == "Font":
-        return Asset(200, "font/ttf", blank_font(), "stand_in", "a font without letters")
+        # Its one glyph is an empty U+FFFC, since Chromium refuses a font that maps nothing.
+        return Asset(200, "font/ttf", (tables.DATA / "blank.ttf").read_bytes(), "stand_in", "a font without letters")
     if kind == "Media":
         return Asset(200, "audio/wav", _silence(), "stand_in", f"{_SILENCE_SECONDS} s of silence")
     return None
@@ -82,12 +80,11 @@ def _size_in_path(place: str) -> tuple[int, int]:
 
 
 def _png(width: int, height: int) -> bytes:
-    def chunk(name: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+    from PIL import Image  # commands that only read a store do not pay for the import
 
-    header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)  # eight bits of grey
-    rows = (b"\0" + bytes([_GREY]) * width) * height
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    file = io.BytesIO()
+    Image.new("L", (width, height), _GREY).save(file, "PNG")
+    return file.getvalue()
 
 
 def _svg(width: int, height: int) -> bytes:

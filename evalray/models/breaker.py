@@ -1,9 +1,9 @@
 """When to try again, and when to give up on an endpoint altogether."""
 
 import math
-import random
 import time
 
+from evalray.core.backoff import backoff
 from evalray.models.faults import Cause, Fault
 from evalray.models.gate import Gate
 
@@ -17,9 +17,7 @@ PING_TIMEOUT = 45.0
 
 
 def wait_before(retry: int, retry_after: float | None) -> float:
-    """Seconds until the given retry, counted from 0. Jitter keeps actors from returning together."""
-    backoff = min(FIRST_WAIT * 2.0 ** min(retry, 16), LONGEST_WAIT) * random.uniform(0.75, 1)
-    return max(backoff, min(retry_after or 0, LONGEST_RETRY_AFTER))
+    return max(backoff(retry, FIRST_WAIT, LONGEST_WAIT), min(retry_after or 0, LONGEST_RETRY_AFTER))
 
 
 class Breaker:

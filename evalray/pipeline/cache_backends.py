@@ -1,15 +1,16 @@
-"""Where a memory keeps things: in the store, or only in this process."""
+"""Where the result cache keeps things: in the store, or only in this process."""
 
 import asyncio
 import json
 import re
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
+
+from cachetools import LRUCache
 
 from evalray.core.keys import content_key, digest
 from evalray.storage.backend import StoreError
@@ -28,23 +29,15 @@ _LONGEST_PAUSE = 120.0
 _REFRESH_SHARE = 0.05  # of the time, at most, goes on looking for other workers' results
 
 
-class _Recent:
-    """Values up to a total size. Those used longest ago go first."""
+class _Recent(LRUCache[str, bytes]):
+    """Values up to a total size in bytes."""
 
     def __init__(self, limit: int) -> None:
-        self._room = limit
-        self._values: OrderedDict[str, bytes] = OrderedDict()
-
-    def get(self, key: str) -> bytes | None:
-        if key in self._values:
-            self._values.move_to_end(key)
-        return self._values.get(key)
+        super().__init__(limit, getsizeof=len)
 
     def put(self, key: str, value: bytes) -> None:
-        self._room += len(self._values.pop(key, b"")) - len(value)
-        self._values[key] = value
-        while self._room < 0:
-            self._room += len(self._values.popitem(last=False)[1])
+        if len(value) <= self.maxsize:
+            self[key] = value
 
 
 class CacheBackend:
@@ -98,7 +91,7 @@ class MemoryBackend(CacheBackend):
 
 
 class StoreBackend(CacheBackend):
-    """After a failure of the store it refuses everything, so nothing more is bought, and no row is written."""
+    """After a failure of the store it refuses everything, so no more calls are paid for, and no row is written."""
 
     def __init__(self, store: Store) -> None:
         self._place = store.place
@@ -200,6 +193,6 @@ class StoreBackend(CacheBackend):
         """Evidence goes first, so that no stored stage cites any that is missing."""
         async with self._flushing:  # all that arrives during one write shares the next
             with self._watched():
-                for packs, keys in [(each, each.unsaved()) for each in (self._apps, self._blobs, self._stages)]:
+                for packs, keys in [(packs, packs.unsaved()) for packs in (self._apps, self._blobs, self._stages)]:
                     if keys:
                         await self._in_thread(partial(packs.save, keys))

@@ -5,7 +5,7 @@ import base64
 import signal
 import socket
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -78,7 +78,7 @@ class AppServer:
         self._changed |= request["method"] not in ("GET", "HEAD", "OPTIONS")
         try:
             reply = await self._watched(asyncio.create_task(self._exchange(request)))
-        except (OSError, ValueError, IndexError, EOFError, asyncio.LimitOverrunError):
+        except (OSError, ValueError):
             await asyncio.wait([ended], timeout=1)
             if ended.done() and not ended.cancelled():
                 raise ended.result() from None
@@ -121,19 +121,33 @@ class AppServer:
         return ended
 
     async def _exchange(self, request: dict[str, Any]) -> ServerReply:
-        """In HTTP/1.0, where a body simply lasts until the connection closes."""
+        """A bare transport adds no header, keeps no cookie and follows no redirect."""
+        import httpx2  # few apps have a server, so most workers do not pay for the import
+
+        body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+        headers = [(name.encode(), value.encode()) for name, value in _end_to_end(request["headers"].items())]
         url = urlsplit(request["url"])
-        body = b"".join(base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ()))
-        headers = {name: value for name, value in request["headers"].items() if name.lower() not in _OF_THE_CONNECTION}
-        headers |= {"Host": url.netloc, "Content-Length": len(body)}
-        lines = [f"{request['method']} {url.path}{'?' * bool(url.query)}{url.query} HTTP/1.0"]
-        lines += [f"{name}: {value}" for name, value in headers.items()]
-        reader, writer = await asyncio.open_unix_connection(self._socket)
-        try:
-            writer.write("\r\n".join([*lines, "", ""]).encode() + body)
-            return await _read_reply(reader)
-        finally:
-            writer.close()
+        target = f"{url.path}?{url.query}" if url.query else url.path  # given apart, or httpx2 would escape it again
+        sent = httpx2.Request(request["method"], f"http://{url.netloc}", headers=headers, content=body)
+        sent.extensions["target"] = target.encode()
+        async with httpx2.AsyncHTTPTransport(uds=str(self._socket), verify=False, trust_env=False) as transport:
+            try:
+                response, received = await transport.handle_async_request(sent), bytearray()
+                endless = "text/event-stream" in response.headers.get("content-type", "")
+                with suppress(TimeoutError, httpx2.RemoteProtocolError):  # the page gets what came of a cut body
+                    async with asyncio.timeout(1 if endless else None):
+                        async for chunk in response.aiter_raw():
+                            received += chunk
+                            if len(received) >= MAX_BODY_BYTES:
+                                break
+            except httpx2.TransportError as error:
+                raise ConnectionError from error
+        fields = ((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
+        return ServerReply(response.status_code, _end_to_end(fields), bytes(received))
+
+
+def _end_to_end(headers: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in headers if name.lower() not in _OF_THE_CONNECTION]
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -141,19 +155,6 @@ def _cpu_seconds(pid: int) -> float:
         first = psutil.Process(pid)
         return sum(sum(each.cpu_times()[:4]) for each in (first, *first.children(recursive=True)))
     return 0.0
-
-
-async def _read_reply(reader: asyncio.StreamReader) -> ServerReply:
-    first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
-    fields = [(name, value.strip()) for name, _, value in (line.partition(":") for line in lines)]
-    endless = any("text/event-stream" in value for _, value in fields)
-    body = bytearray()
-    with suppress(TimeoutError):
-        async with asyncio.timeout(1 if endless else None):
-            while len(body) < MAX_BODY_BYTES and (chunk := await reader.read(2**16)):
-                body += chunk
-    kept = [(name, value) for name, value in fields if name.lower() not in _OF_THE_CONNECTION]
-    return ServerReply(int(first.split()[1]), kept, bytes(body))
 
 
 async def _end_of(process: asyncio.subprocess.Process, folder: Path) -> Exception:

@@ -8,16 +8,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from evalray.assets import Asset, Assets, AssetSettings, archive
+from evalray.assets import Assets, AssetSettings, archive, resolver
 from evalray.assets.asset import Unavailable
 from evalray.assets.cache import MISS_SECONDS, Cache
-from evalray.assets.memory import AssetMemory
 from evalray.core.samples import App
 from evalray.core.traces import Request
 from support.registry import tarball
 
 DIES_WHILE_FILLING = """
 import os, pathlib, sys
+from evalray.assets import resolver
 from evalray.assets.cache import Cache
 def fill(folder):
     (folder / "half").touch()
@@ -56,13 +56,12 @@ def test_refuses_an_archive_that_unpacks_too_large(tmp_path, monkeypatch):
         archive.unpack(tmp_path / "a.tgz", tmp_path / "out")
 
 
-def test_memory_drops_what_was_used_least_recently():
-    memory, asset = AssetMemory(25_000, 60), Asset(200, "", bytes(10_000), "package", "")
-    memory.put(("a", ""), asset)
-    memory.put(("b", ""), asset)
-    memory.get(("a", ""))
-    memory.put(("c", ""), asset)
-    assert [url for url in "abc" if memory.get((url, ""))] == ["a", "c"]
+async def test_memory_drops_what_was_used_least_recently(monkeypatch, tmp_path):
+    monkeypatch.setattr(resolver, "_MEMORY_BYTES", 200_000)  # room for two stand-in sounds
+    assets = resolver.Assets(resolver.AssetSettings(offline=True), Cache(tmp_path))
+    a, b, _, _ = [await assets.resolve(f"https://a.example/{name}.mp3", "Media") for name in "abac"]
+    assert await assets.resolve("https://a.example/a.mp3", "Media") is a
+    assert await assets.resolve("https://a.example/b.mp3", "Media") is not b
 
 
 async def test_one_waiter_giving_up_does_not_fail_the_others(assets, shelf):
@@ -95,6 +94,6 @@ async def test_a_long_lived_process_asks_about_a_miss_again(assets, shelf, monke
     shelf.publish("late", "1.0.0", {"l.js": ""})
     assert (await assets.resolve(url, "Other")).source == "not_found"
     later = SimpleNamespace(monotonic=lambda: time.monotonic() + MISS_SECONDS)
-    for module in ("cache", "memory"):
-        monkeypatch.setattr(f"evalray.assets.{module}.time", later)
+    monkeypatch.setattr("evalray.assets.cache.time", later)
+    assets._memory.expire(later.monotonic())
     assert (await assets.resolve(url, "Script")).source == "package"

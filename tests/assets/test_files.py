@@ -98,3 +98,9 @@ async def test_each_host_reads_the_manifest_in_its_own_way(assets, shelf, place,
 
 async def test_a_default_file_that_jsdelivr_minifies_is_not_the_hosts_own_bytes(assets):
     assert not (await assets.resolve(f"{JSDELIVR}/widget", "Script")).verbatim
+
+
+async def test_a_range_of_pre_releases_gets_the_newest(assets, shelf):
+    for version in ("2.0.0-beta.2", "2.0.0-beta.10", "2.0.0-alpha.11"):
+        shelf.publish("early", version, {"e.js": version})
+    assert (await assets.resolve("https://unpkg.com/early@2/e.js", "Script")).body == b"2.0.0-beta.10"

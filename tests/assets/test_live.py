@@ -66,7 +66,7 @@ async def test_contacts_listed_hosts_only(requests):
 
 async def test_only_a_404_blames_the_app(requests):
     assert (await fetching().resolve("https://unpkg.com/nothing", "Script")).source == "not_found"
-    for path, message in (("busy", "answered 503"), ("cut", "broke off")):
+    for path, message in (("busy", "answered 503"), ("cut", "could not fetch")):
         with pytest.raises(HarnessFault, match=message):
             await fetching().resolve(f"https://unpkg.com/{path}", "Script")
     with pytest.raises(HarnessFault, match="evalray assets"):

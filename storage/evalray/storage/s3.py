@@ -5,7 +5,6 @@ import hashlib
 import io
 import math
 import os
-import random
 import threading
 import time
 from collections.abc import Iterator
@@ -19,14 +18,15 @@ from botocore.config import Config
 from botocore.configprovider import ConfiguredEndpointProvider
 from botocore.credentials import Credentials, RefreshableCredentials
 
+from evalray.core.backoff import backoff
 from evalray.core.outcomes import UsageError
 from evalray.storage.backend import StoreError
 
-_PATIENCE = "EVALRAY_S3_PATIENCE"
-_PATIENCE_SECONDS = 120
+_TIMEOUT_VARIABLE = "EVALRAY_S3_PATIENCE"
+_TIMEOUT_SECONDS = 120
 _FIRST_CONTACT_SECONDS = 3  # a server that has never answered is more likely mistyped than down
 _METADATA_PROVIDERS = ("iam-role", "container-role")
-_PASSING = {"RequestTimeout", "SlowDown", "ConditionalRequestConflict", "OperationAborted"}
+_TRANSIENT = {"RequestTimeout", "SlowDown", "ConditionalRequestConflict", "OperationAborted"}
 _DROPPED = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
 _RENEW = (
     " Renew them and repeat the command. For a run that outlasts its keys, give every node a profile or a role "
@@ -38,13 +38,13 @@ class UploadLost(StoreError):
     """The server will not complete this multipart upload, but may complete a new one."""
 
 
-def _patience() -> float:
+def _outage_timeout() -> float:
     try:
-        if math.isfinite(seconds := float(os.environ.get(_PATIENCE) or _PATIENCE_SECONDS)) and seconds >= 0:
+        if math.isfinite(seconds := float(os.environ.get(_TIMEOUT_VARIABLE) or _TIMEOUT_SECONDS)) and seconds >= 0:
             return seconds
     except ValueError:
         pass
-    raise UsageError(f"{_PATIENCE}={os.environ[_PATIENCE]} is not a number of seconds.")
+    raise UsageError(f"{_TIMEOUT_VARIABLE}={os.environ[_TIMEOUT_VARIABLE]} is not a number of seconds.")
 
 
 @cache
@@ -79,7 +79,7 @@ class Client:
 
     def __init__(self, location: str, bucket: str) -> None:
         self._location, self._bucket = location, bucket
-        self._patience = _patience()
+        self._timeout = _outage_timeout()
         self._metadata = os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "false"
         self._region = os.environ.get("AWS_REGION") or None
         self._fixed_keys: dict[str, str | None] = {}
@@ -114,8 +114,9 @@ class Client:
         self._region = self._client.meta.region_name
 
     def _find_credentials(self, session: botocore.session.Session) -> None:
-        for provider in () if self._metadata else _METADATA_PROVIDERS:
-            session.get_component("credential_provider").remove(provider)
+        if not self._metadata:
+            for provider in _METADATA_PROVIDERS:
+                session.get_component("credential_provider").remove(provider)
         credentials = session.get_credentials()
         # Keys in the environment may name their expiry, but nothing renews them.
         if isinstance(credentials, RefreshableCredentials) and credentials.method != "env":
@@ -129,7 +130,7 @@ class Client:
             defaults_mode="legacy",  # "auto" would ask the metadata address for the region
             retries={"total_max_attempts": 1},
             connect_timeout=5,
-            read_timeout=min(30, max(5, self._patience)),
+            read_timeout=min(30, max(5, self._timeout)),
             max_pool_connections=32,
             # Many servers other than Amazon's reject the newer checksums.
             request_checksum_calculation="when_required",
@@ -147,25 +148,25 @@ class Client:
 
     def __call__(self, operation: str, **arguments: Any) -> dict[str, Any]:
         """The reply, with its body read. A missing key is a FileNotFoundError, a failed condition a FileExistsError."""
-        pause = 0.1
+        retry = 0
         while True:
             started = time.monotonic()
             with self._explained():
                 try:
                     return self._attempt(operation, arguments)
                 except exceptions.ClientError as error:
-                    cause = self._passing(error, arguments.get("Key", ""))
+                    cause = self._transient(error, arguments.get("Key", ""))
                 except _DROPPED as error:
                     cause = type(error).__name__
             self._down_since = since = self._down_since or started
-            patience = self._patience if self._reached else min(self._patience, _FIRST_CONTACT_SECONDS)
-            if time.monotonic() - since > patience or not threading.main_thread().is_alive():
+            timeout = self._timeout if self._reached else min(self._timeout, _FIRST_CONTACT_SECONDS)
+            if time.monotonic() - since > timeout or not threading.main_thread().is_alive():
                 raise StoreError(
-                    f"store: {self._location} has not answered for {patience:g} s ({cause}). What was saved is whole. "
+                    f"store: {self._location} has not answered for {timeout:g} s ({cause}). What was saved is whole. "
                     "Check the server and AWS_ENDPOINT_URL, and repeat the command."
                 )
-            time.sleep(pause * random.uniform(0.5, 1))
-            pause = min(2 * pause, 2)
+            time.sleep(backoff(retry, first=0.1, longest=2))
+            retry += 1
 
     def _attempt(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if (body := arguments.get("Body")) is not None:
@@ -178,8 +179,8 @@ class Client:
         self._reached, self._down_since = True, None
         return reply
 
-    def _passing(self, error: exceptions.ClientError, key: str) -> str:
-        """The name of a refusal that may pass. Any other is raised."""
+    def _transient(self, error: exceptions.ClientError, key: str) -> str:
+        """The name of a transient refusal. Any other is raised."""
         code = error.response.get("Error", {}).get("Code", "")
         status = error.response["ResponseMetadata"]["HTTPStatusCode"]
         if code == "NoSuchUpload" or (status == 409 and error.operation_name == "CompleteMultipartUpload"):
@@ -188,7 +189,7 @@ class Client:
                 f"store: {self._location} keeps dropping the upload of {key} ({status} {code}). "
                 "Check that nothing else writes there, and repeat the command."
             ) from None
-        if code in _PASSING or status in (408, 429) or (status >= 500 and status not in (501, 507)):
+        if code in _TRANSIENT or status in (408, 429) or (status >= 500 and status not in (501, 507)):
             return f"{status} {code}"
         self._reached, self._down_since = True, None
         if code == "NoSuchBucket":
