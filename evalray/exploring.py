@@ -3,7 +3,8 @@
 from evalray.browser.cdp import Json
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import Tab
-from evalray.core.traces import Episode, FileCoverage, Finding, Trace, TraceStep
+from evalray.core.findings import Finding, FindingKind
+from evalray.core.traces import Episode, FileCoverage, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
 from evalray.stages.explore.agent import Agent, Finish, Mission, MissionEnd
@@ -14,7 +15,7 @@ from evalray.stages.explore.agent.opening import blank_page
 from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.checks.actions import SETTLE_MS
 from evalray.stages.explore.eyes import PageObserver
-from evalray.stages.explore.probes.control_verdicts import responded
+from evalray.stages.explore.probes.controls import responded
 from evalray.stages.explore.probes.effects import Twins, attempt
 from evalray.stages.explore.probes.hands import OPENING_MS, open_app, prepare
 from evalray.stages.explore.probes.moves import Control, Move, Played, Route
@@ -32,6 +33,7 @@ __all__ = [
     "Episode",
     "FileCoverage",
     "Finding",
+    "FindingKind",
     "Finish",
     "FirstLook",
     "Hint",

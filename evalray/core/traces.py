@@ -4,9 +4,8 @@ A screenshot or a DOM is named by its digest; its bytes are stored apart.
 """
 
 from evalray.core.criteria import Ruling
+from evalray.core.findings import Finding, FindingKind, kind_of
 from evalray.core.record import Record
-
-_NOT_FROM_A_MISSING_SCRIPT = ("accessibility", "missing_asset", "broken_link", "overflow")
 
 
 class TraceStep(Record):
@@ -36,17 +35,6 @@ class CheckResult(Record):
     expected: str | None = None
     found: str | None = None
     screenshot: str | None = None
-
-
-class Finding(Record):
-    kind: str
-    step: int
-    detail: str
-    element: str | None = None
-    screenshot: str | None = None
-    file: str | None = None
-    line: int | None = None
-    source: str | None = None  # the text of that line
 
 
 class LogLine(Record):
@@ -99,11 +87,19 @@ class Trace(Record):
     checks: tuple[CheckResult, ...] = ()
     episodes: tuple[Episode, ...] = ()
     findings: tuple[Finding, ...] = ()
+    kinds: dict[str, FindingKind] = {}  # of the findings, by name; the explorer fills it in
     logs: tuple[LogLine, ...] = ()
     requests: tuple[Request, ...] = ()
     coverage: tuple[FileCoverage, ...] = ()
     measurements: dict[str, float] = {}
     real_time: tuple[str, ...] = ()  # what ran on a clock that we do not control
+
+    def kind_of(self, finding: Finding) -> FindingKind:
+        return kind_of(finding, self.kinds)
+
+    def found(self, *kinds: FindingKind) -> list[Finding]:
+        names = {kind.name for kind in kinds}
+        return [finding for finding in self.findings if finding.kind in names]
 
     @property
     def degraded(self) -> bool:
@@ -115,7 +111,7 @@ class Trace(Record):
         if not self._unsupplied:
             return None
         first = min(self._unsupplied, key=lambda request: request.step)
-        faults = [finding.step for finding in self.findings if finding.kind not in _NOT_FROM_A_MISSING_SCRIPT]
+        faults = [finding.step for finding in self.findings if self.kind_of(finding).may_follow_missing_script]
         if any(step >= first.step for step in faults) or not all(check.passed for check in self.checks):
             return f"the app went wrong without {first.url}, which evalray could not supply: {first.detail}"
         return None

@@ -1,6 +1,7 @@
 import pytest
 
-from evalray.core.traces import Finding, Request, Trace
+from evalray.core.traces import Request, Trace
+from support.findings import with_finding
 
 
 @pytest.mark.parametrize(
@@ -15,5 +16,5 @@ from evalray.core.traces import Finding, Request, Trace
 )
 def test_a_fault_that_follows_a_script_we_could_not_supply_spoils_the_trace(source, kind, step, spoiled):
     request = Request(step=2, url="https://a.test/a.js", kind="Script", status=None, source=source, detail="")
-    trace = Trace(requests=(request,), findings=(Finding(kind=kind, step=step, detail=""),))
+    trace = with_finding(Trace(requests=(request,)), kind, step=step)
     assert ("https://a.test/a.js" in (trace.spoiled or "")) == spoiled

@@ -62,7 +62,7 @@ class Behaviour:
     def control_of(self, finding: Finding) -> Element | None:
         """The control that it blames or arose on. A check names its target by a selector, which is no name."""
         episode = "".join(step.episode for step in self.trace.steps[finding.step : finding.step + 1])
-        named = finding.kind not in ("uncaught_error", "frozen") or episode in ("probes", "end")
+        named = self.trace.kind_of(finding).names_element or episode in ("probes", "end")
         whole = finding.element in (None, "body", "html", "keyboard")
         return Element.named(finding.element or "") if named and not whole else None
 

@@ -34,6 +34,7 @@ def diagnose(attempt: Attempt, task: Task, sources: AppSources, points: Mapping[
         section(f"Score: {attempt.score:.0f} of 100", _dimensions(verdict, trace, points)) if verdict else ended,
         "The source is cut off before its end." if cut_off else "",
         section("Findings", (_finding(each, trace) for each in trace.findings)),
+        section("What these findings mean, and how to repair them", _hints(trace)),
         section("Console errors", errors),
         section("Scripts that could not be loaded here", lacking),
         section("Failed checks (each starts from a fresh load at 1280x720)", _failed_checks(trace, task)),
@@ -90,7 +91,7 @@ def _place(file: str | None, line: int | None) -> str:
 def _finding(finding: Finding, trace: Trace) -> str:
     text = finding.kind + (f" on {quoted(finding.element)}" if finding.element else "") + f": {quoted(finding.detail)}"
     text += _place(finding.file, finding.line) + (f", the line {quoted(finding.source)}" if finding.source else "")
-    if finding.kind not in ("uncaught_error", "bad_value", "frozen"):
+    if not trace.kind_of(finding).shows_moves:
         return text
     moves: list[str] = []
     for step in reversed(trace.steps[: finding.step + 1][-_MOVES_BEFORE:]):
@@ -98,6 +99,11 @@ def _finding(finding: Finding, trace: Trace) -> str:
         if step.action == "load":
             break
     return f"{text}. Seen after: {', '.join(moves)}" if moves else text
+
+
+def _hints(trace: Trace) -> Iterator[str]:
+    kinds = (kind for kind in trace.kinds.values() if kind.hint_in_prompt)
+    return (f"{kind.name}: {kind.explanation.rstrip('.')}. {kind.hint}" for kind in kinds)
 
 
 def _failed_checks(trace: Trace, task: Task) -> Iterator[str]:

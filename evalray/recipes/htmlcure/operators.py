@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Literal
 
-from evalray.judging import Task
+from evalray.judging import Task, Trace
 from evalray.recipes import Attempt
 
 Operator = Literal["rewrite", "fix_errors", "fix_gameplay", "fix_interaction", "add_features", "refine"]
 
-_ERRORS = {"uncaught_error", "frozen", "bad_value", "missing_asset", "blank_page"}
-_CONTROLS = {"dead_control", "blocked_control", "broken_link", "login_wall"}
 _GAME = re.compile(r"\bgames?\b|gameplay|游戏", re.IGNORECASE)
 
 
@@ -47,15 +45,16 @@ def choose_orders(
 
 
 def _called_for(attempt: Attempt, task: Task) -> set[str]:
-    kinds = {each.kind for each in attempt.trace.findings} if attempt.trace else set()
+    trace = attempt.trace or Trace()
+    broken = {part for finding in trace.findings for part in trace.kind_of(finding).breaks}
     functionality = attempt.verdict.dimensions.get("functionality") if attempt.verdict else None
-    failed = any(not each.passed for each in attempt.trace.checks) if attempt.trace else False
+    failed = any(not check.passed for check in trace.checks)
     unmet = failed or (functionality is not None and functionality < 1)
     is_game = _GAME.search(f"{task.category} {task.prompt}".replace("_", " "))
     signs = {
-        "fix_errors": kinds & _ERRORS,
-        "fix_gameplay": is_game and (unmet or kinds & {"frozen", *_CONTROLS}),
-        "fix_interaction": kinds & _CONTROLS,
+        "fix_errors": "code" in broken,
+        "fix_gameplay": is_game and (unmet or broken & {"motion", "controls"}),
+        "fix_interaction": "controls" in broken,
         "add_features": unmet,
     }
     return {"rewrite", "refine", *(operator for operator, sign in signs.items() if sign)}

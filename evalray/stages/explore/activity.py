@@ -1,8 +1,11 @@
 """One way of using an app, and the means of writing down its steps."""
 
+from typing import ClassVar
+
 from evalray.browser.journal import clipped
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import Tab
+from evalray.core.findings import FindingKind
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, TraceStep
@@ -12,6 +15,8 @@ AFTER_LOAD_MS = 200
 
 
 class Activity(Stage):
+    finding_kinds: ClassVar[tuple[FindingKind, ...]] = ()  # those that it reports, beyond the built-in ones
+
     def reads(self, task: Task) -> object:
         """All of the task that the result depends on. Tasks that agree on it share one trace."""
         return task

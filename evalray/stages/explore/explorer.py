@@ -8,16 +8,19 @@ from evalray.browser.async_scripts import with_async_order
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.pool import BrowserPool
 from evalray.browser.tab import Tab, Visit
+from evalray.core.findings import FindingKind, kind_of
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.core.samples import App
 from evalray.core.tasks import Task
-from evalray.core.traces import Finding, Trace
+from evalray.core.traces import Trace
 from evalray.models import Calls, Models
 from evalray.sandbox.server import serving
 from evalray.stages.explore.activity import Activity
+from evalray.stages.explore.citations import with_evidence
 from evalray.stages.explore.deadline import Deadline, OutOfTime
-from evalray.stages.explore.symptoms import symptoms, with_evidence
+from evalray.stages.explore.detectors import added_kinds, built_in_kinds, detectors
+from evalray.stages.explore.findings.frozen import FROZEN
 from evalray.stages.instrument import measure_coverage
 
 _ATTEMPTS = 3
@@ -62,6 +65,7 @@ class Explorer:
 
     async def _attempt(self, visit: Visit, task: Task, models: Models, deadline: Deadline) -> Exploration:
         parts: list[Trace] = []
+        kinds = built_in_kinds() | added_kinds(self.activities)
         try:
             async with deadline.running(), Tab(await with_async_order(visit)) as tab:
                 for activity in self.activities:
@@ -71,24 +75,24 @@ class Explorer:
             end = journal.add(
                 episode="end", action=failure.outcome, target=journal.acting_on, detail=failure.reason, time_ms=0
             )
-            frozen = Trace(findings=(Finding(kind="frozen", step=end.step, detail=failure.reason),))
+            frozen = Trace(findings=(FROZEN.finding(end.step, failure.reason),))
             journal.real_time.add("deadline")
-            return Exploration(trace=_trace(visit, [frozen]), failure=failure.outcome, reason=failure.reason)
+            return Exploration(trace=_trace(visit, [frozen], kinds), failure=failure.outcome, reason=failure.reason)
         coverage = measure_coverage(visit.app, visit.executions, visit.journal)
-        return Exploration(trace=_trace(visit, parts).model_copy(update={"coverage": coverage}))
+        return Exploration(trace=_trace(visit, parts, kinds).model_copy(update={"coverage": coverage}))
 
 
-def _trace(visit: Visit, parts: Sequence[Trace]) -> Trace:
+def _trace(visit: Visit, parts: Sequence[Trace], kinds: dict[str, FindingKind]) -> Trace:
     journal = visit.journal
-    findings = [*symptoms(journal, visit.app), *(finding for part in parts for finding in part.findings)]
+    findings = [finding for detect in detectors("in_journal").values() for finding in detect(journal, visit.app)]
+    findings += (finding for part in parts for finding in part.findings)
+    findings.sort(key=lambda finding: (finding.step, finding.kind, finding.detail))
     return Trace(
         steps=tuple(journal.steps),
         checks=tuple(check for part in parts for check in part.checks),
         episodes=tuple(episode for part in parts for episode in part.episodes),
-        findings=tuple(
-            with_evidence(each, journal, visit.app)
-            for each in sorted(findings, key=lambda each: (each.step, each.kind, each.detail))
-        ),
+        findings=tuple(with_evidence(finding, journal, visit.app) for finding in findings),
+        kinds={finding.kind: kind_of(finding, kinds) for finding in findings},
         logs=tuple(journal.logs.values()),
         requests=tuple(sorted(journal.requests.values(), key=lambda each: (each.step, each.url))),
         measurements={name: value for part in parts for name, value in part.measurements.items()},

@@ -9,6 +9,8 @@ from pydantic import Field, PrivateAttr
 
 from evalray.browser.pictures import Screenshot
 from evalray.core.criteria import Ruling
+from evalray.core.findings import FindingKind
+from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
 from evalray.core.stages import Evidence, Stage
@@ -16,6 +18,9 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
 from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
+from evalray.stages.explore.detectors import added_kinds
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
 from evalray.stages.judge.base import Judge, decided, scale_mark
 from evalray.stages.judge.pass_rate import pass_rate
 from evalray.stages.judge.requirements import Requirements, share_met, tally
@@ -23,18 +28,6 @@ from evalray.stages.judge.trace_summary import TraceSummary
 from evalray.stages.judge.visual import grade_design
 
 _UNUSABLE = 0.39  # the share of its points that an unusable page keeps
-# Each kind's dimension, and the share of it that one finding takes.
-_COSTS = {
-    "uncaught_error": ("rendering", 0.4),
-    "frozen": ("rendering", 0.5),
-    "bad_value": ("rendering", 0.3),
-    "missing_asset": ("rendering", 0.2),
-    "overflow": ("rendering", 0.25),
-    "dead_control": ("interaction", 0.2),
-    "blocked_control": ("interaction", 0.2),
-    "broken_link": ("interaction", 0.3),
-    "accessibility": ("code_quality", 0.1),
-}
 _DIMENSIONS = ("rendering", "interaction", "code_quality", "functionality", "visual_design")
 _ACTIVITIES = {
     "look": FirstLook,
@@ -60,12 +53,14 @@ class FiveDimensions(Judge):
     weights: Weights = Weights()
     requirements: Requirements | None = Requirements(draft=0)  # with a judge, rules on the task's criteria
     _left_out: tuple[str, ...] = PrivateAttr(())
+    _added_kinds: tuple[FindingKind, ...] = PrivateAttr(())
 
     def given(self, activities: Sequence[Stage]) -> Self:
         judge = self.model_copy()
         judge._left_out = tuple(
             name for name, kind in _ACTIVITIES.items() if not any(isinstance(run, kind) for run in activities)
         )
+        judge._added_kinds = tuple(added_kinds(activities).values())
         return judge
 
     def untested(self, *, has_model: bool) -> Mapping[str, str]:
@@ -80,7 +75,7 @@ class FiveDimensions(Judge):
             "visual" * has_model,
         )
         lacking = "".join(f"@no-{name}" for name in self._left_out if name not in ("probes", "checks"))
-        return "+".join(filter(None, parts)) + scale_mark(self.weights) + lacking
+        return "+".join(filter(None, parts)) + scale_mark(self.weights) + lacking + _kinds_suffix(self._added_kinds)
 
     def _checks(self, task: Task) -> bool:
         return bool(task.checks) and "checks" not in self._left_out
@@ -91,10 +86,10 @@ class FiveDimensions(Judge):
         return None if source == "drafted" and self._checks(task) else source
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
-        counts = Counter(finding.kind for finding in trace.findings)
+        counts = Counter(map(trace.kind_of, trace.findings))
         if "probes" in self._left_out:  # they are what tells a blank page
             pictures = (Screenshot(evidence(step.screenshot)) for step in trace.steps if step.screenshot)
-            counts["blank_page"] = all(picture.flat for picture in pictures)
+            counts[BLANK_PAGE] = all(picture.flat for picture in pictures)
         values = _measured(task, trace, counts, self._left_out)
         notes = _notes(trace, counts)
         rulings: tuple[Ruling, ...] = ()
@@ -105,7 +100,7 @@ class FiveDimensions(Judge):
             met, passed = share_met(rulings), values["functionality"]
             values["functionality"] = met if met is None or passed is None else (met + passed) / 2
             notes["functionality"] = "; ".join(filter(None, [notes.get("functionality"), tally(rulings)]))
-        if models.has("judge") and counts["blank_page"]:
+        if models.has("judge") and counts[BLANK_PAGE]:
             values["visual_design"] = 0.0
         elif models.has("judge"):
             try:
@@ -128,7 +123,22 @@ class FiveDimensions(Judge):
         return verdict.model_copy(update={"score": round(100 * total * (verdict.dimensions["usable"] or 0), 4)})
 
 
-def _measured(task: Task, trace: Trace, counts: Counter[str], left_out: Sequence[str]) -> dict[str, float | None]:
+def _kinds_suffix(kinds: Sequence[FindingKind]) -> str:
+    """Kinds of a plug-in that take points make another scale. Their wording does not."""
+    costs = sorted(
+        (kind.name, kind.dimension, kind.cost, kind.usable) for kind in kinds if kind.cost or kind.usable < 1
+    )
+    return f"@kinds-{content_key(costs)[:6]}" if costs else ""
+
+
+def _in_order(counts: Counter[FindingKind]) -> list[FindingKind]:
+    """A fixed order, since the last digits of a product depend on it."""
+    return sorted((kind for kind, count in counts.items() if count), key=lambda kind: kind.order)
+
+
+def _measured(
+    task: Task, trace: Trace, counts: Counter[FindingKind], left_out: Sequence[str]
+) -> dict[str, float | None]:
     measured = trace.measurements
     working = max(measured.get("controls_working", 0), 1) if measured.get("responses") else 0
     values = {"rendering": 1.0}
@@ -140,29 +150,27 @@ def _measured(task: Task, trace: Trace, counts: Counter[str], left_out: Sequence
         values["functionality"] = pass_rate(trace)
     # A finding always costs something, so it moves to rendering where its own dimension has nothing to lose.
     spent = {name for name in _DIMENSIONS if not values.get(name)}
-    for kind, (dimension, cost) in _COSTS.items():
-        values["rendering" if dimension in spent else dimension] *= (1 - cost) ** math.sqrt(counts[kind])
+    for kind in _in_order(counts):
+        values["rendering" if kind.dimension in spent else kind.dimension] *= (1 - kind.cost) ** math.sqrt(counts[kind])
     return {name: values.get(name) for name in _DIMENSIONS}
 
 
-def _usability(task: Task, trace: Trace, counts: Counter[str]) -> tuple[float, str]:
+def _usability(task: Task, trace: Trace, counts: Counter[FindingKind]) -> tuple[float, str]:
     """The factor on the total, and why."""
-    if counts["blank_page"]:
-        return 0, "the page is blank"
-    if counts["login_wall"]:
-        return _UNUSABLE, "the app is behind a login wall"
     measured = trace.measurements
+    limits = [(kind.usable, kind.usable_note or kind.explanation) for kind in _in_order(counts) if kind.usable < 1]
     if measured.get("controls_failing") and not measured["uses"]:
-        return _UNUSABLE, "every control is dead or blocked"
-    if task.has_interaction and counts["uncaught_error"] and not measured.get("responses", 1):
-        return _UNUSABLE, "it throws, and nothing responds"
-    return 1, "the page can be used"
+        limits.append((_UNUSABLE, "every control is dead or blocked"))
+    if task.has_interaction and counts[UNCAUGHT_ERROR] and not measured.get("responses", 1):
+        limits.append((_UNUSABLE, "it throws, and nothing responds"))
+    return min(limits, key=lambda limit: limit[0], default=(1, "the page can be used"))
 
 
-def _notes(trace: Trace, counts: Counter[str]) -> dict[str, str]:
+def _notes(trace: Trace, counts: Counter[FindingKind]) -> dict[str, str]:
+    costly = [kind for kind in _in_order(counts) if kind.cost]
     notes = {
-        name: ", ".join(f"{counts[kind]} {kind}" for kind, cost in _COSTS.items() if cost[0] == name and counts[kind])
-        for name in ("rendering", "interaction", "code_quality")
+        name: ", ".join(f"{counts[kind]} {kind.name}" for kind in costly if kind.dimension == name)
+        for name in _DIMENSIONS
     }
     if trace.checks:
         notes["functionality"] = f"{sum(each.passed for each in trace.checks)} of {len(trace.checks)} checks pass"

@@ -6,8 +6,8 @@ import pytest
 from evalray.browser.pool import BrowserPool
 from evalray.core.attempts import Undecided
 from evalray.core.criteria import ChecklistItem
+from evalray.core.findings import Finding
 from evalray.core.tasks import Task
-from evalray.core.traces import Finding
 from evalray.recipes.checklist import Checklist
 from evalray.recipes.iwc import Panel
 from evalray.recipes.iwc.panel import PanelWeights

@@ -5,8 +5,9 @@ import pytest
 from evalray.core.attempts import Undecided
 from evalray.core.checks import Check, Step
 from evalray.core.criteria import Criterion
+from evalray.core.findings import Finding
 from evalray.core.tasks import Task
-from evalray.core.traces import CheckResult, Finding, Trace, TraceStep
+from evalray.core.traces import CheckResult, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge import FiveDimensions, Requirements
 from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary

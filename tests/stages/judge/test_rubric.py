@@ -1,14 +1,16 @@
 import json
+from functools import reduce
 
 import pytest
 
 from evalray.core.checks import Check, Step
 from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
-from evalray.core.traces import CheckResult, Finding, Trace, TraceStep
+from evalray.core.traces import CheckResult, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge import FiveDimensions
 from evalray.stages.judge.rubric import Weights
+from support.findings import with_finding
 from support.model_server import ModelServer, in_turn
 from support.pages import SPINNER, WORKS, page
 from support.roles import models_at
@@ -23,18 +25,18 @@ GRADE = json.dumps({"evidence": "Tidy.", "screenshots": [2], "score": 5})
 
 
 def trace(*kinds, passed=(), **measured):
-    return Trace(
+    bare = Trace(
         steps=tuple(
             TraceStep(step=at, episode="load", action="load", time_ms=0, screenshot=name, keyframe=name != "other")
             for at, name in enumerate(["first", "other", "last"])
         ),
-        findings=tuple(Finding(kind=kind, step=0, detail="") for kind in kinds),
         checks=tuple(CheckResult(check_id="c", name="", weight=weight, passed=ok) for weight, ok in passed),
         measurements=MARKUP
         | {"responses": 1, "controls_working": 1, "controls_failing": 0}
         | measured
         | {"uses": measured.get("responses", 1)},
     )
+    return reduce(with_finding, kinds, bare)
 
 
 async def judged(seen, task=TASK, server=None, **weights):

@@ -1,7 +1,7 @@
 """Opening the app for an agent, and telling when there is nothing to show it."""
 
 from evalray.browser.tab import Tab
-from evalray.core.traces import Finding
+from evalray.core.findings import Finding
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.eyes import PageObserver
 from evalray.stages.explore.probes.hands import open_app

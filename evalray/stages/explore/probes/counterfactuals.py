@@ -1,27 +1,27 @@
 """Which of the moves on a running page are worth a twin, since each costs a load."""
 
 from evalray.browser.tab import Tab
-from evalray.core.traces import Finding
 from evalray.stages.explore.activity import record
-from evalray.stages.explore.probes import control_verdicts as controls
+from evalray.stages.explore.findings.broken_link import why_broken
+from evalray.stages.explore.findings.dead_control import why_dead
+from evalray.stages.explore.probes import controls
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.effects import MoveResult, Twins
-from evalray.stages.explore.probes.moves import Move, Played, Route
+from evalray.stages.explore.probes.moves import Route
 from evalray.stages.explore.probes.walk import WalkRecord
 
-_STEERING = ("ArrowUp", "ArrowLeft", "ArrowRight", "ArrowDown", "w", "a", "s", "d")
 _GESTURE_TRIALS = 8
 
 
 async def settle_controls(tab: Tab, seen: WalkRecord, code: Code, loads: int) -> None:
     twins = Twins(tab)
     doubtful = []
-    for case in controls.cases(seen):
+    for case in controls.histories(seen):
         last = case.attempts[-1]
         if case.responded or last.channels is not None or last.move.kind == "fill":
             continue
         if last.ran or last.listeners or (last.move.is_field and case.control.path in seen.taken):
-            doubtful.append((controls.charge(case, seen, code) is None, last))
+            doubtful.append((not (why_broken(case, code) or why_dead(case, seen, code)), last))
         else:
             last.channels = frozenset()  # no code heard of it, so it cannot have caused what came later
             _note_effect(tab, last)
@@ -45,24 +45,6 @@ async def settle_gestures(tab: Tab, seen: WalkRecord) -> None:
         if controls.uses(seen):
             break
         await _try_twin(tab, twins, attempt, route)
-
-
-async def dead_keys(tab: Tab, seen: WalkRecord) -> list[Finding]:
-    """For a task that asks for steering. Each key is tried as the game begins, and after any countdown."""
-    presses = [each for each in seen.attempts if each.move.kind == "key"]
-    running = [each for each in presses if each.channels is None]
-    if any(each.channels for each in presses) or not running:
-        return []
-    twins = Twins(tab)
-    starts = [each for each in running if not each.route or each.route[-1].move.kind == "click"] or running
-    begun = starts[0].route
-    counted_down = (*begun, Played(Move("wait", None, "briefly"), 0, (begun[-1].ended_at if begun else 0) + 5000))
-    for key in _STEERING:
-        for route in dict.fromkeys((begun, counted_down, starts[-1].route)):
-            if await twins.compare(Move("key", running[0].move.control, key), 0, route) != frozenset():
-                return []
-    detail = "the task asks for steering by keys, and neither the arrows nor W, A, S and D change anything"
-    return [Finding(kind="dead_control", step=running[0].step, detail=detail, element="keyboard")]
 
 
 def _promise(attempt: MoveResult) -> tuple[bool, bool, int]:

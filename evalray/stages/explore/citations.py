@@ -1,23 +1,11 @@
-"""Findings that any activity may run into, read from the journal."""
+"""Gives a finding its evidence: a screenshot, an element and a line of the source."""
 
-from collections.abc import Iterator
+import re
 
 from evalray.browser.journal import Journal, clipped
-from evalray.browser.network import ORIGIN
 from evalray.browser.origins import origin
+from evalray.core.findings import Finding
 from evalray.core.samples import App
-from evalray.core.traces import Finding
-
-
-def symptoms(journal: Journal, app: App) -> Iterator[Finding]:
-    for line in journal.logs.values():
-        if line.kind == "exception":
-            yield Finding(kind="uncaught_error", step=line.step, detail=line.text, file=line.file, line=line.line)
-    for request in journal.requests.values():
-        if request.source == "not_found" and request.kind != "Document":
-            file, number = mention(app, request.url.removeprefix(f"{ORIGIN}/"))
-            detail = f"{request.url}: {request.detail}"
-            yield Finding(kind="missing_asset", step=request.step, detail=detail, file=file, line=number)
 
 
 def mention(app: App, text: str) -> tuple[str | None, int | None]:
@@ -27,6 +15,19 @@ def mention(app: App, text: str) -> tuple[str | None, int | None]:
         if wanted and (at := body.find(wanted)) >= 0:
             return path, body.count(b"\n", 0, at) + 1
     return None, None
+
+
+def with_line(finding: Finding, app: App) -> Finding:
+    """Point at the line that has the element's id or its words."""
+    named = re.match(r'[\w-]+(?:#([^ ]+)|\.[^ ]+)?(?: "(.*)")?', finding.element or "")
+    clues = (
+        [f'id="{named[1]}"', f"id='{named[1]}'", f">{named[2]}<", named[2] or ""] if named and not finding.line else []
+    )
+    file, line = next((place for clue in clues if (place := mention(app, clue))[0]), (finding.file, finding.line))
+    element = finding.element and clipped(finding.element, 300)
+    return finding.model_copy(
+        update={"file": file, "line": line, "element": element, "detail": clipped(finding.detail)}
+    )
 
 
 def with_evidence(finding: Finding, journal: Journal, app: App) -> Finding:

@@ -1,13 +1,29 @@
-"""Animation loops that should be running and are not."""
+"""An animation loop that should be running is not. The explorer reports a page that hung."""
 
 import re
 from collections.abc import Sequence
 
-from evalray.core.traces import Finding
+from evalray.core.findings import Finding, FindingKind
+from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.definitions import Definition, descendants, text_of
 from evalray.stages.explore.probes.moves import Move
 from evalray.stages.explore.probes.walk import WalkRecord
+
+FROZEN = FindingKind(
+    name="frozen",
+    explanation=(
+        "An error ended the animation loop; or a loop draws once or stops by itself, and no loop is ever seen "
+        "running; or the page hung"
+    ),
+    hint="Have the loop ask for its next frame, and fix any error or endless loop that ends it",
+    cost=0.5,
+    breaks=("code", "motion"),
+    shows_moves=True,
+    names_element=False,
+    hint_in_prompt=False,
+    rank=20,
+)
 
 _LOOP_NAME = re.compile(r"animate|animation|\w*loop", re.I)
 _FRAME_NAME = re.compile(r"tick|frame|draw|render|update|step", re.I)
@@ -16,6 +32,14 @@ _SCHEDULES = re.compile(r"requestAnimationFrame|setTimeout|setInterval|setAnimat
 _DRAWS = re.compile(r"clearRect|fillRect|\.render\(|draw|render|\.style\.", re.I)
 # A loop that asks how far it has come is a transition, and is meant to end.
 _FINITE = re.compile(r"progress|duration|elapsed|target|length|<=? ?1\b|>=? ?1\b|\bend|total|done|complete", re.I)
+
+
+async def after_walk(walk: FinishedWalk) -> list[Finding]:
+    if walk.seen.loop_deaths:
+        return [FROZEN.finding(walk.seen.loop_deaths[0], "an error ended the animation loop")]
+    if any(survey.looping for survey in walk.seen.surveys):
+        return []
+    return _stopped_loop(walk.code, walk.seen, walk.first_step)
 
 
 def _conditions(loop: Definition) -> str:
@@ -71,7 +95,7 @@ def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequen
     return f"{loop.name}() draws one frame and never asks for another" if meant else None
 
 
-def stopped_loop(code: Code, seen: WalkRecord) -> Finding | None:
+def _stopped_loop(code: Code, seen: WalkRecord, step: int) -> list[Finding]:
     """For an app in which no loop was ever seen running."""
     early = {function[0][1] for function in seen.at_load}
     ends = [(each.move, {function[0][1] for function in (*each.ran, *each.later)}) for each in seen.attempts]
@@ -82,5 +106,5 @@ def stopped_loop(code: Code, seen: WalkRecord) -> Finding | None:
             recurs = re.search(rf"requestAnimationFrame\([^;]{{0,40}}\b{re.escape(loop.name)}\b", text_of(loop.node))
             reason = _gave_up(loop, code) if recurs else _never_asked(loop, code, at_load=end in early, callers=callers)
             if reason:
-                return Finding(kind="frozen", step=0, detail=reason, file=loop.source.file, line=loop.line)
-    return None
+                return [FROZEN.finding(step, reason, file=loop.source.file, line=loop.line)]
+    return []

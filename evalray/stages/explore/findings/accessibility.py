@@ -1,13 +1,27 @@
-"""axe-core's serious and critical violations of WCAG A and AA."""
+"""axe-core's serious and critical violations of WCAG A and AA. It takes a load, so its detector is an activity."""
 
 from evalray.browser import scripts
 from evalray.browser.journal import clipped
 from evalray.browser.tab import Tab
+from evalray.core.findings import FindingKind
 from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
-from evalray.core.traces import Finding, Trace
+from evalray.core.traces import Trace
 from evalray.models import Models
 from evalray.stages.explore.activity import Activity, record
+
+ACCESSIBILITY = FindingKind(
+    name="accessibility",
+    explanation="One axe-core rule is violated",
+    hint="Follow the cited axe-core rule: give controls names, images alt text, and text enough contrast",
+    dimension="code_quality",
+    cost=0.1,
+    breaks=(),
+    may_follow_missing_script=False,
+    minor=True,
+    hint_in_prompt=False,
+    rank=90,
+)
 
 _AXE = ("axe-core", "4.14.1", "axe.min.js")
 _MAX_ELEMENTS = 3000  # axe-core takes about a millisecond for each
@@ -40,13 +54,12 @@ class Accessibility(Activity):
         if "exceptionDetails" in reply:
             raise HarnessFault(f"axe-core failed: {reply['result'].get('description', '')[:300]}")
         findings = [
-            Finding(
-                kind="accessibility",
+            ACCESSIBILITY.finding(
+                step,
+                f"{rule['id']}: {rule['help']} ({rule['count']} found)",
+                element=clipped(rule["element"], 300),
                 screenshot=tab.visit.journal.steps[0].screenshot,
-                step=step,
-                detail=f"{each['id']}: {each['help']} ({each['count']} found)",
-                element=clipped(each["element"], 300),
             )
-            for each in reply["result"]["value"]
+            for rule in reply["result"]["value"]
         ]
         return Trace(findings=tuple(findings))

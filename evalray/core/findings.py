@@ -1,0 +1,69 @@
+"""A fault that was seen in an app, and the definition of its kind."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import Field
+
+from evalray.core.record import Record
+
+
+class Finding(Record):
+    kind: str
+    step: int
+    detail: str
+    element: str | None = None
+    screenshot: str | None = None
+    file: str | None = None
+    line: int | None = None
+    source: str | None = None  # the text of that line
+
+
+class FindingKind(Record):
+    """All that the score, a repairer and a reader need to know about one kind of fault."""
+
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    explanation: str = Field(min_length=1)  # when it is reported
+    hint: str = Field(min_length=1)  # how to repair it
+
+    dimension: Literal["rendering", "interaction", "code_quality"] = "rendering"
+    cost: float = Field(ge=0, le=1)  # the share of the dimension that one finding takes
+    usable: float = Field(1, ge=0, le=1)  # the share of the total that an app with such a finding keeps
+    usable_note: str | None = None  # why it keeps no more, if the explanation is too long for that
+
+    breaks: tuple[Literal["code", "controls", "motion"], ...] = ("code",)  # chooses the kind of repair
+    hint_in_prompt: bool = True  # False where the prompt for that kind of repair is enough
+    shows_moves: bool = False  # whether a repairer needs the moves that led to it
+    names_element: bool = True  # False where `element` is only the target of the step in which it arose
+
+    may_follow_missing_script: bool = True  # then the app is not blamed, if it was evalray that lacked the script
+    minor: bool = False  # the viewer shows it last, and as a warning
+    rank: int = 1000  # its place in notes and tables; equal ranks go by name
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return self.rank, self.name
+
+    def finding(
+        self,
+        step: int,
+        detail: str,
+        *,
+        element: str | None = None,
+        screenshot: str | None = None,
+        file: str | None = None,
+        line: int | None = None,
+    ) -> Finding:
+        """Without an element or a screenshot, it gets the step's."""
+        return Finding(
+            kind=self.name, step=step, detail=detail, element=element, screenshot=screenshot, file=file, line=line
+        )
+
+
+def kind_of(finding: Finding, kinds: Mapping[str, FindingKind]) -> FindingKind:
+    if finding.kind not in kinds:
+        raise ValueError(
+            f"nothing defines the finding kind {finding.kind!r}: "
+            "make a FindingKind for it, and list that in the `finding_kinds` of the activity that reports it"
+        )
+    return kinds[finding.kind]

@@ -1,0 +1,44 @@
+"""The page shows the result of a calculation that failed."""
+
+import html
+import re
+
+from evalray.core.findings import Finding, FindingKind
+from evalray.stages.explore.detectors import FinishedWalk
+
+BAD_VALUE = FindingKind(
+    name="bad_value",
+    explanation=(
+        "Visible text, a field or canvas text shows a computed `NaN`, `undefined`, `null`, `[object Object]`, "
+        "`Invalid Date` or `${…}`, or `Infinity` before any input"
+    ),
+    hint="Trace the value back to the input that is missing or is no number",
+    cost=0.3,
+    shows_moves=True,
+    hint_in_prompt=False,
+    rank=30,
+)
+
+_COMPARISON = re.compile(r"[=!]=+\s*[\"'](undefined|NaN|null)[\"']|[\"'](undefined|NaN|null)[\"']\s*[=!]=+")
+_AS_A_VALUE = re.compile(r"[:$€£¥] ?NaN\W*$|NaN ?%")
+
+
+async def after_walk(walk: FinishedWalk) -> list[Finding]:
+    source = _COMPARISON.sub("", walk.code.page) if walk.seen.bad_values else ""
+    written = re.sub(r"\s{2,}|[^\S ]", " ", f"{source} {html.unescape(source)}")
+    findings = []
+    for value, step in walk.seen.bad_values.values():
+        text = " ".join(value.text.split())
+        meant = re.search(rf"[>\"'`] ?{re.escape(text)} ?[<\"'`]", written) or (
+            len(text.split()) >= 4 and text in written
+        )
+        meant = bool(meant or ("undefined" in text and re.search(r"[?:=] ?[\"'`]undefined[\"'`]", written)))
+        if "${" in text:
+            meant = len(text.split()) >= 6  # a template that was never filled in is in the source too
+        # Dividing by zero is the user's doing; showing the result unasked is the app's.
+        infinite = (
+            "Infinity" in text and "NaN" not in text and (step > walk.first_step or re.search(r"Infinity \w", text))
+        )
+        if not infinite and (not meant or _AS_A_VALUE.search(text)):
+            findings.append(BAD_VALUE.finding(step, f"the page shows {text!r}", element=value.element))
+    return findings

@@ -1,0 +1,160 @@
+"""A control does nothing.
+
+Reset with nothing to reset, or Undo with nothing to undo, is not dead: some state could give it an effect.
+"""
+
+import re
+
+from evalray.browser.tab import Tab
+from evalray.core.findings import Finding, FindingKind
+from evalray.core.tasks import Task
+from evalray.stages.explore.detectors import FinishedWalk
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.explore.findings.blocked_control import BLOCKED_CONTROL
+from evalray.stages.explore.findings.broken_link import BROKEN_LINK
+from evalray.stages.explore.findings.login_wall import LOGIN_WALL
+from evalray.stages.explore.probes.code import Code
+from evalray.stages.explore.probes.controls import (
+    ControlHistory,
+    could_do_nothing,
+    histories,
+    responded,
+    used_later,
+    uses,
+)
+from evalray.stages.explore.probes.effects import MoveResult, Twins
+from evalray.stages.explore.probes.moves import Control, Move, Played
+from evalray.stages.explore.probes.walk import WalkRecord
+
+DEAD_CONTROL = FindingKind(
+    name="dead_control",
+    explanation="A control had no effect, and no state of the app could give it one",
+    hint="Give the control a handler that does what its label says",
+    dimension="interaction",
+    cost=0.2,
+    breaks=("controls",),
+    hint_in_prompt=False,
+    rank=60,
+)
+
+_ASKS_FOR_USE = re.compile(
+    r"click|button|drag|slider|input|\bgame|interact|\bform\b|toggle|keyboard|点击|按钮|拖|游戏|交互|输入", re.I
+)
+_ASKS_FOR_KEYS = re.compile(r"arrow keys|wasd|方向键", re.I)
+_LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
+_LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
+_RELEASES = re.compile(r"(mouse|pointer)up|touchend")
+_NEEDS_NO_CODE = re.compile(r"remember|agree|terms|subscribe|记住|同意", re.I)
+_STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[^}]*line-through")
+_STEERING = ("ArrowUp", "ArrowLeft", "ArrowRight", "ArrowDown", "w", "a", "s", "d")
+
+
+def reads(task: Task) -> object:
+    return _asks_for_keys(task), [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
+
+
+async def after_walk(walk: FinishedWalk) -> list[Finding]:
+    seen, code = walk.seen, walk.code
+    others = await walk.found(BLANK_PAGE, LOGIN_WALL, BROKEN_LINK, BLOCKED_CONTROL)
+    findings = [
+        history.finding(DEAD_CONTROL, reason)
+        for history in histories(seen)
+        if history.measured and (reason := why_dead(history, seen, code))
+    ]
+    if _asks_for_keys(walk.task) and uses(seen):
+        findings += await _dead_keys(walk.tab, seen)
+    inert = not (findings or others or any(map(responded, seen.attempts)) or _may_respond(walk.tab, seen, code))
+    if inert and _asks_for_use(walk.task, styles_hover=":hover" in code.page):
+        detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
+        return [DEAD_CONTROL.finding(walk.first_step, detail, element="body")]
+    return findings
+
+
+def why_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> str | None:
+    """Should the control prove to have no effect."""
+    last = history.attempts[-1]
+    if not history.silent or history.missing_page or last.notes.get("dangling"):
+        return None
+    if last.move.is_field:
+        return "changing it does nothing" if _field_is_dead(history, seen, code) else None
+    why = _why_click_fails(history, seen, code) if _promises_something(history.control, last) else None
+    return f"clicking it does nothing: {why}" if why else None
+
+
+def _why_click_fails(history: ControlHistory, seen: WalkRecord, code: Code) -> str | None:
+    last = history.attempts[-1]
+    if not (sent := [each for each in history.attempts if "validation" not in (each.channels or ())]):
+        return None
+    if all(each.notes.get("reloaded") for each in sent) and "location.search" not in code.text:
+        return "nothing handles its form, which only reloads the page"
+    if all(could_do_nothing(each, code) for each in sent):
+        if last.ran and not last.unheard:
+            return "its handler does nothing"
+        return "the link leads nowhere" if history.control.href else "no code handles it"
+    absent = all("absent" in each.notes for each in sent) and sent[-1].notes["absent"]
+    if absent and not re.search(rf"id\W+{re.escape(absent)}\W", code.page):
+        return f"its handler looks for #{absent}, which does not exist"
+    held = last.listeners and _RELEASES.search(code.text)  # it may want a longer press
+    if history.control.native and not (held or last.notes.get("anchored") or any(map(responded, seen.attempts))):
+        return "nothing on the page responds"
+    return None
+
+
+def _promises_something(control: Control, attempt: MoveResult) -> bool:
+    if control.opens_on_hover:
+        return False
+    if control.href is not None:
+        leads_up = _LEADS_HOME.search(control.name) or not re.search(r"\w", control.label)
+        return not (control.href.startswith("#") and (attempt.notes.get("anchored") or leads_up))
+    return control.native or (not control.wrapper and bool(attempt.ran or _LOOKS_LIKE_A_BUTTON.match(control.name)))
+
+
+def _field_is_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> bool:
+    control, last = history.control, history.attempts[-1]
+    if last.move.kind == "fill" or (control.in_form and last.move.kind != "slide") or used_later(history, seen, code):
+        return False
+    if "FormData" in code.text or any(each not in code.text for each in last.listeners):
+        return False
+    if code.is_built and last.listeners and not could_do_nothing(last, code):
+        return False  # its value went into a component's state, where no reading of it shows
+    if last.move.kind == "toggle":
+        # A handler can flip a flag without reading the box, and a box may be meant only to be ticked.
+        ticked_only = _NEEDS_NO_CODE.search(control.label) or _STYLED_BY_ITS_STATE.search(code.page) or not code.text
+        listed = "#" not in control.name.partition(" ")[0] or " li:" in control.path
+        return not ticked_only and not listed and could_do_nothing(last, code)
+    return True
+
+
+async def _dead_keys(tab: Tab, seen: WalkRecord) -> list[Finding]:
+    """For a task that asks for steering. Each key is tried as the game begins, and after any countdown."""
+    presses = [each for each in seen.attempts if each.move.kind == "key"]
+    running = [each for each in presses if each.channels is None]
+    if any(each.channels for each in presses) or not running:
+        return []
+    twins = Twins(tab)
+    starts = [each for each in running if not each.route or each.route[-1].move.kind == "click"] or running
+    begun = starts[0].route
+    counted_down = (*begun, Played(Move("wait", None, "briefly"), 0, (begun[-1].ended_at if begun else 0) + 5000))
+    for key in _STEERING:
+        for route in dict.fromkeys((begun, counted_down, starts[-1].route)):
+            if await twins.compare(Move("key", running[0].move.control, key), 0, route) != frozenset():
+                return []
+    detail = "the task asks for steering by keys, and neither the arrows nor W, A, S and D change anything"
+    return [DEAD_CONTROL.finding(running[0].step, detail, element="keyboard")]
+
+
+def _may_respond(tab: Tab, seen: WalkRecord, code: Code) -> bool:
+    """The app may be in a frame that we cannot enter, or its canvas may listen at a spot that we missed."""
+    clicks = [each for each in seen.attempts if each.move.is_gesture and each.move.kind == "click"]
+    return "frame" in tab.visit.journal.real_time or not all(code.inert(each.ran) for each in clicks)
+
+
+def _asks_for_use(task: Task, *, styles_hover: bool) -> bool:
+    """A hover that CSS answers is no effect that we measure, so it is no request that we can find unmet."""
+    prompt = task.prompt or ""
+    hover = not styles_hover and re.search(r"hover|悬停", prompt, re.I)
+    return task.has_interaction and bool(hover or _ASKS_FOR_USE.search(prompt))
+
+
+def _asks_for_keys(task: Task) -> bool:
+    return task.has_interaction and bool(_ASKS_FOR_KEYS.search(task.prompt or ""))

@@ -1,0 +1,24 @@
+"""The page is wider than the screen."""
+
+from evalray.browser.journal import clipped
+from evalray.browser.tab import Tab
+from evalray.core.findings import Finding, FindingKind
+
+OVERFLOW = FindingKind(
+    name="overflow",
+    explanation="The page scrolls sideways by over 4 px; once for each viewport",
+    hint="Let the cited element shrink or wrap, in place of a fixed width",
+    cost=0.25,
+    breaks=(),
+    may_follow_missing_script=False,
+    minor=True,
+    hint_in_prompt=False,
+    rank=50,
+)
+
+
+async def in_viewport(tab: Tab, step: int) -> list[Finding]:
+    if not (found := await tab.call("inspect.overflow")):
+        return []
+    detail = f"the page is {found['width']} px wide in a {tab.viewport[0]} px viewport, and scrolls sideways"
+    return [OVERFLOW.finding(step, detail, element=clipped(found["element"] or "html", 300))]

@@ -1,0 +1,92 @@
+"""What the attempts on each control came to."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from evalray.core.findings import Finding, FindingKind
+from evalray.stages.explore.probes.code import Code
+from evalray.stages.explore.probes.effects import MoveResult
+from evalray.stages.explore.probes.moves import Control
+from evalray.stages.explore.probes.walk import WalkRecord
+
+
+@dataclass(frozen=True)
+class ControlHistory:
+    """All attempts on one control."""
+
+    control: Control
+    attempts: list[MoveResult]
+
+    @property
+    def responded(self) -> bool:
+        return any(responded(each) for each in self.attempts)
+
+    @property
+    def threw(self) -> bool:
+        return any(each.threw for each in self.attempts)
+
+    @property
+    def silent(self) -> bool:
+        """Whether nothing came of it, though it is not the tab or the page that is showing."""
+        return not (self.responded or self.threw or self.control.current)
+
+    @property
+    def missing_page(self) -> str | None:
+        return next((attempt.notes["missing"] for attempt in self.attempts if "missing" in attempt.notes), None)
+
+    @property
+    def measured(self) -> list[MoveResult]:
+        """The attempts whose effect is known. Without one, there is no finding."""
+        return [
+            attempt
+            for attempt in self.attempts
+            if attempt.channels is not None or attempt.notes.keys() & {"missing", "reloaded"}
+        ]
+
+    def finding(self, kind: FindingKind, detail: str) -> Finding:
+        """At the first attempt that the browser did not refuse."""
+        sent = (attempt for attempt in self.attempts if "validation" not in (attempt.channels or ()))
+        return kind.finding(next(sent, self.measured[0]).step, detail, element=self.control.name)
+
+
+def responded(attempt: MoveResult) -> bool:
+    """The browser's own refusal of a form, and a changed address that leads nowhere, are not the app's doing."""
+    control = attempt.move.control
+    nowhere = {"address"} if attempt.notes.get("dangling") or (control and attempt.notes.get("unhandled")) else set()
+    return attempt.move.kind != "wait" and bool((attempt.channels or frozenset()) - {"validation"} - nowhere)
+
+
+def histories(seen: WalkRecord) -> list[ControlHistory]:
+    by_control: dict[str, list[MoveResult]] = defaultdict(list)
+    for attempt in seen.attempts:
+        if attempt.move.control and not attempt.move.is_gesture:
+            by_control[attempt.move.control.key].append(attempt)
+    return [ControlHistory(control, some) for some in by_control.values() if (control := some[0].move.control)]
+
+
+def could_do_nothing(attempt: MoveResult, code: Code) -> bool:
+    foreign = any(each not in code.text for each in attempt.listeners)
+    return attempt.unheard or (not foreign and code.inert(attempt.ran))
+
+
+def uses(seen: WalkRecord) -> int:
+    """Responses that show that the app can be used: not to a mere hover or scroll, nor from what is in the way."""
+    obstacles = {each.by.partition(" ")[0] for each in seen.hindered.values()}
+    return sum(
+        responded(each)
+        and each.move.kind not in ("hover", "scroll")
+        and not (control and control.name.partition(" ")[0] in obstacles)
+        for each in seen.attempts
+        for control in [each.move.control]
+    )
+
+
+def used_later(history: ControlHistory, seen: WalkRecord, code: Code) -> bool:
+    """Whether the page took a field's value: in a handler that matters, in a loop, or on a button's click."""
+
+    def counts(reader: MoveResult) -> bool:
+        if reader.move.path != history.control.path:
+            return not reader.move.is_field
+        return not could_do_nothing(reader, code) if reader.ran else bool(reader.later or reader.listeners)
+
+    return any(map(counts, seen.taken.get(history.control.path, [])))
