@@ -65,7 +65,9 @@ def _recipe_module(name: str, commands: list[plugins.Command]) -> ModuleType:
 
 
 def _overrides_help() -> str:
-    recipes = ", ".join(f"{name} (the default)" if name == "probe" else name for name in plugins.choices("recipe"))
+    recipes = ", ".join(
+        f"{name} (the default)" if name == plugins.DEFAULT_RECIPE else name for name in plugins.choices("recipe")
+    )
     return _OVERRIDES.format(recipes=f"\n{' ' * 19}".join(textwrap.wrap(recipes, 60)))
 
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from evalray.core.outcomes import UsageError
 
 GROUP = "evalray.recipes"
+DEFAULT_RECIPE = "probe"  # as in config.yaml
 
 
 class Plugin(NamedTuple):
-    """The entry point `NAME = "PACKAGE"`, which says that the package holds the recipe `NAME.yaml`."""
+    """The entry point `NAME = "PACKAGE"`, which says that the package holds `conf/recipe/NAME.yaml`."""
 
     name: str
     package: str
@@ -21,6 +22,10 @@ class Plugin(NamedTuple):
 
     def __str__(self) -> str:
         return f"the plug-in {self.distribution}"
+
+    def config_folder(self) -> Path | None:
+        folder = package_folder(f"{self.package}.conf")
+        return folder if folder and (folder / "recipe" / f"{self.name}.yaml").is_file() else None
 
 
 class Command(NamedTuple):
@@ -57,20 +62,22 @@ def installed() -> list[Plugin]:
     return [Plugin(entry.name, entry.value, entry.dist.name) for entry in entry_points(group=GROUP) if entry.dist]
 
 
-def recipe_file(name: str) -> Path | None:
-    """The YAML file of a plug-in's recipe. A built-in recipe keeps its name, whatever is installed."""
-    if name in _built_in("recipe") or not (plugins := [plugin for plugin in installed() if plugin.name == name]):
-        return None
+def config_folders(recipe: str) -> list[Path]:
+    """Where to look for a plug-in's recipe and those that it inherits from, its own first. Empty for any other name."""
+    if not (plugins := [plugin for plugin in installed() if plugin.name == recipe]):
+        return []
     plugin, *others = plugins
-    if others:
-        raise UsageError(f"recipe={name}: {plugin} and {others[0]} both have a recipe of that name. Uninstall one.")
-    folder = package_folder(plugin.package)
-    if not folder or not (path := folder / f"{name}.yaml").is_file():
+    if others or recipe in _built_in("recipe"):
         raise UsageError(
-            f"recipe={name}: the entry point of {plugin} names {plugin.package!r}, which is not a package that "
-            f"holds {name}.yaml."
+            f"recipe={recipe}: {plugin} and {others[0] if others else 'evalray'} both have a recipe of that name. "
+            f"Rename it in {plugin.distribution}, or uninstall that."
         )
-    return path
+    if not (folder := plugin.config_folder()):
+        raise UsageError(
+            f"recipe={recipe}: the entry point of {plugin} names {plugin.package!r}, which is not a package that "
+            f"holds conf/recipe/{recipe}.yaml."
+        )
+    return list(dict.fromkeys([folder, *filter(None, map(Plugin.config_folder, installed()))]))
 
 
 def commands() -> dict[str, list[Command]]:

@@ -3,12 +3,12 @@
 import itertools
 import re
 from collections.abc import Sequence
-from importlib.resources import files
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob
 from hydra.errors import HydraException
 
+from evalray.core import plugins
 from evalray.core.outcomes import UsageError
 
 MOST_RUNS = 1000
@@ -31,7 +31,7 @@ def _choices(override: str) -> list[str]:
     values = _evaluated(key, value) if _FUNCTION.fullmatch(value) else _split(value)
     if not values:
         raise UsageError(f"{key}: the sweep has no values.")
-    return [f"{key}={each}" for each in dict.fromkeys(values)]
+    return [f"{key}={choice}" for choice in dict.fromkeys(values)]
 
 
 def _split(value: str) -> list[str]:
@@ -43,16 +43,16 @@ def _split(value: str) -> list[str]:
             values.append("")
         else:
             values[-1] += piece
-    return [each.strip() for each in values] if len(values) > 1 else values
+    return [choice.strip() for choice in values] if len(values) > 1 else values
 
 
 def _evaluated(key: str, value: str) -> list[str]:
     try:
         parsed = OverridesParser.create().parse_override(f"key={value}")
         if isinstance(pattern := parsed.value(), Glob):
-            if not (key.isidentifier() and (group := files("evalray.conf") / key).is_dir()):
+            if not (choices := plugins.choices(key)):
                 raise UsageError(f"{key}: glob() chooses among a group's files, as in recipe=glob(*).")
-            return pattern.filter(sorted(each.name.removesuffix(".yaml") for each in group.iterdir()))
+            return pattern.filter(choices)
         if not parsed.is_sweep_override():
             return [parsed.get_value_element_as_str()]
         return list(itertools.islice(parsed.sweep_string_iterator(), MOST_RUNS + 1))
