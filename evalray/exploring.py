@@ -2,9 +2,15 @@
 
 from evalray.browser.cdp import Json
 from evalray.browser.pictures import Screenshot
+from evalray.browser.scripts import Script
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.traces import Episode, FileCoverage, Trace, TraceStep
+from evalray.interaction.effects import Twins, attempt
+from evalray.interaction.moves import Control, Move, Played, Route, end_of, survey_page
+from evalray.interaction.observation import Line, Observation, quoted
+from evalray.interaction.observer import PageObserver
+from evalray.interaction.replay import open_app, prepare
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
 from evalray.stages.explore.agent import Agent, Finish, Mission, MissionEnd
@@ -14,18 +20,12 @@ from evalray.stages.explore.agent.mission import Hint
 from evalray.stages.explore.agent.opening import blank_page
 from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.checks.actions import SETTLE_MS
-from evalray.stages.explore.eyes import PageObserver
 from evalray.stages.explore.probes.controls import responded
-from evalray.stages.explore.probes.effects import Twins, attempt
-from evalray.stages.explore.probes.hands import OPENING_MS, open_app, prepare
-from evalray.stages.explore.probes.moves import Control, Move, Played, Route
-from evalray.stages.explore.sight import Line, Observation, quoted
 from evalray.stages.instrument import measure_coverage
 
 __all__ = [
     "AFTER_LOAD_MS",
     "LEAST_CONTEXT",
-    "OPENING_MS",
     "SETTLE_MS",
     "Activity",
     "Agent",
@@ -49,6 +49,7 @@ __all__ = [
     "Probes",
     "Route",
     "Screenshot",
+    "Script",
     "ScriptedChecks",
     "Tab",
     "Trace",
@@ -56,10 +57,12 @@ __all__ = [
     "Twins",
     "attempt",
     "blank_page",
+    "end_of",
     "measure_coverage",
     "open_app",
     "prepare",
     "quoted",
     "record",
     "responded",
+    "survey_page",
 ]

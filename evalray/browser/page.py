@@ -15,6 +15,7 @@ from evalray.browser.executions import Profiler
 from evalray.browser.journal import Journal
 from evalray.browser.network import Network
 from evalray.browser.process import Browser
+from evalray.browser.scripts import Script
 from evalray.browser.settings import VIEWPORT
 from evalray.browser.watchdog import Watchdog
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
@@ -41,6 +42,7 @@ class Page:
         self.downloads = 0  # navigations that ended as one
         self.spent = False  # whether the next load needs a new context, as after the app has used a database
         self.pointed = False  # whether the pointer is over the page
+        self.scripts: set[Script] = set()  # those that every document gets, beside the runtime
         self._browser = browser
         self._context_id = context_id
         self._frame_id = target_id
@@ -229,13 +231,13 @@ class Page:
         message = json.loads(event["payload"])
         if "want" in message:
             self.watchdog.heard()  # the app's code may run next
-            chores: dict[str, Callable[[], Awaitable[None]]] = {
+            handlers: dict[str, Callable[[], Awaitable[None]]] = {
                 "frame": self.draw,
                 "network": self.network.quiet,
                 "breath": lambda: self.let_run(_BREATH_SECONDS),
                 "respite": lambda: self.let_run(_RESPITE_SECONDS),
             }
-            self._spawn(self._answer(message["id"], chores.get(message["want"])))
+            self._spawn(self._answer(message["id"], handlers.get(message["want"])))
         elif message["kind"] == "real_time":
             self._journal.real_time.add(message["detail"])
         elif message["kind"] == "limit":
@@ -245,10 +247,10 @@ class Page:
         else:
             self._report(message["kind"], message["detail"])
 
-    async def _answer(self, question: int, chore: Callable[[], Awaitable[None]] | None) -> None:
+    async def _answer(self, question: int, handler: Callable[[], Awaitable[None]] | None) -> None:
         try:
-            if chore:
-                await chore()
+            if handler:
+                await handler()
         except (HarnessFault, Unscorable):
             return  # the call that waits for this answer has failed in the same way
         except ProtocolError:

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 from evalray.core.outcomes import HarnessFault
+from evalray.core.resources import resource
 
 # In the order in which they build on each other.
 _PARTS = (
@@ -35,9 +36,24 @@ _PARTS = (
 )
 
 
-@cache
+@dataclass(frozen=True)
+class Script:
+    """A JavaScript file that holds one function, `(ray, builtIns) => {...}`, which adds its own to `ray`.
+
+    `path` counts from the folder of `module`: give your `__name__`.
+    """
+
+    module: str
+    path: str
+    needs: tuple["Script", ...] = ()
+
+    @property
+    def source(self) -> str:
+        return resource(self.module, self.path).rstrip().rstrip(";")
+
+
 def _expression(name: str) -> str:
-    return (files("evalray.browser") / "js" / f"{name}.js").read_text("utf-8").rstrip().rstrip(";")
+    return Script(__name__, f"js/{name}.js").source
 
 
 def runtime(config: Mapping[str, object]) -> str:
@@ -49,8 +65,8 @@ def runtime(config: Mapping[str, object]) -> str:
     return f"//# allFunctionsCalledOnLoad\n({_expression('boot')})({json.dumps(config)}, [{parts}]);"
 
 
-def accessibility_audit() -> str:
-    return f"({_expression('accessibility')})()"
+def installer(script: Script) -> str:
+    return f"if (window.__evalray) ({script.source})(__evalray, __evalray.elements.builtIn);"
 
 
 @cache

@@ -17,8 +17,9 @@ from evalray.browser.network import ORIGIN, Network, address_of
 from evalray.browser.page import Page
 from evalray.browser.pictures import Screenshot
 from evalray.browser.process import Browser
+from evalray.browser.scripts import Script
 from evalray.browser.settings import VIEWPORT
-from evalray.core.outcomes import Outcome, Unscorable
+from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App
 from evalray.sandbox.server import AppServer
 
@@ -32,7 +33,7 @@ _GONE = re.compile(r"context was destroyed|navigated or closed|find (default exe
 # Our functions that only read the page, so that their time is never the app's.
 _READING = re.compile(
     r"(controls|inspect|outline|sample)\.|observe\.(?!linger)|reach\.(one|first|dropPoint)|handling\.(reach|selector)"
-    r"|steps\.(texts|count|read|box|ticked|basicLapses)"
+    r"|steps\.(texts|count|read|box|ticked|fileInput|basicLapses)"
 )
 # What an app must mention for us to pay for supporting it.
 _FEATURES = {
@@ -186,9 +187,22 @@ class Tab:
         self.page.session.send("Page.resetNavigationHistory")
         await self.react()
 
-    async def call(self, function: str, *args: object) -> Any:
-        """Call a function of our script in the page. Returns None if the page went to another document."""
+    async def _install(self, script: Script) -> None:
+        if script not in self.page.scripts:
+            for needed in script.needs:
+                await self._install(needed)
+            self.page.scripts.add(script)
+            source = scripts.installer(script)
+            await self.page.session.send("Page.addScriptToEvaluateOnNewDocument", source=source, runImmediately=True)
+
+    async def call(self, function: str, *args: object, script: Script | None = None) -> Any:
+        """Call a function of the runtime, or of `script`. Returns None if the page went to another document.
+
+        A script goes into this document and every later one at its first call, so other tabs never pay for it.
+        """
         await self.page.loaded()
+        if script:
+            await self._install(script)
         self._document, downloads = self.page.documents, self.page.downloads
         try:
             async with self.page.watchdog.own_work() if _READING.match(function) else nullcontext():
@@ -231,6 +245,18 @@ class Tab:
             await self.page.let_run(_LATE_IMPORT_SECONDS)
             if requests == self.page.network.requests:
                 break
+
+    async def call_isolated(self, script: Script, library: str) -> Any:
+        """Run a library and then the script's function, with the real clock and none of the app's globals."""
+        send = self.page.session.send
+        frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        world = (await send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
+        options = {"contextId": world, "awaitPromise": True, "returnByValue": True}
+        async with self.page.watchdog.own_work():
+            reply = await send("Runtime.evaluate", expression=f"{library}\n;({script.source})()", **options)
+        if "exceptionDetails" in reply:
+            raise HarnessFault(f"{script.path} failed: {reply['result'].get('description', '')[:300]}")
+        return reply["result"]["value"]
 
     async def stop_counting(self) -> None:
         """Close this document's coverage, before running a large script of our own in it."""

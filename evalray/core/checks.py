@@ -11,10 +11,19 @@ StepName = Literal[
     "wait_for",
     "click",
     "click_text",
+    "double_click",
     "check",
+    "set_checked",
+    "toggle",
     "select_option",
     "drag",
+    "slide",
     "type",
+    "type_keys",
+    "upload",
+    "wheel",
+    "back",
+    "reload",
     "scroll",
     "press_key",
     "hover",
@@ -56,20 +65,20 @@ class Step(Record):
 
     action: StepName
     selector: str = ""
-    text: str = ""  # type: the text; click_text and assert_text_*: a Python regular expression
+    text: str = ""  # type, type_keys and upload: the text; click_text and assert_text_*: a Python regular expression
     key: str = ""
     repeat: int = Field(1, ge=1)
-    ms: int = Field(0, ge=0)
+    ms: int = Field(0, ge=0)  # wait; press_key: how long it is held; type_keys: the pause after each
     timeout: int = Field(5000, ge=0)
     width: int = 0
     height: int = 0
     start: Anchor | None = None
     end: Anchor | None = None  # a drag without an end moves by `delta`
-    delta: tuple[float, float] = (0, 0)  # scroll and drag
+    delta: tuple[float, float] = (0, 0)  # scroll, wheel and drag
     expression: str = ""
-    name: str = ""  # the attribute or the style property
-    value: str = ""  # select_option
-    expected: JsonValue = None  # assert_js_value, assert_attribute and assert_style
+    name: str = ""  # the attribute, the style property or the uploaded file
+    value: str = ""  # select_option and slide
+    expected: JsonValue = None  # set_checked, assert_js_value, assert_attribute and assert_style
     gte: int | None = None
     lte: int | None = None
     eq: int | None = None

@@ -7,7 +7,7 @@ from evalray.core.outcomes import UsageError
 from evalray.formats.messages import at
 from evalray.formats.steps import known_keys, parse_step
 
-_SUCCEED_ON_ANY_PAGE = ("wait", "scroll", "press_key", "resize", "screenshot")
+_SUCCEED_ON_ANY_PAGE = ("wait", "scroll", "press_key", "resize", "screenshot", "back", "reload")
 
 
 def parse_checks(written: Sequence[object]) -> tuple[Check, ...]:
@@ -52,4 +52,6 @@ def _parse_steps(written: object) -> tuple[Step, ...]:
 def _can_fail(step: Step) -> bool:
     if step.action == "drag":
         return any(anchor and anchor.selector for anchor in (step.start, step.end))
+    if step.action == "type_keys":
+        return bool(step.selector)
     return step.action not in _SUCCEED_ON_ANY_PAGE

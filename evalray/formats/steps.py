@@ -15,6 +15,9 @@ Keys = dict[str, Any]
 
 _DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
 _SCROLL_AMOUNT = 300
+_KEYSTROKE_MS = 50
+_FLAG = TypeAdapter(bool)
+_NUMBER = TypeAdapter(FiniteFloat)
 _POINT = TypeAdapter(tuple[FiniteFloat, FiniteFloat])
 _CONDITION = re.compile(r"\$|\(\?<?!|\\[BZ]")  # lets a pattern match "" and still fail on other text
 
@@ -117,8 +120,41 @@ def _entry(keys: Keys) -> Keys:
     return keys | {key: _as_text(keys[key]) for key in ("text", "value", "key") if key in keys}
 
 
+def _press(keys: Keys) -> Keys:
+    hold_ms = _take(keys, "hold_ms", "ms")
+    return _entry(keys) | {"action": "press_key", "ms": 0 if hold_ms is None else hold_ms}
+
+
+def _type(keys: Keys) -> Keys:
+    delay_ms = _take(keys, "delay_ms", "delay")
+    if keys["action"] != "type_keys" and delay_ms is None:
+        return _entry(keys) | {"action": "type"}
+    return _entry(keys) | {"action": "type_keys", "ms": _KEYSTROKE_MS if delay_ms is None else delay_ms}
+
+
+def _set_checked(keys: Keys) -> Keys:
+    if not _FLAG.validate_python(keys.pop("force", False)) and keys["action"] == "check":
+        return keys
+    checked = _FLAG.validate_python(keys.pop("checked", keys["action"] != "uncheck"))
+    return keys | {"action": "set_checked", "expected": checked}
+
+
+def _slide(keys: Keys) -> Keys:
+    return keys | {"value": f"{_NUMBER.validate_python(keys['value']):.12g}"}
+
+
+def _wheel(keys: Keys) -> Keys:
+    if (direction := str(keys.pop("direction", "up")).lower()) not in ("up", "down"):
+        raise UsageError(f"the direction {shown(direction)} is not one of: up, down.")
+    return keys | {"delta": _DIRECTIONS[direction]}
+
+
+def _double_click(keys: Keys) -> Keys:
+    return keys | {"action": "double_click"}
+
+
 def _contextmenu(keys: Keys) -> Keys:
-    return keys | {"selector": keys.get("selector") or "body"}
+    return keys | {"action": "contextmenu", "selector": keys.get("selector") or "body"}
 
 
 def _text_pattern(keys: Keys) -> Keys:
@@ -144,7 +180,7 @@ def _scroll(keys: Keys) -> Keys:
     direction = str(keys.pop("direction", "") or "down").lower()
     if direction not in _DIRECTIONS:
         raise UsageError(f"the direction {shown(direction)} is not one of: {', '.join(_DIRECTIONS)}.")
-    amount = TypeAdapter(FiniteFloat).validate_python(keys.pop("amount", _SCROLL_AMOUNT))
+    amount = _NUMBER.validate_python(keys.pop("amount", _SCROLL_AMOUNT))
     return keys | {"delta": tuple(sign * amount for sign in _DIRECTIONS[direction])}
 
 
@@ -161,7 +197,8 @@ def _drag(keys: Keys) -> Keys:
     return keys | {"start": start, "end": end, "delta": delta or (0, 0)}
 
 
-_NEVER_BLANK = ("selector", "expression", "attr", "property")
+_NEVER_BLANK = ("selector", "expression", "attr", "property", "name")
+_DELAY = ("delay_ms", "delay")
 _SELECTOR = ("selector",)
 _PATTERN = ("text", "text_pattern")
 _DRAG = (
@@ -175,15 +212,29 @@ _ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...], Callable[[Keys], Key
     "wait_for": (_SELECTOR, (), _unchanged),
     "click": (_SELECTOR, (), _unchanged),
     "click_text": ((), _PATTERN, _text_pattern),
-    "check": (_SELECTOR, (), _unchanged),
+    "double_click": (_SELECTOR, (), _double_click),
+    "dblclick": (_SELECTOR, (), _double_click),
+    "check": (_SELECTOR, ("force",), _set_checked),
+    "uncheck": (_SELECTOR, ("force",), _set_checked),
+    "set_checked": (_SELECTOR, ("checked",), _set_checked),
+    "toggle": (_SELECTOR, (), _unchanged),
     "select_option": (("selector", "value"), (), _entry),
     "drag": ((), _DRAG, _drag),
-    "type": (("selector", "text"), (), _entry),
+    "slide": (("selector", "value"), (), _slide),
+    "type": (("selector", "text"), _DELAY, _type),
+    "fill": (("selector", "text"), (), _type),
+    "type_keys": (("text",), ("selector", *_DELAY), _type),
+    "upload": (("selector", "name"), ("text",), _entry),
+    "wheel": (_SELECTOR, ("direction",), _wheel),
+    "back": ((), (), _unchanged),
+    "reload": ((), (), _unchanged),
     "scroll": ((), ("direction", "amount", "dx", "dy"), _scroll),
-    "press_key": (("key",), ("repeat",), _entry),
+    "press_key": (("key",), ("repeat", "hold_ms"), _press),
+    "hold_key": (("key", "ms"), (), _press),
     "hover": (_SELECTOR, (), _unchanged),
     "focus": (_SELECTOR, (), _unchanged),
     "contextmenu": ((), _SELECTOR, _contextmenu),
+    "right_click": ((), _SELECTOR, _contextmenu),
     "resize": (("width", "height"), (), _unchanged),
     "screenshot": ((), (), _unchanged),
     "eval_js": (("expression",), (), _unchanged),

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from evalray.browser import inputs
 from evalray.browser.executable import Executable
 from evalray.browser.tab import EPOCH_MS
+from evalray.interaction import inputs
 from evalray.stages.explore import Probes, ScriptedChecks
 from support.pages import found, page
 from support.scripted import failures, holds, step, task_of, value, wait

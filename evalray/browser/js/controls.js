@@ -49,6 +49,7 @@
   };
 
   controls.find = (path) => {
+    if (path[0] === "@") return elements.named.get(path);
     let found = null;
     for (const part of path.split(" >> ")) {
       const root = found ? (found.contentDocument ?? ray.roots.find((each) => each.host === found)) : document;
@@ -58,7 +59,6 @@
   };
 
   controls.everything = ray.sample.elements;
-  controls.shown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 
   controls.label = (element) => {
     const field = element.matches("input:not([type=button], [type=submit], [type=reset]), select, textarea");
@@ -104,14 +104,14 @@
     return found;
   };
 
+  /** A styled checkbox or switch hides its input, and its label takes the click. */
+  controls.hiddenInput = (input) => !(elements.visible(input, "opaque") && input.offsetWidth > 3);
+
   const nativeKind = (element) => {
     if (element.localName === "select") return "select";
     if (element.localName === "label") {
-      // A styled box: the input is hidden, and its label takes the click.
       const box = element.control;
-      return box?.matches("[type=checkbox], [type=radio]") && !(controls.shown(box) && box.offsetWidth > 3)
-        ? "toggle"
-        : null;
+      return box?.matches("[type=checkbox], [type=radio]") && controls.hiddenInput(box) ? "toggle" : null;
     }
     if (element.localName === "input" && !element.matches(BUTTONS)) {
       if (element.type === "range") return "slide";
@@ -266,11 +266,16 @@
     hoverShows = hovers.size > 0;
     const [known, groups, found] = [new Map(), new Map(), []];
     for (const element of controls.everything()) {
-      if (!element.checkVisibility({ visibilityProperty: true }) || element.matches(LIBRARY)) continue;
+      if (!elements.visible(element, "displayed") || element.matches(LIBRARY)) continue;
       const { kinds, native } = kindsOf(element, hovers);
-      if (!kinds.length || !elements.visible(element) || elements.disabled(element) || element.closest("[inert]"))
+      if (
+        !kinds.length ||
+        !elements.visible(element, "sized") ||
+        elements.disabled(element) ||
+        element.closest("[inert]")
+      )
         continue;
-      const usable = controls.shown(element) || getComputedStyle(element).pointerEvents !== "none";
+      const usable = elements.visible(element, "opaque") || getComputedStyle(element).pointerEvents !== "none";
       if (!usable || (element.localName === "label" && element.control?.disabled)) continue;
       const family = `${parentOf(element)?.className} ${element.localName} ${element.classList[0]} ${kinds}`;
       groups.set(family, (groups.get(family) ?? 0) + 1);

@@ -1,6 +1,7 @@
 // Finding elements as Playwright does, and readying them for real input.
-(ray, { Error, Event, Math, Object, RegExp, document, getComputedStyle }) => {
+(ray, { Error, Event, Map, Math, Object, RegExp, document, getComputedStyle }) => {
   const elements = (ray.elements = { engine: null });
+  elements.named = new Map(); // by a name such as "@12.0", which is taken wherever a path is
   // What the selector engine needs, kept from before the app could declare its own.
   const BUILT_IN = `Array Boolean Date Element Error Function JSON Map Math MutationObserver Node Number Object Promise
     RegExp Set String Symbol WeakMap getComputedStyle isFinite isNaN parseFloat parseInt performance`;
@@ -26,16 +27,27 @@
     return elements.engine.querySelectorAll(elements.engine.parseSelector(selector), document);
   };
 
-  elements.visible = (element) => {
-    const style = getComputedStyle(element);
-    if (style.display === "contents")
-      return [...element.childNodes].some((node) => (node.nodeType === 1 ? elements.visible(node) : node.data.trim()));
-    if (style.visibility !== "visible" || !element.checkVisibility()) return false;
+  const sized = (element) => {
+    if (getComputedStyle(element).display === "contents")
+      return [...element.childNodes].some((node) => (node.nodeType === 1 ? sized(node) : node.data.trim()));
+    if (!VISIBILITY.displayed(element)) return false;
     const { width, height } = element.getBoundingClientRect();
     return width > 0 && height > 0;
   };
+  const VISIBILITY = {
+    displayed: (element) => element.checkVisibility({ visibilityProperty: true }),
+    opaque: (element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
+    sized,
+    seen: (element) => VISIBILITY.opaque(element) && sized(element),
+  };
 
-  elements.first = (selector) => elements.all(selector).find(elements.visible);
+  /**
+   * "displayed": neither `display` nor `visibility` hides it. "opaque": displayed, and its opacity is not 0.
+   * "sized": displayed, and it has an area, which is Playwright's "visible". "seen": opaque and sized.
+   */
+  elements.visible = (element, level) => VISIBILITY[level](element);
+
+  elements.first = (selector) => elements.all(selector).find(sized);
 
   /** The innermost visible elements whose text passes the test. */
   elements.whoseText = (passes) => {
@@ -54,7 +66,7 @@
       return { text, matches };
     };
     visit(document.documentElement);
-    return found.filter(elements.visible);
+    return found.filter(sized);
   };
 
   elements.withText = (source, flags) => elements.whoseText(RegExp.prototype.test.bind(new RegExp(source, flags)));

@@ -1,7 +1,9 @@
-// Sensible values for form fields, and whether the page ever takes them.
-(ray, { Date, Map, Math, Number, Object, RegExp, String, document }) => {
+// Form fields: sensible values for them, entering a value, and whether the page ever takes it.
+(ray, { Date, JSON: { stringify }, Map, Math, Number, Object, RegExp, String, document }) => {
   const { controls, elements } = ray;
   const fields = (ray.fields = {});
+  const TYPED = ["text", "email", "number", "password", "search", "tel", "url"];
+  const PICKED = ["color", "date", "time", "datetime-local", "month", "range", "week"];
   const PASSWORD = "Str0ng!Passw0rd";
   const BY_TYPE = { email: "alex@example.com", tel: "5551234567", url: "https://example.com", password: PASSWORD };
   const BY_MEANING = [
@@ -64,7 +66,9 @@
     if (known) return known;
     if (/^-?\d+(\.\d+)?$/.test(field.value)) return String(Number(field.value) + 1);
     if (field.type === "search" || /search|filter|搜索/.test(meaning)) {
-      const listed = [...document.querySelectorAll("td, li, h3, h2, p")].filter(elements.visible);
+      const listed = [...document.querySelectorAll("td, li, h3, h2, p")].filter((each) =>
+        elements.visible(each, "sized"),
+      );
       return listed.map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0]).find((word) => word) ?? "a";
     }
     const example = /(?:e\.g\.?|example|例如)[:,： ]*(.+)/i.exec(field.placeholder ?? "")?.[1];
@@ -80,19 +84,42 @@
       : `${field.value ?? ""}\n${sentence} and write down what was agreed.`.trim();
   };
 
-  /** Focus a field and select its text. Returns what to type, or null if the value was set directly. */
-  fields.ready = (path, turn) => {
+  fields.valueFor = (path, turn) => {
     const field = controls.find(path);
-    if (!field) return null;
-    const value = ray.observe
-      .quietly(() => valueFor(field, turn))
-      .slice(0, field.maxLength > 0 ? field.maxLength : undefined);
-    field.focus({ preventScroll: true });
-    if (field.localName === "input" && !/^(text|email|number|password|search|tel|url)$/.test(field.type))
-      return elements.setValue(field, value) ?? null;
+    const value = field && ray.observe.quietly(() => valueFor(field, turn));
+    return value?.slice(0, field.maxLength > 0 ? field.maxLength : undefined);
+  };
+
+  /** A label stands for its control. */
+  fields.controlOf = (element) => element.closest("label")?.control ?? element;
+  const textFieldOf = (element) =>
+    element.matches("input, textarea") || element.isContentEditable ? element : fields.controlOf(element);
+
+  /** Why the element cannot take the text. A problem that is not `final` may pass with time. */
+  fields.refusal = (element, text) => {
+    const field = textFieldOf(element);
+    const type = field.localName === "input" ? field.type : null;
+    if (type ? ![...TYPED, ...PICKED].includes(type) : field.localName !== "textarea" && !field.isContentEditable)
+      return { problem: "takes no text", final: true };
+    if (type === "number" && text.trim() !== "" && Number.isNaN(+text))
+      return { problem: "takes numbers only", final: true };
+    return elements.disabled(field) || field.readOnly ? { problem: "is disabled or read-only" } : {};
+  };
+
+  /** Focus a field and select its text, so that typing replaces it. One that takes no typing gets the value at once. */
+  fields.enter = (path, text, preventScroll) => {
+    const element = controls.find(path);
+    if (!element) return {};
+    const [field, value] = [textFieldOf(element), text.trim()];
+    field.focus({ preventScroll });
+    if (field.localName === "input" && !TYPED.includes(field.type)) {
+      elements.setValue(field, value);
+      if (field.value === value || field.value === value.toLowerCase()) return {};
+      return { problem: `${elements.describe(element)} does not take ${stringify(text)}` };
+    }
     if (field.select) field.select();
     else field.ownerDocument.getSelection().selectAllChildren(field);
-    return value;
+    return { typed: true };
   };
 
   fields.choose = (path, index) => {

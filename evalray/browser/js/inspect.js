@@ -13,7 +13,7 @@
     drawn.clear();
     const note = (text, element) => {
       if (!BAD.test(text) || element.closest("script, style, code, pre, kbd, samp, textarea")) return;
-      if (ray.controls.shown(element) && ray.elements.visible(element))
+      if (ray.elements.visible(element, "seen"))
         found.push({ text: text.slice(0, 300), element: ray.elements.describe(element) });
     };
     for (const root of ray.liveRoots()) {
@@ -35,7 +35,7 @@
 
   /** The password field of a sign-in form that is on top, or null. */
   inspect.gated = (visible) => {
-    const onTop = (field) => ray.controls.shown(field) && ray.elements.pointOn(field)?.hit === field;
+    const onTop = (field) => ray.elements.visible(field, "opaque") && ray.elements.pointOn(field)?.hit === field;
     const field = ray
       .liveRoots()
       .flatMap((root) => [...root.querySelectorAll("input[type=password]")])
@@ -51,7 +51,7 @@
       .liveRoots()
       .flatMap((root) => [...root.querySelectorAll("button, a[href], input, select, textarea")]);
     const open = (element) => {
-      const hit = ray.controls.shown(element) && ray.elements.pointOn(element)?.hit;
+      const hit = ray.elements.visible(element, "opaque") && ray.elements.pointOn(element)?.hit;
       return Boolean(hit) && ray.elements.within(hit, element);
     };
     const texts = [...document.querySelectorAll("p, li, td, h1, h2, h3")].filter(open);
@@ -64,9 +64,9 @@
 
   /** Whether there is anything but a background. */
   inspect.hasContent = () =>
-    Boolean(document.body && ray.controls.shown(document.body) && document.body.innerText.trim()) ||
+    Boolean(document.body && ray.elements.visible(document.body, "opaque") && document.body.innerText.trim()) ||
     ray.controls.everything().some((element) => {
-      if (!ray.controls.shown(element) || !ray.elements.visible(element)) return false;
+      if (!ray.elements.visible(element, "seen")) return false;
       if (element.matches("img, svg *, video, input, button, select, textarea, iframe") || element.innerText?.trim())
         return true;
       if (element.localName === "canvas") return ray.canvas.surfaces.get(element)?.version !== 0;

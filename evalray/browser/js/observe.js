@@ -99,9 +99,13 @@
       const inCss = subject?.matches('label, [type=checkbox], [type=radio], [href^="#"]') && withFields;
       return {
         dom: `${`${markup}`.replace(`>${typed}<`, "><").replace(EMPTY, "").replace(MIRRORED, "$1")}${values}`,
-        style:
-          all.map((each) => +each.checkVisibility({ visibilityProperty: true })).join("") + (inCss ? looks(all) : ""),
-        canvas: withPixels ? select("canvas").filter(ray.controls.shown).map(picture).join() : "",
+        style: all.map((each) => +ray.elements.visible(each, "displayed")).join("") + (inCss ? looks(all) : ""),
+        canvas: withPixels
+          ? select("canvas")
+              .filter((each) => ray.elements.visible(each, "opaque"))
+              .map(picture)
+              .join()
+          : "",
         address: location.href.replace(/#$/, ""),
         storage: [stored(window.localStorage), stored(window.sessionStorage), document.cookie].join("|"),
         scroll: `${window.scrollX},${window.scrollY},${all.map((each) => (each.firstElementChild && each.scrollTop + each.scrollLeft) || "").join("")}`,

@@ -13,7 +13,7 @@
 
   const paints = (element, x, y) => {
     const style = getComputedStyle(element);
-    if (!controls.shown(element) || style.opacity < 0.05) return false;
+    if (!elements.visible(element, "opaque") || style.opacity < 0.05) return false;
     if (element.localName === "canvas") return ray.observe.paintedAt(element, x, y);
     if (element.matches("img, video, iframe, svg *, input, select, textarea, button, label, a")) return true;
     const alpha = /^rgba\(.*,\s*([\d.]+)\)$/.exec(style.backgroundColor)?.[1] ?? 1;
@@ -36,14 +36,16 @@
   const hindrance = (element) => {
     const point = elements.pointOn(element);
     const style = getComputedStyle(element);
-    if (!point?.hit || !controls.shown(element) || clipped(element)) return null;
+    if (!point?.hit || !elements.visible(element, "opaque") || clipped(element)) return null;
     if (style.pointerEvents === "none") {
       const meant = style.opacity < 0.7 || /disabled|locked|inactive|matched/.test(element.getAttribute("class"));
       return meant ? null : { by: "pointer-events: none", unfair: true };
     }
     const stack = element.getRootNode().elementsFromPoint(point.x, point.y);
     const above = stack.includes(element) ? stack.slice(0, stack.indexOf(element)) : [point.hit];
-    const dialog = ray.liveRoots().some((root) => [...root.querySelectorAll(DIALOG)].some(controls.shown));
+    const dialog = ray
+      .liveRoots()
+      .some((root) => [...root.querySelectorAll(DIALOG)].some((each) => elements.visible(each, "opaque")));
     const unseen = !above.some((each) => paints(each, point.x, point.y));
     if (!stack.includes(element) && elements.within(element, point.hit)) return null;
     return { by: elements.describe(point.hit), unfair: unseen && !dialog };
@@ -63,13 +65,13 @@
 
   reach.one = (path, spot) => {
     const element = controls.find(path);
-    if (!element || !elements.visible(element)) return {};
+    if (!element || !elements.visible(element, "sized")) return {};
     const before = scrollsOf(element);
     const { x, y } = elements.aim(element, spot ? [spot, ...SPOTS] : SPOTS);
     const scrolled = before.some(([box, left, top]) => box.scrollLeft !== left || box.scrollTop !== top);
     const honest = !before.some(forced);
     if (x !== undefined && honest)
-      return { point: [x, y], scrolled, shown: controls.shown(element), hover: controls.hoverMatters() };
+      return { point: [x, y], scrolled, shown: elements.visible(element, "opaque"), hover: controls.hoverMatters() };
     if (honest) ray.scrolling.reveal(element);
     const hindered = honest ? hindrance(element) : null;
     for (const [box, left, top] of before) box.scrollTo({ left, top, behavior: "instant" });

@@ -1,16 +1,23 @@
-// The page's half of the scripted steps. Each returns plain data; a `problem` says why it could not act.
-(ray, { JSON, Promise, Set, String, document, eval: evaluate, getComputedStyle, isFinite, isNaN }) => {
+// Finding and reading the elements of scripted steps. Each returns plain data; a `problem` says why it could not.
+(ray, { JSON, Promise, Set, String, document, eval: evaluate, getComputedStyle, isFinite }) => {
   const { parse, stringify } = JSON;
   const { elements } = ray;
   const steps = (ray.steps = {});
   const RETRY_MS = 100;
-  const TYPED = ["text", "email", "number", "password", "search", "tel", "url"];
-  const PICKED = ["color", "date", "time", "datetime-local", "month", "range", "week"];
 
-  const locate = ({ selector, texts }) => {
+  const named = (element) => (elements.named.set("@found", element), "@found");
+
+  const orLabel = (element) =>
+    (ray.controls.hiddenInput(element) &&
+      [...(element.labels ?? [])].find((label) => elements.visible(label, "sized"))) ||
+    element;
+
+  const locate = ({ node, selector, viaLabel, texts }) => {
+    if (node) return { element: ray.controls.find(node) };
     if (!texts) {
-      const element = elements.first(selector);
-      return element ? { element } : { problem: `${elements.all(selector).length} matches, none visible` };
+      const matches = elements.all(selector);
+      const element = (viaLabel ? matches.map(orLabel) : matches).find((each) => elements.visible(each, "sized"));
+      return element ? { element } : { problem: `${matches.length} matches, none visible` };
     }
     const found = elements.whoseText((text) => texts.includes(text));
     if (!found.length) return { problem: "0 visible matches" };
@@ -26,13 +33,13 @@
   };
 
   /** Find the target, then try `attempt` on it until it has no problem or the time is up. */
-  const patiently = (attempt) => async (target, timeout, argument) => {
+  const whenReady = (attempt) => async (target, timeout, argument) => {
     let { element, problem } = locate(target);
     if (problem) return { problem, untouched: true };
     for (let waited = 0; ; waited += RETRY_MS) {
       if (!element.isConnected) element = locate(target).element ?? element;
-      const result = elements.visible(element) ? attempt(element, argument) : { problem: "is hidden" };
-      if (!result.problem) return result;
+      const result = elements.visible(element, "sized") ? attempt(element, argument) : { problem: "is hidden" };
+      if (!result.problem) return { node: result.node ?? named(element), ...result };
       if (result.final || waited >= timeout) return { problem: `${elements.describe(element)} ${result.problem}` };
       await ray.advance(RETRY_MS);
       if (ray.leaving) return { problem: "the page navigated away" };
@@ -44,47 +51,39 @@
     if ("x" in point) return point;
     return { problem: obstacle ? `is covered by ${elements.describe(obstacle)}` : "is outside the viewport" };
   };
-  const control = (element) => element.closest("label")?.control ?? element;
+  const control = (element) => ray.fields.controlOf(element);
   const ticked = (element) => control(element).checked ?? element.getAttribute("aria-checked") === "true";
+  const aimIfEnabled = (element, owner) => (elements.disabled(owner) ? { problem: "is disabled" } : aim(element));
 
-  steps.hover = patiently(aim);
-  steps.click = patiently((element) => (elements.disabled(element) ? { problem: "is disabled" } : aim(element)));
-  steps.focus = patiently((element) => (element.focus(), {}));
+  steps.hover = whenReady(aim);
+  steps.click = whenReady((element) => aimIfEnabled(element, element));
+  steps.toggle = whenReady((element) => aimIfEnabled(element, control(element)));
+  steps.focus = whenReady((element) => (element.focus(), {}));
+  steps.field = whenReady((element, text) => ray.fields.refusal(element, text));
+  steps.slider = whenReady((found) => {
+    const element = control(found);
+    if (!element.matches("input[type=range]")) return { problem: "is not a range input", final: true };
+    return elements.disabled(element) ? { problem: "is disabled" } : { node: named(element) };
+  });
   steps.ticked = (target) => {
     const { element, problem } = locate(target);
     return element ? { value: ticked(element) } : { problem };
   };
 
-  steps.select = patiently((found, value) => {
+  steps.option = whenReady((found, value) => {
     const element = control(found);
     if (element.localName !== "select") return { problem: "is not a select", final: true };
     if (elements.disabled(element)) return { problem: "is disabled" };
     const options = [...element.options];
     const option = options.find((each) => each.value === value) ?? options.find((each) => each.label === value);
-    if (!option) return { problem: `has no option ${stringify(value)}` };
-    elements.setValue(element, option.value);
-    return {};
+    return option ? { option: option.index, node: named(element) } : { problem: `has no option ${stringify(value)}` };
   });
 
-  /** Select a field's text so that typing replaces it. Fields that take no typing get the value at once. */
-  steps.fill = patiently((found, text) => {
-    const element = found.matches("input, textarea") || found.isContentEditable ? found : control(found);
-    const type = element.localName === "input" ? element.type : null;
-    if (type ? ![...TYPED, ...PICKED].includes(type) : element.localName !== "textarea" && !element.isContentEditable)
-      return { problem: "takes no text", final: true };
-    if (type === "number" && text.trim() !== "" && isNaN(+text)) return { problem: "takes numbers only", final: true };
-    if (elements.disabled(element) || element.readOnly) return { problem: "is disabled or read-only" };
-    element.focus();
-    if (PICKED.includes(type)) {
-      elements.setValue(element, text.trim());
-      return element.value === text.trim().toLowerCase() || element.value === text.trim()
-        ? {}
-        : { problem: `does not take ${stringify(text)}`, final: true };
-    }
-    if (element.select) element.select();
-    else document.getSelection().selectAllChildren(element);
-    return { typed: true };
-  });
+  /** Most file inputs are hidden, and one takes a file all the same. */
+  steps.fileInput = (selector) => {
+    const input = elements.all(selector).find((each) => each.matches("input[type=file]:enabled"));
+    return input ? named(input) : "";
+  };
 
   steps.box = (selector, reveal) => {
     const { element, problem } = locate({ selector });
@@ -136,8 +135,8 @@
     if (!outcome) return { problem: ray.leaving ? "the page navigated away" : "the promise never settled" };
     if (outcome.problem || outcome.value === undefined) return outcome;
     try {
-      const named = (_, item) => (typeof item === "number" && !isFinite(item) ? String(item) : item);
-      return { value: parse(stringify(outcome.value, named)) };
+      const spelled = (_, item) => (typeof item === "number" && !isFinite(item) ? String(item) : item);
+      return { value: parse(stringify(outcome.value, spelled)) };
     } catch {
       return { value: String(outcome.value) };
     }

@@ -1,4 +1,5 @@
-(() => {
+// The names of the elements that are visible and enabled.
+(ray, { Math, Set, getComputedStyle }) => {
   const words = (element) =>
     element.getAttribute("aria-label") ||
     (element.matches("input, select, textarea")
@@ -9,7 +10,7 @@
   const withdrawn = (element) => {
     const { width, height, right, bottom } = element.getBoundingClientRect();
     return (
-      !element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) ||
+      !ray.elements.visible(element, "opaque") ||
       element.closest(':disabled, [inert], [readonly], [aria-disabled="true"], a:not([href])') !== null ||
       getComputedStyle(element).pointerEvents === "none" ||
       right < 0 ||
@@ -28,6 +29,8 @@
   const within = (root) =>
     [...root.querySelectorAll("*")].flatMap((each) => [each, ...(each.shadowRoot ? within(each.shadowRoot) : [])]);
 
-  const elements = within(document).slice(0, 5000);
-  return [...new Set(elements.filter((each) => !withdrawn(each)).map(name))].join("\n");
-})();
+  ray.offered = () => {
+    const elements = within(document).slice(0, 5000);
+    return [...new Set(elements.filter((each) => !withdrawn(each)).map(name))];
+  };
+};

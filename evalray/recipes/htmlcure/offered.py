@@ -1,8 +1,8 @@
 """Which elements a visitor is offered at first. The walk alone cannot say, since it skips look-alikes."""
 
-from evalray.exploring import Activity, Tab, Trace
+from evalray.exploring import Activity, Script, Tab, Trace
 from evalray.judging import Models, Task
-from evalray.recipes import Attempt, SampleContext, resource
+from evalray.recipes import Attempt, SampleContext
 
 _SETTLE_MS = 2000  # for what fades in
 
@@ -14,9 +14,8 @@ class Offered(Activity):
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await tab.load()
         await tab.advance(_SETTLE_MS)
-        script = resource(__name__, "offered.js").rstrip().rstrip(";")
-        reply = await tab.call("steps.evaluate", script, 5000) or {}
-        return Trace(measurements=dict.fromkeys(str(reply.get("value") or "").splitlines(), 1))
+        names = await tab.call("offered", script=Script(__name__, "offered.js"))
+        return Trace(measurements=dict.fromkeys(names or (), 1))
 
 
 async def offered(attempt: Attempt, task: Task, context: SampleContext) -> list[str]:

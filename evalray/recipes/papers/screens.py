@@ -53,15 +53,18 @@ class Screens:
 
     def see(self, route: Route, controls: Sequence[Control], places: Sequence[str | None]) -> bool:
         """Returns whether any of the controls is new."""
+        if len(route) > _MAX_DEPTH:
+            return False
         screen, groups = Screen(route, [each.path for each in controls]), Counter[str]()
-        for control, place in zip(controls, places, strict=True) if len(route) <= _MAX_DEPTH else ():
+        for control, place in zip(controls, places, strict=True):
             if place and (control.path, place) not in self._known and (move := _move_on(_named(control, place))):
                 self._known.add((control.path, place))
                 groups[control.group] += 1
                 # The first screen holds the way to the others, so it gets two turns for each of theirs.
                 turn = groups.total() * (2 if route else 1)
                 self._waiting.append(((groups[control.group] > _OF_A_GROUP, turn), screen, move))
-        self.all += [screen] * bool(groups)
+        if groups:
+            self.all.append(screen)
         return bool(groups)
 
     def helpers(self, screen: Screen, move: Move) -> list[Move]:

@@ -9,7 +9,8 @@
       .trim()
       .slice(0, 80)
       .toWellFormed();
-  const shownHeadings = () => [...document.querySelectorAll("h1, h2, h3")].filter(controls.shown);
+  const shownHeadings = () =>
+    [...document.querySelectorAll("h1, h2, h3")].filter((each) => ray.elements.visible(each, "opaque"));
   const outer = (element) => element.getRootNode().host ?? element.ownerDocument.defaultView.frameElement;
   const headingOf = (element, headings) =>
     outer(element)

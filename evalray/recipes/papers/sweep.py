@@ -1,45 +1,39 @@
 """Every control of every module, each from a fresh load, by I-WebGenBench's rule and by the causal one."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any
 
 from pydantic import Field
 
 from evalray.exploring import (
-    OPENING_MS,
     Activity,
     Control,
-    Json,
     Move,
     PageObserver,
     Played,
     Route,
+    Script,
     Tab,
     Trace,
     Twins,
     attempt,
+    end_of,
     open_app,
     prepare,
     record,
     responded,
+    survey_page,
 )
 from evalray.judging import Models, Task
-from evalray.recipes import resource
 from evalray.recipes.papers.screens import Screen, Screens
 
+_SCRIPT = Script(__name__, "sweep.js")
 _SETTLE_MS = 600  # past the window in which a mutation counts
 _TURN_MS = 1507  # for one move of a replay, getting ready included
 _HELPERS = 3
 _INCIDENTAL = {"scroll", "animation", "validation", "focus"}
-
-
-@cache
-def _installer() -> str:
-    source = resource(__name__, "sweep.js").rstrip().rstrip(";")
-    return f"window.__evalray && !__evalray.sweep && ({source})(__evalray)"
 
 
 class ControlSweep(Activity):
@@ -83,14 +77,15 @@ class _Sweep:
         self.screens = Screens()
         self.trials: list[_Trial] = []
         self._tab = tab
-        self._eyes = PageObserver(tab)
+        self._observer = PageObserver(tab)
         self._twins = Twins(tab)
         self._headings: set[str] = set()
 
     async def run(self, limit: int) -> bool:
         """Returns whether the first screen shows anything."""
         await open_app(self._tab)
-        survey, _ = await self._survey(())
+        survey = await survey_page(self._tab)
+        await self._note_screen((), survey.controls)
         for number, (screen, move) in enumerate(islice(self.screens, limit), 1):
             self.trials.append(trial := _Trial(f"control {number}", screen, move))
             await self._try(trial, screen.route)
@@ -98,12 +93,12 @@ class _Sweep:
         doubtful = [(each, self.screens.helpers(each.screen, each.move)) for each in self.trials if each.counts]
         turns = ((trial, helpers[at]) for at in range(_HELPERS) for trial, helpers in doubtful if at < len(helpers))
         for trial, helper in islice(((trial, helper) for trial, helper in turns if not trial.responded), limit):
-            began = _end(trial.screen.route)
+            began = end_of(trial.screen.route)
             if trial.move.is_field:
                 await self._follow_up(trial, helper, began)
             else:
                 await self._try(trial, trial.screen.after(helper, began + _TURN_MS), again=True)
-        return bool(survey.get("content", True))
+        return survey.content
 
     async def _follow_up(self, trial: _Trial, helper: Move, began: float) -> None:
         """A field may show its effect only when Run is clicked, or in another module."""
@@ -121,7 +116,7 @@ class _Sweep:
     async def _try(self, trial: _Trial, route: Route, *, again: bool = False) -> None:
         tab, screen, move = self._tab, trial.screen, trial.move
         await open_app(tab, route)
-        if (again and not await self._offered(move)) or not (stance := await prepare(tab, move, 0)):
+        if (again and not await self._offered(move)) or not (aim := await prepare(tab, move, 0)):
             return
         trial.reached = True
         before_and_after = move.is_field and not screen.pictured
@@ -130,10 +125,11 @@ class _Sweep:
         await self._record(trial, "load", detail=way and f"then {way}", picture=before_and_after, key=before_and_after)
         began = tab.now
         await self._call("watch", screen.offered)
-        made = await attempt(tab, move, 0, route, stance)
+        made = await attempt(tab, move, 0, route, aim)
         await tab.advance(max(0, began + _SETTLE_MS - tab.now))
         mutated = bool(await self._call("mutated"))
-        _, leads_on = await self._survey((*route, Played(move, 0, tab.now)), note=not again)
+        reached = (*route, Played(move, 0, tab.now))
+        leads_on = not again and await self._note_screen(reached, (await survey_page(tab)).controls)
         key = before_and_after or (leads_on and not move.is_field)
         step = await self._record(trial, move.kind, target=_name(move), picture=not again, key=key)
         if made.channels is None:
@@ -147,42 +143,28 @@ class _Sweep:
 
     async def _offered(self, move: Move) -> bool:
         """After another move, a different control can be in this one's place."""
-        _, controls = await self._controls()
-        return any(move.control and each.key == move.control.key for each in controls)
+        controls = (await survey_page(self._tab)).controls
+        return any(move.control and control.key == move.control.key for control in controls)
 
-    async def _controls(self) -> tuple[Json, list[Control]]:
-        survey = await self._tab.call("controls.survey", list(self._tab.visit.app.files)) or {"controls": "[]"}
-        return survey, [Control.model_validate(each) for each in json.loads(survey["controls"])]
-
-    async def _survey(self, route: Route, *, note: bool = True) -> tuple[Json, bool]:
-        """The page's survey, and whether it is a module that had not been seen."""
-        if not note:
-            return {}, False
-        survey, controls = await self._controls()
-        places = await self._call("places", [each.path for each in controls]) or [None] * len(controls)
+    async def _note_screen(self, route: Route, controls: Sequence[Control]) -> bool:
+        """Returns whether it is a module that had not been seen."""
+        places = await self._call("places", [control.path for control in controls]) or [None] * len(controls)
         offers_more = self.screens.see(route, controls, places)
         headings = await self._call("headings") or ""
         unseen = headings not in self._headings
         self._headings.add(headings)
-        return survey, offers_more or unseen
+        return offers_more or unseen
 
     async def _call(self, function: str, *arguments: object) -> Any:
-        await self._tab.page.loaded()
-        await self._tab.page.session.send("Runtime.evaluate", expression=_installer())
-        return await self._tab.call(f"sweep.{function}", *arguments)
+        return await self._tab.call(f"sweep.{function}", *arguments, script=_SCRIPT)
 
     async def _record(self, trial: _Trial, action: str, *, picture: bool, key: bool = False, **fields: Any) -> int:
-        sight = await self._eyes.look()
+        fields["outline"] = (await self._observer.look()).whole()
         if trial.move.is_field and "detail" not in fields:
-            fields["detail"] = await self._tab.call("handling.entered", trial.move.path)
+            fields["detail"] = await self._observer.field_value(trial.move.path)
         screenshot = await self._tab.screenshot() if picture else None
-        await record(self._tab, trial.episode, action, screenshot=screenshot, keyframe=key, **fields)
-        return self._eyes.keep(sight).step
+        return (await record(self._tab, trial.episode, action, screenshot=screenshot, keyframe=key, **fields)).step
 
 
 def _name(move: Move) -> str:
     return move.control.name if move.control else move.kind
-
-
-def _end(route: Route) -> float:
-    return route[-1].ended_at if route else OPENING_MS

@@ -33,12 +33,12 @@ async def saved_check(tab: Tab, test: ProseTest, play: Play) -> str | None:
 def _script(play: Play, blobs: dict[str, bytes]) -> list[Json] | None:
     steps: list[Json] = [{"action": "wait", "ms": max(0, round(play.steps[0].time_ms) - AFTER_LOAD_MS)}]
     asserted = 0
-    for at, deed in enumerate(play.deeds):
-        if (moves := [] if deed.refusal else deed.action.scripted(deed.selector)) is None:
+    for at, result in enumerate(play.results):
+        if (moves := [] if result.refusal else result.action.scripted(result.selector)) is None:
             return None  # what was asserted so far would be only a part of the test
         before, after = play.steps[at : at + 2]
-        assertions = [] if deed.effect == "" else list(_changes(*play.sights[at : at + 2]))
-        if not assertions and "canvas" in (deed.effect or ""):
+        assertions = [] if result.effect == "" else list(_changes(*play.observations[at : at + 2]))
+        if not assertions and "canvas" in (result.effect or ""):
             pictures = [Screenshot(blobs[each.screenshot or ""]) for each in (before, after)]
             if (difference := pictures[0].difference(pictures[1])) >= _LEAST_DIFFERENCE:
                 steps.append({"action": "screenshot"})

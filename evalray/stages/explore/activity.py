@@ -39,12 +39,17 @@ async def record(
     detail: str | None = None,
     screenshot: Screenshot | None = None,
     with_dom: bool = False,
+    outline: str | None = None,
     **more: object,
 ) -> TraceStep:
-    """End a step. One in which something went wrong always gets a screenshot, for the finding to cite."""
+    """End a step. One in which something went wrong always gets a screenshot, for the finding to cite.
+
+    Its stored DOM is the page's HTML if `with_dom`, or else `outline`: the text of an observation, for judges to read.
+    """
     journal = tab.visit.journal
     if not screenshot and journal.troubled:
         screenshot = await tab.screenshot()
+    dom = clipped(await tab.dom(), 1 << 21) if with_dom else outline
     return journal.add(
         episode=episode,
         action=action,
@@ -52,7 +57,7 @@ async def record(
         detail=clipped(detail, 300) if detail else None,
         time_ms=round(tab.now, 1),
         screenshot=journal.keep(screenshot.jpeg) if screenshot else None,
-        dom=journal.keep(clipped(await tab.dom(), 1 << 21).encode()) if with_dom else None,
+        dom=None if dom is None else journal.keep(dom.encode()),
         **more,
     )
 

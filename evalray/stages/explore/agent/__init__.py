@@ -2,6 +2,5 @@
 
 from evalray.stages.explore.agent.loop import Agent
 from evalray.stages.explore.agent.mission import Finish, Hint, Mission, MissionEnd, StopRule
-from evalray.stages.explore.sight import quoted
 
-__all__ = ["Agent", "Finish", "Hint", "Mission", "MissionEnd", "StopRule", "quoted"]
+__all__ = ["Agent", "Finish", "Hint", "Mission", "MissionEnd", "StopRule"]

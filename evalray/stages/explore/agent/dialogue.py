@@ -12,14 +12,14 @@ from string import Template
 from evalray.browser.journal import clipped
 from evalray.core.resources import prompt
 from evalray.core.samples import ModelCall
+from evalray.interaction.actions import ACTIONS
+from evalray.interaction.actions.base import Choice
+from evalray.interaction.observation import Observation, quoted
 from evalray.models import Cause, Message, Model, ModelFault, PromptTooLong
 from evalray.models.structured import complaint
 from evalray.models.truncation import Counted, lost_turns
-from evalray.stages.explore.agent.action import Choice
-from evalray.stages.explore.agent.actions import ACTIONS
 from evalray.stages.explore.agent.mission import Hint, Mission
 from evalray.stages.explore.agent.replies import manual, read_reply, schema_of
-from evalray.stages.explore.sight import Observation, quoted
 
 LEAST_CONTEXT = 3000
 TRIES = 3
@@ -36,7 +36,7 @@ _PICTURE_NOTES = {
 @dataclass
 class DialogueTurn:
     report: str  # the step's number, its action and what that caused
-    sight: Observation
+    observation: Observation
     picture: bytes | None
     remarks: list[str] = field(default_factory=list)
     plan: str = ""  # what the agent made of it
@@ -79,7 +79,7 @@ class Dialogue:
                 failed += [Message(role="assistant", text=clipped(text.strip(), 500) or "(empty)"), complaint(error)]
                 self.mistake = failed[-1].text
             else:
-                action = choice.model_dump(mode="json", exclude_defaults=True)
+                action = {"do": choice.do} | choice.model_dump(mode="json", exclude_defaults=True)
                 latest.reply = quoted({"plan": clipped(latest.plan, _MAX_REPLY), "action": action})
                 return choice
         return None
@@ -124,9 +124,9 @@ class Dialogue:
         messages, page = [Message(role="system", text=self._system)], self._context // 3
         for at, seen in enumerate(self._seen[self._start :], self._start):
             if at == self._start:
-                parts = [self._mission.brief.strip(), self._earlier(), f"{seen.report}\n{seen.sight.whole(page)}"]
+                parts = [self._mission.brief.strip(), self._earlier(), f"{seen.report}\n{seen.observation.whole(page)}"]
             else:
-                parts = [f"{seen.report}\n{seen.sight.since(self._seen[at - 1].sight, page)}"]
+                parts = [f"{seen.report}\n{seen.observation.since(self._seen[at - 1].observation, page)}"]
             pictures = (seen.picture,) if seen.picture and at >= len(self._seen) - _PICTURES else ()
             text = "\n\n".join(filter(None, [*parts, *seen.remarks]))
             messages.append(Message(role="user", text=text, images=pictures))

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from evalray.core.traces import TraceStep
-from evalray.stages.explore.agent.action import Choice
+from evalray.interaction.actions.base import Choice
 
 
 class Finish(Choice):

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, JsonValue, model_validator
 
+from evalray.interaction.actions.base import Choice
 from evalray.models.structured import read_object
-from evalray.stages.explore.agent.action import Choice
 
 Kinds = tuple[type[Choice], ...]
 
@@ -56,7 +56,7 @@ def schema_of(kinds: Kinds) -> dict[str, JsonValue]:
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
     choices = [
-        closed(_keys(kind), [name for name, field in kind.model_fields.items() if field.is_required()])
+        closed(_keys(kind), [name for name, field in kind.model_fields.items() if name == "do" or field.is_required()])
         for kind in kinds
     ]
     return closed({"plan": {"type": "string", "maxLength": 400}, "action": {"anyOf": choices}}, ["plan", "action"])

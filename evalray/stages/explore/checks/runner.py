@@ -13,15 +13,15 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from evalray.browser.journal import clipped
-from evalray.browser.keys import UnknownKey
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import ScriptError, Tab
 from evalray.core.checks import Check, Step
 from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult, Trace
+from evalray.interaction.keys import UnknownKey
 from evalray.models import Models
 from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
-from evalray.stages.explore.checks.actions import ACTIONS, SETTLE_MS, TIME_LIMIT_MS
+from evalray.stages.explore.checks.actions import SETTLE_MS, TIME_LIMIT_MS, perform_step
 from evalray.stages.explore.checks.assertions import (
     ASSERTIONS,
     assert_changed,
@@ -72,7 +72,7 @@ def _program(check: Check, gap_ms: int) -> Iterator[tuple[int, Step]]:
         yield len(steps), Step(action="wait", ms=pause)
 
 
-def _spelt(step: Step) -> str:
+def _as_text(step: Step) -> str:
     """Steps are compared as text, because to Python an expected true equals an expected 1."""
     return step.model_dump_json(exclude_defaults=True)
 
@@ -154,12 +154,12 @@ class _Runner:
         step = runs[0].next
         if step.action == "wait":
             movers = [run for run in runs if run.next.action == "wait"]
-            step = min((run.next for run in movers), key=lambda each: each.ms)
+            step = min((run.next for run in movers), key=lambda wait: wait.ms)
         else:
-            movers = [run for run in runs if _spelt(run.next) == _spelt(step)]
-        before, self._history = self._history, (*self._history, _spelt(step))
+            movers = [run for run in runs if _as_text(run.next) == _as_text(step)]
+        before, self._history = self._history, (*self._history, _as_text(step))
         try:
-            await ACTIONS[step.action](self.tab, step)
+            await perform_step(self.tab, step)
             if round(self.tab.now) - AFTER_LOAD_MS > TIME_LIMIT_MS:
                 raise Failure(f"the check ends within {TIME_LIMIT_MS} ms", "it took longer")
         except (Failure, ScriptError, UnknownKey) as failure:

@@ -1,10 +1,9 @@
 """axe-core's serious and critical violations of WCAG A and AA. It takes a load, so its detector is an activity."""
 
-from evalray.browser import scripts
 from evalray.browser.journal import clipped
+from evalray.browser.scripts import Script
 from evalray.browser.tab import Tab
 from evalray.core.findings import FindingKind
-from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace
 from evalray.models import Models
@@ -39,20 +38,11 @@ class Accessibility(Activity):
         await tab.load()
         await tab.advance(_SETTLE_MS)
         step = (await record(tab, "accessibility", "load")).step
-        send = tab.page.session.send
         await tab.stop_counting()
         tab.page.console.muted = True
         await tab.call("sample.thin", _MAX_ELEMENTS)
-        frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        # A world of its own has the real clock, and none of the app's globals.
-        world = (await send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
-        source = f"{(await tab.visit.assets.tool(*_AXE)).decode()}\n;{scripts.accessibility_audit()}"
-        async with tab.page.watchdog.own_work():
-            reply = await send(
-                "Runtime.evaluate", expression=source, contextId=world, awaitPromise=True, returnByValue=True
-            )
-        if "exceptionDetails" in reply:
-            raise HarnessFault(f"axe-core failed: {reply['result'].get('description', '')[:300]}")
+        axe = (await tab.visit.assets.tool(*_AXE)).decode()
+        violations = await tab.call_isolated(Script("evalray.browser", "js/accessibility.js"), axe)
         findings = [
             ACCESSIBILITY.finding(
                 step,
@@ -60,6 +50,6 @@ class Accessibility(Activity):
                 element=clipped(rule["element"], 300),
                 screenshot=tab.visit.journal.steps[0].screenshot,
             )
-            for rule in reply["result"]["value"]
+            for rule in violations
         ]
         return Trace(findings=tuple(findings))

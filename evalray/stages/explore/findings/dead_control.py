@@ -8,6 +8,8 @@ import re
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.tasks import Task
+from evalray.interaction.effects import MoveResult, Twins
+from evalray.interaction.moves import Control, Move, Played
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.blocked_control import BLOCKED_CONTROL
@@ -22,8 +24,6 @@ from evalray.stages.explore.probes.controls import (
     used_later,
     uses,
 )
-from evalray.stages.explore.probes.effects import MoveResult, Twins
-from evalray.stages.explore.probes.moves import Control, Move, Played
 from evalray.stages.explore.probes.walk import WalkRecord
 
 DEAD_CONTROL = FindingKind(

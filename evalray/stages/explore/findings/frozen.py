@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from evalray.core.findings import Finding, FindingKind
+from evalray.interaction.moves import Move
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.definitions import Definition, descendants, text_of
-from evalray.stages.explore.probes.moves import Move
 from evalray.stages.explore.probes.walk import WalkRecord
 
 FROZEN = FindingKind(

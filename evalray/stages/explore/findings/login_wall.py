@@ -4,9 +4,9 @@ import re
 
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.tasks import Task
+from evalray.interaction.replay import open_app
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
-from evalray.stages.explore.probes.hands import open_app
 
 LOGIN_WALL = FindingKind(
     name="login_wall",

@@ -5,15 +5,50 @@ so a group is left alone once its members stop reaching new code.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from evalray.stages.explore.probes.moves import Move, Route
+from evalray.interaction.moves import Control, Move, Route, Survey
 
 _IDLE_TRIES = 3  # of a group, in a row without new code
 _IDLE_TRIES_OF_LABELS = 10  # where each has its own label, and is a link or beside one that did nothing
 _MAX_REPEATS = 3
 _MAX_TRIES = 12
+_SURFACE_CLICKS = 3
+_OPTIONS = 6
+
+
+def moves_on(survey: Survey, keys: Sequence[str]) -> Iterator[Move]:
+    """`keys` are those that the app's source speaks of."""
+    if survey.below > 50:
+        yield Move("scroll")
+    for control in survey.controls:
+        for kind in control.kinds:
+            yield from _moves_of(control, kind, keys)
+    yield from (Move("key", None, key) for key in keys if "keys" in survey.gestures)
+    if not any(control.surface for control in survey.controls):
+        yield from (
+            Move(kind) for kind in survey.gestures if kind in ("click", "hover", "drag", "wheel", "contextmenu")
+        )
+    if survey.looping or survey.timers:
+        yield Move("wait", None, "briefly")
+        yield Move("wait", None, "for the countdown" if survey.countdown and not survey.looping else "a while")
+
+
+def _moves_of(control: Control, kind: str, keys: Sequence[str]) -> Iterator[Move]:
+    if kind == "select":
+        # The first option goes last, since it is often "Choose…" or "All".
+        ordered = (*control.options[1:_OPTIONS], *control.options[: 0 if control.in_form else 1])
+        yield from (Move(kind, control, index) for index in ordered if index != control.chosen)
+    elif kind == "keys":
+        typed = "fill" in control.kinds
+        yield from (Move("key", control, key) for key in (["Enter"] if typed else keys))
+    elif kind == "click" and control.surface:
+        yield from (Move(kind, control, spot) for spot in range(_SURFACE_CLICKS))
+    else:
+        yield Move(kind, control)
+        if kind == "drag" and control.surface:
+            yield Move(kind, control, 1)
 
 
 @dataclass
@@ -33,7 +68,7 @@ class Agenda:
         self.entries: dict[str, AgendaItem] = {}
         self._offered: list[AgendaItem] = []
         self._idle: Counter[str] = Counter()
-        self._doubted: set[str] = set()  # groups of which some member did nothing
+        self._unresponsive: set[str] = set()  # groups of which some member did nothing
         self._labels: set[tuple[str, str]] = set()
         self._step = 0
 
@@ -55,7 +90,7 @@ class Agenda:
         entry.due, entry.tries, entry.tried_at = False, entry.tries + 1, self._step
         self._idle[move.group] = 0 if novel else self._idle[move.group] + 1
         if not responded:
-            self._doubted.add(move.group)
+            self._unresponsive.add(move.group)
         self._labels.add((move.group, self._label(move)))
         for other in self._offered:
             control = other.move.control
@@ -82,8 +117,8 @@ class Agenda:
         if not self._spent(move):
             return self._idle[move.group] < _IDLE_TRIES_OF_LABELS
         unseen = (move.group, self._label(move)) not in self._labels or move.kind in ("slide", "toggle")
-        doubted = move.group in self._doubted or bool(move.control and move.control.href)
-        return not move.is_gesture and unseen and doubted and self._idle[move.group] < _IDLE_TRIES_OF_LABELS
+        suspect = move.group in self._unresponsive or bool(move.control and move.control.href)
+        return not move.is_gesture and unseen and suspect and self._idle[move.group] < _IDLE_TRIES_OF_LABELS
 
     def choices(self) -> list[Move]:
         """The untried moves that are on offer, best first."""
@@ -108,12 +143,15 @@ class Agenda:
             for entry in self._offered
             if entry.move.kind in ("click", "key", "toggle", "drop", "drag") and entry.tries < _MAX_TRIES
         ]
-        return [each.move for each in sorted(again, key=lambda each: (each.tried_at + 15 * each.move.late, -each.born))]
+        return [
+            entry.move
+            for entry in sorted(again, key=lambda entry: (entry.tried_at + 15 * entry.move.late, -entry.born))
+        ]
 
     def closers(self) -> list[Move]:
         """What is on offer to close something that an earlier move opened."""
-        opened = [each for each in self._offered if each.born and each.move.closes]
-        return [each.move for each in sorted(opened, key=lambda each: (each.tried_at, -each.born))]
+        opened = [entry for entry in self._offered if entry.born and entry.move.closes]
+        return [entry.move for entry in sorted(opened, key=lambda entry: (entry.tried_at, -entry.born))]
 
     def lost(self) -> AgendaItem | None:
         """A move that was never made and is worth going back for."""

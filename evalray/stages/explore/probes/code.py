@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from evalray.browser.executions import Span
 from evalray.core.samples import App
+from evalray.interaction.effects import Function
 from evalray.stages.explore.probes.definitions import FUNCTIONS, Definition, Definitions, descendants, text_of
-from evalray.stages.explore.probes.effects import Function
 from evalray.stages.instrument.sources import CompiledInPage, own_sources
 
 __all__ = ["Code", "text_of"]

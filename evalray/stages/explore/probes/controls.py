@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from evalray.core.findings import Finding, FindingKind
+from evalray.interaction.effects import MoveResult
+from evalray.interaction.moves import Control
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.effects import MoveResult
-from evalray.stages.explore.probes.moves import Control
 from evalray.stages.explore.probes.walk import WalkRecord
 
 

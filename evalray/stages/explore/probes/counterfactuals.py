@@ -1,13 +1,13 @@
 """Which of the moves on a running page are worth a twin, since each costs a load."""
 
 from evalray.browser.tab import Tab
+from evalray.interaction.effects import MoveResult, Twins
+from evalray.interaction.moves import Route
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.findings.broken_link import why_broken
 from evalray.stages.explore.findings.dead_control import why_dead
 from evalray.stages.explore.probes import controls
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.effects import MoveResult, Twins
-from evalray.stages.explore.probes.moves import Route
 from evalray.stages.explore.probes.walk import WalkRecord
 
 _GESTURE_TRIALS = 8

@@ -2,7 +2,7 @@
 
 from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import Tab
-from evalray.stages.explore.probes.moves import Move, Survey
+from evalray.interaction.moves import Move, Survey
 
 _KEYFRAMES = 11  # with the first look, the phone and the tablet, 14
 _LOOKS = 14  # a look that shows nothing new is wasted, so they are limited too

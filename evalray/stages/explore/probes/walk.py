@@ -1,22 +1,20 @@
 """The walk through an app: choose a move, make it, look again, and go back for what was missed."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
-from evalray.browser.pictures import Screenshot
 from evalray.browser.tab import Tab
+from evalray.interaction.effects import Function, MoveResult, attempt
+from evalray.interaction.moves import BadValue, Control, Move, Played, Route, Survey, survey_page
+from evalray.interaction.observer import PageObserver
+from evalray.interaction.replay import open_app, prepare
 from evalray.stages.explore.activity import record
-from evalray.stages.explore.eyes import PageObserver
-from evalray.stages.explore.probes.agenda import Agenda
+from evalray.stages.explore.probes.agenda import Agenda, moves_on
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.effects import Function, MoveResult, attempt
-from evalray.stages.explore.probes.hands import open_app, prepare
 from evalray.stages.explore.probes.keyframes import Keyframes
-from evalray.stages.explore.probes.moves import BadValue, Move, Played, Route, Survey, moves_on
-from evalray.stages.explore.sight import Observation
 
 _DECORATION = {"dom", "animation"}
 _MAX_RELOADS = 4
@@ -57,7 +55,7 @@ class Walk:
         self._unheard = {"wheel", "dblclick", "contextmenu", "key"} - code.gestures()
         self._budget = budget
         self._agenda = Agenda()
-        self._eyes = PageObserver(tab) if snapshots else None
+        self._observer = PageObserver(tab) if snapshots else None
         self._keyframes = Keyframes(tab)
         self._route: Route = ()
         self._survey = Survey()
@@ -121,7 +119,9 @@ class Walk:
         self._survey = Survey()
         await self._look()
         self._offer(None)
-        await self._record("load", detail=f"and {len(route)} moves again" if route else None, sight=await self._sight())
+        await self._record(
+            "load", detail=f"and {len(route)} moves again" if route else None, outline=await self._outline()
+        )
 
     async def _play_first(self, moves: list[Move]) -> bool | None:
         """Make the first move that can be reached. Returns whether it ran new code, or None if there was none."""
@@ -134,8 +134,8 @@ class Walk:
             turn = self._agenda.entries[move.key].tries
             if "point" not in results[-1]:
                 continue
-            if stance := await prepare(tab, move, turn):
-                return await self._finish(await attempt(tab, move, turn, self._route, stance))
+            if aim := await prepare(tab, move, turn):
+                return await self._finish(await attempt(tab, move, turn, self._route, aim))
             self._route += (Played(move, turn, tab.now),)
             self._agenda.done(move, novel=False, responded=False, started_loop=False)
         return None
@@ -181,13 +181,13 @@ class Walk:
         keyframe = await self._keyframes.consider(
             move, before, self._survey, novel=novel, responded=bool(made.channels)
         )
-        sight = await self._sight() if made.effect != "" or move.is_field else None
-        entered = await tab.call("handling.entered", move.path) if sight and move.is_field else None
+        outline = await self._outline() if made.effect != "" or move.is_field else None
+        entered = await self._observer.field_value(move.path) if self._observer and move.is_field else None
         await self._record(
             move.kind,
             target=move.control.name if move.control else None,
             detail=entered or (str(move.option) if move.kind in ("key", "select", "wait") else None),
-            sight=sight,
+            outline=outline,
             effect=None if move.kind == "wait" else made.effect,
             previous_state=before.state,
             screenshot=keyframe
@@ -216,9 +216,8 @@ class Walk:
     async def _look(self) -> bool:
         """Survey the page. Returns whether it shows a bad value that is new."""
         tab, seen = self._tab, self.seen
-        reply = await tab.call("controls.survey", list(tab.visit.app.files)) or {"controls": "[]"}
-        controls = [self._control(each) for each in json.loads(reply["controls"])]
-        self._survey = Survey.model_validate(reply | {"controls": controls})
+        survey = await survey_page(tab)
+        self._survey = survey.model_copy(update={"controls": tuple(map(self._regrouped, survey.controls))})
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
         known = len(seen.bad_values)
         for value in self._survey.bad_values:
@@ -227,16 +226,14 @@ class Walk:
             seen.loop_deaths.append(tab.visit.journal.step)
         return len(seen.bad_values) > known
 
-    async def _sight(self) -> Observation | None:
-        return await self._eyes.look() if self._eyes else None
+    async def _outline(self) -> str | None:
+        return (await self._observer.look()).whole() if self._observer else None
 
-    def _control(self, described: Json) -> Json:
-        own_code = described["inline"] in self._code.handlers  # written out in the source, not made in a loop
-        return described | {"group": described["group"] + described["inline"]} if own_code else described
+    def _regrouped(self, control: Control) -> Control:
+        """A handler that is written out in the source, and not made in a loop, sets its control apart."""
+        if control.inline in self._code.handlers:
+            return control.model_copy(update={"group": f"{control.group}{control.inline}"})
+        return control
 
-    async def _record(
-        self, action: str, sight: Observation | None, screenshot: Screenshot | None = None, **fields: object
-    ) -> None:
-        await record(self._tab, "probes", action, screenshot=screenshot, state=self._survey.state, **fields)  # type: ignore[arg-type]
-        if self._eyes and sight:
-            self._eyes.keep(sight)
+    async def _record(self, action: str, **fields: Any) -> None:
+        await record(self._tab, "probes", action, state=self._survey.state, **fields)

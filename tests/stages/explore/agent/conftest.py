@@ -3,9 +3,9 @@ from dataclasses import dataclass
 import pytest
 
 from evalray.core.traces import Trace
+from evalray.interaction.replay import open_app
 from evalray.stages.explore import Activity, Agent
 from evalray.stages.explore.agent import Mission
-from evalray.stages.explore.probes.hands import open_app
 from support.agents import texts
 from support.model_server import ModelServer
 from support.roles import models_at

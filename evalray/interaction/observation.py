@@ -1,4 +1,4 @@
-"""What an agent is shown: the page as numbered lines, and the changes between two looks at it."""
+"""A page as numbered lines, and the changes between two observations of it."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -70,12 +70,12 @@ class Observation:
 
     def since(self, earlier: "Observation", limit: int) -> str:
         """The changes, unless the whole page says it more briefly or its lines have been put in another order."""
-        old, new = ({line.id: line for line in each._nearest(limit)} for each in (earlier, self))
-        if [each for each in old if each in new] != [each for each in new if each in old]:
+        old, new = ({line.id: line for line in page._nearest(limit)} for page in (earlier, self))
+        if [number for number in old if number in new] != [number for number in new if number in old]:
             return f"Its lines are in a new order. {self.whole(limit)}"
-        changes = [self.heading] * (self.heading != earlier.heading) + list(_arrivals(old, new))
-        if gone := [each for each in old if each not in new and each not in self.by_id]:
-            changes += [f"- [{each}] {old[each].name}" for each in gone]
+        changes = [self.heading] if self.heading != earlier.heading else []
+        changes += _arrivals(old, new)
+        changes += [f"- [{line.id}] {line.name}" for line in old.values() if line.id not in self.by_id]
         if not changes:
             return "No line of the page changed."
         return min("\n".join(["Changes:", *changes]), self.whole(limit), key=len)
@@ -85,7 +85,7 @@ class Observation:
         if limit is None:
             return self.lines
         kept = set()
-        for line in sorted(self.lines, key=lambda each: max(0, -each.top, each.top - self.viewport[1])):
+        for line in sorted(self.lines, key=lambda line: max(0, -line.top, line.top - self.viewport[1])):
             if (limit := limit - len(line.written) - 1) < 0:
                 break
             kept.add(line.id)

@@ -1,4 +1,4 @@
-// The page's half of an agent's actions, where the probes' and the checks' own do not do. It follows outline.js.
+// The page's half of the actions that most visits never need, and of finding an agent's targets.
 (ray, { JSON, Math, getComputedStyle }) => {
   const { controls, elements } = ray;
   const { squeezed, FIELDS } = ray.outline;
@@ -55,13 +55,11 @@
     return true;
   };
 
-  /** By its words, which may be another option's value. */
-  handling.choose = (path, words) => {
-    const options = [...(controls.find(path)?.options ?? [])];
-    const at = options.findIndex((each) => !each.matches(":disabled") && squeezed(each.label).toLowerCase() === words);
-    if (at >= 0) ray.fields.choose(path, at);
-    return at >= 0;
-  };
+  /** An option's index by its words, which may be another option's value. */
+  handling.option = (path, words) =>
+    [...(controls.find(path)?.options ?? [])].findIndex(
+      (each) => !each.matches(":disabled") && squeezed(each.label).toLowerCase() === words,
+    );
 
   // The field that has asked for a file. An app often makes one for the moment, and never shows it.
   let chooser = null;

@@ -1,4 +1,4 @@
-"""Carrying out one action, and saying what came of it."""
+"""Performing an action on an observed page, and saying what came of it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,11 +7,12 @@ from functools import partial
 from evalray.browser.journal import clipped
 from evalray.browser.network import ORIGIN
 from evalray.browser.tab import Tab
-from evalray.stages.explore.agent.action import Action, Hand, Refused, details
-from evalray.stages.explore.probes.effects import attempt
-from evalray.stages.explore.probes.hands import Aim, approach
-from evalray.stages.explore.probes.moves import Control, Move
-from evalray.stages.explore.sight import Line, Observation, quoted
+from evalray.interaction.actions.base import Action, Pace, Refused, Target, details
+from evalray.interaction.effects import attempt
+from evalray.interaction.moves import Control, Move
+from evalray.interaction.observation import Line, Observation, quoted
+from evalray.interaction.replay import Aim, approach
+from evalray.interaction.scripts import HANDLING
 
 SETTLE_MS = 600  # from the action to the look, at least: most transitions are over, and most toasts are not
 _MAX_NOTICES = 4
@@ -25,7 +26,7 @@ _CHANNELS = {
     "scroll": "the scroll position",
     "validation": "the browser refused the form for an invalid field",
 }
-_LEAVINGS = {
+_NOTICES = {
     "dialog": "A box said {}.",
     "download": "The file {} was downloaded.",
     "window": "A window was opened for {}.",
@@ -41,7 +42,6 @@ class ActionResult:
     effect: str | None  # as in a trace's step
     refusal: str | None
     notices: tuple[str, ...]
-    ended_at: float  # page time
 
     @property
     def detail(self) -> str:
@@ -63,7 +63,7 @@ class ActionResult:
             return "No content changed. A change of looks would show only in a picture."
         if not self.effect:
             return "The field took it, and nothing else changed." if self._enters else "It had no effect."
-        return f"Effect: {', '.join(dict.fromkeys(_CHANNELS.get(each, each) for each in self.effect.split(',')))}."
+        return f"Effect: {', '.join(dict.fromkeys(_CHANNELS.get(name, name) for name in self.effect.split(',')))}."
 
     @property
     def _enters(self) -> bool:
@@ -71,21 +71,29 @@ class ActionResult:
         return ticks or (self.line is not None and self.action.move in ("fill", "select", "slide"))
 
 
-async def carry_out(tab: Tab, action: Action, sight: Observation) -> ActionResult:
-    line, page = action.target(sight), tab.page
-    selector = await tab.call("handling.selector", line.node) if line else None
+async def act(tab: Tab, action: Action, observation: Observation) -> ActionResult:
+    """Perform an action whose `element` is a line of the observation, and give the page time to respond.
+
+    Raises ValueError if the action makes no sense on this page.
+    """
+    line, page = action.target(observation), tab.page
+    node = line.node if line else None
+    selector = await tab.call("handling.selector", node, script=HANDLING) if node else None
     began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
     effect, refusal, missing = None, None, None
+
+    async def perform(target: Target) -> None:
+        await action.perform(tab, await action.resolve(tab, target, observation), Pace())
+
     try:
         if action.move:
             move = _move(action, line)
-            stance = await _stance(tab, action, move)
+            aim = await _aim(tab, action, move)
             began = tab.now
-            perform = partial(action.perform, Hand(tab, sight, move.path, stance.point))
-            made = await attempt(tab, move, 0, (), stance, perform)
-            effect, missing = made.effect, made.notes.get("missing")
+            result = await attempt(tab, move, 0, (), aim, partial(perform, Target(node, aim.point)))
+            effect, missing = result.effect, result.notes.get("missing")
         else:
-            await action.perform(Hand(tab, sight, line.node if line else None, (0, 0)))
+            await perform(Target(node))
     except Refused as error:
         effect, refusal = "", clipped(str(error), 200)
     waited = tab.now - began
@@ -93,7 +101,7 @@ async def carry_out(tab: Tab, action: Action, sight: Observation) -> ActionResul
     notices = list(_notices(tab, reports, errors, missing)) if action.do != "restart" else []
     if action.do == "wait":
         notices.insert(0, f"{max(waited, SETTLE_MS) / 1000:.1f} s passed.")
-    return ActionResult(action, line, selector, effect, refusal, tuple(notices), tab.now)
+    return ActionResult(action, line, selector, effect, refusal, tuple(notices))
 
 
 def _move(action: Action, line: Line | None) -> Move:
@@ -103,11 +111,11 @@ def _move(action: Action, line: Line | None) -> Move:
     return Move("toggle" if ticks else action.move or "", control)
 
 
-async def _stance(tab: Tab, action: Action, move: Move) -> Aim:
+async def _aim(tab: Tab, action: Action, move: Move) -> Aim:
     """The focus stays where it is, as for a person: a list of suggestions closes when its field loses it."""
     if action.spot or not move.control or move.kind == "key":
         return Aim(action.spot or (0, 0))
-    found = await tab.call("handling.reach", move.path) or {}
+    found = await tab.call("handling.reach", move.path, script=HANDLING) or {}
     if found.get("disabled") and move.kind != "hover":
         raise Refused("it is disabled")
     if "point" not in found:
@@ -117,11 +125,11 @@ async def _stance(tab: Tab, action: Action, move: Move) -> Aim:
 
 
 def _notices(tab: Tab, reports: int, errors: int, missing: str | None) -> Iterator[str]:
-    left = dict.fromkeys(each for each in tab.page.reports[reports:] if each[0] in _LEAVINGS)
+    left = dict.fromkeys(report for report in tab.page.reports[reports:] if report[0] in _NOTICES)
     for kind, detail in list(left)[:_MAX_NOTICES]:
         # What follows "blob:" differs in every run, and what follows "data:" or "javascript:" is no address.
         shown = detail.partition(":")[0] if detail.startswith(("blob:", "data:", "javascript:")) else detail
-        yield _LEAVINGS[kind].format(quoted(clipped(shown, 300)))
+        yield _NOTICES[kind].format(quoted(clipped(shown, 300)))
     if missing:
         yield f"The app has no page {quoted(clipped(missing.removeprefix(ORIGIN), 200))}."
     if len(tab.page.console.errors) > errors:

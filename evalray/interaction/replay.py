@@ -1,20 +1,44 @@
-"""Making a move with real input, in two halves: getting ready for it, and the act whose effect is measured."""
+"""Making moves, and making them again. A move has two halves: getting ready, and the act whose effect is measured."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from evalray.browser import inputs
 from evalray.browser.cdp import Json
-from evalray.browser.inputs import Point
 from evalray.browser.tab import Tab
-from evalray.stages.explore.probes.moves import Move, Route
+from evalray.interaction import inputs
+from evalray.interaction.actions import (
+    Action,
+    Click,
+    DoubleClick,
+    Drag,
+    Go,
+    Hover,
+    Pace,
+    Press,
+    Refused,
+    RightClick,
+    Select,
+    Target,
+    Type,
+    Wheel,
+)
+from evalray.interaction.inputs import Point
+from evalray.interaction.moves import Move, Route
 
-OPENING_MS = 1200
+_PACE = Pace(drag_moves=4, focus_scrolls=False)
+_AT_A_POINT: dict[str, Callable[[], Action]] = {
+    "click": Click,
+    "toggle": Click,
+    "dblclick": DoubleClick,
+    "contextmenu": RightClick,
+    "hover": Hover,
+    "wheel": Wheel,
+}
 _SPOTS = ((0.5, 0.5), (0.3, 0.35), (0.7, 0.7), (0.25, 0.75), (0.75, 0.25), (0.4, 0.55))
 _BACKDROP = (0.03, 0.05)  # its middle would be one of the controls that it holds
-_POINTED = ("click", "dblclick", "contextmenu", "toggle", "slide", "drag", "drop", "wheel", "hover")
+_POINTED = (*_AT_A_POINT, "slide", "drag", "drop")
 _REVEAL_MS = 400
-_HOLD_MS = 120
-_DRAG_MOVES = 4
 _SCREENS = 6
 # Page time, and work in callbacks, where a frame counts for more the more it draws.
 _WAITS = {"briefly": (3000, 120), "a while": (60_000, 400), "for the countdown": (3_600_000, 2000)}
@@ -22,12 +46,10 @@ _WAITS = {"briefly": (3000, 120), "a while": (60_000, 400), "for the countdown":
 
 async def open_app(tab: Tab, route: Route = ()) -> None:
     """Load afresh, and make the route's moves again. The page is deterministic, so it ends as it did."""
-    await tab.load()
-    await tab.call("observe.watch", list(tab.visit.app.files))
-    await tab.advance(OPENING_MS)
+    await Go(do="restart").perform(tab, Target(), _PACE)
     for played in route:
-        if stance := await prepare(tab, played.move, played.turn):
-            await act(tab, played.move, played.turn, stance.point)
+        if aim := await prepare(tab, played.move, played.turn):
+            await make_move(tab, played.move, played.turn, aim.point)
         await tab.advance(max(0, played.ended_at - tab.now))
 
 
@@ -70,56 +92,36 @@ async def approach(tab: Tab, move: Move, found: Json, spot: Point | None = None)
     return Aim(point, hovered)
 
 
-async def act(tab: Tab, move: Move, turn: int, point: Point) -> None:
+async def make_move(tab: Tab, move: Move, turn: int, point: Point) -> None:
+    target = Target(move.path, point)
     match move.kind:
-        case "click" | "toggle":
-            await inputs.click(tab, point)
         case "slide":
-            await inputs.click(tab, point)
+            await Click().perform(tab, target, _PACE)
             await tab.call("fields.nudge", move.path)
-        case "dblclick":
-            await inputs.click(tab, point, count=2)
-        case "contextmenu":
-            await inputs.click(tab, point, "right")
-        case "hover":
-            await inputs.hover(tab, point)
-        case "wheel":
-            await tab.call("reach.wheel", *point)
-            await tab.react()
         case "drag":
-            sign = -1 if move.option else 1
-            await inputs.drag(tab, point, (max(1, point[0] + 140 * sign), point[1] + 50), _DRAG_MOVES)
+            end = (max(1, point[0] + (-140 if move.option else 140)), point[1] + 50)
+            await Drag().perform(tab, replace(target, end=end), _PACE)
         case "drop":
             if end := await tab.call("reach.dropPoint", move.path):
-                await inputs.drag(tab, point, (end[0], end[1]), _DRAG_MOVES)
+                await Drag().perform(tab, replace(target, end=end), _PACE)
         case "select":
-            await tab.call("fields.choose", move.path, move.option)
-            await tab.react()
+            await Select.unchecked().perform(tab, replace(target, option=int(move.option)), _PACE)
         case "fill":
-            await _fill(tab, move, turn)
+            await _fill(tab, target, turn)
         case "key":
-            await press(tab, str(move.option))
+            await Press(key=str(move.option)).perform(tab, Target(), _PACE)  # `prepare` has settled the focus
         case "scroll":
             await _scroll(tab, move)
         case "wait":
             await tab.call("observe.linger", *_WAITS[str(move.option)])
+        case kind:
+            await _AT_A_POINT[kind]().perform(tab, target, _PACE)
 
 
-async def press(tab: Tab, chord: str) -> None:
-    await inputs.press(tab, chord, _HOLD_MS if await tab.call("observe.looping") else 0)
-
-
-async def write(tab: Tab, text: str) -> None:
-    """The last character is a real key press, for apps that listen to keys rather than to input."""
-    typed = text[-1:].isascii() and text[-1:].isalnum()
-    await inputs.insert_text(tab, text[:-1] if typed else text)
-    if typed:
-        await inputs.press(tab, text[-1])
-
-
-async def _fill(tab: Tab, move: Move, turn: int) -> None:
-    if text := await tab.call("fields.ready", move.path, turn):
-        await write(tab, text)
+async def _fill(tab: Tab, target: Target, turn: int) -> None:
+    if text := await tab.call("fields.valueFor", target.node, turn):
+        with suppress(Refused):
+            await Type.unchecked(text=text).perform(tab, target, _PACE)
     await tab.call("reach.blur")
     await tab.react()
 

@@ -1,14 +1,17 @@
-"""An agent's actions with the pointer."""
+"""Actions with the pointer."""
 
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
 
-from evalray.browser import inputs
 from evalray.browser.cdp import Json
-from evalray.browser.inputs import Point
-from evalray.stages.explore.agent.action import DIRECTIONS, Action, Hand, Refused, line_of
-from evalray.stages.explore.sight import Line, Observation
+from evalray.browser.tab import Tab
+from evalray.interaction import inputs
+from evalray.interaction.actions.base import DIRECTIONS, Action, Pace, Refused, Target, line_of
+from evalray.interaction.inputs import Point
+from evalray.interaction.observation import Line, Observation
+from evalray.interaction.scripts import HANDLING
 
 
 class _Pointed(Action):
@@ -20,9 +23,11 @@ class _Pointed(Action):
     def spot(self) -> Point | None:
         return None if self.x is None or self.y is None else (self.x, self.y)
 
-    def target(self, sight: Observation) -> Line | None:
-        line = line_of(sight, self.element)
-        if self.spot and not (0 <= self.spot[0] < sight.viewport[0] and 0 <= self.spot[1] < sight.viewport[1]):
+    def target(self, observation: Observation) -> Line | None:
+        line = line_of(observation, self.element)
+        if self.spot and not (
+            0 <= self.spot[0] < observation.viewport[0] and 0 <= self.spot[1] < observation.viewport[1]
+        ):
             raise ValueError("x and y must lie in the viewport")
         if not (line or self.spot):
             raise ValueError("give an element, or x and y")
@@ -36,12 +41,13 @@ class Click(_Pointed):
     """Click. This also ticks a box and opens a custom menu. `reply` answers a prompt box that the click opens."""
 
     move = "click"
-    do: Literal["click"]
+    do: Literal["click"] = "click"
     reply: str | None = Field(None, max_length=200)
 
-    async def perform(self, hand: Hand) -> None:
-        await hand.tab.call("handling.answerPrompts", self.reply)
-        await inputs.click(hand.tab, hand.point)
+    async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
+        if self.reply is not None or HANDLING in tab.page.scripts:  # which may hold an earlier click's reply
+            await tab.call("handling.answerPrompts", self.reply, script=HANDLING)
+        await inputs.click(tab, target.point)
 
     def scripted(self, selector: str | None) -> list[Json] | None:
         if self.spot:
@@ -53,20 +59,20 @@ class DoubleClick(_Pointed):
     """Click twice."""
 
     move = "dblclick"
-    do: Literal["double_click"]
+    do: Literal["double_click"] = "double_click"
 
-    async def perform(self, hand: Hand) -> None:
-        await inputs.click(hand.tab, hand.point, count=2)
+    async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
+        await inputs.click(tab, target.point, count=2)
 
 
 class RightClick(_Pointed):
     """Click the right button."""
 
     move = "contextmenu"
-    do: Literal["right_click"]
+    do: Literal["right_click"] = "right_click"
 
-    async def perform(self, hand: Hand) -> None:
-        await inputs.click(hand.tab, hand.point, "right")
+    async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
+        await inputs.click(tab, target.point, "right")
 
     def scripted(self, selector: str | None) -> list[Json] | None:
         return self._on("contextmenu", selector)
@@ -76,10 +82,10 @@ class Hover(_Pointed):
     """Rest the pointer there."""
 
     move = "hover"
-    do: Literal["hover"]
+    do: Literal["hover"] = "hover"
 
-    async def perform(self, hand: Hand) -> None:
-        await inputs.hover(hand.tab, hand.point)
+    async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
+        await inputs.hover(tab, target.point)
 
     def scripted(self, selector: str | None) -> list[Json] | None:
         return self._on("hover", selector)
@@ -89,21 +95,25 @@ class Drag(_Pointed):
     """Drag onto the element `onto`, or by `dx` and `dy` pixels. This also draws, and turns a 3D view."""
 
     move = "drag"
-    do: Literal["drag"]
+    do: Literal["drag"] = "drag"
     onto: int | None = None
     dx: float = Field(0, ge=-5000, le=5000)
     dy: float = Field(0, ge=-5000, le=5000)
 
-    def target(self, sight: Observation) -> Line | None:
-        if not (line_of(sight, self.onto) or self.dx or self.dy):
+    def target(self, observation: Observation) -> Line | None:
+        if not (line_of(observation, self.onto) or self.dx or self.dy):
             raise ValueError("give onto, or dx and dy")
-        return super().target(sight)
+        return super().target(observation)
 
-    async def perform(self, hand: Hand) -> None:
-        end = (hand.point[0] + self.dx, hand.point[1] + self.dy)
-        if (onto := line_of(hand.sight, self.onto)) and not (end := await hand.tab.call("handling.pointOn", onto.node)):
+    async def resolve(self, tab: Tab, target: Target, observation: Observation) -> Target:
+        end = (target.point[0] + self.dx, target.point[1] + self.dy)
+        onto = line_of(observation, self.onto)
+        if onto and not (end := await tab.call("handling.pointOn", onto.node, script=HANDLING)):
             raise Refused(f"{onto.name} is not in the viewport together with what is dragged")
-        await inputs.drag(hand.tab, hand.point, (end[0], end[1]))
+        return replace(target, end=(end[0], end[1]))
+
+    async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
+        await inputs.drag(tab, target.point, target.end, pace.drag_moves)
 
     def scripted(self, selector: str | None) -> list[Json] | None:
         start = {"from": list(self.spot)} if self.spot else {"from_selector": selector} if selector else None
@@ -114,9 +124,9 @@ class Wheel(_Pointed):
     """Turn the mouse wheel, to zoom a canvas or a map. Up usually zooms in."""
 
     move = "wheel"
-    do: Literal["wheel"]
+    do: Literal["wheel"] = "wheel"
     direction: Literal["up", "down"] = "up"
 
-    async def perform(self, hand: Hand) -> None:
-        await hand.tab.call("reach.wheel", *hand.point, 240 * DIRECTIONS[self.direction][1])
-        await hand.tab.react()
+    async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
+        await tab.call("reach.wheel", *target.point, 240 * DIRECTIONS[self.direction][1])
+        await tab.react()

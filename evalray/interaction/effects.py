@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
 from evalray.browser.tab import Tab
-from evalray.stages.explore.probes.hands import OPENING_MS, Aim, act, open_app, prepare
-from evalray.stages.explore.probes.moves import Move, Route
+from evalray.interaction.moves import Move, Route, end_of
+from evalray.interaction.replay import Aim, make_move, open_app, prepare
 
 SETTLE_MS = 300
-_PATIENCE_MS = 3000  # for an effect that the move has put on a timer
+_MAX_DELAY_MS = 3000  # for an effect that the move has put on a timer
 _TWIN_LOOKS_MS = (507, 2493)  # off the round numbers at which pages have their own events
 _REPORTED = {"dialog": "dialog", "download": "download", "window": "window", "exit": "address"}
 
@@ -53,14 +53,14 @@ def _relevant(move: Move, channels: set[str]) -> frozenset[str]:
 
 
 async def attempt(
-    tab: Tab, move: Move, turn: int, route: Route, stance: Aim, perform: Callable[[], Awaitable[None]] | None = None
+    tab: Tab, move: Move, turn: int, route: Route, aim: Aim, perform: Callable[[], Awaitable[None]] | None = None
 ) -> MoveResult:
-    """`perform` takes the place of the probes' own way of making the move."""
+    """`perform` takes the place of `make_move`."""
     page, result = tab.page, MoveResult(move, turn, route, None)
     began, reports, errors = tab.now, len(page.reports), len(page.console.errors)
-    mark = await tab.call("observe.mark", move.path, stance.hovered) or {}
+    mark = await tab.call("observe.mark", move.path, aim.hovered) or {}
     still, result.clues = mark.get("still", 0), mark.get("clues") if move.kind == "click" else None
-    if mark.get("framed") or stance.hovered or tab.now != (route[-1].ended_at if route else OPENING_MS):
+    if mark.get("framed") or aim.hovered or tab.now != end_of(route):
         result.later = await page.profiler.read()  # what ran while getting ready
 
     async def changes() -> tuple[frozenset[str], float | None]:
@@ -70,7 +70,7 @@ async def attempt(
         return _relevant(move, {*reply["channels"], *left}), reply.get("waiting")
 
     tab.visit.journal.acting_on = move.control.name if move.control else None
-    await (perform() if perform else act(tab, move, turn, stance.point))
+    await (perform() if perform else make_move(tab, move, turn, aim.point))
     channels, waiting = await changes()
     if channels and (tab.now == began or tab.now - began < still):
         result.channels = channels
@@ -81,7 +81,7 @@ async def attempt(
         channels, waiting = await changes()
         if not channels and waiting is not None and await _outlast(tab, waiting, began + still):
             channels, waiting = await changes()
-        if channels or waiting is None or tab.now - began >= _PATIENCE_MS:
+        if channels or waiting is None or tab.now - began >= _MAX_DELAY_MS:
             result.channels = channels
     result.later += await page.profiler.read()
     result.threw = len(page.console.errors) > errors
@@ -92,7 +92,7 @@ async def attempt(
 
 async def _outlast(tab: Tab, waiting: float, limit: float) -> bool:
     """Wait for the timers that the move set, if none of the page's own comes first."""
-    pause = min(waiting + 1 if waiting else _PATIENCE_MS, _PATIENCE_MS)
+    pause = min(waiting + 1 if waiting else _MAX_DELAY_MS, _MAX_DELAY_MS)
     if tab.now + pause >= limit:
         return False
     await tab.advance(pause)
@@ -112,12 +112,12 @@ class Twins:
         tab = self._tab
         await self._open(route)
         before = tab.now, await tab.call("observe.stance")
-        if not (stance := await prepare(tab, move, turn)):
+        if not (aim := await prepare(tab, move, turn)):
             return None
         # Getting ready leaves most pages as they were, and then all moves can share one twin.
         ready = None if before == (tab.now, await tab.call("observe.stance")) else move.key
         began = tab.now
-        await act(tab, move, turn, stance.point)
+        await make_move(tab, move, turn, aim.point)
         acted = await self._looks(began, 1)
         if (route, ready) not in self._left_alone:
             acted += await self._looks(began, 2, skip=1)

@@ -3,12 +3,11 @@
 import asyncio
 
 from evalray.browser.cdp import Json
-from evalray.browser.keys import key_events
 from evalray.browser.tab import Tab
+from evalray.interaction.keys import key_events
 
 Point = tuple[float, float]
 
-_DRAG_MOVES = 10
 _DRAG_MOVE_MS = 20
 
 
@@ -45,7 +44,7 @@ async def click(tab: Tab, point: Point, button: str = "left", count: int = 1) ->
     await tab.react()
 
 
-async def drag(tab: Tab, start: Point, end: Point, moves: int = _DRAG_MOVES) -> None:
+async def drag(tab: Tab, start: Point, end: Point, moves: int) -> None:
     """Takes 20 ms of page time a move. Native drag and drop works too."""
     session = tab.page.session
     carried: list[Json] = []
@@ -69,7 +68,6 @@ async def drag(tab: Tab, start: Point, end: Point, moves: int = _DRAG_MOVES) -> 
 
 
 async def press(tab: Tab, chord: str, hold_ms: float = 0) -> None:
-    """A game that polls the keyboard each frame sees only a key that is held."""
     downs, ups = key_events(chord)
     if hold_ms:
         await _dispatch(tab, "dispatchKeyEvent", *downs)

@@ -1,5 +1,5 @@
 // The page as an agent reads it: a line for each control, picture and run of visible text. It holds no script,
-// handler or style. Only a tab whose page is outlined gets this file.
+// handler or style.
 (ray, { JSON, Map, Math, Object, Set, WeakMap, getComputedStyle }) => {
   const { controls, elements } = ray;
   const { document, location } = window;
@@ -19,13 +19,7 @@
   const INPUTS = { range: "slider", checkbox: "checkbox", radio: "radio", file: "file" };
   const ANYWHERE = { left: -1e9, top: -1e9, right: 1e9, bottom: 1e9 };
   const names = new WeakMap();
-  let listed = new Map();
   let count = 0;
-
-  // Any element of the last reading can be named as "@12.0" wherever a path or a selector is taken.
-  const orListed = (find, self, [path]) => (path[0] === "@" ? listed.get(path) : find.call(self, path));
-  ray.wrap(controls, "find", orListed);
-  ray.wrap(elements, "first", orListed);
 
   const squeezed = (text, limit = MAX_TEXT) =>
     `${text ?? ""}`
@@ -218,7 +212,7 @@
       if (!text && role === "text") return [];
       if (label && label !== text) facts.label = label;
       if (!text && !facts.placeholder && NEEDS_A_NAME.test(role) && clueTo(element)) facts.called = clueTo(element);
-      listed.set(node, element);
+      elements.named.set(node, element);
       const whole_text = own !== "" && pageText.includes(bare(own));
       return [{ node, role, text, facts, states: [...new Set(states)], top, whole_text }];
     };
@@ -226,7 +220,7 @@
   outline.read = (files) => {
     const survey = controls.survey(files);
     const known = new Map(JSON.parse(survey.controls).map((each) => [controls.find(each.path), each]));
-    listed = new Map();
+    elements.named.clear();
     const lines = ray.observe.quietly(() => read(known).flatMap(finished(bare(document.body?.innerText ?? ""))));
     return {
       address: squeezed(location.pathname + location.search + location.hash, 200),

@@ -1,11 +1,13 @@
 """What the page offers, and the moves that a person could make on it."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from evalray.browser.tab import Tab
 from evalray.core.record import Record
+from evalray.interaction.actions.page import OPENING_MS
 
 _SEARCH = re.compile(r"search|filter|搜索", re.I)
 _SENDS = re.compile(
@@ -19,8 +21,6 @@ _UNDOES = re.compile(
     re.I,
 )
 _FIELD_KINDS = ("fill", "select", "slide", "toggle")
-_SURFACE_CLICKS = 3
-_OPTIONS = 6
 
 
 class Control(Record):
@@ -84,6 +84,11 @@ class Survey(Record):
     below: float = 0  # how far the page scrolls
 
 
+async def survey_page(tab: Tab) -> Survey:
+    reply = await tab.call("controls.survey", list(tab.visit.app.files)) or {"controls": "[]"}
+    return Survey.model_validate(reply | {"controls": json.loads(reply["controls"])})
+
+
 @dataclass(frozen=True)
 class Move:
     kind: str
@@ -134,39 +139,6 @@ class Move:
         )
 
 
-def moves_on(survey: Survey, keys: Sequence[str]) -> Iterator[Move]:
-    """`keys` are those that the app's source speaks of."""
-    if survey.below > 50:
-        yield Move("scroll")
-    for control in survey.controls:
-        for kind in control.kinds:
-            yield from _moves_of(control, kind, keys)
-    yield from (Move("key", None, key) for key in keys if "keys" in survey.gestures)
-    if not any(control.surface for control in survey.controls):
-        yield from (
-            Move(kind) for kind in survey.gestures if kind in ("click", "hover", "drag", "wheel", "contextmenu")
-        )
-    if survey.looping or survey.timers:
-        yield Move("wait", None, "briefly")
-        yield Move("wait", None, "for the countdown" if survey.countdown and not survey.looping else "a while")
-
-
-def _moves_of(control: Control, kind: str, keys: Sequence[str]) -> Iterator[Move]:
-    if kind == "select":
-        # The first option goes last, since it is often "Choose…" or "All".
-        ordered = (*control.options[1:_OPTIONS], *control.options[: 0 if control.in_form else 1])
-        yield from (Move(kind, control, each) for each in ordered if each != control.chosen)
-    elif kind == "keys":
-        typed = "fill" in control.kinds
-        yield from (Move("key", control, key) for key in (["Enter"] if typed else keys))
-    elif kind == "click" and control.surface:
-        yield from (Move(kind, control, spot) for spot in range(_SURFACE_CLICKS))
-    else:
-        yield Move(kind, control)
-        if kind == "drag" and control.surface:
-            yield Move(kind, control, 1)
-
-
 @dataclass(frozen=True)
 class Played:
     """A move as it was made, with all that is needed to make it again."""
@@ -177,3 +149,8 @@ class Played:
 
 
 Route = tuple[Played, ...]  # since a fresh load
+
+
+def end_of(route: Route) -> float:
+    """The page time at which a replay of the route ends."""
+    return route[-1].ended_at if route else OPENING_MS
