@@ -9,6 +9,7 @@ from evalray.models import Calls, Cause, ModelFault, PromptTooLong, Unanswered
 from evalray.models.structured import read_object
 from evalray.stages.extract import answer_text, find_app, is_under_reasoning, require_intact, source_files
 from evalray.stages.extract.bolt import is_bolt
+from evalray.stages.extract.fences import fence_for, fenced, fenced_blocks
 from evalray.stages.extract.listing import mounts
 from evalray.stages.extract.reasoning import without_reasoning
 from evalray.stages.generate import Generator
@@ -32,6 +33,9 @@ __all__ = [
     "Spec",
     "Unanswered",
     "answer_text",
+    "fence_for",
+    "fenced",
+    "fenced_blocks",
     "find_app",
     "is_bolt",
     "is_under_reasoning",

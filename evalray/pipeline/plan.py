@@ -1,6 +1,5 @@
 """Which samples a run is made of. The inputs are read twice: all of them to validate, then as work is needed."""
 
-import pickle
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -15,6 +14,7 @@ from evalray.formats import Response
 from evalray.formats.request_ids import stand_in_id
 from evalray.formats.responses import ResponseFiles
 from evalray.pipeline.config import Config
+from evalray.pipeline.task_index import TaskIndex
 
 SampleId = tuple[str, str, int]  # model, task and index
 QueueName = str | None  # the model that is yet to answer its samples; None for those that came with an answer
@@ -54,35 +54,6 @@ def stratified(tasks: Iterable[Task], limit: int, seed: int) -> set[str]:
     return {task.id for task in spread(labels, ("category", "difficulty"))[:limit]}
 
 
-class _Tasks(Mapping[str, Task]):
-    """Kept pickled: as objects, a sweep's tasks and their checks would take gigabytes."""
-
-    def __init__(self) -> None:
-        self._packed: dict[str, tuple[str, bytes]] = {}
-
-    def __getitem__(self, name: str) -> Task:
-        task: Task = pickle.loads(self._packed[name][1])
-        return task
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._packed
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._packed)
-
-    def __len__(self) -> int:
-        return len(self._packed)
-
-    def add(self, task: Task) -> None:
-        self._packed[task.id] = content_key(task), pickle.dumps(task)
-
-    def keep(self, names: Collection[str]) -> None:
-        self._packed = {name: packed for name, packed in self._packed.items() if name in names}
-
-    def content_keys(self) -> list[str]:
-        return sorted(key for key, _ in self._packed.values())
-
-
 class Plan:
     """Samples that are at hand."""
 
@@ -111,7 +82,7 @@ class Plan:
 class FilePlan(Plan):
     """The samples that a configuration names. All the input is read, and so validated, when it is made."""
 
-    tasks: _Tasks
+    tasks: TaskIndex
 
     def __init__(self, config: Config) -> None:
         if not config.responses and not (config.tasks and config.models):
@@ -121,7 +92,7 @@ class FilePlan(Plan):
             )
         self._config = config
         self.notes = []
-        self.tasks = _Tasks()
+        self.tasks = TaskIndex()
         for task in config.recipe.tasks(config.tasks, config.columns, config.seed) if config.tasks else ():
             self.tasks.add(task)
         self._answers: dict[SampleId, str] = {}  # the key of each given answer
@@ -215,6 +186,8 @@ class FilePlan(Plan):
                 f"{response.origin}: task {response.task_id!r} has another prompt or other checks in an earlier row. "
                 "Give the two different ids, or name the right tasks with tasks=."
             )
+        elif response.task:
+            self.tasks.merge_metadata(response.task_id, response.task.metadata)
 
     def queues(self, done: Collection[SampleId] = ()) -> Mapping[QueueName, Iterable[Sample]]:
         given = {sample: key for sample, key in self._answers.items() if sample not in done}

@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 
-from evalray.generating import Answer, App, without_reasoning
+from evalray.generating import Answer, App, fenced_blocks, without_reasoning
 from evalray.recipes import HarnessFault, Unscorable, clipped, resource
 from evalray.recipes.genui.flaws import Flaw
 from evalray.recipes.genui.kit import Kit, esbuild
@@ -16,9 +16,6 @@ SOURCE = "Form.tsx"
 _ICONS = "@mui/icons-material"
 _IMPORTABLE = re.compile(
     r"react(/jsx-runtime)?|react-dom|@emotion/(react|styled)|@mui/(material|system|icons-material)(/\w+)*(\.js)?"
-)
-_BLOCK = re.compile(
-    r"(?<!`)(`{3,}+)[^\n`]*+\n(?P<code>.*?)(?:(?P<end>(?<!`)\1`*+[ \t]*+$)|\Z)", re.DOTALL | re.MULTILINE
 )
 _DEFAULT_EXPORT = re.compile(r"\bexport\s+default\b|\bas\s+default\b")
 _CODE = re.compile(r"^[ \t]*(import\b.*['\"{]|export |(const|function) \w+ ?[=(:]|<[A-Za-z!][^\n<]*>)", re.MULTILINE)
@@ -32,12 +29,12 @@ def component_in(answer: Answer) -> str:
         text = without_reasoning(answer.text).replace("\r\n", "\n")
     except Unscorable as end:
         raise Flaw("no_code", end.reason) from None
-    blocks = list(_BLOCK.finditer(text))
-    if whole := [each["code"] for each in blocks if each["end"] and _DEFAULT_EXPORT.search(each["code"])]:
+    blocks = fenced_blocks(text)
+    if whole := [block.code for block in blocks if block.closed and _DEFAULT_EXPORT.search(block.code)]:
         return whole[-1]
-    if not (answer.files or _CODE.search(text) or any(each["code"].strip() for each in blocks)):
+    if not (answer.files or _CODE.search(text) or any(block.code.strip() for block in blocks)):
         raise Flaw("no_code", "the answer holds no code")
-    if blocks and not blocks[-1]["end"]:
+    if blocks and not blocks[-1].closed:
         raise Flaw("incomplete", "the answer stops inside its code")
     raise Flaw("wrong_format", "the answer has no fenced block of code with a default export")
 

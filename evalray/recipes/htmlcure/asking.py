@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from string import Template
 from typing import Literal
 
-from evalray.generating import Answer, Cause, ModelCall, ModelFault, is_bolt, source_files, without_reasoning
+from evalray.generating import Answer, Cause, ModelCall, ModelFault, fenced, is_bolt, source_files, without_reasoning
 from evalray.judging import Message, Model, Task
 from evalray.recipes import Unscorable, prompt
 from evalray.recipes.htmlcure.diagnosis import section
 from evalray.recipes.htmlcure.entries import RepairRefusal
 from evalray.recipes.htmlcure.operators import Order
 from evalray.recipes.htmlcure.patches import apply_patches, read_patches
-from evalray.recipes.htmlcure.sources import AppSources, fenced, whole_text
+from evalray.recipes.htmlcure.sources import AppSources, whole_text
 
 Form = Literal["patch", "whole"]
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 
 from evalray.exploring import Finding, Trace, TraceStep
+from evalray.generating import fenced
 from evalray.judging import Task, Verdict
 from evalray.recipes import Attempt
-from evalray.recipes.htmlcure.sources import AppSources, fenced
+from evalray.recipes.htmlcure.sources import AppSources
 
 _MOST = 25  # lines of one section
 _LONGEST = 1500  # characters of one quotation

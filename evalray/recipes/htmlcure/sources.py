@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
-from evalray.generating import Answer, answer_text, find_app, is_under_reasoning, source_files
+from evalray.generating import Answer, answer_text, fenced, find_app, is_under_reasoning, source_files
 from evalray.recipes import Unscorable
 
 _TOKEN = re.compile(r"\w++|\S")
@@ -87,12 +87,6 @@ class AppSources:
 def _runs(text: str) -> set[tuple[str, ...]]:
     tokens = _TOKEN.findall(text)
     return set(zip(*(tokens[start:] for start in range(_RUN)), strict=False))
-
-
-def fenced(text: str, language: str = "") -> str:
-    """In a code block that nothing in the text can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def whole_text(answer: Answer | None) -> str:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from evalray.generating import Answer, Evaluate, ModelCall, Repairer, source_files
+from evalray.generating import Answer, Evaluate, ModelCall, Repairer, fence_for, fenced, source_files
 from evalray.judging import Task, block, conversation
 from evalray.recipes import Attempt, Outcome, SampleContext, TableRow, Unscorable, prompt
 
@@ -68,5 +68,5 @@ def _listing(answer: Answer) -> str:
     except Unscorable:
         return answer.text
     texts = {path: body.decode(errors="replace").rstrip() for path, body in files.items()}
-    fence = "`" * (4 if any("```" in text for text in texts.values()) else 3)
-    return "\n\n".join(f"{path}\n{fence}{path.rpartition('.')[2]}\n{text}\n{fence}" for path, text in texts.items())
+    fence = fence_for(*texts.values())[:4]  # a longer one would change requests whose answers are stored
+    return "\n\n".join(f"{path}\n{fenced(text, path.rpartition('.')[2], fence=fence)}" for path, text in texts.items())
