@@ -8,7 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from evalray.analysis.runs import store_folders
+from evalray.analysis.finding_kinds import stored_kinds
+from evalray.analysis.runs import run_settings, store_folders
 from evalray.core.outcomes import UsageError
 from evalray.formats.destination import drafted_file
 from evalray.storage.reader import Reader
@@ -57,7 +58,8 @@ def _examples(run: RunView) -> list[Row]:
     tasks = [each["task_id"] for each in samples]
     prompts = {each["task_id"]: each["prompt"] for each in run.rows("excerpts", tasks)}
     faults: dict[SampleKey, list[Row]] = defaultdict(list)
-    for fault in run.rows("faults", tasks):
+    minor = {name for name, kind in stored_kinds(run_settings(run.reader)).items() if kind.minor}
+    for fault in sorted(run.rows("faults", tasks), key=lambda fault: fault["kind"] in minor):
         faults[SampleKey.of(fault)].append(fault)
     examples = []
     for sample in samples:

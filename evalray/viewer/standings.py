@@ -1,11 +1,15 @@
 """What the bar and the leaderboard show."""
 
+from evalray.analysis.finding_kinds import stored_kinds
 from evalray.analysis.leaderboard import PASS_MARK, leaderboard
+from evalray.analysis.runs import run_settings
 from evalray.viewer.run import Row, RunView, Values
 
 
 def overview(run: RunView, _: Values) -> Row:
-    return {"store": str(run.reader.store.root), "runs": run.rows("runs"), **run.progress()}
+    runs = run.rows("runs")
+    kinds = {name: kind.model_dump() for name, kind in stored_kinds(run_settings(run.reader)).items()} if runs else {}
+    return {"store": str(run.reader.store.root), "runs": runs, "kinds": kinds, **run.progress()}
 
 
 def standings(run: RunView, values: Values) -> Row:

@@ -46,10 +46,9 @@ def detectors(hook: Hook) -> dict[FindingKind, Callable[..., Any]]:
     return {kind: getattr(module, hook) for kind, module in _modules().items() if hasattr(module, hook)}
 
 
-def added_kinds(stages: Iterable[Stage]) -> dict[str, FindingKind]:
-    """The kinds that the activities among these stages declare, beyond the built-in ones."""
-    built_in = built_in_kinds()
-    known = dict(built_in)
+def known_kinds(stages: Iterable[Stage]) -> dict[str, FindingKind]:
+    """The built-in kinds, and those that the activities among these stages declare."""
+    known = built_in_kinds()
     for activity in (part for stage in stages for part in stage.parts() if isinstance(part, Activity)):
         for kind in activity.finding_kinds:
             if known.setdefault(kind.name, kind) != kind:
@@ -57,7 +56,7 @@ def added_kinds(stages: Iterable[Stage]) -> dict[str, FindingKind]:
                     f"recipe.explore: {type(activity).__name__} defines the finding kind {kind.name!r}, "
                     "which has another definition already. Give it a name of its own."
                 )
-    return {name: kind for name, kind in known.items() if name not in built_in}
+    return known
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from evalray.sandbox.server import serving
 from evalray.stages.explore.activity import Activity
 from evalray.stages.explore.citations import with_evidence
 from evalray.stages.explore.deadline import Deadline, OutOfTime
-from evalray.stages.explore.detectors import added_kinds, built_in_kinds, detectors
+from evalray.stages.explore.detectors import detectors, known_kinds
 from evalray.stages.explore.findings.frozen import FROZEN
 from evalray.stages.instrument import measure_coverage
 
@@ -65,7 +65,7 @@ class Explorer:
 
     async def _attempt(self, visit: Visit, task: Task, models: Models, deadline: Deadline) -> Exploration:
         parts: list[Trace] = []
-        kinds = built_in_kinds() | added_kinds(self.activities)
+        kinds = known_kinds(self.activities)
         try:
             async with deadline.running(), Tab(await with_async_order(visit)) as tab:
                 for activity in self.activities:

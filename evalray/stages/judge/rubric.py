@@ -18,7 +18,7 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
 from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
-from evalray.stages.explore.detectors import added_kinds
+from evalray.stages.explore.detectors import built_in_kinds, known_kinds
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
 from evalray.stages.judge.base import Judge, decided, scale_mark
@@ -60,7 +60,7 @@ class FiveDimensions(Judge):
         judge._left_out = tuple(
             name for name, kind in _ACTIVITIES.items() if not any(isinstance(run, kind) for run in activities)
         )
-        judge._added_kinds = tuple(added_kinds(activities).values())
+        judge._added_kinds = tuple(set(known_kinds(activities).values()) - set(built_in_kinds().values()))
         return judge
 
     def untested(self, *, has_model: bool) -> Mapping[str, str]:

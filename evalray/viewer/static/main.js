@@ -5,6 +5,7 @@ import { address, go, here, remember } from "./address.js";
 import { latestOnly } from "./api.js";
 import { fill, h, markCurrent } from "./dom.js";
 import { bindKeys, showKeys } from "./keys.js";
+import { loadKinds } from "./kinds.js";
 import { followRun } from "./progress.js";
 import { failure } from "./widgets.js";
 
@@ -36,7 +37,10 @@ function show(page) {
 }
 
 const render = latestOnly(
-  async () => (await import(PAGES[location.pathname])).default(here()),
+  async () => {
+    const [page] = await Promise.all([import(PAGES[location.pathname]), loadKinds()]);
+    return page.default(here());
+  },
   show,
   (error) => show({ title: "Error", node: h("div.page", failure(error)) }),
 );

@@ -4,6 +4,7 @@ import { address, keyOf } from "./address.js";
 import { screenshotAddress } from "./api.js";
 import { fill, h } from "./dom.js";
 import { fixed, percent, tone, words } from "./format.js";
+import { findingTone, kindNamed } from "./kinds.js";
 
 export const empty = (...text) => h("p.empty", text);
 export const failure = (error) => h("pre.notice.bad", { role: "alert" }, error.message);
@@ -80,17 +81,12 @@ export function sampleCard(row, title, ...more) {
       h("div.heading", h("b", { title }, title), scoreBadge(row)),
 
       more,
-      h(
-        "div.chips",
-        outcomeChip(row),
-        row.degraded && chip("degraded", "warn"),
-        row.kinds.map((kind) => chip(words(kind), findingTone(kind))),
-      ),
+      h("div.chips", outcomeChip(row), row.degraded && chip("degraded", "warn"), row.kinds.map(findingChip)),
     ),
   );
 }
 
-export const findingTone = (kind) => (["accessibility", "overflow"].includes(kind) ? "warn" : "bad");
+export const findingChip = (name) => chip(words(name), findingTone(name), kindNamed(name).explanation);
 
 /** The app's own origin keeps its storage apart, so `allow-same-origin` gives it nothing of the viewer's. */
 export function liveFrame(src) {

@@ -4,7 +4,8 @@ import { here, remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h, reveal } from "../dom.js";
 import { count, words } from "../format.js";
-import { empty, findingTone, later, select } from "../widgets.js";
+import { findingTone } from "../kinds.js";
+import { empty, later, select } from "../widgets.js";
 import { codeLine } from "./code.js";
 
 const MAX_LINES = 10000;

@@ -4,7 +4,8 @@ import { remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h, markCurrent, reveal } from "../dom.js";
 import { briefly, joined, seconds, words } from "../format.js";
-import { chip, empty, findingTone, later, picture, zoomable } from "../widgets.js";
+import { findingTone } from "../kinds.js";
+import { chip, empty, later, picture, zoomable } from "../widgets.js";
 import { logLine } from "./records.js";
 import { checkItem, findingItem } from "./verdict.js";
 

@@ -2,23 +2,25 @@
 
 import { h } from "../dom.js";
 import { percent, tone, words } from "../format.js";
-import { chip, empty, findingTone, meter } from "../widgets.js";
+import { findingTone, kindNamed } from "../kinds.js";
+import { chip, empty, findingChip, meter } from "../widgets.js";
 
 const item = (colour, head, ...body) => h(`article.item.${colour}`, h("header", head), body);
 const prose = (text) => Boolean(text) && h("p.prose", text);
 
 export function findingItem(finding, links) {
-  const colour = findingTone(finding.kind);
+  const { hint } = kindNamed(finding.kind);
   return item(
-    colour,
+    findingTone(finding.kind),
     [
-      chip(words(finding.kind), colour),
+      findingChip(finding.kind),
       h("code.cut", finding.element),
       links.source(finding.file, finding.line),
       links.step(finding.step),
     ],
     prose(finding.detail),
     Boolean(finding.source) && h("pre.text", finding.source),
+    Boolean(hint) && h("p.muted", `To repair: ${hint}`),
   );
 }
 
