@@ -20,13 +20,19 @@ from evalray.stages.explore.agent.mission import Hint
 from evalray.stages.explore.agent.opening import blank_page
 from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.checks.actions import SETTLE_MS
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.explore.findings.frozen import FROZEN
+from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
 from evalray.stages.explore.probes.controls import responded
 from evalray.stages.instrument import measure_coverage
 
 __all__ = [
     "AFTER_LOAD_MS",
+    "BLANK_PAGE",
+    "FROZEN",
     "LEAST_CONTEXT",
     "SETTLE_MS",
+    "UNCAUGHT_ERROR",
     "Activity",
     "Agent",
     "Control",

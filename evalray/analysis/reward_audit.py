@@ -22,7 +22,7 @@ from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.recipe import with_forms
 from evalray.recipes.genui.rubric import Criteria, as_yaml
 from evalray.stages.context import SampleContext
-from evalray.stages.judge.wording import block, conversation
+from evalray.stages.judge.messages import blockquote, conversation
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 
@@ -149,7 +149,7 @@ async def _propose(judge: Model, ladder: Ladder, shown: Sequence[AuditCase]) -> 
     examples = [each for each in mixed if not each.agrees][:_MISMATCHES] + [e for e in mixed if e.agrees][:_MATCHES]
     messages = conversation(
         prompt("evalray.recipes.genui", "auditor"),
-        f"The rubric:\n{block(as_yaml(ladder.rubric), _SOURCE_LIMIT)}",
+        f"The rubric:\n{blockquote(as_yaml(ladder.rubric), _SOURCE_LIMIT)}",
         f"Reward and outcome agree on {agreeing(shown)} of {len(shown)} forms.",
         *map(_described, examples),
     )
@@ -167,8 +167,8 @@ def _described(case: AuditCase) -> str:
     return "\n".join(
         [
             f"# {'A match' if case.agrees else 'A mismatch'}: reward {case.reward:.2f}, and {outcome}",
-            *(f"{title}:\n{block(text, _TEXT_LIMIT)}" for title, text in parts.items() if text),
-            f"Its code:\n{block(case.source or '', _SOURCE_LIMIT)}",
+            *(f"{title}:\n{blockquote(text, _TEXT_LIMIT)}" for title, text in parts.items() if text),
+            f"Its code:\n{blockquote(case.source or '', _SOURCE_LIMIT)}",
         ]
     )
 

@@ -34,7 +34,8 @@ class FindingKind(Record):
     breaks: tuple[Literal["code", "controls", "motion"], ...] = ("code",)  # chooses the kind of repair
     hint_in_prompt: bool = True  # False where the prompt for that kind of repair is enough
     shows_moves: bool = False  # whether a repairer needs the moves that led to it
-    names_element: bool = True  # False where `element` is only the target of the step in which it arose
+    # What a repair must fix and not remove. "target" is whatever the step was acting on when the fault arose.
+    element_is: Literal["control", "content", "target"] | None = None
 
     may_follow_missing_script: bool = True  # then the app is not blamed, if it was evalray that lacked the script
     minor: bool = False  # the viewer shows it last, and as a warning

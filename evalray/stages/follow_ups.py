@@ -13,7 +13,7 @@ from evalray.stages.explore import Activity
 from evalray.stages.explore.agent import Agent
 from evalray.stages.explore.agent.follow_up import FollowUp, episode_name
 from evalray.stages.judge import Judge
-from evalray.stages.judge.grading import all_of
+from evalray.stages.judge.grading import gather_all
 from evalray.stages.judge.untested import Untested
 from evalray.stages.tries import is_new_try
 
@@ -51,7 +51,7 @@ class Judging:
         agent = next(agents, Agent()).model_copy(update={"steps": _STEPS})
         role: Role = "agent" if self.context.models.has("agent") else "judge"
         tests = (FollowUp(test=ruling.test, number=number, agent=agent, role=role) for ruling in untested)
-        explorations = await all_of(self.context.explore(self.app, self.task, [test]) for test in tests)
+        explorations = await gather_all(self.context.explore(self.app, self.task, [test]) for test in tests)
         for ruling, exploration in zip(untested, explorations, strict=True):
             self.trace = _extended(self.trace, exploration.trace, episode_name(ruling.criterion_id, number))
 

@@ -13,16 +13,16 @@ from evalray.judging import (
     Evidence,
     Grade,
     Judge,
+    JudgeInput,
     Models,
     PromptLimits,
     Ruling,
     Task,
     TraceSummary,
     Verdict,
-    block,
-    decided,
-    grading,
-    instructions,
+    blockquote,
+    judge_prompt,
+    require_complete,
     share_met,
     untested,
 )
@@ -48,21 +48,23 @@ class Checklist(Judge):
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
         summary = TraceSummary(trace, evidence)
-        first = grading.use(task, summary, self.limits)
-        system = instructions(__name__, "checklist")
+        first = JudgeInput.from_steps(task, summary, self.limits)
+        system = judge_prompt(__name__, "checklist")
 
         async def score(item: ChecklistItem) -> Ruling:
             text = "\n".join(filter(None, [item.title, item.description]))
             criterion = Criterion(id=item.id, text=text, weight=item.max_score)
             if summary.blank_at is not None:
                 return criterion.ruled(0, "the page is blank", [summary.blank_at])
-            question = f"The item, worth 0 to {item.max_score:g} points:\n{block(text, self.limits.characters // 10)}"
-            later = summary.about(item.id)
-            shown = grading.use(task, later, self.limits) if later.is_follow_up else first
+            question = (
+                f"The item, worth 0 to {item.max_score:g} points:\n{blockquote(text, self.limits.characters // 10)}"
+            )
+            later = summary.for_criterion(item.id)
+            shown = JudgeInput.from_steps(task, later, self.limits) if later.is_follow_up else first
             check = partial(shown.check, top=item.max_score)
             try:
                 grade = await models.role("judge").ask(
-                    shown.before(system, question), _ItemGrade, role="judge", check=check
+                    shown.messages(system, question), _ItemGrade, role="judge", check=check
                 )
             except HarnessFault as fault:
                 return criterion.ruled(None, str(fault))
@@ -71,4 +73,4 @@ class Checklist(Judge):
             return criterion.ruled(grade.score / item.max_score, grade.reason, grade.steps)
 
         rulings = tuple(await asyncio.gather(*map(score, task.checklist)))
-        return decided(Verdict(score=round(100 * (share_met(rulings) or 0), 4), rulings=rulings))
+        return require_complete(Verdict(score=round(100 * (share_met(rulings) or 0), 4), rulings=rulings))

@@ -6,7 +6,7 @@ from itertools import count
 
 from evalray.exploring import Trace
 from evalray.generating import Answer, Sample
-from evalray.judging import Message, Model, block
+from evalray.judging import Message, Model, blockquote
 from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, is_new_try
 from evalray.recipes.genui.coder import Coder, brief_for, write_form
 from evalray.recipes.genui.domain import Domain
@@ -36,7 +36,9 @@ class Asking:
     @property
     def corrections(self) -> str:
         """For this round alone, so that the earlier ones, and the model's replies in them, stay as they were."""
-        told = [block(mistake.reason, _LONGEST_CORRECTION) for mistake in self.mistakes if mistake.round == self.round]
+        told = [
+            blockquote(mistake.reason, _LONGEST_CORRECTION) for mistake in self.mistakes if mistake.round == self.round
+        ]
         return _CORRECTED.format("\n".join(told)) if told else ""
 
     async def __call__(self, question: Question) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evalray.generating import Answer, Generator
-from evalray.judging import Message, Model, block, conversation
+from evalray.judging import Message, Model, blockquote, conversation
 from evalray.recipes import prompt
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.moves import answer_of
@@ -28,8 +28,8 @@ def brief_for(question: Question, domain: Domain | None) -> str:
         "The rules": domain and domain.rules.strip(),
         "The actions that the agent can take afterwards": domain and domain.manual(writes=True),
         "The records that the agent has looked up": "\n".join(question.records),
-        "The user's request": question.request and block(question.request, _LIMIT),
-        "What the user has submitted so far": "\n".join(block(each, _LIMIT) for each in question.answers),
-        "What the agent wants the form to ask": question.text and block(question.text, _LIMIT),
+        "The user's request": question.request and blockquote(question.request, _LIMIT),
+        "What the user has submitted so far": "\n".join(blockquote(each, _LIMIT) for each in question.answers),
+        "What the agent wants the form to ask": question.text and blockquote(question.text, _LIMIT),
     }
     return "\n\n".join(f"{title}:\n{text}" for title, text in parts.items() if text)

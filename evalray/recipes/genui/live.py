@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evalray.generating import App, Assets
-from evalray.judging import Message, Model, block
+from evalray.judging import Message, Model, blockquote
 from evalray.recipes import (
     HarnessFault,
     HttpRequest,
@@ -56,7 +56,7 @@ class Person:
                 return await submission_of(compile_form(source, kit), self.show, self.timeout)
             except Flaw as flaw:
                 problem = str(flaw)
-            complaint = f"That form cannot be used:\n{block(problem, 2000)}\nWrite it again, whole."
+            complaint = f"That form cannot be used:\n{blockquote(problem, 2000)}\nWrite it again, whole."
             messages.append(Message(role="assistant", text=spoken(answer.text) or "(nothing)"))
             messages.append(Message(role="user", text=complaint))
         raise HarnessFault(f"{self.model.name} wrote no form that works in {_TRIES} tries. The last: {problem}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field, StrictInt
 
 from evalray.exploring import Trace
-from evalray.judging import Evidence, Models, Reason, Task, TraceSummary, block, conversation
+from evalray.judging import Evidence, Models, Reason, Task, TraceSummary, blockquote, conversation
 from evalray.recipes import prompt
 from evalray.recipes.genui.user import situation
 
@@ -34,12 +34,12 @@ def form_record(trace: Trace, evidence: Evidence) -> str:
     pages = [step.step for step in trace.steps if step.dom]
     # The last step may have put a word of thanks in the form's place.
     shown = (summary.page(step, _PIECE) for step in dict.fromkeys([*pages[:1], *pages[-2:]]))
-    ending = "The form was sent." if episode.answer else f"They gave up:\n{block(episode.reason or '', _PIECE)}"
+    ending = "The form was sent." if episode.answer else f"They gave up:\n{blockquote(episode.reason or '', _PIECE)}"
     return "\n\n".join([*shown, summary.log(_PIECE)[0], ending])
 
 
 def text_record(question: str, answer: str) -> str:
-    return f"The agent says:\n{block(question, _PIECE)}\n\nThey answer:\n{block(answer, _PIECE)}"
+    return f"The agent says:\n{blockquote(question, _PIECE)}\n\nThey answer:\n{blockquote(answer, _PIECE)}"
 
 
 async def find_mistake(task: Task, records: Mapping[int, str], models: Models) -> Mistake | None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
 
-from evalray.judging import Model, block, conversation
+from evalray.judging import Model, blockquote, conversation
 from evalray.recipes import Record, prompt, resource
 
 _TOP = 10
@@ -70,8 +70,8 @@ async def rate(judge: Model, rubric: Rubric, brief: str, source: str, images: tu
 
     messages = conversation(
         prompt(__name__, "judge"),
-        f"What the form's author was given:\n{block(brief, _LIMIT)}",
-        f"The form's code:\n{block(source, _LIMIT)}",
+        f"What the form's author was given:\n{blockquote(brief, _LIMIT)}",
+        f"The form's code:\n{blockquote(source, _LIMIT)}",
         "The criteria:\n" + "\n".join(f"- {each.name}: {each.text}" for each in rubric),
         images=images,
     )

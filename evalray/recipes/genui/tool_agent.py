@@ -7,7 +7,7 @@ from string import Template
 
 from pydantic import JsonValue
 
-from evalray.judging import Message, Model, block
+from evalray.judging import Message, Model, blockquote
 from evalray.recipes import prompt
 from evalray.recipes.genui.catalog import World
 from evalray.recipes.genui.database import Refusal
@@ -65,13 +65,13 @@ class ToolAgent:
         self.messages = [Message(role="system", text=system)]
 
     async def serve(self, request: str, ask: Asker, rounds: int) -> None:
-        self._unsaid.append(f"The user says:\n{block(request, _LIMIT)}")
+        self._unsaid.append(f"The user says:\n{blockquote(request, _LIMIT)}")
         while (text := await self._work(may_ask=self._asked < rounds)) is not None:
             self._asked += 1
             answer = await ask(Question(request, text, tuple(self._records), tuple(self.answers)))
             if answer is not None:
                 self.answers.append(answer)
-                self._unsaid.append(f"The user answers:\n{block(answer, _LIMIT)}")
+                self._unsaid.append(f"The user answers:\n{blockquote(answer, _LIMIT)}")
             elif self.answers:
                 self._unsaid.append("The user could not answer that.")
             else:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from evalray.exploring import Activity, Agent, Episode, Finish, Mission, MissionEnd, Tab, Trace, TraceStep
-from evalray.judging import Message, Models, Task, block, conversation
+from evalray.judging import Message, Models, Task, blockquote, conversation
 from evalray.recipes import Role, prompt
 from evalray.recipes.genui.compiler import MAX_SOURCE, SOURCE
 from evalray.recipes.genui.look import open_form, told
@@ -34,7 +34,8 @@ class _Line(BaseModel):
 
 def situation(task: Task) -> str:
     assert isinstance(task, ScenarioTask)
-    return f"Your request:\n{block(task.prompt or '', _LIMIT)}\n\nWhat you want:\n{block(task.scenario.goal, _LIMIT)}"
+    request, goal = blockquote(task.prompt or "", _LIMIT), blockquote(task.scenario.goal, _LIMIT)
+    return f"Your request:\n{request}\n\nWhat you want:\n{goal}"
 
 
 class SimulatedUser(Activity):
@@ -55,7 +56,7 @@ class SimulatedUser(Activity):
         async def rule(_: TraceStep) -> MissionEnd | None:
             return MissionEnd(SUBMITTED) if await told(tab, "submission") else None
 
-        source = f"The form's code:\n{block(tab.visit.app.files[SOURCE].decode(), 2 * MAX_SOURCE)}"
+        source = f"The form's code:\n{blockquote(tab.visit.app.files[SOURCE].decode(), 2 * MAX_SOURCE)}"
         brief = "\n\n".join(filter(None, [situation(task), source * self.sees_source, self.advice]))
         mission = Mission("user", prompt(__name__, "user"), brief, GiveUp, must_finish=True)
         await open_form(tab)
@@ -79,7 +80,7 @@ class ChattingUser:
         self._messages = conversation(f"{prompt(__name__, 'user_by_text')}\n\n{situation(task)}")[:1]
 
     async def answer(self, question: str, advice: str) -> str:
-        said = f"The agent says:\n{block(question, _LIMIT)}"
+        said = f"The agent says:\n{blockquote(question, _LIMIT)}"
         self._messages.append(Message(role="user", text=f"{said}\n\n{advice}" if advice else said))
         line = await self._model.ask(self._messages, _Line, role="agent")
         self._messages.append(Message(role="assistant", text=line.model_dump_json()))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Self
 
-from evalray.exploring import Finding, Trace
+from evalray.exploring import BLANK_PAGE, Finding, Trace
 from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.sources import AppSources
 
@@ -53,8 +53,10 @@ class Behaviour:
                 channels = ["unknown"] if step.effect is None else step.effect.split(",")
                 self.effects[Element.named(step.target)] |= set(channels) - {"", "validation"}
 
-    def findings(self, *kinds: str) -> list[Finding]:
-        return [each for each in self.trace.findings if each.kind in kinds]
+    def faulty(self, *roles: str) -> list[Element]:
+        """The elements of the findings whose kind's `element_is` is one of these."""
+        findings = (finding for finding in self.trace.findings if self.trace.kind_of(finding).element_is in roles)
+        return list(filter(None, map(self.control_of, findings)))
 
     def measured(self, name: str) -> float:
         return self.trace.measurements.get(name, 0)
@@ -62,7 +64,7 @@ class Behaviour:
     def control_of(self, finding: Finding) -> Element | None:
         """The control that it blames or arose on. A check names its target by a selector, which is no name."""
         episode = "".join(step.episode for step in self.trace.steps[finding.step : finding.step + 1])
-        named = self.trace.kind_of(finding).names_element or episode in ("probes", "end")
+        named = self.trace.kind_of(finding).element_is != "target" or episode in ("probes", "end")
         whole = finding.element in (None, "body", "html", "keyboard")
         return Element.named(finding.element or "") if named and not whole else None
 
@@ -87,7 +89,7 @@ class Behaviour:
             bool(passed & failed)
             or any(self.measured(name) > other.measured(name) for name in ("states", "loops", "controls_working"))
             or (self.measured("uses") > 0 and not other.measured("uses"))
-            or bool(other.findings("blank_page") and not self.findings("blank_page"))
+            or bool(other.trace.found(BLANK_PAGE) and not self.trace.found(BLANK_PAGE))
             or bool(_met(self.attempt) - _met(other.attempt))
         )
 

@@ -1,9 +1,8 @@
 """What using an app showed, in words for the repairer. Whatever the page or the task wrote is quoted as JSON."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from evalray.exploring import Finding, Trace, TraceStep
+from evalray.exploring import Finding, Trace, TraceStep, quoted
 from evalray.generating import fenced
 from evalray.judging import Task, Verdict
 from evalray.recipes import Attempt
@@ -14,9 +13,9 @@ _LONGEST = 1500  # characters of one quotation
 _MOVES_BEFORE = 4
 
 
-def quoted(text: object) -> str:
+def excerpt(text: object) -> str:
     whole = str(text)
-    return json.dumps(whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]}…", ensure_ascii=False)
+    return quoted(whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]}…")
 
 
 def section(title: str, lines: Iterable[str], most: int = _MOST) -> str:
@@ -29,8 +28,8 @@ def diagnose(attempt: Attempt, task: Task, sources: AppSources, points: Mapping[
     trace, verdict = attempt.trace or Trace(), attempt.verdict
     ended = f"## It could not be used: {attempt.outcome}\n\n{fenced(attempt.reason or '')}"
     cut_off = attempt.app is not None and attempt.app.cut_off
-    errors = (f"{quoted(each.text)}{_place(each.file, each.line)}" for each in trace.logs if each.kind == "error")
-    lacking = (quoted(each.url) for each in trace.requests if each.source == "unavailable" and each.kind == "Script")
+    errors = (f"{excerpt(each.text)}{_place(each.file, each.line)}" for each in trace.logs if each.kind == "error")
+    lacking = (excerpt(each.url) for each in trace.requests if each.source == "unavailable" and each.kind == "Script")
     parts = [
         section(f"Score: {attempt.score:.0f} of 100", _dimensions(verdict, trace, points)) if verdict else ended,
         "The source is cut off before its end." if cut_off else "",
@@ -49,14 +48,14 @@ def diagnose(attempt: Attempt, task: Task, sources: AppSources, points: Mapping[
 def what_went_wrong(candidate: Attempt, parent: Attempt) -> str:
     """A clause on a candidate that lost, so that the next one need not repeat it."""
     if candidate.verdict is None:
-        return f". It ended in {candidate.outcome}: {quoted(candidate.reason)}"
+        return f". It ended in {candidate.outcome}: {excerpt(candidate.reason)}"
     then, now = (
         [f"{each.kind}: {each.detail}" for each in trace.findings]
         + [f"fails {each.name or each.check_id}" for each in trace.checks if not each.passed]
         for trace in (parent.trace or Trace(), candidate.trace or Trace())
     )
     new = [each for each in now if each not in then]
-    return f". New in it: {', '.join(map(quoted, new[:3]))}" if new else ""
+    return f". New in it: {', '.join(map(excerpt, new[:3]))}" if new else ""
 
 
 def keyframes(attempt: Attempt, most: int) -> list[TraceStep]:
@@ -71,14 +70,14 @@ def keyframes(attempt: Attempt, most: int) -> list[TraceStep]:
 
 
 def move(step: TraceStep) -> str:
-    return " ".join([step.action, *(quoted(each) for each in (step.target, step.detail) if each)])
+    return " ".join([step.action, *(excerpt(each) for each in (step.target, step.detail) if each)])
 
 
 def _dimensions(verdict: Verdict, trace: Trace, points: Mapping[str, tuple[float, float]]) -> Iterator[str]:
     if verdict.dimensions.get("usable", 1) != 1:
         yield f"most points are lost because {verdict.notes.get('usable')}"
     for name, (earned, possible) in points.items():
-        note = f": {quoted(verdict.notes[name])}" if name in verdict.notes else ""
+        note = f": {excerpt(verdict.notes[name])}" if name in verdict.notes else ""
         yield f"{name} {earned:.1f} of {possible:.1f}{note}"
     if (tried := trace.measurements.get("controls_tried")) is not None:
         silent = "" if trace.measurements.get("responses") else "; no move changed anything on the page"
@@ -86,12 +85,14 @@ def _dimensions(verdict: Verdict, trace: Trace, points: Mapping[str, tuple[float
 
 
 def _place(file: str | None, line: int | None) -> str:
-    return f" at {quoted(f'{file}:{line}')}" if file and line else ""
+    return f" at {excerpt(f'{file}:{line}')}" if file and line else ""
 
 
 def _finding(finding: Finding, trace: Trace) -> str:
-    text = finding.kind + (f" on {quoted(finding.element)}" if finding.element else "") + f": {quoted(finding.detail)}"
-    text += _place(finding.file, finding.line) + (f", the line {quoted(finding.source)}" if finding.source else "")
+    text = (
+        finding.kind + (f" on {excerpt(finding.element)}" if finding.element else "") + f": {excerpt(finding.detail)}"
+    )
+    text += _place(finding.file, finding.line) + (f", the line {excerpt(finding.source)}" if finding.source else "")
     if not trace.kind_of(finding).shows_moves:
         return text
     moves: list[str] = []
@@ -113,21 +114,21 @@ def _failed_checks(trace: Trace, task: Task) -> Iterator[str]:
         written = (step.model_dump_json(exclude_defaults=True)[:_LONGEST] for step in steps[result.check_id])
         yield "\n".join(
             [
-                f"{quoted(result.name or result.check_id)} fails at step {result.failed_at}: "
-                f"expected {quoted(result.expected)}, found {quoted(result.found)}",
+                f"{excerpt(result.name or result.check_id)} fails at step {result.failed_at}: "
+                f"expected {excerpt(result.expected)}, found {excerpt(result.found)}",
                 *(f"  {number}. {step}" for number, step in enumerate(written, 1) if number <= _MOST),
             ]
         )
 
 
 def _passed_checks(trace: Trace) -> Iterator[str]:
-    return (quoted(each.name or each.check_id) for each in trace.checks if each.passed)
+    return (excerpt(each.name or each.check_id) for each in trace.checks if each.passed)
 
 
 def _unmet(verdict: Verdict | None) -> Iterator[str]:
     for each in verdict.rulings if verdict else ():
         if each.value is not None and each.value < 1:
-            yield f"{quoted(each.criterion)}: {quoted(each.reason)}"
+            yield f"{excerpt(each.criterion)}: {excerpt(each.reason)}"
 
 
 def _unrun(trace: Trace, sources: AppSources) -> Iterator[str]:
@@ -136,7 +137,7 @@ def _unrun(trace: Trace, sources: AppSources) -> Iterator[str]:
         for function in file.functions_not_run:
             name, _, number = function.rpartition(":")
             text = "".join(lines[int(number) - 1 : int(number)]).strip()[:120]
-            yield f"function {quoted(name)}{_place(file.file, int(number))}" + (f": {quoted(text)}" if text else "")
+            yield f"function {excerpt(name)}{_place(file.file, int(number))}" + (f": {excerpt(text)}" if text else "")
     for file in trace.coverage:
         if file.lines_not_run:
-            yield f"statements of {quoted(file.file)} on lines {', '.join(map(str, file.lines_not_run[:60]))}"
+            yield f"statements of {excerpt(file.file)} on lines {', '.join(map(str, file.lines_not_run[:60]))}"

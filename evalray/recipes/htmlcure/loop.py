@@ -12,7 +12,7 @@ from evalray.judging import Task
 from evalray.recipes import Attempt, Role, SampleContext, well_formed
 from evalray.recipes.htmlcure.asking import Brief, read_candidate
 from evalray.recipes.htmlcure.behaviour import Behaviour
-from evalray.recipes.htmlcure.diagnosis import diagnose, keyframes, move, quoted, what_went_wrong
+from evalray.recipes.htmlcure.diagnosis import diagnose, excerpt, keyframes, move, what_went_wrong
 from evalray.recipes.htmlcure.entries import RepairRefusal, RepairRow, RoundRow, Stop
 from evalray.recipes.htmlcure.guards import refuse_false_wins
 from evalray.recipes.htmlcure.offered import offered
@@ -196,7 +196,7 @@ class _Repair:
         row = result.row if isinstance(result, _Candidate) else result
         self._rows.append(_with(row, accepted=accepted))
         if isinstance(result, RoundRow) or row.refusal:
-            fate = f"refused: {quoted(row.reason)}"
+            fate = f"refused: {excerpt(row.reason)}"
         else:
             fate = f"{'kept' if accepted else 'not kept'}, {parent.score:.0f} to {result.score:.0f} points"
             fate += "" if accepted else what_went_wrong(result.seen, parent.seen)

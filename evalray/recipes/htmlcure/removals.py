@@ -1,15 +1,15 @@
-"""Broken things that a candidate took away where it should have mended them."""
+"""Broken things that a candidate took away where it should have fixed them."""
 
 import re
 from collections.abc import Awaitable, Callable
 
+from evalray.exploring import FROZEN
 from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.behaviour import Behaviour, Element
 from evalray.recipes.htmlcure.entries import RepairRefusal
 
 Offers = Callable[[Attempt], Awaitable[list[str]]]
 
-_OF_CONTROLS = ("dead_control", "blocked_control", "broken_link", "uncaught_error", "frozen")
 _WITHDRAWS = re.compile(r"\b(?:hidden|disabled|inert|readonly)\b|(?:display|pointer-?events)\W{1,6}none|<!--", re.I)
 _SEAM = 8  # new runs of tokens that a deletion alone can make, where its two sides meet
 _CODE = re.compile(r"<script\b|\son[a-z]++=", re.IGNORECASE)
@@ -24,7 +24,7 @@ def _refuse_lost_code(before: Behaviour, after: Behaviour) -> None:
     inert = not (after.statements or after.measured("uses") or after.measured("loops"))
     if inert and (before.statements or (before.attempt.verdict is None and _CODE.search(before.sources.text))):
         raise RepairRefusal("removed_feature", "the script is gone, and nothing on the page responds")
-    thawed = before.attempt.verdict and before.findings("frozen") and not after.findings("frozen")
+    thawed = before.attempt.verdict and before.trace.found(FROZEN) and not after.trace.found(FROZEN)
     if thawed and not after.measured("loops") and not after.does_more_than(before):
         raise RepairRefusal("removed_feature", "the animation loop that stopped still does not run")
     only_deleted = (
@@ -43,7 +43,7 @@ def _missing(app: Behaviour) -> set[str]:
 async def _refuse_lost_elements(before: Behaviour, after: Behaviour, offers: Offers) -> None:
     controls = [each for each in _broken(before) if after.effects_of(each) is None]
     controls = [each for each in controls if not any(map(each.matches, _broken(after)))]
-    displays = _bad_displays(before) if not after.does_more_than(before) else []
+    displays = before.faulty("content") if not after.does_more_than(before) else []
     if not controls and not displays:
         return
     then, now = [[Element.named(name) for name in await offers(each.attempt)] for each in (before, after)]
@@ -57,11 +57,7 @@ async def _refuse_lost_elements(before: Behaviour, after: Behaviour, offers: Off
 
 
 def _broken(app: Behaviour) -> list[Element]:
-    return list(dict.fromkeys(filter(None, map(app.control_of, app.findings(*_OF_CONTROLS)))))
-
-
-def _bad_displays(app: Behaviour) -> list[Element]:
-    return list(filter(None, map(app.control_of, app.findings("bad_value", "overflow"))))
+    return list(dict.fromkeys(app.faulty("control", "target")))
 
 
 def _marked(element: Element, among: list[Element]) -> bool:

@@ -6,7 +6,7 @@ to be refused: a change that hides or skips the failing code, and no sign that a
 
 import re
 
-from evalray.exploring import Finding
+from evalray.exploring import UNCAUGHT_ERROR, Finding
 from evalray.recipes.htmlcure.behaviour import Behaviour
 from evalray.recipes.htmlcure.entries import RepairRefusal
 
@@ -36,8 +36,8 @@ def refuse_muffling(before: Behaviour, after: Behaviour) -> None:
 def refuse_silencing(before: Behaviour, after: Behaviour) -> None:
     if _logged(before) - _logged(after) and _grows(_LOGS, after, before) and not after.does_more_than(before):
         raise RepairRefusal("swallowed_error", "an error is no longer logged, and nothing works that did not before")
-    remaining = {each.detail for each in after.findings("uncaught_error")}
-    for error in before.findings("uncaught_error"):
+    remaining = {each.detail for each in after.trace.found(UNCAUGHT_ERROR)}
+    for error in before.trace.found(UNCAUGHT_ERROR):
         if error.detail not in remaining and (how := _how_silenced(error, before, after)):
             kind = "removed_feature" if how == "deleted" else "swallowed_error"
             raise RepairRefusal(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from evalray.exploring import (
+    BLANK_PAGE,
     Activity,
     Agent,
     FileCoverage,
@@ -63,7 +64,7 @@ class GuidedExploration(Activity):
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         journal, first = tab.visit.journal, tab.visit.journal.step
         probed = await self.probes(tab, task, models) if self.probes_first else Trace()
-        if any(each.kind == "blank_page" for each in probed.findings):
+        if probed.found(BLANK_PAGE):
             return probed
         tried = journal.steps[first:]
         if blank := await blank_page(tab, _EPISODE):

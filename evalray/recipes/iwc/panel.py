@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from evalray.exploring import Probes, Trace
 from evalray.judging import (
-    Cited,
+    CitedSteps,
     Evidence,
     Judge,
     JudgeInput,
@@ -20,26 +20,24 @@ from evalray.judging import (
     Task,
     TraceSummary,
     Verdict,
-    all_of,
-    block,
-    decided,
-    grading,
-    instructions,
-    require_shown,
-    scale_mark,
+    blockquote,
+    describe_rulings,
+    gather_all,
+    judge_prompt,
+    require_complete,
     share_met,
-    tally,
+    weights_suffix,
 )
 from evalray.recipes import HarnessFault, Record, Role
 from evalray.recipes.iwc import GuidedExploration
 
-_SHOWN = {"aesthetics": grading.looks, "usability": grading.use}
+_SHOWN = {"aesthetics": JudgeInput.from_screenshots, "usability": JudgeInput.from_steps}
 _TOP = 100
 
 
 class _Point(BaseModel):
     claim: Reason
-    steps: Cited
+    steps: CitedSteps
 
 
 class _Case(BaseModel):
@@ -67,7 +65,7 @@ class Panel(Judge):
 
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
         source = self.requirements.source(task)
-        return source and "iwc" + "+drafted" * (source == "drafted") + scale_mark(self.weights)
+        return source and "iwc" + "+drafted" * (source == "drafted") + weights_suffix(self.weights)
 
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
         summary = TraceSummary(trace, evidence)
@@ -76,10 +74,10 @@ class Panel(Judge):
         rulings, grades = await asyncio.gather(self.requirements(criteria, task, summary, models), debates)
         marks = dict(zip(_SHOWN, grades, strict=True))
         failed = {name: note for name, (value, note) in marks.items() if value is None}
-        marks["requirements"] = share_met(rulings), tally(rulings)
+        marks["requirements"] = share_met(rulings), describe_rulings(rulings)
         values = {name: value for name, (value, _) in marks.items()}
         notes = {name: note for name, (_, note) in marks.items()}
-        verdict = decided(Verdict(score=0, dimensions=values, notes=notes, rulings=rulings), failed)
+        verdict = require_complete(Verdict(score=0, dimensions=values, notes=notes, rulings=rulings), failed)
         total = fmean([values[name] or 0 for name, _ in self.weights], [weight for _, weight in self.weights])
         return verdict.model_copy(update={"score": round(100 * total, 4)})
 
@@ -87,10 +85,10 @@ class Panel(Judge):
         if summary.blank_at is not None:
             return 0, f"the page is blank (step {summary.blank_at})"
         shown = _SHOWN[name](task, summary, self.limits)
-        system = instructions(__name__, "final_judge", name)
+        system = judge_prompt(__name__, "final_judge", name)
         try:
-            cases = await all_of(self._argue(side, name, shown, model) for side in ("advocate", "critic"))
-            grades = await all_of(shown.grade(model, system, *cases, top=_TOP, draw=n) for n in range(self.votes))
+            cases = await gather_all(self._argue(side, name, shown, model) for side in ("advocate", "critic"))
+            grades = await gather_all(shown.grade(model, system, *cases, top=_TOP, draw=n) for n in range(self.votes))
         except HarnessFault as fault:
             return None, str(fault)
         grades.sort(key=lambda each: each.score)
@@ -101,9 +99,9 @@ class Panel(Judge):
     async def _argue(self, side: str, name: str, shown: JudgeInput, model: Model) -> str:
         def check(case: _Case) -> None:
             for point in case.points:
-                require_shown(point.steps, shown.steps)
+                shown.check_cited(point.steps)
 
-        messages = shown.before(instructions(__name__, side, "case", name))
+        messages = shown.messages(judge_prompt(__name__, side, "case", name))
         case = await model.ask(messages, _Case, role=side, check=check)
         points = "\n".join(f"Steps {each.steps}: {each.claim}" for each in case.points) or "(no points)"
-        return f"The {side} says:\n{block(points, self.limits.characters // 10)}"
+        return f"The {side} says:\n{blockquote(points, self.limits.characters // 10)}"

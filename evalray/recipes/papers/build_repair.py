@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from evalray.generating import Answer, Evaluate, ModelCall, Repairer, fence_for, fenced, source_files
-from evalray.judging import Task, block, conversation
+from evalray.judging import Task, blockquote, conversation
 from evalray.recipes import Attempt, Outcome, SampleContext, TableRow, Unscorable, prompt
 
 _MAX_LOG = 3000
@@ -48,7 +48,7 @@ class BuildRepair(Repairer):
             if attempt.outcome is not Outcome.BUILD_FAILED or not attempt.answer:
                 break
             log, source = (attempt.reason or "")[-_MAX_LOG:], _listing(attempt.answer)
-            told = f"Round {number} of {self.rounds}. The log:\n{block(log, 3 * _MAX_LOG)}"
+            told = f"Round {number} of {self.rounds}. The log:\n{blockquote(log, 3 * _MAX_LOG)}"
             messages = conversation(
                 prompt(__name__, "repair", "component") if part else prompt(__name__, "repair"), told, source
             )

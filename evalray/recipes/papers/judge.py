@@ -20,12 +20,10 @@ from evalray.judging import (
     Task,
     TraceSummary,
     Verdict,
-    decided,
-    grading,
-    instructions,
-    request_of,
+    describe_rulings,
+    judge_prompt,
+    require_complete,
     share_met,
-    tally,
 )
 from evalray.recipes import HarnessFault, Role
 from evalray.recipes.papers.sweep import ControlSweep
@@ -67,8 +65,7 @@ class PaperJudge(Judge):
     async def __call__(self, task: Task, trace: Trace, evidence: Evidence, models: Models) -> Verdict:
         paper, summary = paper_of(task), pictured_by_the_sweep(trace, evidence)
         # A specification is longer than most requests, and its end matters most.
-        shown = grading.use(Task(id=task.id), summary, self.limits)
-        shown = replace(shown, text=f"{request_of(task, self.limits.characters // 4)}\n\n{shown.text}")
+        shown = JudgeInput.from_steps(task, summary, self.limits, request_limit=self.limits.characters // 4)
         if beside := tuple(map(evidence, paper.reference_screenshots)):
             text = f"{shown.text}\n\n{_REFERENCE.format(count=len(beside))}"
             shown = replace(shown, text=text, images=shown.images + beside)
@@ -77,7 +74,10 @@ class PaperJudge(Judge):
             self.requirements(_criteria(task, paper), task, summary, models),
         )
         failed = {name: note for name, (value, note) in marks.items() if value is None}
-        marks |= {"rule": _by_rule(trace, summary), "interaction_points": (share_met(rulings), tally(rulings))}
+        marks |= {
+            "rule": _by_rule(trace, summary),
+            "interaction_points": (share_met(rulings), describe_rulings(rulings)),
+        }
         total = sum(points * (marks[name][0] or 0) for name, points in (_POINTS | {"rule": _BY_RULE}).items())
         verdict = Verdict(
             score=round(total, 4),
@@ -85,7 +85,7 @@ class PaperJudge(Judge):
             notes={name: note for name, (_, note) in marks.items()},
             rulings=rulings,
         )
-        return decided(verdict, failed)
+        return require_complete(verdict, failed)
 
 
 def pictured_by_the_sweep(trace: Trace, evidence: Evidence) -> TraceSummary:
@@ -124,7 +124,7 @@ async def _graded(shown: JudgeInput, summary: TraceSummary, model: Model) -> _Ma
         for name, grade in grades:
             shown.check(grade, _POINTS[name], f"{name}.score")
 
-    messages = shown.before(instructions(__name__, "score"))
+    messages = shown.messages(judge_prompt(__name__, "score"))
     try:
         grades = await model.ask(messages, _Grades, role="judge", check=check)
     except HarnessFault as fault:

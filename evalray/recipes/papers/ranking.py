@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from evalray.generating import ModelCall
-from evalray.judging import Models, all_of, block, conversation
+from evalray.judging import Models, blockquote, conversation, gather_all
 from evalray.recipes import Stage, prompt
 
 _MAX_BRIEF = 6000
@@ -32,7 +32,7 @@ class Ranker(Stage):
     async def __call__(self, brief: str, screenshots: Sequence[bytes], models: Models) -> tuple[list[float], str]:
         """Each screenshot's probability of "yes", and how they were got. All are got in the same way."""
         model = models.named(self.model) if self.model else models.role("judge")
-        described = f"The block:\n{block(brief, _MAX_BRIEF)}"
+        described = f"The block:\n{blockquote(brief, _MAX_BRIEF)}"
 
         async def measured(screenshot: bytes) -> float | None:
             messages = conversation(prompt(__name__, "rank"), described, _IN_A_WORD, images=(screenshot,))
@@ -45,10 +45,10 @@ class Ranker(Stage):
 
         # The first shows whether the server has log-probabilities, before the others are paid for.
         if (first := await measured(screenshots[0])) is not None:
-            others = [each for each in await all_of(map(measured, screenshots[1:])) if each is not None]
+            others = [each for each in await gather_all(map(measured, screenshots[1:])) if each is not None]
             if len(others) == len(screenshots) - 1:
                 return [first, *others], "logprobs"
-        return await all_of(map(stated, screenshots)), "stated"
+        return await gather_all(map(stated, screenshots)), "stated"
 
 
 def probability_of_yes(call: ModelCall) -> float | None:

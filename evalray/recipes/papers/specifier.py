@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from evalray.generating import Calls, Cause, ModelFault
-from evalray.judging import Model, Task, block, conversation
+from evalray.judging import Model, Task, blockquote, conversation
 from evalray.recipes import HarnessFault, Record, SampleContext, Stage, TableRow, prompt
 from evalray.recipes.papers import excerpts, pdf
 from evalray.recipes.papers.specification import Specification
@@ -88,7 +88,7 @@ class Specifier(Stage):
             text, numbers = excerpts.fit(pages, characters), excerpts.illustrated(pages, pictures)
             images = await asyncio.to_thread(pdf.draw_pages, paper.pdf, numbers) if numbers else ()
             attached = f"Attached are pages {', '.join(str(each + 1) for each in numbers)}." * bool(numbers)
-            material = f"{'The paper:' if paper.pdf else _IN_PROSE}\n{block(text, 3 * len(text) + 2)}"
+            material = f"{'The paper:' if paper.pdf else _IN_PROSE}\n{blockquote(text, 3 * len(text) + 2)}"
             try:
                 messages = conversation(prompt(__name__, "specify"), material, attached, images=images)
                 specification = await model.ask(messages, Specification, role="specifier", agreed=True)

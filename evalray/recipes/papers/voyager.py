@@ -8,7 +8,7 @@ from pydantic import Field
 
 from evalray.exploring import FirstLook
 from evalray.generating import Answer, Generator, Sample
-from evalray.judging import Task, all_of
+from evalray.judging import Task, gather_all
 from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, Unscorable, prompt, well_formed
 from evalray.recipes.papers.blocks import Block, merged, split
 from evalray.recipes.papers.build_repair import BuildRepair, answer_of, was_built
@@ -83,7 +83,7 @@ class VoyagerRecipe(PaperRecipe):
         if not (specification := paper_of(task).specification):
             raise HarnessFault("the task has no specification")
         blocks = await split(specification, context.models.subject, self.blocks)
-        best = await all_of(self._best(task, specification, context, *each) for each in enumerate(blocks, 1))
+        best = await gather_all(self._best(task, specification, context, *each) for each in enumerate(blocks, 1))
         named = [(block.name, each) for block, each in zip(blocks, best, strict=True)]
         usable = [each for each in named if each[1].outcome is Outcome.SCORED]
         if not (parts := [(name, each.answer) for name, each in usable if each.answer]):
@@ -109,7 +109,7 @@ class VoyagerRecipe(PaperRecipe):
             call = await context.models.subject.complete(messages, role="generator", parameters=parameters, draw=at)
             return _Variant(await attempt(answer_of(call)), bool(block.interactions))
 
-        variants = await all_of(variant(*each) for each in enumerate(self.temperatures))
+        variants = await gather_all(variant(*each) for each in enumerate(self.temperatures))
         if self.repair and not any(was_built(each.attempt) for each in variants):
             nearest = max(variants, key=lambda each: _progress(each.attempt))
             nearest.attempt = await self.repair.fix_build(nearest.attempt, attempt, context, number)

@@ -7,11 +7,12 @@ from pydantic import BaseModel, Field
 
 from evalray.exploring import Trace
 from evalray.judging import (
-    Cited,
+    CitedSteps,
     Criterion,
     Evidence,
     Grade,
     Judge,
+    JudgeInput,
     Models,
     PromptLimits,
     ProseTest,
@@ -20,13 +21,10 @@ from evalray.judging import (
     Task,
     TraceSummary,
     Verdict,
-    decided,
-    instructions,
-    looks,
-    require_shown,
+    judge_prompt,
+    require_complete,
     share_met,
     untested,
-    use,
 )
 from evalray.recipes import HarnessFault
 from evalray.recipes.webuiproof.tester import ProseTests, described
@@ -38,7 +36,7 @@ _LONGEST_TEST = 8000
 
 class _Answer(BaseModel):
     reason: Reason
-    steps: Cited
+    steps: CitedSteps
     answer: Literal["YES", "PARTIAL", "NO", "UNKNOWN"]
 
 
@@ -67,7 +65,7 @@ class ProseAccuracy(Judge):
             notes={"appearance": note} if note else {},
             rulings=tuple(rulings),
         )
-        return decided(verdict, {"appearance": note} if note and grade is None else {})
+        return require_complete(verdict, {"appearance": note} if note and grade is None else {})
 
     async def _rule(self, test: ProseTest, trace: Trace, evidence: Evidence, models: Models) -> Ruling:
         criterion = Criterion(id=test.id, text=f"{test.objective} {test.expected}".strip(), category=test.category)
@@ -76,7 +74,7 @@ class ProseAccuracy(Judge):
         if episode and episode.answer and (episode.answer == "YES" or episode.ended != "out of steps"):
             return criterion.ruled(_VALUES[episode.answer], episode.reason or "", episode.steps)
         if episode:
-            summary = TraceSummary(trace, evidence, test.id).about(test.id)
+            summary = TraceSummary(trace, evidence, test.id).for_criterion(test.id)
             try:
                 late = await self._from_the_record(test, summary, models)
             except HarnessFault as fault:
@@ -92,12 +90,12 @@ class ProseAccuracy(Judge):
     async def _from_the_record(self, test: ProseTest, summary: TraceSummary, models: Models) -> _Answer:
         """The evidence of an agent that kept failing, or that had no steps left, is still judged."""
         limits = self.limits if models.has("judge") else self.limits.model_copy(update={"screenshots": 0})
-        shown = use(Task(id=""), summary, limits)
+        shown = JudgeInput.from_steps(Task(id=""), summary, limits)
         return await models.role("judge" if models.has("judge") else "agent").ask(
-            shown.before(instructions(__name__, "prose"), described(test, limits.characters // 5)),
+            shown.messages(judge_prompt(__name__, "prose"), described(test, limits.characters // 5)),
             _Answer,
             role="judge",
-            check=lambda answer: require_shown(answer.steps, shown.steps),
+            check=lambda answer: shown.check_cited(answer.steps),
         )
 
     async def _appearance(
@@ -106,13 +104,13 @@ class ProseAccuracy(Judge):
         summary = TraceSummary(trace, evidence)
         if summary.blank_at is not None and not trace.episodes:
             return 1, f"the page is blank (step {summary.blank_at})"
-        shown = looks(task, summary, self.limits)
+        shown = JudgeInput.from_screenshots(task, summary, self.limits)
         try:
             grade = await models.role("judge").ask(
-                shown.before(instructions(__name__, "appearance")),
+                shown.messages(judge_prompt(__name__, "appearance")),
                 _Appearance,
                 role="judge",
-                check=lambda grade: require_shown(grade.steps, shown.steps),
+                check=lambda grade: shown.check_cited(grade.steps),
             )
         except HarnessFault as fault:
             return None, str(fault)

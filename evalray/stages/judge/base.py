@@ -37,8 +37,8 @@ class Judge(Stage):
         raise NotImplementedError
 
 
-def decided(verdict: Verdict, failed: Mapping[str, str] = {}) -> Verdict:
-    """The verdict, unless it lacks a ruling or one of the dimensions in `failed`, which gives each one's cause."""
+def require_complete(verdict: Verdict, failed: Mapping[str, str] = {}) -> Verdict:
+    """The verdict, or a harness fault if a ruling has no value or a dimension is in `failed`, with its cause."""
     missing = {**failed, **{each.criterion_id: each.reason or "" for each in verdict.rulings if each.value is None}}
     if missing:
         reason = f"no verdict on {', '.join(missing)}: {' | '.join(list(dict.fromkeys(missing.values()))[:3])}"
@@ -46,6 +46,6 @@ def decided(verdict: Verdict, failed: Mapping[str, str] = {}) -> Verdict:
     return verdict
 
 
-def scale_mark(weights: Record) -> str:
+def weights_suffix(weights: Record) -> str:
     """The end of a rubric's name, where the weights are not the usual ones."""
     return f"@{content_key(weights)[:6]}" if weights != type(weights)() else ""

@@ -11,9 +11,9 @@ from evalray.core.resources import prompt
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.models import Models
+from evalray.stages.judge.messages import conversation
 from evalray.stages.judge.retrieval import rule_on
 from evalray.stages.judge.trace_summary import PromptLimits, TraceSummary, request_of
-from evalray.stages.judge.wording import conversation
 
 
 class _Drafted(BaseModel):
@@ -70,7 +70,7 @@ def share_met(rulings: Sequence[Ruling]) -> float | None:
     return sum(values) / sum(each.weight for each in rulings) if rulings and len(values) == len(rulings) else None
 
 
-def tally(rulings: Sequence[Ruling]) -> str:
+def describe_rulings(rulings: Sequence[Ruling]) -> str:
     drafted = "model-written " * any(each.model_written for each in rulings)
     missing = sum(each.value is None for each in rulings)
     met = f"{sum(each.value == 1 for each in rulings)} of {len(rulings)} {drafted}criteria are met"

@@ -8,9 +8,9 @@ from evalray.core.criteria import Criterion, Ruling
 from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
 from evalray.models import Message, Model
-from evalray.stages.judge.trace_summary import Cited, PromptLimits, Reason, TraceSummary, request_of, require_shown
+from evalray.stages.judge.messages import blockquote, conversation, judge_prompt
+from evalray.stages.judge.trace_summary import CitedSteps, PromptLimits, Reason, TraceSummary, request_of, require_shown
 from evalray.stages.judge.untested import untested
-from evalray.stages.judge.wording import block, conversation, instructions
 
 _AT_ONCE = 4
 _PIECES = 10  # the longest piece is this fraction of the limit
@@ -24,7 +24,7 @@ class _Part(BaseModel):
 
 class _Decision(BaseModel):
     reason: Reason
-    steps: Cited
+    steps: CitedSteps
     met: StrictBool
     untested: StrictBool = False
 
@@ -51,7 +51,7 @@ class _Inquiry:
         """The criterion comes last, so that a server can reuse its work on the rest."""
         summary, piece, first = self._summary, self.piece, self._summary.first_page
         messages = conversation(
-            instructions(__name__, "retrieval"),
+            judge_prompt(__name__, "retrieval"),
             request_of(task, piece),
             summary.log(3 * piece)[0],
             summary.faults(piece // 2)[0],
@@ -61,7 +61,7 @@ class _Inquiry:
                 else _Part(what="step", step=min(summary.steps, default=0)),
                 [],
             ),
-            f"The criterion:\n{block(criterion.text, piece)}",
+            f"The criterion:\n{blockquote(criterion.text, piece)}",
         )
         self.room = piece * _PIECES - len(messages[-1].text)
         return messages
@@ -109,7 +109,7 @@ async def rule_on(
     """Its value is None if the model fails, or keeps citing what it has not seen, or finds that nobody tried it."""
     if summary.blank_at is not None:
         return criterion.ruled(0, "the page is blank", [summary.blank_at])
-    summary = summary.about(criterion.id)
+    summary = summary.for_criterion(criterion.id)
     inquiry = _Inquiry(summary, limits)
     messages = inquiry.opening(task, criterion)
     try:

@@ -21,9 +21,9 @@ from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChe
 from evalray.stages.explore.detectors import built_in_kinds, known_kinds
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
-from evalray.stages.judge.base import Judge, decided, scale_mark
+from evalray.stages.judge.base import Judge, require_complete, weights_suffix
 from evalray.stages.judge.pass_rate import pass_rate
-from evalray.stages.judge.requirements import Requirements, share_met, tally
+from evalray.stages.judge.requirements import Requirements, describe_rulings, share_met
 from evalray.stages.judge.trace_summary import TraceSummary
 from evalray.stages.judge.visual import grade_design
 
@@ -75,7 +75,7 @@ class FiveDimensions(Judge):
             "visual" * has_model,
         )
         lacking = "".join(f"@no-{name}" for name in self._left_out if name not in ("probes", "checks"))
-        return "+".join(filter(None, parts)) + scale_mark(self.weights) + lacking + _kinds_suffix(self._added_kinds)
+        return "+".join(filter(None, parts)) + weights_suffix(self.weights) + lacking + _kinds_suffix(self._added_kinds)
 
     def _checks(self, task: Task) -> bool:
         return bool(task.checks) and "checks" not in self._left_out
@@ -99,7 +99,7 @@ class FiveDimensions(Judge):
             rulings = await self.requirements(criteria, task, TraceSummary(trace, evidence), models)
             met, passed = share_met(rulings), values["functionality"]
             values["functionality"] = met if met is None or passed is None else (met + passed) / 2
-            notes["functionality"] = "; ".join(filter(None, [notes.get("functionality"), tally(rulings)]))
+            notes["functionality"] = "; ".join(filter(None, [notes.get("functionality"), describe_rulings(rulings)]))
         if models.has("judge") and counts[BLANK_PAGE]:
             values["visual_design"] = 0.0
         elif models.has("judge"):
@@ -109,7 +109,9 @@ class FiveDimensions(Judge):
             except HarnessFault as fault:
                 failed["visual_design"] = str(fault)
         values["usable"], notes["usable"] = _usability(task, trace, counts)
-        return self.weighed(task, decided(Verdict(score=0, dimensions=values, notes=notes, rulings=rulings), failed))
+        return self.weighed(
+            task, require_complete(Verdict(score=0, dimensions=values, notes=notes, rulings=rulings), failed)
+        )
 
     def weighed(self, task: Task, verdict: Verdict) -> Verdict:
         """The verdict, with the total of its dimensions."""

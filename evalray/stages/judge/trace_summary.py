@@ -11,8 +11,9 @@ from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, TraceStep
 from evalray.stages.explore.agent.follow_up import followed_up
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.judge.messages import blockquote, quote_line
 from evalray.stages.judge.snapshots import changed_lines, gist, is_html, page_lines
-from evalray.stages.judge.wording import block, quoted
 
 _CHANGES_TOLD = (400, 200, 100, 50, 0)  # characters for each step, tried in turn until the log fits
 _ON_A_LINE = 100
@@ -20,7 +21,7 @@ _FOLLOW_UP = "The steps of a tester who was sent to try just what you are asked 
 
 # A server that follows the schema ends a rambling reply at these lengths. From one that does not, more is taken.
 Reason = Annotated[str, Field(min_length=1, json_schema_extra={"maxLength": 600})]
-Cited = Annotated[list[StrictInt], Field(min_length=1, json_schema_extra={"maxItems": 16})]
+CitedSteps = Annotated[list[StrictInt], Field(min_length=1, json_schema_extra={"maxItems": 16})]
 
 
 class PromptLimits(Record):
@@ -40,7 +41,7 @@ def fitted(lines: Sequence[str], limit: int) -> list[str]:
 
 
 def request_of(task: Task, limit: int) -> str:
-    return f"The request that the app was built for:\n{block(task.prompt, limit)}" if task.prompt else ""
+    return f"The request that the app was built for:\n{blockquote(task.prompt, limit)}" if task.prompt else ""
 
 
 class TraceSummary:
@@ -58,8 +59,8 @@ class TraceSummary:
         self._evidence = evidence
         self._pages: dict[str, list[str]] = {}
 
-    def about(self, criterion_id: str) -> "TraceSummary":
-        """The criterion's last follow-up, or else this dossier."""
+    def for_criterion(self, criterion_id: str) -> "TraceSummary":
+        """The criterion's last follow-up, or else this summary."""
         names = (step.episode for step in reversed(self._trace.steps) if followed_up(step.episode) == criterion_id)
         return TraceSummary(self._trace, self._evidence, name) if (name := next(names, None)) else self
 
@@ -71,7 +72,7 @@ class TraceSummary:
     @property
     def blank_at(self) -> int | None:
         """The step at which the page was found to be blank, and so not worth a call."""
-        return next((each.step for each in self._findings if each.kind == "blank_page"), None)
+        return next((finding.step for finding in self._findings if finding.kind == BLANK_PAGE.name), None)
 
     @cached_property
     def first_page(self) -> TraceStep | None:
@@ -93,12 +94,12 @@ class TraceSummary:
     def step(self, number: int, limit: int) -> str:
         messages = (f"{each.kind}: {each.text}" for each in self._trace.logs if each.step == number)
         parts = {"What came (+) and went (-)": self._changes.get(number), "Console and dialogs": list(messages)}
-        told = (f"{title}:\n{block(chr(10).join(lines), limit // 2)}" for title, lines in parts.items() if lines)
+        told = (f"{title}:\n{blockquote(chr(10).join(lines), limit // 2)}" for title, lines in parts.items() if lines)
         return "\n".join([f"Step {self._line(self.steps[number], 0)}", *told])
 
     def page(self, number: int, limit: int) -> str:
         name = self.steps[number].dom or ""
-        return f"The page after step {number}:\n{block(chr(10).join(self._page(name)), limit)}"
+        return f"The page after step {number}:\n{blockquote(chr(10).join(self._page(name)), limit)}"
 
     def screenshot(self, number: int) -> bytes:
         return self._evidence(self.steps[number].screenshot or "")
@@ -107,7 +108,7 @@ class TraceSummary:
         """What was found by rule and whether the exploration stopped short, and the steps that this names."""
         found = [(each.last_step, "the explorer broke down here") for each in self._episodes if each.flagged]
         found += [
-            (each.step, f"{each.kind} {quoted(': '.join(filter(None, [each.element, each.detail])), 300)}")
+            (each.step, f"{each.kind} {quote_line(': '.join(filter(None, [each.element, each.detail])), 300)}")
             for each in self._findings
         ]
         lines = [f"step {step}: {what}" for step, what in found]
@@ -144,7 +145,7 @@ class TraceSummary:
         if step.effect is not None:
             parts.append(f"changed {step.effect}" if step.effect else "NO EFFECT")
         if told and (changes := self._changes.get(step.step)):
-            parts.append(quoted(gist(changes), told))
+            parts.append(quote_line(gist(changes), told))
         if step.state:
             parts.append(self._states[step.state])
         if kept := ["page"] * bool(step.dom) + ["screenshot"] * bool(step.screenshot):
@@ -174,7 +175,7 @@ class TraceSummary:
 
 
 def _move(step: TraceStep) -> str:
-    return " ".join([step.action, *(quoted(each, _ON_A_LINE) for each in (step.target, step.detail) if each)])
+    return " ".join([step.action, *(quote_line(each, _ON_A_LINE) for each in (step.target, step.detail) if each)])
 
 
 def captions(steps: Iterable[TraceStep]) -> str:

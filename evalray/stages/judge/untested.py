@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from evalray.core.criteria import Criterion, Ruling
-from evalray.stages.judge.wording import quoted
+from evalray.stages.judge.messages import quote_line
 
 _LONGEST = 4000
 
@@ -18,4 +18,4 @@ class Untested(Ruling):
 
 def untested(criterion: Criterion, reason: str, steps: Sequence[int] = (), test: str | None = None) -> Untested:
     ruling = criterion.ruled(None, f"Not tested, which is not held against the app. {reason}", steps)
-    return Untested(**dict(ruling), test=test or f"The requirement: {quoted(criterion.text, _LONGEST)}")
+    return Untested(**dict(ruling), test=test or f"The requirement: {quote_line(criterion.text, _LONGEST)}")

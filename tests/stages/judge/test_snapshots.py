@@ -2,9 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalray.core.traces import Trace, TraceStep
+from evalray.stages.judge.messages import blockquote
 from evalray.stages.judge.snapshots import page_lines
 from evalray.stages.judge.trace_summary import TraceSummary
-from evalray.stages.judge.wording import block
 
 
 def test_html_is_read_without_its_code_and_its_hidden_parts():
@@ -17,8 +17,8 @@ def test_html_is_read_without_its_code_and_its_hidden_parts():
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.text(), st.integers(2, 200))
 def test_every_line_of_a_quotation_is_marked(text, limit):
-    assert all(line.startswith((">", "…")) for line in block(text, limit).splitlines())
-    assert len(block(text, limit)) <= limit
+    assert all(line.startswith((">", "…")) for line in blockquote(text, limit).splitlines())
+    assert len(blockquote(text, limit)) <= limit
 
 
 def test_a_change_is_not_credited_to_a_move_that_may_not_have_made_it():

@@ -6,6 +6,7 @@ from evalray.interaction.actions import Pace, Target, Wait
 from evalray.interaction.observer import PageObserver
 from evalray.interaction.replay import open_app
 from evalray.stages.explore.activity import record
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE, NO_CONTENT
 
 _TIMEOUT_SECONDS = 10
 
@@ -23,4 +24,4 @@ async def blank_page(tab: Tab, episode: str) -> Finding | None:
     step = await record(
         tab, episode, "load", screenshot=screenshot, state=observation.state, outline=observation.whole()
     )
-    return Finding(kind="blank_page", step=step.step, detail="the page has no text, picture or control")
+    return BLANK_PAGE.finding(step.step, NO_CONTENT)

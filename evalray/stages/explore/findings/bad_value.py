@@ -15,6 +15,7 @@ BAD_VALUE = FindingKind(
     hint="Trace the value back to the input that is missing or is no number",
     cost=0.3,
     shows_moves=True,
+    element_is="content",
     hint_in_prompt=False,
     rank=30,
 )

@@ -15,6 +15,7 @@ BLOCKED_CONTROL = FindingKind(
     dimension="interaction",
     cost=0.2,
     breaks=("controls",),
+    element_is="control",
     hint_in_prompt=False,
     rank=70,
 )

@@ -17,6 +17,7 @@ BROKEN_LINK = FindingKind(
     cost=0.3,
     breaks=("controls",),
     may_follow_missing_script=False,
+    element_is="control",
     hint_in_prompt=False,
     rank=80,
 )

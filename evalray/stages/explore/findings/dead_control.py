@@ -33,6 +33,7 @@ DEAD_CONTROL = FindingKind(
     dimension="interaction",
     cost=0.2,
     breaks=("controls",),
+    element_is="control",
     hint_in_prompt=False,
     rank=60,
 )

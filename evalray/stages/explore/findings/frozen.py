@@ -20,7 +20,7 @@ FROZEN = FindingKind(
     cost=0.5,
     breaks=("code", "motion"),
     shows_moves=True,
-    names_element=False,
+    element_is="target",
     hint_in_prompt=False,
     rank=20,
 )

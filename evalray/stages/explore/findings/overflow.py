@@ -12,6 +12,7 @@ OVERFLOW = FindingKind(
     breaks=(),
     may_follow_missing_script=False,
     minor=True,
+    element_is="content",
     hint_in_prompt=False,
     rank=50,
 )

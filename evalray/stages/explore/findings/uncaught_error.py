@@ -10,7 +10,7 @@ UNCAUGHT_ERROR = FindingKind(
     hint="Fix the cause on the cited line. Catching the error only hides it",
     cost=0.4,
     shows_moves=True,
-    names_element=False,
+    element_is="target",
     hint_in_prompt=False,
     rank=10,
 )

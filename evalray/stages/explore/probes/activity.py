@@ -34,7 +34,7 @@ class Probes(Activity):
         await counterfactuals.settle_gestures(tab, seen)
         walk = FinishedWalk(tab, task, seen, code, first_step)
         kinds = detectors("after_walk")
-        findings = await walk.found(*kinds)
+        findings = [*await walk.found(*kinds), *seen.findings.values()]
         failing = await walk.found(*(kind for kind in kinds if kind.dimension == "interaction"))
         tried = histories(seen)
         measurements = {

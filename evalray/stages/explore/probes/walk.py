@@ -7,11 +7,13 @@ from typing import Any
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
 from evalray.browser.tab import Tab
+from evalray.core.findings import Finding
 from evalray.interaction.effects import Function, MoveResult, attempt
 from evalray.interaction.moves import BadValue, Control, Move, Played, Route, Survey, survey_page
 from evalray.interaction.observer import PageObserver
 from evalray.interaction.replay import open_app, prepare
 from evalray.stages.explore.activity import record
+from evalray.stages.explore.detectors import detect_on_page
 from evalray.stages.explore.probes.agenda import Agenda, moves_on
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.keyframes import Keyframes
@@ -40,6 +42,7 @@ class WalkRecord:
     reached: set[str] = field(default_factory=set)
     taken: dict[str, list[MoveResult]] = field(default_factory=lambda: defaultdict(list))  # a field's readers
     bad_values: dict[str, tuple[BadValue, int]] = field(default_factory=dict)
+    findings: dict[object, Finding] = field(default_factory=dict)  # of `in_state` detectors, each where first seen
     surveys: list[Survey] = field(default_factory=list)
     at_load: list[Function] = field(default_factory=list)
     ran: dict[Span, Function] = field(default_factory=dict)
@@ -214,17 +217,20 @@ class Walk:
         self._agenda.see(filter(self._may_matter, moves_on(self._survey, self._keys)), self._route, opener)
 
     async def _look(self) -> bool:
-        """Survey the page. Returns whether it shows a bad value that is new."""
+        """Survey the page. Returns whether it shows a fault that is new."""
         tab, seen = self._tab, self.seen
         survey = await survey_page(tab)
         self._survey = survey.model_copy(update={"controls": tuple(map(self._regrouped, survey.controls))})
+        known = len(seen.bad_values) + len(seen.findings)
+        if all(earlier.state != survey.state for earlier in seen.surveys):
+            for finding in await detect_on_page("in_state", tab, tab.visit.journal.step):
+                seen.findings.setdefault((finding.kind, finding.element, finding.detail), finding)
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
-        known = len(seen.bad_values)
         for value in self._survey.bad_values:
             seen.bad_values.setdefault(value.element.partition(' "')[0], (value, tab.visit.journal.step))
         if self._survey.loop_died:
             seen.loop_deaths.append(tab.visit.journal.step)
-        return len(seen.bad_values) > known
+        return len(seen.bad_values) + len(seen.findings) > known
 
     async def _outline(self) -> str | None:
         return (await self._observer.look()).whole() if self._observer else None
