@@ -20,9 +20,9 @@ from PIL import Image, ImageDraw
 
 from evalray.core.keys import digest
 from evalray.storage.compaction import compact
+from evalray.storage.declarations import StoreSchema
 from evalray.storage.files import write_table
 from evalray.storage.packs import Packs
-from evalray.storage.schemas import STORED
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 
@@ -144,7 +144,7 @@ class Maker:
             "previous_state": states.take(np.roll(picks, 1)),
             "keyframe": step % 10 == 0,
         }
-        schema, name = STORED["steps"], f"{uuid.uuid4().hex}.steps.part"
+        schema, name = StoreSchema({}).stored["steps"], f"{uuid.uuid4().hex}.steps.part"
         table = pa.table({each.name: columns.get(each.name, pa.nulls(len(step))) for each in schema}).cast(schema)
         write_table(self.store.place, f"_open/{RUN}/{name}", table)
         return name

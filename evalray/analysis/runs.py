@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from evalray.storage.reader import Reader
-from evalray.storage.schemas import TABLES
-from evalray.storage.store import PACKED, Store
+from evalray.storage.schemas import PACKED
+from evalray.storage.store import Store
 
 
 def run_settings(reader: Reader) -> dict[str, Any]:
@@ -23,4 +23,4 @@ def store_folders(store: Store) -> list[Path]:
     """A file written in one of these could be read as the store's own."""
     if not isinstance(store.root, Path):
         return []
-    return [*(store.root / name for name in (*TABLES, *PACKED, "runs")), *store.root.glob("_*/")]
+    return [*(store.root / name for name in (*store.schema.tables, *PACKED, "runs")), *store.root.glob("_*/")]

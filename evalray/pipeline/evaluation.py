@@ -16,6 +16,7 @@ from evalray.core.code import rules_version
 from evalray.core.keys import content_key
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed
+from evalray.core.repairs import RepairRow, RoundRow
 from evalray.core.samples import App, ModelCall, Sample
 from evalray.core.tables import TableRow
 from evalray.core.tasks import Task
@@ -61,6 +62,7 @@ class _Context:
     _pool: BrowserPool
     _page: object
     _webgl_check: WebGLCheck | None
+    _row_types: set[type[TableRow]]
     rows: list[TableRow] = field(default_factory=list)
     partial: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
 
@@ -100,6 +102,8 @@ class _Context:
         return self._memory.keep_file(data)
 
     def add_row(self, row: TableRow) -> None:
+        if type(row) not in self._row_types:
+            raise UsageError(f"No stage declares the table of this row. Add `tables = ({type(row).__name__},)` to one.")
         self.rows.append(row)
 
 
@@ -121,10 +125,13 @@ class Evaluation:
         self._chats = config.chats(gate)
         self._assets = assets.Assets(config.assets, cache)
         self._page = page_identity(config, self.pool.executable.identity)
+        self._row_types = {row for stage in config.recipe.parts() for row in (*stage.tables, RoundRow, RepairRow)}
 
     def context(self, sample: Sample) -> _Context:
         models = Models(self._chats, self._config.role_models, self._cached, id_of(sample))
-        return _Context(models, self._assets, self._cached, self.memory, self.pool, self._page, self._webgl_check)
+        return _Context(
+            models, self._assets, self._cached, self.memory, self.pool, self._page, self._webgl_check, self._row_types
+        )
 
     async def _cached(
         self,

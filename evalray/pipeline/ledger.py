@@ -15,10 +15,12 @@ from evalray.pipeline.salvage import salvage_answers, salvage_spending
 from evalray.storage import rebuilding
 from evalray.storage.compaction import compact
 from evalray.storage.damage import Damage, damage_error, describe
+from evalray.storage.declaring import declarations_of, declare
 from evalray.storage.evidence import CITED, blamed, clear_damaged_packs, lost_evidence, stages_were_lost
 from evalray.storage.inspection import THOROUGH, run_damage
 from evalray.storage.reader import Reader
-from evalray.storage.store import PACKED, Store
+from evalray.storage.schemas import PACKED
+from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 
 _TASKS_PER_PART = 5000
@@ -42,6 +44,7 @@ class Ledger:
     def begin(self, config: Config, plan: Plan) -> set[SampleId]:
         """Start or resume the run, and rebuild what it has lost. Returns the samples that need no more work."""
         store, run_id = self.store, self.run_id
+        declare(store, run_id, declarations_of(config.recipe.parts()))
         packs = {folder: clear_damaged_packs(store.place, folder) for folder in PACKED}
         others = store.run_ids()[::-1] if stages_were_lost(store, packs["stages"]) else []
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from evalray.core.keys import digest
 from evalray.core.outcomes import Outcome
+from evalray.core.record import well_formed_json
 from evalray.core.tasks import Task
 from evalray.pipeline.evaluation import Result
 from evalray.storage.writer import Row, Rows
@@ -82,7 +83,9 @@ def _details(result: Result) -> Iterator[tuple[str, Row]]:
     for name, value in verdict.dimensions.items() if verdict else ():
         yield "dimensions", {"dimension": name, "value": value, "note": verdict and verdict.notes.get(name)}
     yield from (("rulings", each.model_dump(mode="json")) for each in (verdict.rulings if verdict else ()))
-    yield from ((each.table, each.model_dump(mode="json")) for each in result.rows if result.outcome.final)
+    if result.outcome.final:
+        for row in result.rows:
+            yield row.table, {name: well_formed_json(value) for name, value in row.model_dump(mode="json").items()}
     for call in result.calls:
         sent = {"called_model": call.model, "parameters": json.dumps(call.parameters, ensure_ascii=False)}
         logprobs = call.logprobs and json.dumps([each.model_dump() for each in call.logprobs], ensure_ascii=False)

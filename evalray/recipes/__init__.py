@@ -7,6 +7,7 @@ from evalray.core.code import plugin_digest
 from evalray.core.keys import content_key, digest
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record, well_formed, well_formed_json
+from evalray.core.repairs import RepairRow, RoundRow
 from evalray.core.resources import prompt, resource
 from evalray.core.stages import Role, Stage
 from evalray.core.tables import EvidenceDigest, FileDigest, Int32, TableRow
@@ -38,8 +39,10 @@ __all__ = [
     "Outcome",
     "Recipe",
     "Record",
+    "RepairRow",
     "RewardScale",
     "Role",
+    "RoundRow",
     "SampleContext",
     "Stage",
     "TableRow",

@@ -49,7 +49,7 @@ class RunView:
 
     def sample_rows(self, table: str, key: SampleKey) -> list[Row]:
         """`table` is a name of ours, never the user's text."""
-        return self._query(f"FROM {table} WHERE model = ? AND task_id = ? AND sample = ?", *key)
+        return self._query(f'FROM "{table}" WHERE model = ? AND task_id = ? AND sample = ?', *key)
 
     def task(self, task_id: str) -> Row:
         if not (found := self._query("FROM tasks WHERE task_id = ?", task_id)):

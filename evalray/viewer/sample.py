@@ -4,7 +4,6 @@ from difflib import SequenceMatcher
 
 from evalray.browser.serving import HttpResponse
 from evalray.core.outcomes import UsageError
-from evalray.storage.schemas import TABLES
 from evalray.viewer.run import Row, RunView, SampleKey, Values
 
 MAX_TEXT = 2**20
@@ -25,7 +24,6 @@ _AT_ONCE = {
     "repairs": (),
 }
 _ON_DEMAND = ("answers", "model_calls", "requests", "transitions")
-_OTHERS = [name for name, schema in TABLES.items() if "sample" in schema.names and name not in (*_AT_ONCE, *_ON_DEMAND)]
 
 
 def sample(run: RunView, values: Values) -> Row:
@@ -41,8 +39,10 @@ def sample(run: RunView, values: Values) -> Row:
 
 def rows(run: RunView, values: Values) -> Row:
     """Without `tables`, those that the viewer has no panel for."""
-    tables = values["tables"].split(",") if values.get("tables") else _OTHERS
-    if unknown := set(tables) - {*_ON_DEMAND, *_OTHERS}:
+    per_sample = [name for name, columns in run.reader.schema.columns.items() if "sample" in columns]
+    others = [name for name in per_sample if name not in (*_AT_ONCE, *_ON_DEMAND)]
+    tables = values["tables"].split(",") if values.get("tables") else others
+    if unknown := set(tables) - {*_ON_DEMAND, *others}:
         raise UsageError(f"There is no table {min(unknown)!r} to ask for.")
     return {table: run.sample_rows(table, SampleKey.named_by(values)) for table in tables}
 

@@ -16,9 +16,9 @@ from evalray.pipeline import ledger
 from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.explore import Explorer
 from evalray.storage.backend import ANY
+from evalray.storage.declarations import StoreSchema
 from evalray.storage.packs import Packs
 from evalray.storage.reader import Reader
-from evalray.storage.schemas import TABLES
 from evalray.storage.store import Store
 from support.commands import page, rows, write_tasks
 from support.evaluations import run_here
@@ -27,7 +27,7 @@ from support.s3 import KINDS
 from support.stores import Killed, killed_at
 
 RUN = ("tasks=tasks.jsonl", "models=m", "recipe=checks")
-VIEWS = [name for name in TABLES if name != "spending"] + ["screenshots", "doms", "contents"]
+VIEWS = [name for name in StoreSchema({}).tables if name != "spending"] + ["screenshots", "doms", "contents"]
 HARMS = {
     "deleted": lambda data: None,
     "emptied": lambda data: b"",

@@ -14,9 +14,9 @@ from evalray.core.outcomes import UsageError
 from evalray.storage import merging, writer
 from evalray.storage.backend import ANY
 from evalray.storage.compaction import compact
+from evalray.storage.declarations import StoreSchema
 from evalray.storage.files import write_table
 from evalray.storage.reader import Reader
-from evalray.storage.schemas import TABLES
 from evalray.storage.store import ALL_TABLES, THROUGH, Store, examine
 from evalray.storage.writer import Committer, write_parts
 from support.commands import rows
@@ -41,7 +41,7 @@ EVENTS = st.sampled_from(["scored", "harness_fault", "uncommitted"])
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=10)
-@given(st.lists(st.tuples(EVENTS, st.none() | st.integers(0, len(TABLES) + 6)), min_size=2, max_size=5))
+@given(st.lists(st.tuples(EVENTS, st.none() | st.integers(0, len(StoreSchema({}).tables) + 6)), min_size=2, max_size=5))
 def test_committed_rows_show_once_wherever_compaction_is_killed(history):
     with tempfile.TemporaryDirectory() as folder, Reader(store := started(folder)) as reader:
         outcomes, checks = {}, {}

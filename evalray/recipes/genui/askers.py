@@ -10,10 +10,10 @@ from evalray.judging import Message, Model, blockquote
 from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, is_new_try
 from evalray.recipes.genui.coder import Coder, brief_for, write_form
 from evalray.recipes.genui.domain import Domain
-from evalray.recipes.genui.entries import FormRow, as_json, conversation_row
 from evalray.recipes.genui.ladder import Form, Ladder
 from evalray.recipes.genui.moves import spoken
 from evalray.recipes.genui.review import Mistake, form_record, text_record
+from evalray.recipes.genui.tables import FormRow, as_json, conversation_row
 from evalray.recipes.genui.tool_agent import Question
 from evalray.recipes.genui.user import BLOCKED, CRASHED, SUBMITTED, ChattingUser, SimulatedUser
 

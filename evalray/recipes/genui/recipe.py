@@ -18,20 +18,24 @@ from evalray.recipes import (
     Unscorable,
     UsageError,
     is_new_try,
+    resource,
 )
 from evalray.recipes.genui import catalog
 from evalray.recipes.genui.askers import TRIES, Asking, ByForm, ByText
 from evalray.recipes.genui.coder import Coder
-from evalray.recipes.genui.entries import EpisodeRow, as_json, conversation_row
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.review import Mistake, find_mistake
 from evalray.recipes.genui.scenarios import Call, Scenario, ScenarioTask
 from evalray.recipes.genui.scoring import DatabaseMatch, Score, score
+from evalray.recipes.genui.tables import ConversationRow, EpisodeRow, FormRow, as_json, conversation_row
 from evalray.recipes.genui.tool_agent import ToolAgent
 from evalray.recipes.genui.user import ChattingUser, SimulatedUser
 
 
 class TextDialogue(Recipe):
+    tables = (EpisodeRow, FormRow, ConversationRow)
+    views_sql = resource(__name__, "views.sql")
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
     medium: ClassVar[str] = "text"
 

@@ -9,9 +9,9 @@ from evalray.generating import Answer, Cause, ModelCall, ModelFault, fenced, is_
 from evalray.judging import Message, Model, Task
 from evalray.recipes import Unscorable, prompt
 from evalray.recipes.htmlcure.diagnosis import section
-from evalray.recipes.htmlcure.entries import RepairRefusal
 from evalray.recipes.htmlcure.operators import Order
 from evalray.recipes.htmlcure.patches import apply_patches, read_patches
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 from evalray.recipes.htmlcure.sources import AppSources, whole_text
 
 Form = Literal["patch", "whole"]

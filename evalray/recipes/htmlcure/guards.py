@@ -1,8 +1,8 @@
 """What a candidate may not do to win."""
 
 from evalray.recipes.htmlcure.behaviour import Behaviour
-from evalray.recipes.htmlcure.entries import RepairRefusal
 from evalray.recipes.htmlcure.policy import Band
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 from evalray.recipes.htmlcure.removals import Offers, refuse_removals
 from evalray.recipes.htmlcure.silencing import refuse_muffling, refuse_silencing
 

@@ -3,28 +3,32 @@
 import asyncio
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, model_validator
 
 from evalray.generating import Answer, Evaluate, Repairer
 from evalray.judging import Task
-from evalray.recipes import Attempt, Role, SampleContext, well_formed
+from evalray.recipes import Attempt, RepairRow, Role, RoundRow, SampleContext, resource, well_formed
 from evalray.recipes.htmlcure.asking import Brief, read_candidate
 from evalray.recipes.htmlcure.behaviour import Behaviour
 from evalray.recipes.htmlcure.diagnosis import diagnose, excerpt, keyframes, move, what_went_wrong
-from evalray.recipes.htmlcure.entries import RepairRefusal, RepairRow, RoundRow, Stop
 from evalray.recipes.htmlcure.guards import refuse_false_wins
 from evalray.recipes.htmlcure.offered import offered
 from evalray.recipes.htmlcure.operators import Order, choose_orders
 from evalray.recipes.htmlcure.policy import Band, composite, held_out_rate, hidden_checks, worth
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 from evalray.recipes.htmlcure.sources import AppSources, is_bare, whole_text
 
 _REMEMBERED = 6  # earlier tries that the repairer is told of
 
+Stop = Literal["target", "plateau", "max_rounds", "kept", "too_long", "no_prompt"]
+
 
 class RepairLoop(Repairer):
     """conf/recipe/htmlcure.yaml has the values, and docs/recipes/htmlcure.md their meaning."""
+
+    views_sql = resource(__name__, "views.sql")
 
     model_config = ConfigDict(allow_inf_nan=False)
 

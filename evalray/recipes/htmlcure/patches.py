@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evalray.recipes.htmlcure.entries import RepairRefusal
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 
 _OPEN = re.compile(r"\s*+<{5,9}+ ?SEARCH\b(.*)")
 _DIVIDE = re.compile(r"\s*+={5,9}+\s*+")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from evalray.exploring import FROZEN
 from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.behaviour import Behaviour, Element
-from evalray.recipes.htmlcure.entries import RepairRefusal
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 
 Offers = Callable[[Attempt], Awaitable[list[str]]]
 

@@ -8,7 +8,7 @@ import re
 
 from evalray.exploring import UNCAUGHT_ERROR, Finding
 from evalray.recipes.htmlcure.behaviour import Behaviour
-from evalray.recipes.htmlcure.entries import RepairRefusal
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 
 _MUFFLER = re.compile(
     r"(?:\b(?:window|self|globalThis)\s*+\.|[;{}>\n]\s{0,40}+(?=on\w++\s*+=\s*+[^\s\"']))on(?:error|unhandledrejection)"

@@ -1,25 +1,15 @@
 """A failed build goes back to the model that wrote it, with its log."""
 
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
 
 from pydantic import Field
 
 from evalray.generating import Answer, Evaluate, ModelCall, Repairer, fence_for, fenced, source_files
 from evalray.judging import Task, blockquote, conversation
-from evalray.recipes import Attempt, Outcome, SampleContext, TableRow, Unscorable, prompt
+from evalray.recipes import Attempt, Outcome, SampleContext, Unscorable, prompt
+from evalray.recipes.papers.tables import BuildRepairRow
 
 _MAX_LOG = 3000
-
-
-class _Round(TableRow):
-    table: ClassVar[str] = "build_repairs"
-
-    block: int | None
-    round: int
-    log: str
-    before: str
-    built: bool
 
 
 def answer_of(call: ModelCall) -> Answer:
@@ -31,6 +21,8 @@ def was_built(attempt: Attempt) -> bool:
 
 
 class BuildRepair(Repairer):
+    tables = (BuildRepairRow,)
+
     rounds: int = Field(5, ge=0)
 
     async def __call__(self, task: Task, first: Attempt, evaluate: Evaluate, context: SampleContext) -> Attempt:
@@ -55,7 +47,7 @@ class BuildRepair(Repairer):
             call = await context.models.subject.complete(messages, role="build_repairer", draw=part)
             repaired = await evaluate(answer_of(call))
             before = context.save_file(source.encode())
-            context.add_row(_Round(block=part, round=number, log=log, before=before, built=was_built(repaired)))
+            context.add_row(BuildRepairRow(block=part, round=number, log=log, before=before, built=was_built(repaired)))
             if was_built(repaired) or repaired.outcome is Outcome.BUILD_FAILED:
                 attempt = repaired
         return attempt

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from evalray.generating import Answer, Generator, Sample, source_files
 from evalray.judging import Task
-from evalray.recipes import Attempt, Recipe, SampleContext, Unscorable, UsageError, prompt, read_responses
+from evalray.recipes import Attempt, Recipe, SampleContext, Unscorable, UsageError, prompt, read_responses, resource
 from evalray.recipes.papers.judge import pictured_by_the_sweep
 from evalray.recipes.papers.specifier import Specifier
+from evalray.recipes.papers.tables import BuildRepairRow, SpecificationRow, VariantRow
 from evalray.recipes.papers.tasks import PaperReader, paper_of, with_paper, with_pdf
 
 
@@ -17,6 +18,9 @@ class AppWriter(Generator):
 
 
 class PaperRecipe(Recipe):
+    tables = (SpecificationRow, BuildRepairRow, VariantRow)
+    views_sql = resource(__name__, "views.sql")
+
     specify: Specifier = Specifier()
     references: str | None = None  # apps to judge beside, named like responses
     reference_screenshots: int = Field(4, ge=1)

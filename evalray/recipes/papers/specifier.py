@@ -1,15 +1,15 @@
 """The specification of a paper's app: written once, so that every model of a sweep gets the same one."""
 
 import asyncio
-from typing import ClassVar
 
 from pydantic import Field
 
 from evalray.generating import Calls, Cause, ModelFault
 from evalray.judging import Model, Task, blockquote, conversation
-from evalray.recipes import HarnessFault, Record, SampleContext, Stage, TableRow, prompt
+from evalray.recipes import HarnessFault, Record, SampleContext, Stage, prompt
 from evalray.recipes.papers import excerpts, pdf
 from evalray.recipes.papers.specification import Specification
+from evalray.recipes.papers.tables import SpecificationRow
 from evalray.recipes.papers.tasks import Paper, paper_of, with_paper
 
 _LEAST = 2000  # characters, below which a paper is not shortened
@@ -31,14 +31,6 @@ class _Written(Record):
     specification: Specification
     reading: _Reading
     calls: Calls = {}
-
-
-class _SpecificationRow(TableRow, _Reading):
-    table: ClassVar[str] = "paper_specifications"
-
-    source: str
-    written_by: str | None
-    specification: str
 
 
 class Specifier(Stage):
@@ -71,7 +63,7 @@ class Specifier(Stage):
             task = with_paper(task, specification=specification, written_by=model.name, pdf=b"")
         as_json = specification.model_dump_json()
         context.add_row(
-            _SpecificationRow(
+            SpecificationRow(
                 source=source, written_by=paper_of(task).written_by, specification=as_json, **dict(reading)
             )
         )

@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 
 from evalray.exploring import FirstLook
 from evalray.generating import Answer, Generator, Sample
 from evalray.judging import Task, gather_all
-from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, Unscorable, prompt, well_formed
+from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, Unscorable, prompt, well_formed
 from evalray.recipes.papers.blocks import Block, merged, split
 from evalray.recipes.papers.build_repair import BuildRepair, answer_of, was_built
 from evalray.recipes.papers.ranking import Ranker
 from evalray.recipes.papers.recipe import PaperRecipe
 from evalray.recipes.papers.specification import Specification
 from evalray.recipes.papers.sweep import ControlSweep
+from evalray.recipes.papers.tables import VariantRow
 from evalray.recipes.papers.tasks import paper_of
 
 _WITH_ERRORS = 0.6
@@ -23,25 +24,6 @@ _WITH_ERRORS = 0.6
 
 class BlockWriter(Generator):
     system_prompt: str = prompt(__name__, "block", "component")
-
-
-class _VariantRow(TableRow):
-    table: ClassVar[str] = "variants"
-
-    block: int
-    name: str
-    variant: int
-    temperature: float
-    built: bool
-    reason: str | None
-    controls: int | None
-    responding: int | None
-    yes: float | None
-    yes_from: str | None
-    merit: float | None
-    chosen: bool
-    answer: str
-    screenshot: str | None
 
 
 @dataclass
@@ -130,7 +112,7 @@ class VoyagerRecipe(PaperRecipe):
         winner = max(variants, key=lambda each: (_progress(each.attempt), each.works > 0, each.merit or 0))
         for at, (each, temperature) in enumerate(zip(variants, self.temperatures, strict=True), 1):
             attempt = each.attempt
-            row = _VariantRow(
+            row = VariantRow(
                 block=number,
                 name=block.name,
                 variant=at,

@@ -26,7 +26,7 @@ from evalray.judging import (
     share_met,
     untested,
 )
-from evalray.recipes import HarnessFault
+from evalray.recipes import HarnessFault, resource
 from evalray.recipes.webuiproof.tester import ProseTests, described
 
 _VALUES = {"YES": 1.0, "PARTIAL": 0.5, "NO": 0.0}
@@ -45,6 +45,8 @@ class _Appearance(Grade):
 
 
 class ProseAccuracy(Judge):
+    views_sql = resource(__name__, "views.sql")
+
     needs: ClassVar[str] = "prose_tests, as WebUIProof's and WebGen-Bench's have"
     requires = (ProseTests,)
 

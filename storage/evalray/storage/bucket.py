@@ -42,7 +42,7 @@ class Bucket(StorageBackend):
 
     def _entries(self, folder: str, section: str, field: str) -> Iterator[tuple[str, dict[str, Any]]]:
         """One section of every page of a folder's listing, by name, without hidden entries."""
-        prefix, after = f"{self._prefix}{folder}/", dict[str, str]()
+        prefix, after = f"{self._prefix}{folder}/" if folder else self._prefix, dict[str, str]()
         while True:
             page = self._request("list_objects_v2", Prefix=prefix, Delimiter="/", **after)
             for entry in page.get(section, ()):

@@ -1,26 +1,23 @@
 """The store's views in DuckDB. A view is tied to its files only when a query names it, so that a start is quick."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
-from importlib.resources import files
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
 from evalray.core.keys import digest
+from evalray.core.resources import resource
 from evalray.storage.backend import StorageBackend
-from evalray.storage.columns import SQL_TYPES
+from evalray.storage.declarations import built_in, shared_views
 from evalray.storage.folder import Folder
-from evalray.storage.schemas import PACK, RUNS, STORED, TABLES
+from evalray.storage.recorded_views import create_views
+from evalray.storage.schemas import PACK, PACK_VIEWS, RUNS, sql_type
 from evalray.storage.store import Store, TableFiles, run_of
 
 UNTIED = "evalray has not tied this view to its files"
-_FOLDERS = {"runs": "runs", "screenshots": "blobs", "doms": "blobs", "contents": "apps"}  # by view
-BASES = (*TABLES, *(f"all_{each}" for each in TABLES), *_FOLDERS)  # the views that read files
-PACK_VIEWS = {view: folder for view, folder in _FOLDERS.items() if view != "runs"}
-_DEFINED = re.compile(r"^CREATE\s+(?:OR\s+REPLACE\s+)?(?:VIEW|MACRO|FUNCTION)\s+\"?(\w+)", re.IGNORECASE | re.MULTILINE)
+_FOLDERS = {"runs": "runs", **PACK_VIEWS}  # by view
 
 
 def database(place: StorageBackend) -> duckdb.DuckDBPyConnection:
@@ -44,13 +41,12 @@ def address(place: StorageBackend, name: str, version: str | None = None) -> str
     return f"{place.root}/{name}" if isinstance(place, Folder) else f"evalray://{digest(str(version).encode())}/{name}"
 
 
-@cache
 def _sql(name: str) -> str:
-    return (files("evalray.storage") / "views" / f"{name}.sql").read_text("utf-8")
+    return resource(__name__, f"views/{name}.sql")
 
 
 def _nothing(schema: pa.Schema, ending: str = "LIMIT 0") -> str:
-    columns = ", ".join(f'NULL::{SQL_TYPES[each.type]} AS "{each.name}"' for each in schema)
+    columns = ", ".join(f'NULL::{sql_type(each.type)} AS "{each.name}"' for each in schema)
     return f"(SELECT {columns} {ending})"
 
 
@@ -64,20 +60,21 @@ def _read(addresses: Iterable[str], options: str = "") -> str:
     return f"read_parquet([{patterns}], hive_partitioning = false{options})"
 
 
-def _stored(place: StorageBackend, table: str, sources: Sequence[TableFiles]) -> str:
+def _stored(store: Store, table: str, sources: Sequence[TableFiles]) -> str:
     """A column that the files lack is NULL."""
+    place, empty = store.place, _nothing(store.schema.stored[table])
     addresses = [address(place, name, None if name in it.parts else it.version) for it in sources for name in it.names]
     if not addresses:
-        return _nothing(STORED[table])
-    return f"({_nothing(STORED[table])} UNION ALL BY NAME FROM {_read(addresses, ', union_by_name = true')})"
+        return empty
+    return f"({empty} UNION ALL BY NAME FROM {_read(addresses, ', union_by_name = true')})"
 
 
-def past_attempts(place: StorageBackend, samples: Sequence[TableFiles]) -> str:
-    return _sql("past_attempts").format(rows=_stored(place, "samples", samples))
+def past_attempts(store: Store, samples: Sequence[TableFiles]) -> str:
+    return _sql("past_attempts").format(rows=_stored(store, "samples", samples))
 
 
 def select_rows(
-    place: StorageBackend,
+    store: Store,
     table: str,
     sources: Sequence[TableFiles],
     past: Collection[str] = (),
@@ -85,12 +82,12 @@ def select_rows(
     stored: bool = False,
 ) -> str:
     """A query for the table's rows in these files, less those of `past` attempts."""
-    rows = _stored(place, table, sources)
+    rows = _stored(store, table, sources)
     if table == "samples" and any(each.parts for each in sources):
         rows = f"({_sql('current_samples').format(rows=rows)})"
-    elif past and "attempt" in STORED[table].names:
+    elif past and "sample" in store.schema.columns[table]:
         rows += f" WHERE attempt IS NULL OR attempt NOT IN (SELECT unnest(split({literal(' '.join(past))}, ' ')))"
-    columns = ", ".join(f'"{each}"' for each in (STORED if stored else TABLES)[table].names)
+    columns = ", ".join(f'"{each}"' for each in (store.schema.stored if stored else store.schema.tables)[table].names)
     return f"SELECT {columns} FROM {rows}"
 
 
@@ -98,35 +95,38 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.lower()))
 
 
-@cache
-def _derived() -> tuple[str, dict[str, set[str]]]:
-    """The statements of the views that are built on others, and the words in each."""
-    recipes = sorted((files("evalray.storage") / "views" / "recipes").iterdir(), key=lambda each: each.name)
-    text = "\n;\n".join([_sql("derived"), *(each.read_text("utf-8") for each in recipes if each.name.endswith(".sql"))])
-    _, *pieces = _DEFINED.split(re.sub(r"(?m)^\s*--.*", "", text))
-    return text, {name.lower(): _words(body) for name, body in zip(pieces[::2], pieces[1::2], strict=True)}
-
-
-def named_by(text: str) -> set[str]:
-    """The views over files that a query may read. One too many costs a look at the store."""
-    uses, found, fresh = _derived()[1], set[str](), _words(text)
-    while fresh:
-        found |= fresh
-        fresh = {word for name in fresh for word in uses.get(name, ())} - found
-    return found.intersection(BASES)
+def _creating(views: Mapping[str, str]) -> str:
+    return "".join(f'CREATE OR REPLACE VIEW "{name}" AS {query};\n' for name, query in views.items())
 
 
 class Catalog:
-    def __init__(self, store: Store, db: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, store: Store, db: duckdb.DuckDBPyConnection, run_id: str | None) -> None:
         self._store, self._db = store, db
+        self.schema = store.schema
         self._tied: dict[str, object] = {}
         self._past: dict[str, tuple[TableFiles, list[str]]] = {}  # by run
         # Until it is tied, a view has its columns and fails, so that it can never pass for an empty one.
         failing = f"WHERE error({literal(UNTIED)})"
-        views = {name: _nothing(TABLES[name.removeprefix("all_")], failing) for name in BASES if name not in _FOLDERS}
+        tables = self.schema.tables
+        views = {prefix + name: _nothing(tables[name], failing) for prefix in ("", "all_") for name in tables}
         for name in _FOLDERS:
             views[name] = _sql(name).format(rows=_nothing(RUNS if name == "runs" else PACK, failing), latest="''")
-        db.execute("".join(f"CREATE VIEW {name} AS {query};\n" for name, query in views.items()) + _derived()[0])
+        self.file_views = set(views)
+        db.execute(_creating(views) + _sql("derived") + _creating(built_in().views))
+        ours, recorded = shared_views() | built_in().views, self.schema.recorded_views(run_id)
+        self._queries = ours | recorded
+        self.view_faults = create_views(db, recorded, {*views, *ours}) if recorded else {}
+        for name, fault in self.view_faults.items():
+            message = f"The view {name}, which a run recorded, cannot be used: {fault}"
+            db.execute(_creating({name: f"SELECT NULL AS unusable_view WHERE error({literal(message)})"}))
+
+    def named_by(self, text: str) -> set[str]:
+        """The views over files that a query may read. One too many costs a look at the store."""
+        found, fresh = set[str](), _words(text)
+        while fresh:
+            found |= fresh
+            fresh = {word for name in fresh & self._queries.keys() for word in _words(self._queries[name])} - found
+        return found & self.file_views
 
     def tie(
         self, views: Collection[str], run_id: str | None, starts: list[str], unsound: Collection[str]
@@ -146,10 +146,10 @@ class Catalog:
         for view, some in runs.items():
             table = view.removeprefix("all_")
             sources = [found[run][table] for run in some]
-            detail = table != "samples" and "attempt" in STORED[table].names
+            detail = table != "samples" and "sample" in self.schema.columns[table]
             past = [each for run in some if detail for each in self._past_attempts(run, found[run]["samples"])]
             if self._tied.get(view) != (sources, past):
-                self._replace(view, (sources, past), select_rows(store.place, table, sources, past))
+                self._replace(view, (sources, past), select_rows(store, table, sources, past))
         for view in _FOLDERS.keys() & views:
             self._tie_folder(view, starts, "".join(every[-1:]), unsound)
         return [sources for tables in found.values() for sources in tables.values()]
@@ -158,7 +158,7 @@ class Catalog:
         if not samples.parts:
             return []
         if run not in self._past or self._past[run][0] != samples:
-            found = self._db.execute(past_attempts(self._store.place, [samples])).fetchall()
+            found = self._db.execute(past_attempts(self._store, [samples])).fetchall()
             self._past[run] = samples, sorted(attempt for (attempt,) in found)
         return self._past[run][1]
 
@@ -174,5 +174,5 @@ class Catalog:
             self._replace(view, (addresses, unknown), _sql(view).format(rows=rows, latest=literal(latest)))
 
     def _replace(self, view: str, tied: object, query: str) -> None:
-        self._db.execute(f"CREATE OR REPLACE VIEW {view} AS {query}")
+        self._db.execute(_creating({view: query}))
         self._tied[view] = tied

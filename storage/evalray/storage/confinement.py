@@ -1,10 +1,8 @@
 """Limits for SQL that arrives from a browser: it reads the store's views, and does nothing else."""
 
-import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
 
 import duckdb
 import pyarrow as pa
@@ -13,23 +11,21 @@ from evalray.core.outcomes import UsageError
 from evalray.storage.backend import StorageBackend
 from evalray.storage.catalog import address, literal, pattern
 from evalray.storage.folder import Folder
-from evalray.storage.schemas import TABLES
-from evalray.storage.store import PACKED
+from evalray.storage.schemas import PACKED
+from evalray.storage.syntax import parse_select
 
 ROW_LIMIT = 1000
 _SECONDS = 10.0
 _ANSWER_BYTES = 64 << 20
-_LONGEST_QUERY = 20_000
-_DEEPEST_QUERY = 64  # brackets; the parser takes seconds for thousands, and cannot be interrupted
 # Others read files, or change settings although they are called from a SELECT.
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tree", "duckdb_columns", "duckdb_views"}
 # It binds any statement that it is given as text, and binding EXPORT DATABASE makes a folder.
 _PLANNER = "json_serialize_plan"
 
 
-def confine(db: duckdb.DuckDBPyConnection, place: StorageBackend) -> None:
+def confine(db: duckdb.DuckDBPyConnection, place: StorageBackend, tables: Iterable[str]) -> None:
     """Only the store's own folders can be read: the user may keep other files beside them."""
-    folders = [address(place, f"{each}/") for each in (*TABLES, *PACKED, "runs", "_open")]
+    folders = [address(place, f"{each}/") for each in (*tables, *PACKED, "runs", "_open")]
     allowed = ", ".join(
         map(literal, {*folders, *map(pattern, folders)} if isinstance(place, Folder) else ["evalray://"])
     )
@@ -39,30 +35,8 @@ def confine(db: duckdb.DuckDBPyConnection, place: StorageBackend) -> None:
     )
 
 
-def _nodes(tree: object) -> Iterator[dict[str, object]]:
-    pending = [tree]
-    while pending:
-        if isinstance(node := pending.pop(), dict):
-            yield node
-            pending += node.values()
-        elif isinstance(node, list):
-            pending += node
-
-
 def require_harmless(db: duckdb.DuckDBPyConnection, text: str) -> None:
-    if len(text) > _LONGEST_QUERY:
-        raise UsageError(f"A query can have at most {_LONGEST_QUERY:,} characters here.")
-    if max(accumulate((each in "([{") - (each in ")]}") for each in text), default=0) > _DEEPEST_QUERY:
-        raise UsageError("The query is nested too deeply.")
-    try:
-        tree = json.loads(db.execute("SELECT json_serialize_sql(?::VARCHAR)", [text]).fetchall()[0][0])
-    except RecursionError:
-        raise UsageError("The query is nested too deeply.") from None
-    if tree.get("error_type") == "parser":
-        raise UsageError(tree["error_message"])
-    if tree["error"] or len(tree["statements"]) != 1:
-        raise UsageError("Only one SELECT can run here. `evalray sql` takes other statements.")
-    for node in _nodes(tree):
+    for node in parse_select(db, text):
         if node.get("type") == "TABLE_FUNCTION" and isinstance(function := node["function"], dict):
             if (name := str(function.get("function_name")).lower()) not in _TABLE_FUNCTIONS:
                 raise UsageError(f"{name}() cannot be used here. `evalray sql` takes it.")

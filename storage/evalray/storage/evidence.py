@@ -14,23 +14,12 @@ from evalray.storage.damage import DAMAGED, MISSING, Damage, set_aside
 from evalray.storage.index import Index
 from evalray.storage.inspection import EVERYTHING, file_damage
 from evalray.storage.packs import rescue
+from evalray.storage.schemas import EVIDENCE, FILE
 from evalray.storage.store import Store, TableFiles
 
 _PACK = re.compile(r"[0-9a-f]{32}(\.small)?\.parquet")
 _READ_THROUGH = 32  # packs, the most recently changed
-_PICTURED = ("samples", "steps", "checks", "findings", "rounds", "variants", "genui_forms")
-_CITING = {  # by folder: the tables and columns that hold its keys
-    "blobs": [*((table, "screenshot") for table in _PICTURED), ("steps", "dom")],
-    "apps": [
-        ("files", "digest"),
-        ("built_files", "digest"),
-        ("rounds", "answer"),
-        ("rounds", "page"),
-        ("variants", "answer"),
-        ("build_repairs", "before"),
-    ],
-}
-CITED = tuple(_CITING)
+CITED = {"blobs": EVIDENCE, "apps": FILE}  # by folder: the type of the columns that hold its keys
 
 
 class Loss(NamedTuple):
@@ -88,7 +77,7 @@ def stages_were_lost(store: Store, damage: Damage) -> bool:
 def lost_evidence(store: Store, run_id: str, folder: str, damage: Damage) -> Loss:
     """The search takes seconds in a large run. So the writer notes the files with which it found nothing lost."""
     place, note = store.place, f"_commits/{run_id}/{folder}.whole"
-    sources = store.sources(run_id, dict(_CITING[folder]))
+    sources = store.sources(run_id, dict(store.schema.columns_of_type(CITED[folder])))
     packs = [name for name in place.names(folder) if _PACK.fullmatch(name) and f"{folder}/{name}" not in damage]
     files = content_key(packs, list(sources.values())).encode()
     with suppress(FileNotFoundError):
@@ -102,8 +91,8 @@ def lost_evidence(store: Store, run_id: str, folder: str, damage: Damage) -> Los
 
 def _search(store: Store, sources: dict[str, TableFiles], folder: str, damage: Damage) -> Loss:
     cited = " UNION ALL ".join(
-        f'SELECT model, task_id, sample, "{column}" AS key FROM ({select_rows(store.place, table, [sources[table]])})'
-        for table, column in _CITING[folder]
+        f'SELECT model, task_id, sample, "{column}" AS key FROM ({select_rows(store, table, [sources[table]])})'
+        for table, column in store.schema.columns_of_type(CITED[folder])
     )
     keys = f"SELECT DISTINCT key FROM ({cited}) WHERE key IS NOT NULL"
     prefixed = f"SELECT key, ('0x' || key[:16])::UBIGINT AS prefix FROM ({keys}) WHERE key ~ '[0-9a-f]{{32}}'"

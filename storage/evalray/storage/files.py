@@ -1,13 +1,16 @@
 """Parquet files in a place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evalray.storage.backend import StorageBackend
-from evalray.storage.damage import DAMAGED, damage_error
+from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError, damage_error
+
+Footers = dict[str, dict[bytes, bytes]]  # by file
 
 
 def write_table(
@@ -37,3 +40,22 @@ def read_footer(place: StorageBackend, name: str, read_up_to: float = 0) -> dict
             for group in groups:
                 file.read_row_group(group, use_threads=False).validate(full=True)
         return dict(file.metadata.metadata or {})
+
+
+def read_footers(
+    place: StorageBackend, names: Collection[str], depth: Callable[[str], float] = lambda _: 0
+) -> tuple[Footers, Damage]:
+    """`depth` gives each file's `read_up_to`."""
+    footers, damage = {}, {}
+
+    def read(name: str) -> None:
+        try:
+            footers[name] = read_footer(place, name, depth(name))
+        except FileNotFoundError:
+            damage[name] = MISSING
+        except DamageError:
+            damage[name] = DAMAGED
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(read, names))
+    return footers, damage

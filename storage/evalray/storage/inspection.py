@@ -6,21 +6,21 @@ writes a file for every table, `samples` last, before it drops any part.
 
 import json
 import math
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import count
 
 from evalray.storage.backend import StorageBackend
 from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError
-from evalray.storage.files import read_footer
-from evalray.storage.schemas import FIRST_TABLES, TABLES
+from evalray.storage.declarations import first_tables
+from evalray.storage.files import read_footers
 from evalray.storage.store import (
     ALL_TABLES,
     THROUGH,
     Commit,
     Store,
     commit_name,
+    compacted_name,
     number_of,
     rebuilding_name,
     run_of,
@@ -31,29 +31,9 @@ from evalray.storage.store import (
 # Reading all of a large store would take minutes. So beyond these sizes, only a file's footer is read.
 QUICK, THOROUGH, EVERYTHING = 1 << 18, 2 << 20, math.inf
 
-_Footers = dict[str, dict[bytes, bytes]]
-
-
-def _read_footers(
-    place: StorageBackend, names: Collection[str], depth: Callable[[str], float]
-) -> tuple[_Footers, Damage]:
-    footers, damage = {}, {}
-
-    def read(name: str) -> None:
-        try:
-            footers[name] = read_footer(place, name, depth(name))
-        except FileNotFoundError:
-            damage[name] = MISSING
-        except DamageError:
-            damage[name] = DAMAGED
-
-    with ThreadPoolExecutor(8) as threads:
-        list(threads.map(read, names))
-    return footers, damage
-
 
 def file_damage(place: StorageBackend, names: Collection[str], depth: float) -> Damage:
-    return _read_footers(place, names, lambda _: depth)[1]
+    return read_footers(place, names, lambda _: depth)[1]
 
 
 def lost_starts(store: Store) -> list[str]:
@@ -71,8 +51,8 @@ def lost_starts(store: Store) -> list[str]:
 
 def _has_results(store: Store, run_id: str) -> bool:
     """More than its plan, which a run that was killed before its start can have."""
-    parts = [table_of(name) for name in store.place.names(f"_open/{run_id}") if name.endswith(".part")]
-    return bool(set(parts) - {"tasks", "samples"} or store.place.stat(f"samples/{run_id}.parquet"))
+    tables = set(map(table_of, store.part_names(run_id)))
+    return bool(tables - {"tasks", "samples"} or store.place.stat(compacted_name("samples", run_id)))
 
 
 def run_damage(store: Store, run_id: str, depth: float = QUICK) -> Damage:
@@ -90,7 +70,7 @@ def _inspect(store: Store, run_id: str, depth: float) -> Damage:
         commit = store.last_commit(run_id)
     except DamageError:
         return {commit_name(run_id, store.commit_numbers(run_id)[-1]): DAMAGED}
-    compacted = {table: f"{table}/{run_id}.parquet" for table in sorted(TABLES, key=lambda each: each != "samples")}
+    compacted = {table: compacted_name(table, run_id) for table in ("samples", *store.schema.tables)}
     committed = place.stat(commit_name(run_id, commit.number)) if depth > QUICK else None
 
     def depth_for(name: str) -> float:
@@ -99,8 +79,8 @@ def _inspect(store: Store, run_id: str, depth: float) -> Damage:
         return EVERYTHING if committed and stat and stat.modified > committed.modified else depth
 
     # `samples` before the others, because it is written after them.
-    footers, damage = _read_footers(place, [compacted["samples"]], depth_for)
-    more_footers, more_damage = _read_footers(place, list(compacted.values())[1:], depth_for)
+    footers, damage = read_footers(place, [compacted["samples"]], depth_for)
+    more_footers, more_damage = read_footers(place, list(compacted.values())[1:], depth_for)
     footers, damage = footers | more_footers, {**damage, **more_damage}
     damage |= {name: DAMAGED for name, footer in footers.items() if not footer.get(THROUGH, b"").isdigit()}
     through = {name: int(footer[THROUGH]) for name, footer in footers.items() if name not in damage}
@@ -109,12 +89,14 @@ def _inspect(store: Store, run_id: str, depth: float) -> Damage:
     absent = {table for table, name in compacted.items() if damage.get(name) == MISSING}
     written = footers.get(compacted["samples"], {}).get(ALL_TABLES)
     expected = (
-        (json.loads(written) if written else FIRST_TABLES) if _was_compacted(store, run_id, commit, absent) else ()
+        (json.loads(written) if written else first_tables()) if _was_compacted(store, run_id, commit, absent) else ()
     )
     for table in absent.difference(expected):
         del damage[compacted[table]]
-    live = [part for part, number in commit.parts.items() if number > through.get(compacted[table_of(part)], 0)]
-    return damage | dict(_read_footers(place, [f"_open/{run_id}/{part}" for part in live], depth_for)[1])
+    live = [
+        part for part, number in commit.parts.items() if number > through.get(compacted_name(table_of(part), run_id), 0)
+    ]
+    return damage | dict(read_footers(place, [f"_open/{run_id}/{part}" for part in live], depth_for)[1])
 
 
 def _was_compacted(store: Store, run_id: str, commit: Commit, absent: Collection[str]) -> bool:
@@ -124,14 +106,17 @@ def _was_compacted(store: Store, run_id: str, commit: Commit, absent: Collection
         return False
     if commit.parts:
         return "tasks" not in absent
-    plans = (name for name in store.place.names(f"_open/{run_id}") if name.endswith(".tasks.part"))
-    return len(absent) < len(TABLES) or commit.number > 2 or any(plans)
+    return (
+        len(absent) < len(store.schema.tables)
+        or commit.number > 2
+        or "tasks" in map(table_of, store.part_names(run_id))
+    )
 
 
 def newest_compaction(store: Store, run_id: str) -> int:
     """The number of the last commit that any readable compacted file includes."""
     newest = 0
-    for table in TABLES:
+    for table in store.schema.tables:
         with suppress(FileNotFoundError, DamageError):
-            newest = max(newest, store.through(f"{table}/{run_id}.parquet"))
+            newest = max(newest, store.through(compacted_name(table, run_id)))
     return newest

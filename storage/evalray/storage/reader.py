@@ -15,10 +15,12 @@ import pyarrow as pa
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.storage import confinement
-from evalray.storage.catalog import BASES, PACK_VIEWS, UNTIED, Catalog, database, named_by
+from evalray.storage.catalog import UNTIED, Catalog, database
 from evalray.storage.confinement import ROW_LIMIT
 from evalray.storage.damage import DamageError
+from evalray.storage.declarations import StoreSchema
 from evalray.storage.overwriting import require_new_files
+from evalray.storage.schemas import PACK_VIEWS
 from evalray.storage.soundness import Soundness
 from evalray.storage.store import Store, TableFiles
 
@@ -69,7 +71,7 @@ def _chosen(store: Store, run: str, runs: list[str]) -> str:
 
 @dataclass
 class _QueryAttempt:
-    views: set[str]
+    views: set[str] = field(default_factory=set)
     sources: list[TableFiles] = field(default_factory=list)
 
 
@@ -86,15 +88,21 @@ class Reader:
     ) -> None:
         self.store = store
         self._soundness = Soundness(store)
-        self._run = None if run is None else _chosen(store, run, store.run_ids(self._soundness.starts()))
+        starts = self._soundness.starts()
+        self._run = None if run is None else _chosen(store, run, store.run_ids(starts))
         self._confined = confined
         self._lock = threading.Lock()
-        self._db = database(store.place)
-        if memory:
-            self._db.execute("SET memory_limit = ?", [memory]).execute("SET temp_directory = ?", [spill])
-        self._catalog = Catalog(store, self._db)
-        if confined:
-            confinement.confine(self._db, store.place)
+        self._memory, self._spill = memory, spill
+        self._connect()
+
+    def _connect(self) -> None:
+        """Again when a new run adds a table, because a confined database cannot be allowed another folder."""
+        self._db = database(self.store.place)
+        if self._memory:
+            self._db.execute("SET memory_limit = ?", [self._memory]).execute("SET temp_directory = ?", [self._spill])
+        self._catalog = Catalog(self.store, self._db, self._run)
+        if self._confined:
+            confinement.confine(self._db, self.store.place, self._catalog.schema.tables)
 
     def __enter__(self) -> Self:
         return self
@@ -111,13 +119,19 @@ class Reader:
         with self._lock:
             return self._run or next(reversed(self.store.run_ids(self._soundness.starts())), None)
 
+    @property
+    def schema(self) -> StoreSchema:
+        with self._lock:
+            self._soundness.starts()  # a new run may have added tables
+            return self.store.schema
+
     def verify(self) -> None:
         """Raise unless the run's rows are whole, and all the evidence and files that they cite are there."""
         self.query("SELECT 1 FROM samples, screenshots, contents LIMIT 0")
 
     def query(self, text: str, parameters: Sequence[object] = (), *, to_print: bool = False) -> pa.Table:
         """`to_print` gives times and the rarer types as DuckDB spells them."""
-        attempt = _QueryAttempt(named_by(text))
+        attempt = _QueryAttempt()
         for left in reversed(range(_ATTEMPTS)):
             try:
                 with self._relation(text, parameters, attempt) as (relation, cursor), self._deadline(cursor):
@@ -138,7 +152,7 @@ class Reader:
 
         It cannot start again, so it fails if the run is compacted meanwhile.
         """
-        attempt, begun = _QueryAttempt(named_by(text)), False
+        attempt, begun = _QueryAttempt(), False
         for left in reversed(range(_ATTEMPTS)):
             try:
                 with self._relation(text, parameters, attempt) as (relation, cursor):
@@ -193,8 +207,8 @@ class Reader:
             require_new_files(text)
         with ExitStack() as using:
             with self._lock:
+                attempt.sources = self._tie(text, attempt.views)
                 cursor = using.enter_context(self._db.cursor())
-                attempt.sources = self._tie(attempt.views)
                 # The transaction keeps the views as they are now, whatever other threads tie.
                 cursor.execute("BEGIN; SELECT 1 FROM (DESCRIBE all_tasks) LIMIT 0").fetchall()
             if self._confined:
@@ -206,10 +220,14 @@ class Reader:
                 with suppress(duckdb.TransactionException):  # the statements may have ended it themselves
                     cursor.execute("COMMIT")  # or what they wrote to an attached database would be lost
 
-    def _tie(self, views: set[str]) -> list[TableFiles]:
+    def _tie(self, text: str, views: set[str]) -> list[TableFiles]:
+        """Adds those that the text names to `views`."""
         starts = self._soundness.starts()
+        if self._catalog.schema is not self.store.schema:
+            self._connect()
+        views |= self._catalog.named_by(text)
         sources = self._catalog.tie(views, self._run, starts, self._soundness.require(views, self._run, starts))
-        return self._tie(views) if self._soundness.vanished(sources) else sources
+        return self._tie(text, views) if self._soundness.vanished(sources) else sources
 
     def _deadline(self, cursor: duckdb.DuckDBPyConnection) -> AbstractContextManager[None]:
         return confinement.deadline(cursor) if self._confined else nullcontext()
@@ -217,7 +235,7 @@ class Reader:
     def _prepare_retry(self, error: Exception, attempt: _QueryAttempt, left: int) -> None:
         """A live run merges and compacts its files, so one that is gone may be no fault."""
         if left and UNTIED in str(error):
-            attempt.views = set(BASES)
+            attempt.views = set(self._catalog.file_views)
         elif left and self._moved(error, attempt):
             self._soundness.forget()
         else:

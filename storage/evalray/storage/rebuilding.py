@@ -14,8 +14,7 @@ from evalray.storage.compaction import write_compacted
 from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError, keep_copy, set_aside
 from evalray.storage.inspection import EVERYTHING, file_damage, lost_starts, newest_compaction
 from evalray.storage.merging import stored_rows
-from evalray.storage.schemas import STORED, TABLES
-from evalray.storage.store import Commit, Store, commit_name, rebuilding_name, run_of, table_of
+from evalray.storage.store import Commit, Store, commit_name, compacted_name, rebuilding_name, run_of, table_of
 from evalray.storage.writer import Committer
 
 
@@ -63,14 +62,14 @@ def _rebuilding(committer: Committer) -> Iterator[None]:
 def start_over(committer: Committer, damage: Damage, parts: Sequence[str]) -> None:
     """Leave the run with these parts alone, and with its `spending` unless they replace that too."""
     place, run_id = committer.store.place, committer.run_id
-    dropped = [table for table in TABLES if table != "spending" or lost_spending(damage)]
+    dropped = [table for table in committer.store.schema.tables if table != "spending" or lost_spending(damage)]
     with _rebuilding(committer):
         old = [part for part in committer.last.parts if table_of(part) in dropped]
         calls = [f"_open/{run_id}/{part}" for part in old if table_of(part) == "model_calls"]
-        for name in {f"model_calls/{run_id}.parquet", *calls, *damage} - {rebuilding_name(run_id)}:
+        for name in {compacted_name("model_calls", run_id), *calls, *damage} - {rebuilding_name(run_id)}:
             keep_copy(place, name)
         committer.exchange(parts, old)
-        place.delete([f"{table}/{run_id}.parquet" for table in sorted(dropped, key=lambda each: each != "spending")])
+        place.delete([compacted_name(table, run_id) for table in sorted(dropped, key=lambda each: each != "spending")])
 
 
 def lost_spending(damage: Damage) -> bool:
@@ -88,7 +87,7 @@ def take_out(committer: Committer, samples: Collection[tuple[str, str, int]], pe
 
     with _rebuilding(committer):
         for table, sources in store.sources(run_id).items():
-            if "sample" in STORED[table].names:
-                rows = map(without_them, stored_rows(store.place, sources.names, STORED[table]))
+            if "sample" in (schema := store.schema.stored[table]).names:
+                rows = map(without_them, stored_rows(store.place, sources.names, schema))
                 write_compacted(store, table, sources, rows, committer.last.number)
         committer.exchange(pending, ())

@@ -1,31 +1,64 @@
-"""The tables of the store. A change to their columns needs a new FORMAT: see docs/store.md."""
+"""The tables that every store has. A change to their columns needs a new FORMAT: see docs/store.md."""
 
 import pyarrow as pa
 
-from evalray.storage.columns import BYTES, FLAG, INT, INTS, LONG, REAL, TEXT, TEXTS, TIME, of_a_sample
-from evalray.storage.tables import agent, genui, papers, repair, spending
+from evalray.core.criteria import Ruling
+from evalray.core.record import Record
+from evalray.core.repairs import RepairRow, RoundRow
+from evalray.core.tables import Columns, columns_of
+from evalray.core.traces import CheckResult, Episode, FileCoverage, Finding, LogLine, Request
 
 FORMAT = 1
 
-TABLES: dict[str, pa.Schema] = {
-    "tasks": pa.schema(
-        {
-            "run_id": TEXT,
-            "task_id": TEXT,
-            "prompt": TEXT,
-            "system_prompt": TEXT,
-            "criteria": TEXTS,
-            "test_cases": TEXT,
-            "prose_tests": TEXT,
-            "checklist": TEXT,
-            "has_interaction": FLAG,
-            "category": TEXT,
-            "difficulty": TEXT,
-            "language": TEXT,
-            "tags": TEXTS,
-        }
-    ),
-    "samples": of_a_sample(
+TEXT, INT, LONG, REAL, FLAG, TIME = "VARCHAR", "INTEGER", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP"
+TEXTS, EVIDENCE, FILE = "VARCHAR[]", "EVIDENCE", "FILE"
+_SCALARS = {TEXT: pa.string(), INT: pa.int32(), LONG: pa.int64(), REAL: pa.float64(), FLAG: pa.bool_()}
+_SQL = {
+    **_SCALARS,
+    **{f"{name}[]": pa.list_(item) for name, item in _SCALARS.items()},
+    TIME: pa.timestamp("us"),
+    "BLOB": pa.large_binary(),
+}
+ARROW_TYPES = {**_SQL, EVIDENCE: pa.string(), FILE: pa.string()}
+
+SAMPLE_KEY = {"run_id": TEXT, "model": TEXT, "task_id": TEXT, "sample": INT}
+
+
+def arrow_schema(columns: Columns) -> pa.Schema:
+    return pa.schema({name: ARROW_TYPES[column_type] for name, column_type in columns.items()})
+
+
+def sql_type(arrow_type: pa.DataType) -> str:
+    """Empty for a type that no column can have."""
+    return next((name for name, known in _SQL.items() if known == arrow_type), "")
+
+
+def _per_sample(**columns: str) -> Columns:
+    return SAMPLE_KEY | columns
+
+
+def _from_record(record: type[Record], **overrides: str) -> Columns:
+    """The integers of these records are small."""
+    return SAMPLE_KEY | {name: kind.replace(LONG, INT) for name, kind in columns_of(record).items()} | overrides
+
+
+SHARED_TABLES: dict[str, Columns] = {
+    "tasks": {
+        "run_id": TEXT,
+        "task_id": TEXT,
+        "prompt": TEXT,
+        "system_prompt": TEXT,
+        "criteria": TEXTS,
+        "test_cases": TEXT,
+        "prose_tests": TEXT,
+        "checklist": TEXT,
+        "has_interaction": FLAG,
+        "category": TEXT,
+        "difficulty": TEXT,
+        "language": TEXT,
+        "tags": TEXTS,
+    },
+    "samples": _per_sample(
         outcome=TEXT,
         reason=TEXT,
         score=REAL,
@@ -35,16 +68,16 @@ TABLES: dict[str, pa.Schema] = {
         degraded=FLAG,
         cut_off=FLAG,
         real_time=TEXTS,
-        screenshot=TEXT,
+        screenshot=EVIDENCE,
         entry=TEXT,
         browser=TEXT,
         seconds=REAL,
         finished_at=TIME,
     ),
-    "answers": of_a_sample(text=TEXT, reasoning=TEXT, finish_reason=TEXT),
-    "files": of_a_sample(path=TEXT, digest=TEXT, bytes=LONG),
-    "built_files": of_a_sample(path=TEXT, digest=TEXT, bytes=LONG),
-    "steps": of_a_sample(
+    "answers": _per_sample(text=TEXT, reasoning=TEXT, finish_reason=TEXT),
+    "files": _per_sample(path=TEXT, digest=FILE, bytes=LONG),
+    "built_files": _per_sample(path=TEXT, digest=FILE, bytes=LONG),
+    "steps": _per_sample(
         step=INT,
         episode=TEXT,
         action=TEXT,
@@ -54,57 +87,20 @@ TABLES: dict[str, pa.Schema] = {
         effect=TEXT,
         state=TEXT,
         previous_state=TEXT,
-        screenshot=TEXT,
+        screenshot=EVIDENCE,
         keyframe=FLAG,
-        dom=TEXT,
+        dom=EVIDENCE,
         mutated=FLAG,
     ),
-    "checks": of_a_sample(
-        check_id=TEXT,
-        name=TEXT,
-        weight=REAL,
-        passed=FLAG,
-        step=INT,
-        failed_at=INT,
-        action=TEXT,
-        expected=TEXT,
-        found=TEXT,
-        screenshot=TEXT,
-    ),
-    "findings": of_a_sample(
-        kind=TEXT,
-        step=INT,
-        detail=TEXT,
-        element=TEXT,
-        screenshot=TEXT,
-        file=TEXT,
-        line=INT,
-        source=TEXT,
-    ),
-    "logs": of_a_sample(step=INT, kind=TEXT, text=TEXT, file=TEXT, line=INT),
-    "requests": of_a_sample(step=INT, url=TEXT, kind=TEXT, status=INT, source=TEXT, detail=TEXT),
-    "coverage": of_a_sample(
-        file=TEXT,
-        functions=INT,
-        functions_run=INT,
-        statements=INT,
-        statements_run=INT,
-        lines_not_run=INTS,
-        functions_not_run=TEXTS,
-    ),
-    "measurements": of_a_sample(name=TEXT, value=REAL),
-    "dimensions": of_a_sample(dimension=TEXT, value=REAL, note=TEXT),
-    "rulings": of_a_sample(
-        criterion_id=TEXT,
-        criterion=TEXT,
-        category=TEXT,
-        model_written=FLAG,
-        weight=REAL,
-        value=REAL,
-        reason=TEXT,
-        steps=INTS,
-    ),
-    "model_calls": of_a_sample(
+    "checks": _from_record(CheckResult, screenshot=EVIDENCE),
+    "findings": _from_record(Finding, screenshot=EVIDENCE),
+    "logs": _from_record(LogLine),
+    "requests": _from_record(Request),
+    "coverage": _from_record(FileCoverage),
+    "measurements": _per_sample(name=TEXT, value=REAL),
+    "dimensions": _per_sample(dimension=TEXT, value=REAL, note=TEXT),
+    "rulings": _from_record(Ruling),
+    "model_calls": _per_sample(
         role=TEXT,
         called_model=TEXT,
         parameters=TEXT,
@@ -118,27 +114,28 @@ TABLES: dict[str, pa.Schema] = {
         logprobs=TEXT,
         seconds=REAL,
     ),
-    **agent.TABLES,
-    **repair.TABLES,
-    **genui.TABLES,
-    **papers.TABLES,
-    **spending.TABLES,
+    "episodes": _from_record(Episode),
+    "rounds": _from_record(RoundRow),
+    "repairs": _from_record(RepairRow),
+    "spending": {
+        "run_id": TEXT,
+        "called_model": TEXT,
+        "role": TEXT,
+        "calls": LONG,
+        "prompt_tokens": LONG,
+        "completion_tokens": LONG,
+        "cost": REAL,
+    },
 }
 
-# What a run was compacted into, unless its `samples` file lists the tables.
+# The shared tables that a run was compacted into, unless its `samples` file lists the tables.
 FIRST_TABLES = (
     "tasks", "samples", "answers", "files", "built_files", "steps", "checks", "findings", "logs", "requests",
-    "coverage", "measurements", "dimensions", "rulings", "model_calls", "episodes", "rounds", "repairs",
-    "genui_episodes", "genui_forms", "genui_conversations", "paper_specifications", "build_repairs", "variants",
-    "spending",
+    "coverage", "measurements", "dimensions", "rulings", "model_calls", "episodes", "rounds", "repairs", "spending",
 )  # fmt: skip
 
-# The files have one more column. It marks the rows of an unfinished attempt, which show until another replaces it.
-STORED = {
-    name: schema.append(pa.field("attempt", TEXT)) if "sample" in schema.names else schema
-    for name, schema in TABLES.items()
-}
+RUNS = arrow_schema({"run_id": TEXT, "started_at": TIME, "version": TEXT, "config": TEXT})
+PACK = arrow_schema({"digest": TEXT, "kind": TEXT, "data": "BLOB"})
 
-RUNS = pa.schema({"run_id": TEXT, "started_at": TIME, "version": TEXT, "config": TEXT})
-
-PACK = pa.schema({"digest": TEXT, "kind": TEXT, "data": BYTES})
+PACKED = ("apps", "blobs", "stages")  # folders
+PACK_VIEWS = {"screenshots": "blobs", "doms": "blobs", "contents": "apps"}  # each with its folder

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from evalray.storage.catalog import PACK_VIEWS
 from evalray.storage.damage import DAMAGED, Damage, DamageError, damage_error
+from evalray.storage.files import read_footers
 from evalray.storage.inspection import EVERYTHING, file_damage, lost_starts, run_damage
-from evalray.storage.schemas import TABLES
+from evalray.storage.schemas import PACK_VIEWS
 from evalray.storage.store import Store, TableFiles, run_of
 
 
@@ -27,7 +27,10 @@ class Soundness:
         if present != self._starts or self._unsound_starts:
             lost = lost_starts(self._store)
             unseen = set(present).difference(self._starts or ()).union(self._unsound_starts.keys() & present, lost)
-            self._starts, self._unsound_starts = present, dict(file_damage(self._store.place, unseen, EVERYTHING))
+            footers, damage = read_footers(self._store.place, unseen, lambda _: EVERYTHING)
+            if footers or self._starts is None:
+                self._store.update_schema(footers)
+            self._starts, self._unsound_starts = present, dict(damage)
         return sorted({*present, *self._unsound_starts})
 
     def require(self, views: Collection[str], run_id: str | None, starts: list[str]) -> set[str]:
@@ -40,7 +43,7 @@ class Soundness:
         unsound = set(self._unsound_starts)
         for folder in {PACK_VIEWS[view] for view in PACK_VIEWS.keys() & views}:
             # The views of packs cover the store, but joined to a run's table they give only that run's evidence.
-            for run in runs if TABLES.keys() & views else self._readable(every):
+            for run in runs if self._store.schema.tables.keys() & views else self._readable(every):
                 unsound.update(self.require_evidence(run, folder))
         return unsound
 

@@ -18,15 +18,16 @@ import pyarrow as pa
 from evalray.core.outcomes import UsageError
 from evalray.storage.backend import ANY, StorageBackend, StoreError
 from evalray.storage.damage import DAMAGED, MISSING, SET_ASIDE, DamageError, damage_error
-from evalray.storage.files import read_footer, write_table
+from evalray.storage.declarations import Declarations, StoreSchema, built_in, name_fault, table_fault
+from evalray.storage.files import Footers, opened, read_footer, read_footers, write_table
 from evalray.storage.folder import Folder
 from evalray.storage.lease import Lease
-from evalray.storage.schemas import FORMAT, RUNS, TABLES
+from evalray.storage.schemas import FORMAT, PACKED, RUNS, SAMPLE_KEY, SHARED_TABLES, sql_type
 
 THROUGH, ALL_TABLES = b"evalray.through", b"evalray.tables"  # in the footer of a compacted file
-PACKED = ("apps", "blobs", "stages")
+_DECLARED = b"evalray.declared"  # in the footer of a start
 _MARKER = "evalray.json"
-_FOLDERS = (*TABLES, *PACKED, "runs", "_open", "_commits", "_writer", "_agreed", "_assets", SET_ASIDE)
+_FOLDERS = (*SHARED_TABLES, *PACKED, "runs", "_open", "_commits", "_writer", "_agreed", "_assets", SET_ASIDE)
 _STARTS = "runs/_started"
 _START = re.compile(r"runs/\d+-.+\.parquet")
 _PART = re.compile(r"\w+\.\w+\.part")
@@ -53,6 +54,10 @@ class TableFiles:
 
 def table_of(part: str) -> str:
     return part.split(".")[-2]
+
+
+def compacted_name(table: str, run_id: str) -> str:
+    return f"{table}/{run_id}.parquet"
 
 
 def commit_name(run_id: str, number: int) -> str:
@@ -116,7 +121,7 @@ def _is_store(place: StorageBackend) -> bool:
 
 
 def _require_free(place: StorageBackend) -> None:
-    if (taken := next(filter(place.holds, _FOLDERS), None)) and not _is_store(place):
+    if (taken := next(filter(place.holds, (*_FOLDERS, *built_in().tables)), None)) and not _is_store(place):
         raise UsageError(f"store: {place.root} is not a store, and holds a {taken}/. Choose another.")
 
 
@@ -153,6 +158,9 @@ class Store:
         self.root = self.place.root  # a folder, or an address on S3
         self.location = str(self.root)
         self._lease: Lease | None = None
+        self._start_footers: Footers = {}
+        self._declared: dict[str, Declarations] = {}  # by run, before its start records them
+        self._schema: StoreSchema | None = None
         if not _is_store(self.place):
             raise UsageError(f"{location} is not an evalray store. `evalray run store=…` makes one.")
 
@@ -185,7 +193,7 @@ class Store:
             self.check()
             self._lease = lease = Lease(self.place, locked=locked)
             try:
-                self.place.sweep(each for each in _FOLDERS if each != "_writer")
+                self.place.sweep(name for name in (*_FOLDERS, *self.schema.recipe_tables) if name != "_writer")
                 yield
             finally:
                 self._lease = None
@@ -195,13 +203,56 @@ class Store:
     def lease(self) -> Lease | None:
         return self._lease
 
+    @property
+    def schema(self) -> StoreSchema:
+        if not (schema := self._schema):
+            unread = [start for start in self.starts() if start not in self._start_footers]
+            schema = self.update_schema(read_footers(self.place, unread)[0])
+        return schema
+
+    def update_schema(self, start_footers: Footers) -> StoreSchema:
+        """Take in what these starts record. The schema stays the same object unless that changes it."""
+        self._start_footers = footers = self._start_footers | start_footers
+        records = {run_of(start): footers[start].get(_DECLARED, b"") for start in sorted(footers)}
+        runs = {run: Declarations.decode(records[run]) for run in self.run_ids(sorted(footers))}
+        if unrecorded := [run for run, record in records.items() if not record]:
+            runs[unrecorded[0]] = self._infer_tables(unrecorded)
+        runs = {run: declared for run, declared in (runs | self._declared).items() if declared != Declarations()}
+        if not self._schema or list(runs.items()) != list(self._schema.runs.items()):
+            self._schema = StoreSchema(runs)
+        return self._schema
+
+    def _infer_tables(self, run_ids: list[str]) -> Declarations:
+        """The first release recorded none. If one of its recipes is not installed, the files give the columns."""
+        known, tables = StoreSchema({}).stored, {}
+        files = [(name, compacted_name(name, run)) for name in self.place.folders("") for run in run_ids]
+        for run in set(run_ids).intersection(self.place.folders("_open")):
+            files += [(table_of(part), f"_open/{run}/{part}") for part in self.part_names(run)]
+        for table, name in files:
+            if table in known or table in tables or name_fault(table):
+                continue
+            with suppress(FileNotFoundError, DamageError), opened(self.place, name) as file:
+                fields = file.schema_arrow
+                is_copy = any(fields.names == schema.names for schema in known.values())  # such as a user's backup
+                if fields.names[:4] + fields.names[-1:] == [*SAMPLE_KEY, "attempt"] and not is_copy:
+                    tables[table] = {column.name: sql_type(column.type) for column in list(fields)[4:-1]}
+        return Declarations({name: columns for name, columns in tables.items() if not table_fault(name, columns)})
+
+    def part_names(self, run_id: str) -> list[str]:
+        """All that are there, whether or not a commit lists them."""
+        return list(filter(_PART.fullmatch, self.place.names(f"_open/{run_id}")))
+
+    def declare(self, run_id: str, declared: Declarations) -> None:
+        self._declared[run_id], self._schema = declared, None
+
     def start(self, run_id: str, version: str, config: str) -> None:
         """Make this run the latest. Starts are numbered, so that a wrong clock cannot reorder them."""
         earlier = {*self.starts(), *self.recorded_starts()}
         name = start_name(max(map(number_of, earlier), default=0) + 1, run_id)
         now = datetime.now(UTC).replace(tzinfo=None)
         row = {"run_id": run_id, "started_at": now, "version": version, "config": config}
-        write_table(self.place, name, pa.Table.from_pylist([row], RUNS))
+        footer = {_DECLARED: self._declared.get(run_id, Declarations()).encode()}
+        write_table(self.place, name, pa.Table.from_pylist([row], RUNS.with_metadata(footer)))
         self.record_starts([*earlier, name])
 
     def starts(self) -> list[str]:
@@ -250,11 +301,13 @@ class Store:
             return _commit(*json.loads(self.place.read(f"_commits/{run_id}/backup")))
         return Commit()
 
-    def sources(self, run_id: str, tables: Iterable[str] = TABLES) -> dict[str, TableFiles]:
+    def sources(self, run_id: str, tables: Iterable[str] = ()) -> dict[str, TableFiles]:
+        """Of these tables, or of all."""
+        tables = tables or self.schema.tables
         commit = self.last_commit(run_id)  # first, since compaction drops parts only after it has replaced the files
         found = {}
         for table in sorted(tables, key=lambda each: each != "samples"):  # it is compacted last, so look at it first
-            name = f"{table}/{run_id}.parquet"
+            name = compacted_name(table, run_id)
             stat = self.place.stat(name)
             parts = {part: number for part, number in commit.parts.items() if table_of(part) == table}
             through = self.through(name) if stat and parts else 0

@@ -14,8 +14,8 @@ from evalray.storage.backend import StoreError
 from evalray.storage.files import write_table
 from evalray.storage.index import Index
 from evalray.storage.merging import stored_rows, write_sorted
-from evalray.storage.schemas import STORED
-from evalray.storage.store import PACKED, Commit, Store, commit_name, table_of
+from evalray.storage.schemas import PACKED
+from evalray.storage.store import Commit, Store, commit_name, table_of
 
 Row = Mapping[str, object]
 Rows = Mapping[str, Sequence[Row]]  # by table
@@ -33,10 +33,11 @@ def write_parts(store: Store, run_id: str, rows: Rows) -> list[str]:
     names = []
     for table, some in rows.items():
         if some:
-            if unknown := set(some[0]) - set(STORED[table].names):
+            schema = store.schema.stored[table]
+            if unknown := set(some[0]) - set(schema.names):
                 raise ValueError(f"{table} has no column {unknown.pop()}")
             names.append(f"{batch}.{table}.part")
-            stamped = pa.Table.from_pylist([{**row, "run_id": run_id} for row in some], STORED[table])
+            stamped = pa.Table.from_pylist([{**row, "run_id": run_id} for row in some], schema)
             write_table(store.place, f"_open/{run_id}/{names[-1]}", stamped)
     return names
 
@@ -139,10 +140,12 @@ class Committer:
             parts = self._small.pop((table, generation))
         place, folder, merged = self.store.place, f"_open/{self.run_id}", f"{uuid.uuid4().hex}.{table}.part"
         names = [f"{folder}/{each}" for each in parts]
+        schema = self.store.schema.stored[table]
         with place.writing(f"{folder}/{merged}") as file:
-            write_sorted(file, stored_rows(place, names, STORED[table]), STORED[table])
+            write_sorted(file, stored_rows(place, names, schema), schema)
             small = file.tell() < _LARGE_BYTES
         with self._lock:
             self.exchange([merged], set(parts))
-            self._small[table, generation + 1] += [merged] * small
+            if small:
+                self._small[table, generation + 1].append(merged)
         self._old_parts += [(time.monotonic(), each) for each in names]

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from evalray.core.checks import Check, Step
 from evalray.core.samples import Answer
 from evalray.core.tasks import Task
-from evalray.recipes.htmlcure.entries import RepairRefusal
 from evalray.recipes.htmlcure.patches import apply_patches, read_patches
 from evalray.recipes.htmlcure.policy import hidden_checks
+from evalray.recipes.htmlcure.refusal import RepairRefusal
 from evalray.recipes.htmlcure.sources import AppSources
 from support.repairs import patch
 

@@ -1,12 +1,11 @@
 """The rows that the recipe adds. docs/recipes/genui.md says what each column means."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from pydantic_core import to_json
 
 from evalray.judging import Message
-from evalray.recipes import TableRow
+from evalray.recipes import EvidenceDigest, Int32, TableRow
 
 
 def as_json(value: object) -> str:
@@ -14,7 +13,7 @@ def as_json(value: object) -> str:
 
 
 class EpisodeRow(TableRow):
-    table: ClassVar[str] = "genui_episodes"
+    table = "genui_episodes"
 
     domain: str
     goal: str
@@ -28,17 +27,17 @@ class EpisodeRow(TableRow):
     detail: str | None
     difference: str
     lenient_difference: str
-    agent_turns: int
-    dialogue_rounds: int
+    agent_turns: Int32
+    dialogue_rounds: Int32
 
 
 class FormRow(TableRow):
-    table: ClassVar[str] = "genui_forms"
+    table = "genui_forms"
 
-    round: int
+    round: Int32
     brief: str
     source: str | None
-    screenshot: str | None
+    screenshot: EvidenceDigest | None
     rung: str
     reward: float | None
     quality: float | None
@@ -49,10 +48,10 @@ class FormRow(TableRow):
 
 
 class ConversationRow(TableRow):
-    table: ClassVar[str] = "genui_conversations"
+    table = "genui_conversations"
 
     role: str
-    round: int | None
+    round: Int32 | None
     called_model: str
     messages: str
 

@@ -1,1 +1,0 @@
-"""The tables that recipes add, a module for each family."""
