@@ -3,11 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
-from evalray.core.outcomes import HarnessFault
 from evalray.core.resources import resource
 
 # In the order in which they build on each other.
@@ -69,17 +65,6 @@ def installer(script: Script) -> str:
     return f"if (window.__evalray) ({script.source})(__evalray, __evalray.elements.builtIn);"
 
 
-@cache
-def selector_engine() -> str:
-    """Playwright's own engine, read from the installed package, so that its selectors mean the same here.
-
-    It is 300 KB, and goes into a page only when a selector is more than CSS.
-    """
-    spec = find_spec("playwright")
-    if spec and spec.origin:
-        bundle = Path(spec.origin).parent / "driver/package/lib/coreBundle.js"
-        for line in bundle.read_text("utf-8").splitlines():
-            if "var InjectedScript = class" in line:
-                literal = line.partition("=")[2].rstrip(";")
-                return f"({_expression('engine')})({literal})"
-    raise HarnessFault("Playwright's selector engine was not found: install the version that evalray pins")
+def selector_engine(source: str) -> str:
+    """Starts the engine, whose `source` is a JavaScript string."""
+    return f"({_expression('engine')})({source})"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalray.assets import Assets
-from evalray.browser import scripts
+from evalray.browser import scripts, selector_engine
 from evalray.browser.cdp import Json, ProtocolError
 from evalray.browser.console import Console
 from evalray.browser.executions import Executions, Profiler
@@ -210,7 +210,7 @@ class Tab:
         except ScriptError as error:
             if "the selector engine is needed" not in str(error):
                 raise
-            await self._evaluate(scripts.selector_engine())
+            await self._evaluate(scripts.selector_engine(await selector_engine.source(self.visit.assets)))
             return await self.call(function, *args)
         self._reply = reply
         self.now += reply["elapsed"]

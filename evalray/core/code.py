@@ -16,11 +16,10 @@ from pathlib import Path
 from evalray.core.keys import content_key, digest
 
 _SHOW_RESULTS = ("analysis", "cli", "viewer")  # and make none
-# Those that find elements, compare pictures, and read scripts and papers.
+# Those that compare pictures, and read scripts and papers.
 _LIBRARIES = (
     "numpy",
     "pillow",
-    "playwright",
     "pypdfium2",
     "tree-sitter",
     "tree-sitter-javascript",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 from evalray.assets import Assets
+from evalray.browser import selector_engine
 from evalray.core.outcomes import Unscorable
 from evalray.core.samples import Answer
 from evalray.pipeline.config import Config
@@ -31,6 +32,7 @@ async def warm_cache(config: Config, assets: Assets | None = None) -> dict[str, 
     """Returns where each address is answered from. A project's dependency, as "name@range", is "installed"."""
     assets, recipe = assets or Assets(config.assets), config.recipe
     sources: dict[str, str] = {}
+    await selector_engine.source(assets)
     for stage in recipe.parts():
         if isinstance(stage, _HasTools):
             await stage.warm(assets)

@@ -24,7 +24,7 @@
       // Not CSS.
     }
     if (!elements.engine) throw new Error("evalray: the selector engine is needed");
-    return elements.engine.querySelectorAll(elements.engine.parseSelector(selector), document);
+    return elements.engine(selector);
   };
 
   const sized = (element) => {
