@@ -6,6 +6,10 @@ BIN := $(VENV)/bin
 PRETTIER := npx --yes prettier@3.10.3 --print-width 120
 OXLINT := npx --yes oxlint@1.11.2
 JAVASCRIPT := "evalray/**/*.{js,mjs,cjs,css}"
+# evalray takes what is outside a site-packages for a user's own code, and digests it.
+OLDEST := $(abspath $(VENV))/oldest/site-packages
+LIBRARY_TESTS := tests/actors/test_cluster.py tests/actors/test_embedded.py tests/actors/test_nodes.py \
+	tests/browser/test_executable.py tests/browser/test_selector_engine.py
 
 DEBIAN := $(shell grep -s '^ID=debian' /etc/os-release)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -16,7 +20,7 @@ MISSING = $(strip \
 	$(if $(shell command -v npm),,npm) \
 	$(shell $(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv))
 
-.PHONY: demo test lint format install system constraints
+.PHONY: demo test test-oldest lint format install system constraints
 
 demo: install
 	$(BIN)/evalray run tasks=examples/tasks.json responses=examples/answers store=demo-store
@@ -27,6 +31,14 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+# The lowest releases of Ray and Playwright that pyproject.toml allows. constraints.txt has the highest.
+# That Playwright also needs pyee. Python compiles only the little of Ray that is imported.
+test-oldest: install
+	$(BIN)/pip install --quiet --no-deps --no-compile --upgrade --target $(OLDEST) pyee \
+		$$(sed -nE 's/^ *"(ray|playwright)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
+	PYTHONDONTWRITEBYTECODE= PYTHONPATH=$(OLDEST) \
+		$(BIN)/pytest --numprocesses 2 --dist loadfile $(LIBRARY_TESTS)
 
 lint: install
 	$(BIN)/ruff check

@@ -1,4 +1,4 @@
-"""Start the embedded Ray with one worker, and print what another user of the machine could reach."""
+"""Start the embedded Ray with one worker, and print what it runs and what another user of the machine could reach."""
 
 import json
 import os
@@ -29,11 +29,14 @@ with embedded(1):
         capture_output=True,
         text=True,
     )
+    logs = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     seen = {
         "listening": sorted({each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"}),
         "stranger": stranger.stdout + stranger.stderr,
         "token_shown": any(os.environ["RAY_AUTH_TOKEN"] in " ".join(process.cmdline()) for process in processes),
         "folder_mode": stat.S_IMODE(folder.stat().st_mode),
         "open_files": [str(path) for path in folder.rglob("*") if not path.is_dir() and is_open(path)],
+        "commands": [" ".join(process.cmdline()[:3]) for process in processes],
+        "logged": {"job": b"evalray" in logs, "argument": sys.argv[1].encode() in logs},
     }
-print(json.dumps(seen))
+print(json.dumps(seen | {"left": folder.exists()}))
