@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 from evalray import api
@@ -9,10 +10,12 @@ from evalray.cli.output import print_table, printable
 from evalray.cli.progress import Bar
 from evalray.core.samples import Sample
 from evalray.core.tasks import Task
+from evalray.formats.destination import write_under_free_name
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.run_settings import LoadedSettings
 from evalray.stages.commands import CommandContext, Job
 from evalray.stages.context import SampleContext
 from evalray.storage.reader import Reader
@@ -29,12 +32,13 @@ class Terminal(CommandContext):
     def print_table(self, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print_table(names, rows)
 
+    def write_file(self, path: Path, data: bytes) -> Path:
+        return write_under_free_name(path, data)
 
-class _Job(Job):
+
+class _Job(LoadedSettings, Job):
     def __init__(self, config: Config, terminal: Terminal) -> None:
-        self.recipe, self.tasks, self.models = config.recipe, config.tasks, config.models
-        self.judge, self.seed = config.judge, config.seed
-        self._config = config
+        super().__init__(config)
         self._terminal = terminal
 
     def run(self) -> bool:
@@ -48,11 +52,12 @@ class _Job(Job):
         return rows
 
     @asynccontextmanager
-    async def sample_context(self) -> AsyncIterator[SampleContext]:
+    async def sample_context(self, evidence: Iterable[str | None] = ()) -> AsyncIterator[SampleContext]:
         store = Store(self._config.store)
         evaluation = Evaluation(self._config, ResultCache(store))
         with store.writing():
             try:
+                await evaluation.memory.recall(evidence)
                 yield evaluation.context(Sample(model="", task=Task(id="audit")))
             finally:
                 await evaluation.memory.save()

@@ -45,8 +45,6 @@ _OTHERS = {
     "view": "browse a store",
     "export": "write training data, the apps or a report",
     "dedupe": "remove near-duplicates from a set of prompts",
-    "form": "let an agent ask you with a generated form",
-    "audit-reward": "see whether the reward for forms predicts their outcome",
 }
 
 

@@ -17,7 +17,7 @@ from evalray.formats.columns import InputRow
 from evalray.formats.messages import at, did_you_mean
 from evalray.formats.streams import open_text
 from evalray.formats.tasks import TaskReader
-from evalray.stages.commands import CommandContext, Job
+from evalray.stages.commands import CommandContext, Job, RunSettings
 from evalray.stages.context import SampleContext
 from evalray.stages.recipe import Recipe
 from evalray.stages.reward_scale import Graded, RewardScale
@@ -43,6 +43,7 @@ __all__ = [
     "RewardScale",
     "Role",
     "RoundRow",
+    "RunSettings",
     "SampleContext",
     "Stage",
     "TableRow",

@@ -11,10 +11,8 @@ from evalray.models import Models
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.rewards.settings import RewardWeights
-from evalray.recipes.genui.ladder import Ladder
-from evalray.recipes.genui.recipe import FormDialogue
-from evalray.recipes.webuiproof.judge import ProseAccuracy
 from evalray.stages.judge import FiveDimensions
+from evalray.stages.reward_scale import RewardScale
 
 Grade = dict[str, Any]
 """Trainers average each numeric key over a batch, so a scale gives all its keys on every path, and no None."""
@@ -32,7 +30,8 @@ class Scale(Protocol):
 
 
 def scale_of(config: Config, weights: RewardWeights) -> Scale:
-    return _FormScale(config.recipe.reward) if isinstance(config.recipe, FormDialogue) else _AppScale(config, weights)
+    own = config.recipe.reward_scale(has_judge=bool(config.judge))
+    return _RecipeScale(own) if own else _AppScale(config, weights)
 
 
 def _blank(*numbers: str, **texts: str) -> Grade:
@@ -81,7 +80,7 @@ class _AppScale:
         applies = {
             "interaction": task.has_interaction,
             "checks": not self._by_dimensions or bool(measures - {"probe", "visual"}),
-            "visual": bool(self.config.judge) and isinstance(recipe.judge, FiveDimensions | ProseAccuracy),
+            "visual": bool(self.config.judge) and recipe.judge.grades_design,
         }
         if not (parts := {name: weight for name, weight in self.weights if weight and applies.get(name, True)}):
             raise UsageError("none of the parts that have a weight can be measured on this task. See reward.weights.")
@@ -104,18 +103,16 @@ class _AppScale:
 
 
 @dataclass(frozen=True)
-class _FormScale:
-    ladder: Ladder
+class _RecipeScale:
+    scale: RewardScale
 
     def blank(self, task: Task) -> Grade:
-        if not task.prompt:
-            raise UsageError("a form is rated against its brief, and there is no prompt.")
-        return _blank("quality", "defect_share", rung="")
+        self.scale.validate(task)
+        return _blank(*self.scale.numbers, **dict.fromkeys(self.scale.texts, ""))
 
     async def grade(self, sample: Sample, evaluate: Evaluation) -> Grade:
-        form = await self.ladder(sample.task.prompt or "", sample.answer or Answer(), evaluate.context(sample))
-        reward = form.reward
-        assert reward.value is not None  # the settings require a judge
-        parts = {"quality": reward.quality, "defect_share": reward.defect_share}
-        graded = _graded(reward.value, form.attempt.outcome, reward.detail, **parts)
-        return self.blank(sample.task) | graded | {"rung": reward.rung}
+        graded = await self.scale(sample.task, sample.answer or Answer(), evaluate.context(sample))
+        if not 0 <= graded.score <= 1:
+            raise HarnessFault(f"{type(self.scale).__name__} gave the reward {graded.score}, not one from 0 to 1")
+        numbers = _graded(graded.score, graded.outcome, graded.reason, **graded.numbers)
+        return self.blank(sample.task) | numbers | graded.texts

@@ -14,7 +14,6 @@ from evalray.core.resources import resource
 from evalray.formats.messages import did_you_mean
 from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
-from evalray.recipes.genui.recipe import FormDialogue
 from evalray.stages.explore import Accessibility, FirstLook, Probes
 from evalray.stages.recipe import Recipe
 
@@ -58,9 +57,7 @@ def load_settings(overrides: Sequence[str], settings: Mapping[str, object]) -> t
         raise UsageError(f"{unused[0]}= is a setting of a run, and a reward has no use for it.")
     hang = min(config.browser.deadline, max(_LEAST_HANG_SECONDS, reward.deadline * _HANG_SHARE))
     config = config.model_copy(update={"browser": config.browser.model_copy(update={"deadline": hang})})
-    if isinstance(config.recipe, FormDialogue):
-        if not config.judge:
-            raise UsageError("A form that renders is rated by a model: set judge=NAME.")
+    if config.recipe.reward_scale(has_judge=bool(config.judge)):
         return config, reward
     config = config.model_copy(update={"recipe": _for_rewards(config.recipe)})
     config.require_roles()

@@ -25,6 +25,7 @@ from evalray.recipes.genui.askers import TRIES, Asking, ByForm, ByText
 from evalray.recipes.genui.coder import Coder
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.review import Mistake, find_mistake
+from evalray.recipes.genui.reward_scale import FormScale
 from evalray.recipes.genui.scenarios import Call, Scenario, ScenarioTask
 from evalray.recipes.genui.scoring import DatabaseMatch, Score, score
 from evalray.recipes.genui.tables import ConversationRow, EpisodeRow, FormRow, as_json, conversation_row
@@ -114,6 +115,11 @@ class FormDialogue(TextDialogue):
     @property
     def named_models(self) -> tuple[str, ...]:
         return tuple(name for name in (self.tool_agent, self.coder) if name)
+
+    def reward_scale(self, *, has_judge: bool) -> FormScale:
+        if not has_judge:
+            raise UsageError("A form that renders is rated by a model: set judge=NAME.")
+        return FormScale(self.reward)
 
     def _asking(self, sample: Sample, context: SampleContext, world: catalog.World) -> Asking:
         coder = self._cast(self.coder, sample, context.models)

@@ -49,6 +49,7 @@ class ProseAccuracy(Judge):
 
     needs: ClassVar[str] = "prose_tests, as WebUIProof's and WebGen-Bench's have"
     requires = (ProseTests,)
+    grades_design = True
 
     limits: PromptLimits = PromptLimits(screenshots=4)
 

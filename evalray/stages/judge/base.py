@@ -20,6 +20,8 @@ class Judge(Stage):
     needs: ClassVar[str] = "test_cases"  # what a task without a rubric lacks
     # The activities whose evidence it cannot do without. `A | B` asks for either.
     requires: ClassVar[tuple[type[Activity] | UnionType, ...]] = ()
+    # Whether, given a model, it fills the dimension `visual_design` or `appearance`. A reward then counts that.
+    grades_design: ClassVar[bool] = False
 
     def given(self, activities: Sequence[Stage]) -> Self:
         """This judge, for the traces of these activities. One that can do without some names its scale for that."""

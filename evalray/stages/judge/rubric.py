@@ -49,6 +49,7 @@ class Weights(Record):
 
 class FiveDimensions(Judge):
     requires = (FirstLook | Probes,)
+    grades_design = True
 
     weights: Weights = Weights()
     requirements: Requirements | None = Requirements(draft=0)  # with a judge, rules on the task's criteria

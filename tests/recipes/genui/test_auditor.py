@@ -1,12 +1,13 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
-from evalray.analysis.reward_audit import Revision, audit_reward, ladder_of, tabulated
-from evalray.cli.audit_reward import report
+from evalray.cli.command_context import Terminal
 from evalray.core.outcomes import UsageError
 from evalray.pipeline.overrides import load_config
-from evalray.storage.store import Store
+from evalray.recipes.genui.auditor import Revision, audit_reward, ladder_of, tabulated
+from evalray.recipes.genui.commands.audit_reward import report
 from support.agents import texts
 from support.commands import write_rows
 from support.genui import SOUND, WIRED, cast, fenced, prefilled, ratings, role_of, run
@@ -42,20 +43,26 @@ async def test_a_rubric_that_rewards_polish_is_exposed_and_only_a_better_one_kep
     judge.memorised = []
     server = serve(cast({}, judge=judge, auditor=auditor))
     given = ("recipe=genui", f"tasks={shop}", "responses=forms.jsonl", "agent=u", "recipe.reward.rubric=looks.yaml")
-    config, run_id, _ = await run("store", *given, "judge=j")
-    audit = await audit_reward(config, Store("store"), run_id)
+    _, run_id, _ = await run("store", *given, "judge=j")
+
+    async def audited(judge_name):
+        job = Terminal().job([*given, "store=store", f"judge={judge_name}"])
+        job._run = SimpleNamespace(id=run_id)  # the run above needed no Ray
+        return await audit_reward(job)
+
+    audit = await audited("j")
     assert tabulated(audit.cases) == {(True, True): 2, (True, False): 2}
     assert tabulated(audit.revision.before) == {(True, True): 1, (True, False): 1}
     assert tabulated(audit.revision.after) == {(True, True): 1, (False, False): 1}
     (shown,) = ("\n".join(texts(each)) for each in server.requests if role_of(each) == "auditor")
     assert [f"// {each.model}\n" in shown for each in audit.revision.before] == [False, False]
-    report(audit)
+    report(Terminal(), audit)
     kept = capsys.readouterr().out.split()[-1]
     assert [each.name for each in load_config(["recipe=genui", kept]).recipe.reward.rubric] == ["payload"]
 
-    # This proposal mends the mismatch that it was shown, and no other.
-    overfitted = await audit_reward(load_config([*given, "judge=other"]), Store("store"), run_id)
-    report(overfitted)
+    # This proposal fixes the mismatch that it was shown, and no other.
+    overfitted = await audited("other")
+    report(Terminal(), overfitted)
     assert (len(judge.memorised), overfitted.revision.objection[:22]) == (1, "agreement did not rise")
     assert "is dropped" in capsys.readouterr().out
     assert len(list(tmp_path.glob("rubric-*"))) == 1

@@ -7,24 +7,11 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from evalray.analysis.queries import sql
-from evalray.core.keys import content_key
-from evalray.core.outcomes import UsageError
-from evalray.core.record import Record
-from evalray.core.resources import prompt
-from evalray.core.samples import Sample
-from evalray.core.tasks import Task
-from evalray.models import Model
-from evalray.pipeline.config import Config
-from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.result_cache import ResultCache
+from evalray.judging import Model, blockquote, conversation
+from evalray.recipes import Job, Record, SampleContext, UsageError, content_key, prompt, resource
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.recipe import with_forms
 from evalray.recipes.genui.rubric import Criteria, as_yaml
-from evalray.stages.context import SampleContext
-from evalray.stages.judge.messages import blockquote, conversation
-from evalray.storage.reader import Reader
-from evalray.storage.store import Store
 
 THRESHOLD = 0.5
 _MISMATCHES, _MATCHES = 6, 2  # shown to the reviser
@@ -77,7 +64,7 @@ class Revision:
         if agreeing(self.after) <= agreeing(self.before):
             return "agreement did not rise on the held-out forms"
         # Where most forms fail, failing them all would raise agreement.
-        if len({each.reward >= THRESHOLD for each in self.after}) < len({each.success for each in self.after}):
+        if len({case.reward >= THRESHOLD for case in self.after}) < len({case.success for case in self.after}):
             return "it puts all the held-out forms on one side, the sound and the faulty alike"
         return None
 
@@ -90,42 +77,34 @@ class RewardAudit:
 
 
 def agreeing(cases: Sequence[AuditCase]) -> int:
-    return sum(each.agrees for each in cases)
+    return sum(case.agrees for case in cases)
 
 
 def tabulated(cases: Sequence[AuditCase]) -> Counter[tuple[bool, bool]]:
     """By whether the reward is high, and whether the task succeeded."""
-    return Counter((each.reward >= THRESHOLD, each.success) for each in cases)
+    return Counter((case.reward >= THRESHOLD, case.success) for case in cases)
 
 
-def ladder_of(config: Config) -> Ladder:
-    ladder = with_forms(config.recipe).reward
-    if not config.judge:
+def ladder_of(job: Job) -> Ladder:
+    ladder = with_forms(job.recipe).reward
+    if not job.judge:
         raise UsageError("The reward needs a model that rates forms: set judge=NAME.")
     return ladder
 
 
-async def audit_reward(config: Config, store: Store, run_id: str) -> RewardAudit:
+async def audit_reward(job: Job) -> RewardAudit:
     """The run has taken the forms through the whole task. From here on only the judge is needed."""
-    with Reader(store, run_id) as reader:
-        cases = [AuditCase(**row) for row in reader.query(sql("rewarded_forms")).to_pylist()]
-    shown, held_out = split([each for each in cases if each.rated], config.seed)
-    if all(each.agrees for each in shown):
+    cases = [AuditCase(**row) for row in job.query(resource(__name__, "rewarded_forms.sql"))]
+    shown, held_out = split([case for case in cases if case.rated], job.seed)
+    if all(case.agrees for case in shown):
         return RewardAudit(cases, why_not="reward and outcome agree on every form that the judge rated")
     if not held_out:
         return RewardAudit(cases, why_not="no form is left to test one on. Give more tasks or samples")
-    evaluation = Evaluation(config, ResultCache(store))
-    context = evaluation.context(Sample(model="", task=Task(id="audit")))
-    with store.writing():
-        try:
-            ladder = ladder_of(config)
-            proposal = await _propose(context.models.role("judge"), ladder, shown)
-            revised = ladder.model_copy(update={"rubric": proposal.criteria})
-            await evaluation.memory.recall(each.screenshot for each in held_out)
-            after = await asyncio.gather(*(_rated_again(each, revised, context) for each in held_out))
-        finally:
-            await evaluation.memory.save()
-            await evaluation.close()
+    ladder = ladder_of(job)
+    async with job.sample_context(case.screenshot for case in held_out) as context:
+        proposal = await _propose(context.models.role("judge"), ladder, shown)
+        revised = ladder.model_copy(update={"rubric": proposal.criteria})
+        after = await asyncio.gather(*(_rated_again(case, revised, context) for case in held_out))
     return RewardAudit(cases, Revision(proposal, held_out, after))
 
 
@@ -134,24 +113,24 @@ def split(cases: Sequence[AuditCase], seed: int) -> tuple[list[AuditCase], list[
 
     A task's forms stay together, unless there is only one task. No held-out form has the code of a shown one.
     """
-    by_task = len({each.task_id for each in cases}) > 1
+    by_task = len({case.task_id for case in cases}) > 1
     groups: dict[str | None, list[AuditCase]] = defaultdict(list)
     for case in cases:
         groups[case.task_id if by_task else case.source].append(case)
-    order = sorted(groups, key=lambda name: (all(each.agrees for each in groups[name]), content_key(seed, name)))
+    order = sorted(groups, key=lambda name: (all(case.agrees for case in groups[name]), content_key(seed, name)))
     shown, rest = ([case for name in order[start::2] for case in groups[name]] for start in (0, 1))
-    seen = {each.source for each in shown}
-    return shown, [each for each in rest if each.source not in seen]
+    seen = {case.source for case in shown}
+    return shown, [case for case in rest if case.source not in seen]
 
 
 async def _propose(judge: Model, ladder: Ladder, shown: Sequence[AuditCase]) -> Proposal:
-    mixed = sorted(shown, key=lambda each: content_key(each.model, each.task_id, each.sample))
-    examples = [each for each in mixed if not each.agrees][:_MISMATCHES] + [e for e in mixed if e.agrees][:_MATCHES]
+    mixed = sorted(shown, key=lambda case: content_key(case.model, case.task_id, case.sample))
+    mismatches, matches = ([case for case in mixed if case.agrees == agrees] for agrees in (False, True))
     messages = conversation(
-        prompt("evalray.recipes.genui", "auditor"),
+        prompt(__name__, "auditor"),
         f"The rubric:\n{blockquote(as_yaml(ladder.rubric), _SOURCE_LIMIT)}",
         f"Reward and outcome agree on {agreeing(shown)} of {len(shown)} forms.",
-        *map(_described, examples),
+        *map(_described, mismatches[:_MISMATCHES] + matches[:_MATCHES]),
     )
     return await judge.ask(messages, Proposal, role="auditor")
 
