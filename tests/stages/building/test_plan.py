@@ -54,7 +54,7 @@ def test_a_lone_component_gets_the_packages_that_it_imports():
     [
         ({"package.json": '{"dependencies": {"vite": "5", "rea'}, "build_failed", "not valid JSON"),
         ({"package.json": manifest(vite=5)}, "build_failed", "as a string"),
-        ({"package.json": manifest(vite="workspace:*")}, "build_failed", "EINVALID"),
+        ({"package.json": manifest(vite="workspace:*")}, "unsupported", "a workspace"),
         ({"package.json": manifest(**{"vite": "5", "--force": "1"})}, "build_failed", "EINVALID"),
         ({"package.json": '{"scripts": {"build": "vite build"}}'}, "build_failed", "vite: not found"),
         ({"package.json": manifest(vite="5"), "../up.js": ""}, "build_failed", "cannot be the path"),
