@@ -41,6 +41,13 @@ class MoveResult:
     def effect(self) -> str | None:
         return None if self.channels is None else ",".join(sorted(self.channels))
 
+    @property
+    def responded(self) -> bool:
+        """The browser's own refusal of a form, and a changed address that leads nowhere, are not the app's doing."""
+        nowhere = self.notes.get("dangling") or (self.move.control and self.notes.get("unhandled"))
+        ignored = {"validation", "address"} if nowhere else {"validation"}
+        return self.move.kind != "wait" and bool((self.channels or frozenset()) - ignored)
+
 
 def _relevant(move: Move, channels: set[str]) -> frozenset[str]:
     """Without what the browser does for any page."""

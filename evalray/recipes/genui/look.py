@@ -31,7 +31,7 @@ class FormLook(Activity):
         step = await record(tab, "load", "load", screenshot=await tab.screenshot(), with_dom=True, keyframe=True)
         if failure := await told(tab, "failure"):
             return Trace(findings=(Finding(kind="blank_page", step=step.step, detail=failure),))
-        nodes = {each["nodeId"]: each for each in (await tab.page.session.send("Accessibility.getFullAXTree"))["nodes"]}
+        nodes = {node["nodeId"]: node for node in (await tab.page.session.send("Accessibility.getFullAXTree"))["nodes"]}
         counts = dict.fromkeys(("controls", "fields", "unnamed", "characters"), 0.0)
         waiting = list(nodes)[:1]
         while waiting:

@@ -57,7 +57,7 @@ class SimulatedUser(Activity):
             return MissionEnd(SUBMITTED) if await told(tab, "submission") else None
 
         source = f"The form's code:\n{blockquote(tab.visit.app.files[SOURCE].decode(), 2 * MAX_SOURCE)}"
-        brief = "\n\n".join(filter(None, [situation(task), source * self.sees_source, self.advice]))
+        brief = "\n\n".join(filter(None, [situation(task), source if self.sees_source else "", self.advice]))
         mission = Mission("user", prompt(__name__, "user"), brief, GiveUp, must_finish=True)
         await open_form(tab)
         episode = await self.agent.run(tab, models.role("agent"), mission, rule)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
-from evalray.exploring import LEAST_CONTEXT, FileCoverage, Hint, TraceStep, quoted
+from evalray.exploring import Agent, FileCoverage, Hint, TraceStep, quoted
 from evalray.generating import PromptTooLong, Unanswered
 from evalray.judging import Message, Model
 from evalray.recipes import clipped, prompt
@@ -94,9 +94,9 @@ class Adviser:
                     check=lambda advice: require_plain_words(advice.hint, source, page),
                 )
             except PromptTooLong:
-                if self.context <= LEAST_CONTEXT:
+                if self.context <= Agent.least_context:
                     raise
-                self.context = max(LEAST_CONTEXT, self.context // 2)
+                self.context = max(Agent.least_context, self.context // 2)
                 continue
             except Unanswered:
                 advice, self.unusable = _Advice(hint=""), self.unusable + 1

@@ -19,7 +19,7 @@ from evalray.exploring import (
     Trace,
     TraceStep,
     blank_page,
-    measure_coverage,
+    coverage_so_far,
     quoted,
 )
 from evalray.judging import Models, Task
@@ -100,9 +100,7 @@ class _Guide:
 
     async def measure(self) -> bool:
         """Whether any of the app's own code has run for the first time."""
-        visit, before = self.tab.visit, self.coverage
-        await self.tab.page.profiler.report(visit.executions, going_on=True)
-        self.coverage = measure_coverage(visit.app, visit.executions)
+        before, self.coverage = self.coverage, await coverage_so_far(self.tab)
         return _amount(self.coverage) > _amount(before)
 
     async def opening_hint(self, tried: Sequence[TraceStep]) -> Hint | None:

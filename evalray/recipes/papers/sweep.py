@@ -23,7 +23,6 @@ from evalray.exploring import (
     open_app,
     prepare,
     record,
-    responded,
     survey_page,
 )
 from evalray.judging import Models, Task
@@ -89,9 +88,9 @@ class _Sweep:
         for number, (screen, move) in enumerate(islice(self.screens, limit), 1):
             self.trials.append(trial := _Trial(f"control {number}", screen, move))
             await self._try(trial, screen.route)
-        # Each doubtful control gets its second try before any gets a third.
-        doubtful = [(each, self.screens.helpers(each.screen, each.move)) for each in self.trials if each.counts]
-        turns = ((trial, helpers[at]) for at in range(_HELPERS) for trial, helpers in doubtful if at < len(helpers))
+        # Each unresponsive control gets its second try before any gets a third.
+        retries = [(each, self.screens.helpers(each.screen, each.move)) for each in self.trials if each.counts]
+        turns = ((trial, helpers[at]) for at in range(_HELPERS) for trial, helpers in retries if at < len(helpers))
         for trial, helper in islice(((trial, helper) for trial, helper in turns if not trial.responded), limit):
             began = end_of(trial.screen.route)
             if trial.move.is_field:
@@ -125,19 +124,19 @@ class _Sweep:
         await self._record(trial, "load", detail=way and f"then {way}", picture=before_and_after, key=before_and_after)
         began = tab.now
         await self._call("watch", screen.offered)
-        made = await attempt(tab, move, 0, route, aim)
+        result = await attempt(tab, move, 0, route, aim)
         await tab.advance(max(0, began + _SETTLE_MS - tab.now))
         mutated = bool(await self._call("mutated"))
         reached = (*route, Played(move, 0, tab.now))
         leads_on = not again and await self._note_screen(reached, (await survey_page(tab)).controls)
         key = before_and_after or (leads_on and not move.is_field)
         step = await self._record(trial, move.kind, target=_name(move), picture=not again, key=key)
-        if made.channels is None:
-            made.channels = await self._twins.compare(move, 0, route)
-        trial.responded, trial.mutated = responded(made), trial.mutated or mutated
+        if result.channels is None:
+            result.channels = await self._twins.compare(move, 0, route)
+        trial.responded, trial.mutated = result.responded, trial.mutated or mutated
         if trial.responded and not again:
             (screen.leading_on if leads_on else screen.working).append(move)
-        found = {"effect": made.effect if trial.responded else "", "mutated": mutated if trial.counts else None}
+        found = {"effect": result.effect if trial.responded else "", "mutated": mutated if trial.counts else None}
         steps = tab.visit.journal.steps
         steps[step] = steps[step].model_copy(update=found)
 

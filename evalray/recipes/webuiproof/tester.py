@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, StrictInt, field_validator
 
-from evalray.exploring import Activity, Agent, Episode, Finish, Mission, Play, Tab, Trace, blank_page, quoted
+from evalray.exploring import Activity, Agent, AgentRun, Episode, Finish, Mission, Tab, Trace, blank_page, quoted
 from evalray.judging import Models, ProseTest, Task
 from evalray.recipes import Role, clipped, prompt
 from evalray.recipes.webuiproof.saving import saved_check
@@ -59,9 +59,9 @@ class ProseTests(Activity):
                 return Trace(episodes=tuple(episodes), findings=(blank,))
             brief = described(test, self.agent.context // 2)
             mission = Mission(test.id, prompt(__name__, "tester"), brief, _Answer, must_finish=True)
-            play = Play(self.agent, tab, models.role("agent"), mission)
-            episode = await play.run()
+            run = AgentRun(self.agent, tab, models.role("agent"), mission)
+            episode = await run.run()
             if self.save_checks and episode.answer == "YES":
-                episode = episode.model_copy(update={"saved_check": await saved_check(tab, test, play)})
+                episode = episode.model_copy(update={"saved_check": await saved_check(tab, test, run)})
             episodes.append(episode)
         return Trace(episodes=tuple(episodes))

@@ -8,8 +8,9 @@ from evalray.browser.tab import Tab
 from evalray.core.findings import FindingKind
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
-from evalray.core.traces import Trace, TraceStep
+from evalray.core.traces import FileCoverage, Trace, TraceStep
 from evalray.models import Models
+from evalray.stages.instrument import measure_coverage
 
 AFTER_LOAD_MS = 200
 
@@ -60,6 +61,11 @@ async def record(
         dom=None if dom is None else journal.keep(dom.encode()),
         **more,
     )
+
+
+async def coverage_so_far(tab: Tab) -> tuple[FileCoverage, ...]:
+    await tab.page.profiler.report(tab.visit.executions, going_on=True)
+    return measure_coverage(tab.visit.app, tab.visit.executions)
 
 
 async def ensure_loaded(tab: Tab) -> None:

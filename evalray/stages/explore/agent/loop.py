@@ -1,6 +1,6 @@
 """The one agent loop: plan, act, observe."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -25,16 +25,18 @@ _DIFFERENT = 0.03
 class Agent(Stage):
     """The loop's settings. The activity that holds it says which model plays."""
 
+    least_context: ClassVar[int] = LEAST_CONTEXT
+
     steps: int = Field(30, ge=1)
     screenshots: Literal["always", "canvas", "never"] = "canvas"  # when the model gets one; all are stored
     context: int = Field(48_000, ge=LEAST_CONTEXT)  # characters
 
     async def run(self, tab: Tab, model: Model, mission: Mission, rule: StopRule | None = None) -> Episode:
         """Play one episode, from the page as it is."""
-        return await Play(self, tab, model, mission).run(rule)
+        return await AgentRun(self, tab, model, mission).run(rule)
 
 
-class Play:
+class AgentRun:
     """One episode. The agent counts its steps from 0, which is its first look."""
 
     def __init__(self, agent: Agent, tab: Tab, model: Model, mission: Mission) -> None:

@@ -7,8 +7,9 @@ run a real frame, and if the page notices that frame, only the checks that asked
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -34,6 +35,9 @@ _WEBGL_GAPS = 3  # a screenshot waits for a few frames, and WebGL's are drawn in
 
 
 class ScriptedChecks(Activity):
+    starts_at_ms: ClassVar[int] = AFTER_LOAD_MS  # the page time of a check's first step
+    settle_ms: ClassVar[Mapping[str, int]] = SETTLE_MS  # the page time that follows each action
+
     share_loads: bool = True
     # Taking a screenshot costs a real clock's page this much time, and HTMLBench's checks rely on it.
     screenshot_gap_ms: int = Field(100, ge=0)

@@ -20,7 +20,6 @@ from evalray.stages.explore.probes.controls import (
     ControlHistory,
     could_do_nothing,
     histories,
-    responded,
     used_later,
     uses,
 )
@@ -64,7 +63,9 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     ]
     if _asks_for_keys(walk.task) and uses(seen):
         findings += await _dead_keys(walk.tab, seen)
-    inert = not (findings or others or any(map(responded, seen.attempts)) or _may_respond(walk.tab, seen, code))
+    inert = not (
+        findings or others or any(attempt.responded for attempt in seen.attempts) or _may_respond(walk.tab, seen, code)
+    )
     if inert and _asks_for_use(walk.task, styles_hover=":hover" in code.page):
         detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
         return [DEAD_CONTROL.finding(walk.first_step, detail, element="body")]
@@ -96,7 +97,9 @@ def _why_click_fails(history: ControlHistory, seen: WalkRecord, code: Code) -> s
     if absent and not re.search(rf"id\W+{re.escape(absent)}\W", code.page):
         return f"its handler looks for #{absent}, which does not exist"
     held = last.listeners and _RELEASES.search(code.text)  # it may want a longer press
-    if history.control.native and not (held or last.notes.get("anchored") or any(map(responded, seen.attempts))):
+    if history.control.native and not (
+        held or last.notes.get("anchored") or any(attempt.responded for attempt in seen.attempts)
+    ):
         return "nothing on the page responds"
     return None
 

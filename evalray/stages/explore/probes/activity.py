@@ -11,7 +11,7 @@ from evalray.stages.explore.citations import with_line
 from evalray.stages.explore.detectors import FinishedWalk, detectors
 from evalray.stages.explore.probes import counterfactuals
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.controls import histories, responded, used_later, uses
+from evalray.stages.explore.probes.controls import histories, used_later, uses
 from evalray.stages.explore.probes.walk import Walk
 
 
@@ -41,7 +41,7 @@ class Probes(Activity):
             "moves": len(seen.attempts),
             "states": len({survey.state for survey in seen.surveys}),
             "loops": any(survey.looping for survey in seen.surveys),
-            "responses": sum(map(responded, seen.attempts)),
+            "responses": sum(attempt.responded for attempt in seen.attempts),
             "uses": uses(seen),
             "controls_tried": len(tried),
             "controls_working": sum(control.responded or used_later(control, seen, code) for control in tried),

@@ -19,7 +19,7 @@ class ControlHistory:
 
     @property
     def responded(self) -> bool:
-        return any(responded(each) for each in self.attempts)
+        return any(attempt.responded for attempt in self.attempts)
 
     @property
     def threw(self) -> bool:
@@ -49,13 +49,6 @@ class ControlHistory:
         return kind.finding(next(sent, self.measured[0]).step, detail, element=self.control.name)
 
 
-def responded(attempt: MoveResult) -> bool:
-    """The browser's own refusal of a form, and a changed address that leads nowhere, are not the app's doing."""
-    control = attempt.move.control
-    nowhere = {"address"} if attempt.notes.get("dangling") or (control and attempt.notes.get("unhandled")) else set()
-    return attempt.move.kind != "wait" and bool((attempt.channels or frozenset()) - {"validation"} - nowhere)
-
-
 def histories(seen: WalkRecord) -> list[ControlHistory]:
     by_control: dict[str, list[MoveResult]] = defaultdict(list)
     for attempt in seen.attempts:
@@ -73,7 +66,7 @@ def uses(seen: WalkRecord) -> int:
     """Responses that show that the app can be used: not to a mere hover or scroll, nor from what is in the way."""
     obstacles = {each.by.partition(" ")[0] for each in seen.hindered.values()}
     return sum(
-        responded(each)
+        each.responded
         and each.move.kind not in ("hover", "scroll")
         and not (control and control.name.partition(" ")[0] in obstacles)
         for each in seen.attempts

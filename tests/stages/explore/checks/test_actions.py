@@ -53,6 +53,7 @@ BROKEN = {
     "no option": (step("select_option", "select", value="z", timeout=0), 'select "aBee" has no option "z"'),
     "no field": (step("type", "#area", text="x"), 'p#area "Twice" takes no text'),
     "no number": (step("type", "#n", text="x"), "input#n takes numbers only"),
+    "no colour": (step("type", "#range", text="x"), 'input#range does not take "x"'),
     "too late": (step("wait_for", "#soon", timeout=500), "it is not"),
     "no handle": (step("drag", "#nothing", dx=5), "0 matches, none visible"),
     "throws": (run("null.x"), "TypeError: Cannot read properties of null (reading 'x')"),
@@ -188,3 +189,53 @@ async def test_a_check_may_reload_or_navigate(explore):
         "back": [step("click", "a"), run("history.back()"), wait(100), step("assert_visible", "a")],
     }
     assert await check(explore, files, checks) == {"cut short": "the page navigated away"}
+
+
+BY_HAND = """<!doctype html><input id="q" value="old" onkeyup="seen.push(value)"><input id="r" type="range" step="10">
+<label><input id="hid" type="checkbox" style="opacity: 0; width: 0; height: 0">Switch</label>
+<label for="gone">On</label><input id="gone" type="checkbox" checked hidden><input id="plain" type="checkbox">
+<input id="file" type="file" hidden onchange="files[0].text().then((text) => seen.push(files[0].name, text))">
+<button id="pick" onclick="file.click()">Pick</button><a href="#two">Two</a>
+<p id="area" ondblclick="seen.push('twice')" onwheel="seen.push(event.deltaY)">Area</p>
+<script>
+  [seen, held, frames] = [[], false, 0];
+  localStorage.loads = +(localStorage.loads ?? 0) + 1;
+  onkeydown = onkeyup = (event) => (held = event.type === "keydown", last = event.key);
+  (function frame() { frames += held; requestAnimationFrame(frame) })();
+</script>"""
+
+
+async def test_what_a_person_does_can_be_said(explore):
+    notes = {"name": "a.txt", "text": "hi"}
+    checks = {
+        "a tap is between frames": [step("press_key", key="a"), holds("frames", 0)],
+        "held": [step("press_key", key="a", hold_ms=100), holds("frames", 6)],
+        "type has no keys": [step("type", "#q", text="ab"), holds("seen", [])],
+        "keys": [step("type", "#q", text="A+新", delay=10), holds("seen", ["A", "A+", "A+新"])],
+        "keys for the page": [step("type_keys", text="go"), holds("last", "o")],
+        "switches": [
+            step("check", "#hid", force=True),
+            step("set_checked", "#hid"),
+            step("uncheck", "#gone"),
+            step("toggle", "#plain"),
+            holds("[hid.checked, gone.checked, plain.checked]", [True, False, True]),
+        ],
+        "pointer": [step("dblclick", "#area"), step("wheel", "#area", direction="down"), holds("seen", ["twice", 240])],
+        "slide": [step("slide", "#r", value=72), holds("r.value", "70")],
+        "upload": [
+            step("upload", "#file", **notes),
+            step("upload", "#pick", **notes),
+            holds("seen", ["a.txt", "hi"] * 2),
+        ],
+        "history": [step("click", "a"), step("back"), step("reload"), holds("location.hash + localStorage.loads", "2")],
+        "check needs a visible box": [step("check", "#hid")],
+        "no slider": [step("slide", "#q", value=1)],
+        "no chooser": [step("upload", "#area", **notes)],
+        "held too long": [step("hold_key", key="a", ms=10**9), holds("true")],
+    }
+    assert await check(explore, BY_HAND, checks) == {
+        "check needs a visible box": "1 matches, none visible",
+        "no slider": "input#q is not a range input",
+        "no chooser": "the click asked for no file",
+        "held too long": "it took longer",
+    }

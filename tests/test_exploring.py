@@ -1,0 +1,15 @@
+"""The activity in docs/exploring.md."""
+
+import re
+from pathlib import Path
+
+MANUAL = Path(__file__).parents[1] / "docs/exploring.md"
+
+
+async def test_the_documented_activity_runs(explore):
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1], names)
+    page = "<button onclick='this.after(1)'>Add</button><button>Idle</button>"
+    trace = (await explore(page, names["ClickEveryButton"]())).trace
+    assert [(step.target, step.effect) for step in trace.steps] == [('button "Add"', "dom"), ('button "Idle"', "")]
+    assert trace.measurements["buttons_with_effect"] == 1
