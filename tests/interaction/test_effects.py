@@ -9,7 +9,8 @@ BUTTON = '<button id="b">Go</button><p id="out"></p>'
 SLIDER = '<input id="s" type="range">'
 GL = """<canvas id="c" width="64" height="64"></canvas><script>
 let red = 0, t = 0; const gl = c.getContext("webgl");
-(function frame() { gl.clearColor(red, (t++ % 60) / 60, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT); requestAnimationFrame(frame) })()
+(function frame() { gl.clearColor(red, (t++ % 60) / 60, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT);
+  requestAnimationFrame(frame) })()
 </script>"""
 
 

@@ -1,7 +1,7 @@
 """What every action has. Its fields and docstring are also a model's instruction, so stored calls depend on them."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict
 
@@ -52,7 +52,7 @@ class Action(Choice):
     @classmethod
     def unchecked(cls, **fields: Any) -> Self:
         """For a caller that finds the target itself: it needs no `element`, and a model's bounds do not hold."""
-        return cls.model_construct(**fields)
+        return cast(Self, cls.model_construct(**fields))
 
     def target(self, observation: Observation) -> Line | None:
         """Raises ValueError if the action makes no sense on this page."""
