@@ -37,7 +37,7 @@ DEFECTS = ("uncaught_error", "dead_control", "overflow", "bad_value", "blocked_c
 class Maker:
     def __init__(self, store: Store) -> None:
         self.store, self.chance = store, random.Random(0)
-        self.apps, self.blobs = Packs(store.place, "apps"), Packs(store.place, "blobs")
+        self.apps, self.blobs = Packs(store.backend, "apps"), Packs(store.backend, "blobs")
         self.words = ["".join(self.chance.choices("etaoinshrdlucmfw", k=2 + at % 8)) for at in range(4000)]
         self.functions = [self._function() for _ in range(6000)]
         self.pictures = [self._picture() for _ in range(64)]
@@ -146,7 +146,7 @@ class Maker:
         }
         schema, name = StoreSchema({}).stored["steps"], f"{uuid.uuid4().hex}.steps.part"
         table = pa.table({each.name: columns.get(each.name, pa.nulls(len(step))) for each in schema}).cast(schema)
-        write_table(self.store.place, f"_open/{RUN}/{name}", table)
+        write_table(self.store.backend, f"_open/{RUN}/{name}", table)
         return name
 
 

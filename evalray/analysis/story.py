@@ -8,7 +8,9 @@ from typing import Any
 
 from evalray.core.outcomes import UsageError
 from evalray.storage.damage import DamageError
+from evalray.storage.declarations import built_in
 from evalray.storage.reader import Reader
+from evalray.storage.schemas import SAMPLE_KEY
 
 Row = dict[str, Any]
 _DETAILS = {
@@ -25,8 +27,6 @@ _DETAILS = {
     "rulings": "criterion_id",
     "rounds": "round, candidate",
     "repairs": "ALL",
-    "genui_episodes": "ALL",
-    "genui_forms": "round",
 }
 
 
@@ -38,11 +38,19 @@ class Story:
     details: dict[str, list[Row]]  # by table
 
     def why_no_replay(self) -> str | None:
-        if self.details["genui_episodes"]:
+        if self.details.get("genui_episodes"):
             return "it is a dialogue, which takes models"
         if not any(each["text"] or self.details["files"] for each in self.details["answers"]):
             return "the store has neither its answer nor its files"
         return None
+
+    def plugin_rows(self) -> dict[str, list[Row]]:
+        """By table, without the columns that name the sample."""
+        return {
+            table: [{column: row[column] for column in row if column not in SAMPLE_KEY} for row in rows]
+            for table, rows in self.details.items()
+            if table not in _DETAILS and table not in built_in().tables
+        }
 
     def failed_checks(self) -> list[tuple[Row, Row]]:
         """Each with the step that failed, as the task wrote it."""
@@ -66,8 +74,8 @@ def read_story(reader: Reader, model: str, task_id: str, index: int | None) -> t
     sample = samples[0 if index is None else indices.index(index)]
     key = [model, task_id, sample["sample"]]
     details = {
-        table: reader.query(f"FROM {table} WHERE {whose} AND sample = ? ORDER BY {order}", key).to_pylist()
-        for table, order in _DETAILS.items()
+        table: reader.query(f'FROM "{table}" WHERE {whose} AND sample = ? ORDER BY {order}', key).to_pylist()
+        for table, order in (_DETAILS | dict.fromkeys(reader.schema.recipe_tables, "ALL")).items()
     }
     (task,) = reader.query("FROM tasks WHERE task_id = ?", [task_id]).to_pylist()
     (run,) = reader.query("SELECT config FROM runs WHERE run_id = ?", [sample["run_id"]]).to_pylist()

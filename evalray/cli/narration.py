@@ -35,6 +35,7 @@ def narrate(story: Story, picture: Picture) -> Lines:
         "Console errors": _errors(story),
         "Score": _dimensions(story),
         "Repair": _rounds(story),
+        **{f"Table {table}": _some(rows, _cells) for table, rows in story.plugin_rows().items()},
         "Coverage": _coverage(story),
         "Screenshots": _keyframes(story, picture),
     }
@@ -62,7 +63,7 @@ def _dialogue(story: Story) -> Lines:
         for side in ("expected", "found"):
             yield f"    {side:<12}{_brief(json.dumps(difference[side], ensure_ascii=False))}"
 
-    for episode in story.details["genui_episodes"]:
+    for episode in story.details.get("genui_episodes", ()):
         yield f"the user's goal   {_brief(episode['goal'])}"
         yield from (f"the user gave     {_brief(answer)}" for answer in episode["answers"])
         yield f"the right call    {_brief(episode['reference'])}"
@@ -73,9 +74,13 @@ def _dialogue(story: Story) -> Lines:
 
 
 def _forms(story: Story) -> Lines:
-    for form in story.details["genui_forms"]:
+    for form in story.details.get("genui_forms", ()):
         reward = "" if form["reward"] is None else f", reward {form['reward']:.2f}"
         yield _brief(f"round {form['round']}: {form['rung']}{reward}" + (f": {it}" if (it := form["detail"]) else ""))
+
+
+def _cells(row: Row) -> Lines:
+    yield _brief(", ".join(f"{column}: {value}" for column, value in row.items() if value is not None))
 
 
 def _extracted(story: Story) -> Lines:

@@ -23,7 +23,7 @@ def pinned_addresses(config: Config, store: Store) -> Iterator[None]:
     for name, chat in config.chats().items():
         endpoint = config.endpoint(name)
         url, folder = Address(name, endpoint).url, f"_agreed/addresses/{content_key(name, chat.identity)}"
-        known, here = store.place.names(folder), content_key(url)
+        known, here = store.backend.names(folder), content_key(url)
         if not known:
             first[name] = f"{folder}/{here}"
         elif here not in known:
@@ -31,14 +31,14 @@ def pinned_addresses(config: Config, store: Store) -> Iterator[None]:
                 raise UsageError(_changed(name, endpoint.model or name, url))
             moved.append(f"{folder}/{here}")
     for pin in (*first.values(), *moved):
-        store.place.write(pin, b"")
+        store.backend.write(pin, b"")
     try:
         yield
     finally:
         if first:  # an address that gave no answer, such as a mistyped one, binds nobody
             with suppress(UsageError):
                 answered = query(store, _ANSWERED)["called_model"].to_pylist()
-                store.place.delete(pin for name, pin in first.items() if name not in answered)
+                store.backend.delete(pin for name, pin in first.items() if name not in answered)
 
 
 def _changed(name: str, served: str, url: str) -> str:

@@ -94,11 +94,11 @@ class StoreBackend(CacheBackend):
     """After a failure of the store it refuses everything, so no more calls are paid for, and no row is written."""
 
     def __init__(self, store: Store) -> None:
-        self._place = store.place
-        self._remote = not isinstance(store.place, Folder)
+        self._place = store.backend
+        self._remote = not isinstance(store.backend, Folder)
         super().__init__(_EVIDENCE_BYTES if self._remote else 0)
-        self._stages, self._blobs = Packs(store.place, "stages"), Packs(store.place, "blobs")
-        self._apps = Packs(store.place, "apps")  # apart, because a page can equal its own DOM byte for byte
+        self._stages, self._blobs = Packs(store.backend, "stages"), Packs(store.backend, "blobs")
+        self._apps = Packs(store.backend, "apps")  # apart, because a page can equal its own DOM byte for byte
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="store")
         self._refreshing, self._flushing = asyncio.Lock(), asyncio.Lock()
         self._refresh_at = 0.0

@@ -125,7 +125,7 @@ class Evaluation:
         self._chats = config.chats(gate)
         self._assets = assets.Assets(config.assets, cache)
         self._page = page_identity(config, self.pool.executable.identity)
-        self._row_types = {row for stage in config.recipe.parts() for row in (*stage.tables, RoundRow, RepairRow)}
+        self._row_types = {row for stage in config.recipe.parts() for row in stage.tables} | {RoundRow, RepairRow}
 
     def context(self, sample: Sample) -> _Context:
         models = Models(self._chats, self._config.role_models, self._cached, id_of(sample))

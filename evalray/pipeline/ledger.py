@@ -16,7 +16,7 @@ from evalray.storage import rebuilding
 from evalray.storage.compaction import compact
 from evalray.storage.damage import Damage, damage_error, describe
 from evalray.storage.declaring import declarations_of, declare
-from evalray.storage.evidence import CITED, blamed, clear_damaged_packs, lost_evidence, stages_were_lost
+from evalray.storage.evidence import CITED, clear_damaged_packs, lost_evidence, require_evidence, stages_were_lost
 from evalray.storage.inspection import THOROUGH, run_damage
 from evalray.storage.reader import Reader
 from evalray.storage.schemas import PACKED
@@ -38,21 +38,21 @@ class Ledger:
     def __init__(self, store: Store, run_id: str) -> None:
         self.store = store
         self.run_id = run_id
-        self._tell(rebuilding.restore_commit(store, run_id), "The last commit that can be read takes its place.")
+        self._warn(rebuilding.restore_commit(store, run_id), "The last commit that can be read takes its place.")
         self._committer = Committer(store, run_id)
 
     def begin(self, config: Config, plan: Plan) -> set[SampleId]:
         """Start or resume the run, and rebuild what it has lost. Returns the samples that need no more work."""
         store, run_id = self.store, self.run_id
         declare(store, run_id, declarations_of(config.recipe.parts()))
-        packs = {folder: clear_damaged_packs(store.place, folder) for folder in PACKED}
+        packs = {folder: clear_damaged_packs(store.backend, folder) for folder in PACKED}
         others = store.run_ids()[::-1] if stages_were_lost(store, packs["stages"]) else []
 
         def salvage(left: Iterable[SampleId]) -> None:
             salvage_answers(store, run_id, [run for run in others if run != run_id], config, plan, left)
 
         lost_starts = rebuilding.restore_starts(store, run_id)
-        self._tell(lost_starts, "The run gets a new row.")
+        self._warn(lost_starts, "The run gets a new row.")
         if not (lost_starts or run_id in store.run_ids() or store.sources(run_id, ["samples"])["samples"].names):
             self.commit(self._write_plan(config, plan))
             store.start(run_id, rules_version(), config.storable())
@@ -60,7 +60,7 @@ class Ledger:
             return set()
         for _ in range(2):  # a rebuild that was stopped hides any other damage
             if damage := run_damage(store, run_id, THOROUGH):
-                self._tell(damage, "The run's rows are made again from its stored stages.")
+                self._warn(damage, "The run's rows are made again from its stored stages.")
                 salvage(plan.ids)
                 self._start_over(config, plan, damage)
             else:
@@ -77,9 +77,9 @@ class Ledger:
         salvage(sample for sample in plan.ids if sample not in done)
         return done
 
-    def _tell(self, damage: Damage, remedy: str) -> None:
+    def _warn(self, damage: Damage, remedy: str) -> None:
         if damage:
-            logging.getLogger("evalray").warning("%s. %s", describe(self.store.place, damage), remedy)
+            logging.getLogger("evalray").warning("%s. %s", describe(self.store.backend, damage), remedy)
 
     def _start_over(self, config: Config, plan: Plan, damage: Damage) -> None:
         spending = salvage_spending(self.store, self.run_id) if rebuilding.lost_spending(damage) else []
@@ -89,8 +89,8 @@ class Ledger:
     def _without_evidence(self, packs: dict[str, Damage]) -> set[SampleId]:
         samples: set[SampleId] = set()
         for folder in CITED:
-            if (loss := lost_evidence(self.store, self.run_id, folder, {})).keys:
-                self._tell(blamed(folder, packs[folder], loss), f"{len(loss.samples)} samples are done again.")
+            if (loss := lost_evidence(self.store, self.run_id, folder, packs[folder])).samples:
+                self._warn(loss.packs, f"{len(loss.samples)} samples are done again.")
                 samples |= loss.samples
         return samples
 
@@ -127,9 +127,9 @@ class Ledger:
     def finish(self) -> None:
         self._committer.settle()
         if damage := run_damage(self.store, self.run_id):  # or compaction would write a table without its lost rows
-            raise damage_error(self.store.place, damage, self.run_id)
+            raise damage_error(self.store.backend, damage, self.run_id)
         compact(self.store, self.run_id, self._committer)
         for folder in PACKED:
-            damage = clear_damaged_packs(self.store.place, folder, quick=True)
-            if folder in CITED and (loss := lost_evidence(self.store, self.run_id, folder, {})).keys:
-                raise damage_error(self.store.place, blamed(folder, damage, loss), self.run_id)
+            damage = clear_damaged_packs(self.store.backend, folder, quick=True)
+            if folder in CITED:
+                require_evidence(self.store, self.run_id, folder, damage)

@@ -20,7 +20,7 @@ class MirroredCache(Cache):
 
     def __init__(self, store: Store, root: Path | None = None) -> None:
         super().__init__(root or default_root())
-        self._place = store.place
+        self._backend = store.backend
         self._shared: set[str] = set()
 
     def _name(self, section: str, key: str) -> str:
@@ -39,11 +39,11 @@ class MirroredCache(Cache):
 
     def forget(self, section: str, key: str) -> None:
         super().forget(section, key)
-        self._place.delete([self._miss_name(self._folder(section, key))])
+        self._backend.delete([self._miss_name(self._folder(section, key))])
 
     def _stored_miss(self, folder: Path) -> bytes | None:
-        if self._place.stat(name := self._miss_name(folder)):
-            return bytes(self._place.read(name))
+        if self._backend.stat(name := self._miss_name(folder)):
+            return bytes(self._backend.read(name))
         if miss := super()._stored_miss(folder):  # an offline driver speaks for its nodes
             self._publish_miss(folder, miss)
         return miss
@@ -54,12 +54,12 @@ class MirroredCache(Cache):
 
     def _publish_miss(self, folder: Path, miss: bytes) -> None:
         with suppress(FileExistsError):
-            self._place.write(self._miss_name(folder), miss)
+            self._backend.write(self._miss_name(folder), miss)
 
     def _fetch(self, name: str, draft: Path) -> bool:
-        if not self._place.stat(name):
+        if not self._backend.stat(name):
             return False
-        packed = pa.BufferReader(self._place.read(name))
+        packed = pa.BufferReader(self._backend.read(name))
         try:
             with tarfile.open(fileobj=pa.CompressedInputStream(packed, "zstd"), mode="r|") as archive:
                 for member in archive:
@@ -67,7 +67,7 @@ class MirroredCache(Cache):
         except (tarfile.TarError, OSError) as error:
             if getattr(error, "errno", None):  # this machine's disk; Arrow's word for bad zstd has no number
                 raise
-            self._place.delete([name])  # so that it is fetched and published again
+            self._backend.delete([name])  # so that it is fetched and published again
             self._shared.discard(name)
             shutil.rmtree(draft)
             draft.mkdir()
@@ -76,7 +76,7 @@ class MirroredCache(Cache):
         return True
 
     def _publish(self, name: str, folder: Path) -> None:
-        if self._place.stat(name):
+        if self._backend.stat(name):
             return
         packed = pa.BufferOutputStream()
         with (
@@ -86,7 +86,7 @@ class MirroredCache(Cache):
             for path in sorted(folder.iterdir()):
                 archive.add(path, path.name)
         with suppress(FileExistsError):
-            self._place.write(name, packed.getvalue().to_pybytes())
+            self._backend.write(name, packed.getvalue().to_pybytes())
 
 
 def _unpack(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:

@@ -19,7 +19,7 @@ _AS_JSON = {"test_cases": "checks", "prose_tests": "prose_tests", "checklist": "
 def task_row(task: Task) -> Row:
     described = task.model_dump(mode="json", include=Task.model_fields.keys() - {"id", "metadata", *_AS_JSON.values()})
     for column, name in _AS_JSON.items():
-        items = [each.model_dump(mode="json", exclude_defaults=True) for each in getattr(task, name)]
+        items = [item.model_dump(mode="json", exclude_defaults=True) for item in getattr(task, name)]
         described[column] = json.dumps(items, ensure_ascii=False)
     return {"task_id": task.id, **described}
 
@@ -28,12 +28,12 @@ def result_rows(results: Iterable[Result]) -> Rows:
     rows: dict[str, list[Row]] = defaultdict(list)
     for result in results:
         sample = result.sample
-        whose = {"model": sample.model, "task_id": sample.task.id, "sample": sample.index}
+        sample_key = {"model": sample.model, "task_id": sample.task.id, "sample": sample.index}
         details = list(_details(result))
         if details and not result.outcome.final:  # it will be tried again, and these rows show only until then
-            whose["attempt"] = uuid.uuid4().hex
+            sample_key["attempt"] = uuid.uuid4().hex
         for table, row in [("samples", _sample_row(result)), *details]:
-            rows[table].append({**whose, **row})
+            rows[table].append({**sample_key, **row})
     return rows
 
 
@@ -78,15 +78,15 @@ def _details(result: Result) -> Iterator[tuple[str, Row]]:
         yield from (("files", _file_row(path, data)) for path, data in answer.files.items())
     if trace:
         for table in ("steps", "checks", "episodes", "findings", "logs", "requests", "coverage"):
-            yield from ((table, each.model_dump(mode="json")) for each in getattr(trace, table))
+            yield from ((table, item.model_dump(mode="json")) for item in getattr(trace, table))
         yield from (("measurements", {"name": name, "value": value}) for name, value in trace.measurements.items())
     for name, value in verdict.dimensions.items() if verdict else ():
         yield "dimensions", {"dimension": name, "value": value, "note": verdict and verdict.notes.get(name)}
-    yield from (("rulings", each.model_dump(mode="json")) for each in (verdict.rulings if verdict else ()))
+    yield from (("rulings", item.model_dump(mode="json")) for item in (verdict.rulings if verdict else ()))
     if result.outcome.final:
         for row in result.rows:
             yield row.table, {name: well_formed_json(value) for name, value in row.model_dump(mode="json").items()}
     for call in result.calls:
         sent = {"called_model": call.model, "parameters": json.dumps(call.parameters, ensure_ascii=False)}
-        logprobs = call.logprobs and json.dumps([each.model_dump() for each in call.logprobs], ensure_ascii=False)
+        logprobs = call.logprobs and json.dumps([item.model_dump() for item in call.logprobs], ensure_ascii=False)
         yield "model_calls", call.model_dump(exclude={"model"}) | sent | {"logprobs": logprobs or None}

@@ -19,33 +19,33 @@ from evalray.stages.generate import Generator
 from evalray.stages.recipe import Recipe
 from evalray.storage.damage import DamageError
 from evalray.storage.files import opened
-from evalray.storage.store import Store, run_of, table_of
+from evalray.storage.store import Store, compacted_name, part_path, run_of, table_of
 
 _R = TypeVar("_R", bound=Record)
 _Row = dict[str, Any]
-_WHOSE = ["model", "task_id", "sample"]
+_SAMPLE_COLUMNS = ["model", "task_id", "sample"]
 _SAVED_EVERY = 200  # samples
 
 
 def _files(store: Store, run_id: str, table: str) -> list[str]:
     """Found without the commit, which may be damaged. A row that is there twice does no harm."""
-    parts = (name for name in store.place.names(f"_open/{run_id}") if name.endswith(".part"))
-    return [f"{table}/{run_id}.parquet", *(f"_open/{run_id}/{name}" for name in parts if table_of(name) == table)]
+    parts = (part_path(run_id, part) for part in store.part_names(run_id) if table_of(part) == table)
+    return [compacted_name(table, run_id), *parts]
 
 
-def _whose(row: _Row) -> SampleId:
+def _sample_id(row: _Row) -> SampleId:
     return row["model"], row["task_id"], row["sample"]
 
 
 def _rows(store: Store, name: str, samples: Collection[SampleId] | None = None) -> Iterator[_Row]:
     """As many as can be read. The texts of other samples are not."""
-    with suppress(FileNotFoundError, DamageError), opened(store.place, name) as file:
+    with suppress(FileNotFoundError, DamageError), opened(store.backend, name) as file:
         for group in range(file.num_row_groups):
             if samples is None:
                 yield from file.read_row_group(group, use_threads=False).to_pylist()
                 continue
-            owners = file.read_row_group(group, _WHOSE, use_threads=False).to_pylist()
-            if wanted := [at for at, owner in enumerate(owners) if _whose(owner) in samples]:
+            owners = file.read_row_group(group, _SAMPLE_COLUMNS, use_threads=False).to_pylist()
+            if wanted := [at for at, owner in enumerate(owners) if _sample_id(owner) in samples]:
                 yield from file.read_row_group(group, use_threads=False).take(wanted).to_pylist()
 
 
@@ -59,14 +59,17 @@ def _replies(
     store: Store, run_id: str, settings: _Row, config: Config, samples: Collection[SampleId]
 ) -> Iterator[tuple[SampleId, list[ModelCall]]]:
     for name in _files(store, run_id, "model_calls"):
-        for sample, rows in groupby(_rows(store, name, samples), _whose):
+        for sample, rows in groupby(_rows(store, name, samples), _sample_id):
             yield sample, [_call(row) for row in rows if row["role"] == "generator"]
     # After a repair, `answers` holds the best version instead of the first.
     for name in () if settings["recipe"]["repair"] else _files(store, run_id, "answers"):
         for row in _rows(store, name, samples):
             reply = {column: row[column] for column in ("text", "reasoning", "finish_reason")}
             sent = config.endpoint(row["model"]).parameters
-            yield _whose(row), [ModelCall(role="generator", model=row["model"], parameters=sent, seconds=0, **reply)]
+            yield (
+                _sample_id(row),
+                [ModelCall(role="generator", model=row["model"], parameters=sent, seconds=0, **reply)],
+            )
 
 
 def _settings(store: Store, run_id: str) -> _Row | None:

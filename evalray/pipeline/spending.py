@@ -23,7 +23,7 @@ class Spending:
 
     def so_far(self, config: Config) -> float:
         """Calls that were made before their model had prices count at today's."""
-        columns = (each.to_pylist() for each in query(self._ledger.store, _SO_FAR).columns)
+        columns = (column.to_pylist() for column in query(self._ledger.store, _SO_FAR).columns)
         return sum(
             (config.endpoint(name).cost(int(prompt), int(completion)) if unpriced else cost) or 0
             for name, unpriced, prompt, completion, cost in zip(*columns, strict=True)
@@ -43,9 +43,9 @@ class Spending:
                 "called_model": name,
                 "role": role,
                 "calls": len(calls),
-                "prompt_tokens": sum(each.prompt for each in calls),
-                "completion_tokens": sum(each.completion for each in calls),
-                "cost": None if calls[0].cost is None else sum(each.cost or 0 for each in calls),
+                "prompt_tokens": sum(call.prompt for call in calls),
+                "completion_tokens": sum(call.completion for call in calls),
+                "cost": None if calls[0].cost is None else sum(call.cost or 0 for call in calls),
             }
             for (name, role), calls in self._unwritten.items()
         ]

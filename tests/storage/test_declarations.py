@@ -54,7 +54,7 @@ def test_they_are_read_compacted_and_checked_without_the_recipe(location):
     assert rows(location, "FROM words") == [(1 << 40,)]
     compact(store := Store(location), "r")
     assert rows(location, "FROM all_drafts") == [("r", "m", "a", 0, 1 << 40)]
-    store.place.delete(["drafts/r.parquet"])
+    store.backend.delete(["drafts/r.parquet"])
     with pytest.raises(UsageError, match=r"drafts/r\.parquet is missing"):
         rows(location, "FROM words")
 

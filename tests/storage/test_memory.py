@@ -1,4 +1,4 @@
-"""Stage results in every kind of place, and in none."""
+"""Stage results in every kind of backend, and in none."""
 
 import asyncio
 import os
@@ -57,7 +57,7 @@ async def test_paid_results_are_stored_together_before_they_return_with_all_that
         return Said(text="paid")
 
     await asyncio.gather(*(first.cached("call", each, Said, answer, paid=True) for each in range(30)))
-    assert len(store.place.names("stages")) == 2
+    assert len(store.backend.names("stages")) == 2
     for memory in (other, ResultCache(store)):
         assert [await ask(memory, each) for each in ("trace", 0, 29)] == ["free", "paid", "paid"]
         assert memory.evidence(digest(b"<p>")) == b"<p>"
@@ -92,9 +92,9 @@ async def test_the_event_loop_never_waits_for_s3(s3, monkeypatch):
     first = ResultCache(store := Store.create(s3.location()))
     first.keep_evidence(name := digest(b"<p>"), b"<p>")
     await first.save()
-    threads, request, memory = set(), store.place._request, ResultCache(store)
+    threads, request, memory = set(), store.backend._request, ResultCache(store)
     monkeypatch.setattr(
-        store.place, "_request", lambda *it, **more: threads.add(threading.current_thread()) or request(*it, **more)
+        store.backend, "_request", lambda *it, **more: threads.add(threading.current_thread()) or request(*it, **more)
     )
     memory.keep_file(b"file")
     await ask(memory, "a", "b", paid=True, agreed=True)

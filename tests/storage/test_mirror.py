@@ -52,7 +52,7 @@ def test_an_archive_cannot_write_outside_its_entry(tmp_path, name, kind):
         member = tarfile.TarInfo(name)
         member.type = kind
         archive.addfile(member, io.BytesIO())
-    store.place.write(cache._name("packages", "a"), pa.compress(packed.getvalue(), "zstd", asbytes=True))
+    store.backend.write(cache._name("packages", "a"), pa.compress(packed.getvalue(), "zstd", asbytes=True))
     with pytest.raises(HarnessFault, match="registry"):
         cache.entry("packages", "a", no_registry)
     assert not (tmp_path / "out").exists()
@@ -68,6 +68,6 @@ def test_a_miss_in_the_store_does_not_hide_what_the_registry_now_has(tmp_path):
 
 def test_a_damaged_archive_is_published_again(tmp_path):
     cache = MirroredCache(store := Store.create(tmp_path / "store"), tmp_path / "driver")
-    store.place.write(cache._name("packages", "a"), b"no zstd")
+    store.backend.write(cache._name("packages", "a"), b"no zstd")
     cache.entry("packages", "a", install)
     assert (MirroredCache(store, tmp_path / "node").entry("packages", "a", no_registry) / "tool").exists()

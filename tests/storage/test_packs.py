@@ -31,40 +31,40 @@ def test_every_value_is_found_again_whoever_saves_and_merges(steps):
         patch.multiple(packs, _MERGED_AT=2, _FULL_BYTES=2000),
         patch.object(index, "_WORTH_PUBLISHING", 2),
     ):
-        place, saved = Folder(name), []
-        workers = [Packs(place, "blobs") for _ in range(2)]
+        backend, saved = Folder(name), []
+        workers = [Packs(backend, "blobs") for _ in range(2)]
         for worker, values, tidied in steps:
             keep(workers[worker], values)
             saved += values
             if tidied:
-                tidy(place, "blobs")
+                tidy(backend, "blobs")
             assert [workers[1 - worker].get(digest(it), insist=True) for it in saved[::7]] == saved[::7]
-        reader = Packs(place, "blobs")
+        reader = Packs(backend, "blobs")
         assert [reader.get(digest(value)) for value in saved] == saved
         assert reader.get(digest(b"never put")) is None
 
 
 def test_values_that_are_saved_one_by_one_end_in_few_files(location, monkeypatch):
     monkeypatch.setattr(packs, "_MERGED_AT", 4)
-    place, values = Store.create(location).place, [bytes([each]) for each in range(30)]
-    writer, early = Packs(place, "stages"), Packs(place, "stages")
+    backend, values = Store.create(location).backend, [bytes([each]) for each in range(30)]
+    writer, early = Packs(backend, "stages"), Packs(backend, "stages")
     for value in values:
         keep(writer, [value])
         if value == values[1]:
             early.refresh()  # so that all the packs it knows are replaced later
-    assert len(place.names("stages")) <= 8
-    tidy(place, "stages")
-    assert (len(place.names("stages")), [early.get(digest(each)) for each in values]) == (1, values)
+    assert len(backend.names("stages")) <= 8
+    tidy(backend, "stages")
+    assert (len(backend.names("stages")), [early.get(digest(each)) for each in values]) == (1, values)
 
 
 @pytest.mark.parametrize("count", [9, 10, 23, 40])
 def test_a_tidy_store_holds_each_value_once(tmp_path, monkeypatch, count):
     monkeypatch.setattr(packs, "_FULL_BYTES", 5 * 65)
-    place, values = Folder(str(tmp_path)), [bytes([each]) for each in range(count)]
-    writer = Packs(place, "blobs")
+    backend, values = Folder(str(tmp_path)), [bytes([each]) for each in range(count)]
+    writer = Packs(backend, "blobs")
     for value in values:
         keep(writer, [value])
-    tidy(place, "blobs")
+    tidy(backend, "blobs")
     held = [data for path in (tmp_path / "blobs").glob("*.parquet") for data in pq.read_table(path)["data"].to_pylist()]
     assert sorted(held) == values
 
@@ -72,15 +72,15 @@ def test_a_tidy_store_holds_each_value_once(tmp_path, monkeypatch, count):
 def test_a_new_process_opens_only_the_packs_that_the_index_lacks(location, monkeypatch):
     monkeypatch.setattr(packs, "_FULL_BYTES", 1)
     monkeypatch.setattr(index, "_WORTH_PUBLISHING", 2)
-    writer = Packs(place := Store.create(location).place, "blobs")
+    writer = Packs(backend := Store.create(location).backend, "blobs")
     for value in (b"a", b"b", b"c"):
         keep(writer, [value])
-    tidy(place, "blobs")
+    tidy(backend, "blobs")
     keep(writer, [b"d"])
     with patch.object(index, "_listed_in", wraps=index._listed_in) as opened:
-        index.Index(place, "blobs").refresh()
+        index.Index(backend, "blobs").refresh()
     assert opened.call_count == 1
-    assert [Packs(place, "blobs").get(digest(each)) for each in (b"a", b"d")] == [b"a", b"d"]
+    assert [Packs(backend, "blobs").get(digest(each)) for each in (b"a", b"d")] == [b"a", b"d"]
 
 
 def test_keys_that_begin_alike_are_kept_apart(tmp_path):
@@ -92,8 +92,8 @@ def test_keys_that_begin_alike_are_kept_apart(tmp_path):
 
 
 def test_what_two_workers_both_saved_is_one_row(tmp_path):
-    place = Store.create(tmp_path).place
-    first, second = Packs(place, "blobs"), Packs(place, "blobs")
+    backend = Store.create(tmp_path).backend
+    first, second = Packs(backend, "blobs"), Packs(backend, "blobs")
     assert second.get(digest(b"<p>")) is None
     keep(first, [b"<p>"])
     keep(second, [b"<p>"])
@@ -103,7 +103,7 @@ def test_what_two_workers_both_saved_is_one_row(tmp_path):
 
 
 def test_asking_for_one_digest_filters_in_the_files(tmp_path):
-    keep(Packs(Store.create(tmp_path).place, "blobs"), [b"a", b"b"])
+    keep(Packs(Store.create(tmp_path).backend, "blobs"), [b"a", b"b"])
     for view in ("screenshots", "doms"):
         [(_, plan)] = rows(tmp_path, f"EXPLAIN (FORMAT json) FROM {view} WHERE digest = '{digest(b'a')}'")
         assert digest(b"a") in plan.upper().partition("READ_PARQUET")[2].lower()

@@ -23,7 +23,7 @@ def test_one_reader_follows_a_run_from_before_its_start_to_the_next_run(location
         assert (reader.run_id, tasks(reader), reader.evidence(digest(b"<p>"))) == (None, [], None)
         store.start("first", "0", "{}")
         commit(store, "first", batch("a"))
-        (packs := Packs(store.place, "blobs")).put(digest(b"<p>"), "dom", b"<p>")
+        (packs := Packs(store.backend, "blobs")).put(digest(b"<p>"), "dom", b"<p>")
         packs.save(packs.unsaved())
         assert (tasks(reader), reader.evidence(digest(b"<p>")), reader.file("../x")) == (["a"], b"<p>", None)
         assert reader.query("SELECT html FROM doms")["html"].to_pylist() == ["<p>"]
@@ -59,18 +59,18 @@ def test_threads_see_whole_commits_while_the_run_goes_on(tmp_path):
 
 
 def test_a_query_that_a_compaction_overtakes_is_run_again(location, monkeypatch):
-    store, tie = started(location), catalog.Catalog.tie
+    store, bind = started(location), catalog.Catalog.bind
     commit(store, "r", batch("a"))
     compact(store, "r")
     commit(store, "r", batch("b"))
 
     def late(*arguments):
-        sources = tie(*arguments)
-        monkeypatch.setattr(catalog.Catalog, "tie", tie)
+        sources = bind(*arguments)
+        monkeypatch.setattr(catalog.Catalog, "bind", bind)
         compact(store, "r")
         return sources
 
-    monkeypatch.setattr(catalog.Catalog, "tie", late)
+    monkeypatch.setattr(catalog.Catalog, "bind", late)
     assert rows(location, "SELECT task_id FROM checks ORDER BY 1") == [("a",), ("b",)]
 
 

@@ -35,19 +35,19 @@ class Unsent(Exception):
     """Holds a request that was stopped before it left the process."""
 
 
-def next_request(place):
+def next_request(backend):
     def stop(request, **_):
         raise Unsent(request)
 
-    place._request._client.meta.events.register("before-send.s3", stop)
+    backend._request._client.meta.events.register("before-send.s3", stop)
     with pytest.raises(Unsent) as stopped:
-        place.read("file")
+        backend.read("file")
     return stopped.value.args[0]
 
 
-def on_another_node(place, monkeypatch, **variables):
-    """A copy of the place, made where the driver's variables and files are absent."""
-    sent = pickle.dumps(place)
+def on_another_node(backend, monkeypatch, **variables):
+    """A copy of the backend, made where the driver's variables and files are absent."""
+    sent = pickle.dumps(backend)
     Path(os.environ["AWS_CONFIG_FILE"]).unlink(missing_ok=True)
     for name in [name for name in os.environ if name.startswith("AWS_") and not name.endswith("_FILE")]:
         monkeypatch.delenv(name)
@@ -86,7 +86,7 @@ def test_a_long_outage_is_an_error_after_which_all_is_whole(s3, monkeypatch):
 @pytest.mark.parametrize(("operation", "size"), [("put_object", 100), ("complete_multipart_upload", 6 << 20)])
 def test_a_write_whose_reply_is_lost_is_not_taken_for_a_rivals(s3, monkeypatch, operation, size):
     monkeypatch.setattr(bucket, "_PIECE_BYTES", 5 << 20)
-    place, attempt, lost = Store.create(s3.location()).place, client.Client._attempt, []
+    backend, attempt, lost = Store.create(s3.location()).backend, client.Client._attempt, []
 
     def losing(self, asked, arguments):
         reply = attempt(self, asked, arguments)
@@ -96,33 +96,33 @@ def test_a_write_whose_reply_is_lost_is_not_taken_for_a_rivals(s3, monkeypatch, 
         return reply
 
     monkeypatch.setattr(client.Client, "_attempt", losing)
-    place.write("file", data := random.Random(0).randbytes(size))
+    backend.write("file", data := random.Random(0).randbytes(size))
     with pytest.raises(FileExistsError):
-        place.write("file", data[::-1])
-    with place.reading("file") as file:
+        backend.write("file", data[::-1])
+    with backend.reading("file") as file:
         file.seek(7)
         assert (lost, file.read(20), file.read() == data[27:]) == ([operation], data[7:27], True)
 
 
 def test_each_body_goes_with_the_checksum_by_which_a_server_refuses_half_of_it(s3):
-    place, sent = Store.create(s3.location()).place, []
-    events = place._request._client.meta.events
+    backend, sent = Store.create(s3.location()).backend, []
+    events = backend._request._client.meta.events
     events.register("before-send.s3.PutObject", lambda request, **_: sent.append(request.headers["Content-MD5"]))
-    place.write("file", b"whole")
-    assert (list(map(base64.b64decode, sent)), place.read("file")) == ([hashlib.md5(b"whole").digest()], b"whole")
+    backend.write("file", b"whole")
+    assert (list(map(base64.b64decode, sent)), backend.read("file")) == ([hashlib.md5(b"whole").digest()], b"whole")
 
 
 def test_a_listing_of_several_pages_has_every_file_and_folder(s3, monkeypatch):
-    place, attempt = bucket.Bucket(s3.location()), client.Client._attempt
+    backend, attempt = bucket.Bucket(s3.location()), client.Client._attempt
     for name in ("a", "b", "c", ".hidden", "one/a", "one/b", "two/a"):
-        place.write(f"top/{name}", name.encode())
+        backend.write(f"top/{name}", name.encode())
     monkeypatch.setattr(
         client.Client,
         "_attempt",
         lambda self, asked, arguments: attempt(self, asked, arguments | ({"MaxKeys": 2} if "list" in asked else {})),
     )
-    assert (place.names("top"), place.folders("top")) == (["a", "b", "c"], ["one", "two"])
-    assert place.listing("top")["c"].version == place.stat("top/c").version
+    assert (backend.names("top"), backend.folders("top")) == (["a", "b", "c"], ["one", "two"])
+    assert backend.listing("top")["c"].version == backend.stat("top/c").version
 
 
 def test_a_server_that_ignores_conditions_is_refused(s3, monkeypatch):
@@ -230,19 +230,19 @@ def conflicts(s3, monkeypatch):
 
 
 def test_a_conflict_starts_the_upload_again(s3, conflicts):
-    place, data = bucket.Bucket(s3.location()), random.Random(0).randbytes(6 << 20)
+    backend, data = bucket.Bucket(s3.location()), random.Random(0).randbytes(6 << 20)
     conflicts += [lambda: None] * 2
-    place.write("file", data)
-    assert (conflicts, place.read("file") == data) == ([], True)
-    assert not s3.client.list_multipart_uploads(Bucket=BUCKET, Prefix=place.root.split("/")[3]).get("Uploads")
+    backend.write("file", data)
+    assert (conflicts, backend.read("file") == data) == ([], True)
+    assert not s3.client.list_multipart_uploads(Bucket=BUCKET, Prefix=backend.root.split("/")[3]).get("Uploads")
 
 
 def test_a_conflict_with_a_rivals_write_leaves_the_rivals_file(s3, conflicts):
-    place = bucket.Bucket(s3.location())
-    conflicts.append(lambda: place.write("file", b"rival"))
+    backend = bucket.Bucket(s3.location())
+    conflicts.append(lambda: backend.write("file", b"rival"))
     with pytest.raises(FileExistsError):
-        place.write("file", bytes(6 << 20))
-    assert place.read("file") == b"rival"
+        backend.write("file", bytes(6 << 20))
+    assert backend.read("file") == b"rival"
 
 
 def test_endless_conflicts_are_an_error_and_not_an_existing_file(s3, conflicts):

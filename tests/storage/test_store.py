@@ -1,4 +1,4 @@
-"""Commits and compaction, in every kind of place."""
+"""Commits and compaction, in every kind of backend."""
 
 import tempfile
 from pathlib import Path
@@ -17,7 +17,7 @@ from evalray.storage.compaction import compact
 from evalray.storage.declarations import StoreSchema
 from evalray.storage.files import write_table
 from evalray.storage.reader import Reader
-from evalray.storage.store import ALL_TABLES, THROUGH, Store, examine
+from evalray.storage.store import ALL_TABLES, INCLUDED_COMMIT, Store, examine
 from evalray.storage.writer import Committer, write_parts
 from support.commands import rows
 from support.stores import Killed, batch, commit, killed_at, started
@@ -31,7 +31,7 @@ def shown(reader):
 
 def plainly(store, table, columns):
     """As any Parquet reader sees the table's folder."""
-    files = [store.place.read(f"{table}/{each}") for each in store.place.names(table)]
+    files = [store.backend.read(f"{table}/{each}") for each in store.backend.names(table)]
     return sorted(
         tuple(row.values()) for it in files for row in pq.read_table(pa.BufferReader(it), columns=columns).to_pylist()
     )
@@ -71,7 +71,7 @@ def test_compaction_can_be_killed_again_and_again_and_then_finished(location):
             with killed_at(store, moment):
                 compact(store, "r")
             assert shown(reader) == [("c", "a", "x"), ("s", "a", "scored")]
-    assert store.place.names("_open/r") == []
+    assert store.backend.names("_open/r") == []
     assert (plainly(store, "samples", ["outcome"]), plainly(store, "checks", ["name"])) == ([("scored",)], [("x",)])
 
 
@@ -108,7 +108,7 @@ def test_a_long_run_keeps_few_parts_and_commits_and_all_its_rows(location, monke
                 assert reader.query("SELECT task_id FROM checks ORDER BY 1")["task_id"].to_pylist() == tasks[:count]
             if committer._upkeep:
                 committer._upkeep.join()
-    assert max(len(store.place.names("_open/r")), len(store.commit_numbers("r"))) < 8
+    assert max(len(store.backend.names("_open/r")), len(store.commit_numbers("r"))) < 8
 
 
 def test_compaction_sorts_in_stretches_and_keeps_each_samples_order(tmp_path, monkeypatch):
@@ -129,9 +129,13 @@ def test_compaction_sorts_in_stretches_and_keeps_each_samples_order(tmp_path, mo
 
 def test_files_that_lack_a_newer_table_or_column_read_as_empty_and_null(location):
     store = started(location)
-    old = pa.table({"run_id": ["r"], "task_id": ["old"]}, metadata={THROUGH: b"0"})
-    write_table(store.place, "checks/r.parquet", old)
-    write_table(store.place, "samples/r.parquet", old.replace_schema_metadata({THROUGH: "0", ALL_TABLES: '["checks"]'}))
+    old = pa.table({"run_id": ["r"], "task_id": ["old"]}, metadata={INCLUDED_COMMIT: b"0"})
+    write_table(store.backend, "checks/r.parquet", old)
+    write_table(
+        store.backend,
+        "samples/r.parquet",
+        old.replace_schema_metadata({INCLUDED_COMMIT: "0", ALL_TABLES: '["checks"]'}),
+    )
     assert rows(location, "SELECT task_id, passed, (SELECT count(*) FROM steps) FROM checks") == [("old", None, 0)]
     commit(store, "r", batch("new"))
     compact(store, "r")
@@ -139,17 +143,22 @@ def test_files_that_lack_a_newer_table_or_column_read_as_empty_and_null(location
 
 
 def test_a_file_is_made_only_if_absent_and_replaced_only_if_unchanged(location):
-    place = Store.create(location).place
-    place.write("a/b", b"1")
-    first = place.stat("a/b").version
-    place.write("a/b", b"22", over=first)
+    backend = Store.create(location).backend
+    backend.write("a/b", b"1")
+    first = backend.stat("a/b").version
+    backend.write("a/b", b"22", over=first)
     for over in (None, first):
         with pytest.raises(FileExistsError):
-            place.write("a/b", b"3", over=over)
-    with pytest.raises(Killed), place.writing("a/b", over=ANY) as file:
+            backend.write("a/b", b"3", over=over)
+    with pytest.raises(Killed), backend.writing("a/b", over=ANY) as file:
         file.write(b"half")
         raise Killed
-    assert (place.read("a/b"), place.names("a"), place.names("none"), place.stat("none")) == (b"22", ["b"], [], None)
+    assert (backend.read("a/b"), backend.names("a"), backend.names("none"), backend.stat("none")) == (
+        b"22",
+        ["b"],
+        [],
+        None,
+    )
 
 
 def test_examining_a_place_leaves_nothing_there(location, tmp_path):
@@ -172,7 +181,7 @@ def test_any_folder_name_works(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    ("place", "message"),
+    ("backend", "message"),
     [
         ("file", "cannot be written to"),
         ("file/below", "cannot be written to"),
@@ -186,11 +195,11 @@ def test_any_folder_name_works(tmp_path, name):
         ("latin\udce9", "not UTF-8"),
     ],
 )
-def test_a_place_that_cannot_be_a_store_is_refused(tmp_path, monkeypatch, place, message):
+def test_a_place_that_cannot_be_a_store_is_refused(tmp_path, monkeypatch, backend, message):
     monkeypatch.chdir(tmp_path)
     Path("file").touch()
     Path("project/tasks").mkdir(parents=True)
     Path("newer").mkdir()
     Path("newer/evalray.json").write_text('{"format": 99}')
     with pytest.raises(UsageError, match=message):
-        Store.create(place)
+        Store.create(backend)

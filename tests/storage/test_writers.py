@@ -61,7 +61,7 @@ def test_a_killed_writer_is_replaced_without_a_wait(location, monkeypatch):
         it.send_signal(signal.SIGKILL)
     monkeypatch.setattr(lease.time, "sleep", lambda _: pytest.fail("it waited"))
     with store.writing():
-        assert len([each for each in store.place.names("_writer") if each.endswith(".json")]) == 1
+        assert len([each for each in store.backend.names("_writer") if each.endswith(".json")]) == 1
 
 
 def test_a_silent_writer_is_replaced_and_then_cannot_commit_to_any_run(location, monkeypatch):
@@ -106,14 +106,14 @@ def test_a_writer_that_stalls_in_compaction_cannot_replace_a_newer_file(location
 
 def test_a_commit_that_landed_before_ctrl_c_is_not_taken_for_a_rivals(tmp_path, monkeypatch):
     committer = Committer(store := started(tmp_path), "r")
-    parts, write = write_parts(store, "r", batch("a")), store.place.write
+    parts, write = write_parts(store, "r", batch("a")), store.backend.write
 
     def interrupted(*arguments):
         write(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(store.place, "write", interrupted)
+        patch.setattr(store.backend, "write", interrupted)
         committer.commit(parts)
     committer.commit([*parts, *write_parts(store, "r", batch("b"))])
     assert rows(tmp_path, "SELECT task_id FROM checks ORDER BY 1") == [("a",), ("b",)]

@@ -25,8 +25,8 @@ def killed_at(store, moment):
 
         return change
 
-    changing = {name: failing(getattr(store.place, name)) for name in ("writing", "delete")}
-    with patch.multiple(store.place, **changing), contextlib.suppress(Killed):
+    changing = {name: failing(getattr(store.backend, name)) for name in ("writing", "delete")}
+    with patch.multiple(store.backend, **changing), contextlib.suppress(Killed):
         yield
 
 

@@ -1,4 +1,4 @@
--- What cost the samples of these tasks their points, the gravest first.
+-- What cost the samples of these tasks their points.
 WITH faults AS (
     SELECT
         model, task_id, sample, kind, step, screenshot,
@@ -17,4 +17,4 @@ WITH faults AS (
 )
 FROM faults
 WHERE task_id IN (SELECT unnest($1::VARCHAR[]))
-ORDER BY kind IN ('accessibility', 'overflow'), step, kind, detail
+ORDER BY step, kind, detail

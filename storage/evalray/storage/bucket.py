@@ -31,13 +31,13 @@ class Tail(NamedTuple):
 class Bucket(StorageBackend):
     def __init__(self, location: str) -> None:
         match = _LOCATION.fullmatch(location)
-        parts = [each for each in (match[2] or "").split("/") if each] if match else []
+        parts = [part for part in (match[2] or "").split("/") if part] if match else []
         if not match or {".", ".."} & set(parts) or well_formed(location) != location:
             raise UsageError(
                 "store: an address on S3 is s3://bucket/prefix, with no password, port, `.` or `..` in it."
             )
         self.root = "/".join(["s3:/", match[1], *parts])
-        self._prefix = "".join(f"{each}/" for each in parts)
+        self._prefix = "".join(f"{part}/" for part in parts)
         self._request = Client(self.root, match[1])
 
     def _entries(self, folder: str, section: str, field: str) -> Iterator[tuple[str, dict[str, Any]]]:

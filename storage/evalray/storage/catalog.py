@@ -1,4 +1,4 @@
-"""The store's views in DuckDB. A view is tied to its files only when a query names it, so that a start is quick."""
+"""The store's views in DuckDB. A view is bound to its files only when a query names it, so that a start is quick."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -16,20 +16,20 @@ from evalray.storage.recorded_views import create_views
 from evalray.storage.schemas import PACK, PACK_VIEWS, RUNS, sql_type
 from evalray.storage.store import Store, TableFiles, run_of
 
-UNTIED = "evalray has not tied this view to its files"
+UNBOUND = "evalray has not bound this view to its files"
 _FOLDERS = {"runs": "runs", **PACK_VIEWS}  # by view
 
 
-def database(place: StorageBackend) -> duckdb.DuckDBPyConnection:
+def database(backend: StorageBackend) -> duckdb.DuckDBPyConnection:
     """In memory, never downloading an extension, and never taking a variable of ours for a table."""
     db = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
     db.execute("SET enable_progress_bar = false; SET GLOBAL parquet_metadata_cache = true")
-    if isinstance(place, Folder):
+    if isinstance(backend, Folder):
         db.execute("SET enable_external_file_cache = false")  # the system has one
     else:
         from evalray.storage.bridge import Bridge
 
-        db.register_filesystem(Bridge(place))  # type: ignore[arg-type]
+        db.register_filesystem(Bridge(backend))  # type: ignore[arg-type]
     return db
 
 
@@ -37,8 +37,10 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def address(place: StorageBackend, name: str, version: str | None = None) -> str:
-    return f"{place.root}/{name}" if isinstance(place, Folder) else f"evalray://{digest(str(version).encode())}/{name}"
+def address(backend: StorageBackend, name: str, version: str | None = None) -> str:
+    return (
+        f"{backend.root}/{name}" if isinstance(backend, Folder) else f"evalray://{digest(str(version).encode())}/{name}"
+    )
 
 
 def _sql(name: str) -> str:
@@ -46,7 +48,7 @@ def _sql(name: str) -> str:
 
 
 def _nothing(schema: pa.Schema, ending: str = "LIMIT 0") -> str:
-    columns = ", ".join(f'NULL::{sql_type(each.type)} AS "{each.name}"' for each in schema)
+    columns = ", ".join(f'NULL::{sql_type(column.type)} AS "{column.name}"' for column in schema)
     return f"(SELECT {columns} {ending})"
 
 
@@ -56,14 +58,18 @@ def pattern(path: str) -> str:
 
 def _read(addresses: Iterable[str], options: str = "") -> str:
     """DuckDB takes a path as a pattern, and "a=b" in one as a column."""
-    patterns = ", ".join(literal(pattern(each)) for each in addresses)
+    patterns = ", ".join(literal(pattern(path)) for path in addresses)
     return f"read_parquet([{patterns}], hive_partitioning = false{options})"
 
 
 def _stored(store: Store, table: str, sources: Sequence[TableFiles]) -> str:
     """A column that the files lack is NULL."""
-    place, empty = store.place, _nothing(store.schema.stored[table])
-    addresses = [address(place, name, None if name in it.parts else it.version) for it in sources for name in it.names]
+    backend, empty = store.backend, _nothing(store.schema.stored[table])
+    addresses = [
+        address(backend, name, None if name in source.parts else source.version)
+        for source in sources
+        for name in source.names
+    ]
     if not addresses:
         return empty
     return f"({empty} UNION ALL BY NAME FROM {_read(addresses, ', union_by_name = true')})"
@@ -83,11 +89,11 @@ def select_rows(
 ) -> str:
     """A query for the table's rows in these files, less those of `past` attempts."""
     rows = _stored(store, table, sources)
-    if table == "samples" and any(each.parts for each in sources):
+    if table == "samples" and any(source.parts for source in sources):
         rows = f"({_sql('current_samples').format(rows=rows)})"
     elif past and "sample" in store.schema.columns[table]:
         rows += f" WHERE attempt IS NULL OR attempt NOT IN (SELECT unnest(split({literal(' '.join(past))}, ' ')))"
-    columns = ", ".join(f'"{each}"' for each in (store.schema.stored if stored else store.schema.tables)[table].names)
+    columns = ", ".join(f'"{name}"' for name in (store.schema.stored if stored else store.schema.tables)[table].names)
     return f"SELECT {columns} FROM {rows}"
 
 
@@ -103,10 +109,10 @@ class Catalog:
     def __init__(self, store: Store, db: duckdb.DuckDBPyConnection, run_id: str | None) -> None:
         self._store, self._db = store, db
         self.schema = store.schema
-        self._tied: dict[str, object] = {}
+        self._bound: dict[str, object] = {}
         self._past: dict[str, tuple[TableFiles, list[str]]] = {}  # by run
-        # Until it is tied, a view has its columns and fails, so that it can never pass for an empty one.
-        failing = f"WHERE error({literal(UNTIED)})"
+        # Until it is bound, a view has its columns and fails, so that it can never pass for an empty one.
+        failing = f"WHERE error({literal(UNBOUND)})"
         tables = self.schema.tables
         views = {prefix + name: _nothing(tables[name], failing) for prefix in ("", "all_") for name in tables}
         for name in _FOLDERS:
@@ -128,7 +134,7 @@ class Catalog:
             fresh = {word for name in fresh & self._queries.keys() for word in _words(self._queries[name])} - found
         return found & self.file_views
 
-    def tie(
+    def bind(
         self, views: Collection[str], run_id: str | None, starts: list[str], unsound: Collection[str]
     ) -> list[TableFiles]:
         """Bring these views up to date, showing that run or the latest. Returns the tables' files.
@@ -147,11 +153,11 @@ class Catalog:
             table = view.removeprefix("all_")
             sources = [found[run][table] for run in some]
             detail = table != "samples" and "sample" in self.schema.columns[table]
-            past = [each for run in some if detail for each in self._past_attempts(run, found[run]["samples"])]
-            if self._tied.get(view) != (sources, past):
+            past = [attempt for run in some if detail for attempt in self._past_attempts(run, found[run]["samples"])]
+            if self._bound.get(view) != (sources, past):
                 self._replace(view, (sources, past), select_rows(store, table, sources, past))
         for view in _FOLDERS.keys() & views:
-            self._tie_folder(view, starts, "".join(every[-1:]), unsound)
+            self._bind_folder(view, starts, "".join(every[-1:]), unsound)
         return [sources for tables in found.values() for sources in tables.values()]
 
     def _past_attempts(self, run: str, samples: TableFiles) -> list[str]:
@@ -162,17 +168,19 @@ class Catalog:
             self._past[run] = samples, sorted(attempt for (attempt,) in found)
         return self._past[run][1]
 
-    def _tie_folder(self, view: str, starts: list[str], latest: str, unsound: Collection[str]) -> None:
-        place, folder = self._store.place, _FOLDERS[view]
-        names = starts if view == "runs" else [f"{folder}/{each}" for each in place.names(folder)]
-        addresses = [address(place, each) for each in names if Path(each).suffix == ".parquet" and each not in unsound]
-        unknown = [run_of(each) for each in starts if each in unsound] if view == "runs" else []
-        if self._tied.get(view) != (addresses, unknown):
+    def _bind_folder(self, view: str, starts: list[str], latest: str, unsound: Collection[str]) -> None:
+        backend, folder = self._store.backend, _FOLDERS[view]
+        names = starts if view == "runs" else [f"{folder}/{name}" for name in backend.names(folder)]
+        addresses = [
+            address(backend, name) for name in names if Path(name).suffix == ".parquet" and name not in unsound
+        ]
+        unknown = [run_of(start) for start in starts if start in unsound] if view == "runs" else []
+        if self._bound.get(view) != (addresses, unknown):
             rows = _read(addresses) if addresses else _nothing(RUNS if view == "runs" else PACK)
             if unknown:  # such a run is listed, with NULL for all but its id
                 rows = f"(FROM {rows} UNION ALL BY NAME SELECT unnest([{', '.join(map(literal, unknown))}]) AS run_id)"
             self._replace(view, (addresses, unknown), _sql(view).format(rows=rows, latest=literal(latest)))
 
-    def _replace(self, view: str, tied: object, query: str) -> None:
+    def _replace(self, view: str, bound: object, query: str) -> None:
         self._db.execute(_creating({view: query}))
-        self._tied[view] = tied
+        self._bound[view] = bound

@@ -23,11 +23,11 @@ _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tre
 _PLANNER = "json_serialize_plan"
 
 
-def confine(db: duckdb.DuckDBPyConnection, place: StorageBackend, tables: Iterable[str]) -> None:
+def confine(db: duckdb.DuckDBPyConnection, backend: StorageBackend, tables: Iterable[str]) -> None:
     """Only the store's own folders can be read: the user may keep other files beside them."""
-    folders = [address(place, f"{each}/") for each in (*tables, *PACKED, "runs", "_open")]
+    folders = [address(backend, f"{folder}/") for folder in (*tables, *PACKED, "runs", "_open")]
     allowed = ", ".join(
-        map(literal, {*folders, *map(pattern, folders)} if isinstance(place, Folder) else ["evalray://"])
+        map(literal, {*folders, *map(pattern, folders)} if isinstance(backend, Folder) else ["evalray://"])
     )
     db.execute(
         f"SET temp_directory = ''; SET memory_limit = '2GB'; SET allowed_directories = [{allowed}];"

@@ -18,14 +18,14 @@ class DamageError(StoreError):
     """Repeating the run rebuilds the file."""
 
 
-def describe(place: StorageBackend, damage: Damage) -> str:
-    named = [f"{place.root}/{name} {fault}" for name, fault in sorted(damage.items())[:_MOST_NAMED]]
+def describe(backend: StorageBackend, damage: Damage) -> str:
+    named = [f"{backend.root}/{name} {fault}" for name, fault in sorted(damage.items())[:_MOST_NAMED]]
     more = len(damage) - len(named)
     return ", ".join([*named, f"and {more} more files are missing or damaged"] if more else named)
 
 
-def damage_error(place: StorageBackend, damage: Damage, run_id: str | None = None) -> DamageError:
-    found = f"store: {describe(place, damage)}."
+def damage_error(backend: StorageBackend, damage: Damage, run_id: str | None = None) -> DamageError:
+    found = f"store: {describe(backend, damage)}."
     if run_id is None:
         return DamageError(f"{found} Repeat the run to rebuild what is lost.")
     return DamageError(
@@ -35,13 +35,13 @@ def damage_error(place: StorageBackend, damage: Damage, run_id: str | None = Non
     )
 
 
-def keep_copy(place: StorageBackend, name: str) -> None:
+def keep_copy(backend: StorageBackend, name: str) -> None:
     copy = f"{SET_ASIDE}/{name}.{uuid.uuid4().hex[:8]}"
-    with suppress(FileNotFoundError), place.reading(name) as source, place.writing(copy) as target:
+    with suppress(FileNotFoundError), backend.reading(name) as source, backend.writing(copy) as target:
         shutil.copyfileobj(source, target)
 
 
-def set_aside(place: StorageBackend, name: str) -> None:
+def set_aside(backend: StorageBackend, name: str) -> None:
     """A damaged file may hold answers that were paid for, and that a person can still get out."""
-    keep_copy(place, name)
-    place.delete([name])
+    keep_copy(backend, name)
+    backend.delete([name])

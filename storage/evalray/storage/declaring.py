@@ -41,14 +41,14 @@ def declare(store: Store, run_id: str, declared: Declarations) -> None:
             raise UsageError(f"The recipe cannot add {name!r} to the store: {fault}. Rename it, or use another store.")
     store.declare(run_id, declared)
     if views:
-        with database(store.place) as db:
+        with database(store.backend) as db:
             faults = Catalog(store, db, run_id).view_faults
         if broken := [name for name in views if name in faults]:
             raise UsageError(f"The recipe's view {broken[0]} cannot be made: {faults[broken[0]]}")
 
 
 def _faults(store: Store, tables: dict[str, Columns], views: list[str]) -> Iterator[tuple[str, str | None]]:
-    with database(store.place) as db:
+    with database(store.backend) as db:
         keywords = {word for (word,) in db.execute(_KEYWORDS).fetchall()}
     for name in (*tables, *views):
         yield name, table_fault(name, tables[name]) if name in tables else name_fault(name)
@@ -63,5 +63,5 @@ def _faults(store: Store, tables: dict[str, Columns], views: list[str]) -> Itera
         for column in known.keys() & columns.keys():
             if ARROW_TYPES[known[column]] != ARROW_TYPES[columns[column]]:
                 yield f"{name}.{column}", f"it is {columns[column]}, and an earlier run stored it as {known[column]}"
-        if name in store.place.names("") or not all(file.endswith(".parquet") for file in store.place.names(name)):
+        if name in store.backend.names("") or not all(file.endswith(".parquet") for file in store.backend.names(name)):
             yield name, f"{store.root}/{name} holds other files"

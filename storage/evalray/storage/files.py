@@ -1,4 +1,4 @@
-"""Parquet files in a place."""
+"""Parquet files in a store."""
 
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,27 +14,27 @@ Footers = dict[str, dict[bytes, bytes]]  # by file
 
 
 def write_table(
-    place: StorageBackend, name: str, table: pa.Table, *, over: str | None = None, **options: object
+    backend: StorageBackend, name: str, table: pa.Table, *, over: str | None = None, **options: object
 ) -> None:
-    with place.writing(name, over=over) as file:
+    with backend.writing(name, over=over) as file:
         pq.write_table(table, file, compression="zstd", write_page_checksum=True, **options)
 
 
 @contextmanager
-def opened(place: StorageBackend, name: str) -> Iterator[pq.ParquetFile]:
+def opened(backend: StorageBackend, name: str) -> Iterator[pq.ParquetFile]:
     """Read it without Arrow's threads, which can hang Python's exit when they call a Python file."""
-    with place.reading(name) as file:
+    with backend.reading(name) as file:
         try:
             yield pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OSError) as error:
             if isinstance(error, OSError) and (type(error) is not OSError or error.errno):
                 raise  # the system's own; Arrow reports bad bytes as a bare OSError
-            raise damage_error(place, {name: DAMAGED}) from error
+            raise damage_error(backend, {name: DAMAGED}) from error
 
 
-def read_footer(place: StorageBackend, name: str, read_up_to: float = 0) -> dict[bytes, bytes]:
+def read_footer(backend: StorageBackend, name: str, read_up_to: float = 0) -> dict[bytes, bytes]:
     """The file's metadata. A file that unpacks to `read_up_to` bytes or less is read through, to find damage inside."""
-    with opened(place, name) as file:
+    with opened(backend, name) as file:
         groups = range(file.num_row_groups)
         if read_up_to and sum(file.metadata.row_group(group).total_byte_size for group in groups) <= read_up_to:
             for group in groups:
@@ -43,14 +43,14 @@ def read_footer(place: StorageBackend, name: str, read_up_to: float = 0) -> dict
 
 
 def read_footers(
-    place: StorageBackend, names: Collection[str], depth: Callable[[str], float] = lambda _: 0
+    backend: StorageBackend, names: Collection[str], depth: Callable[[str], float] = lambda _: 0
 ) -> tuple[Footers, Damage]:
     """`depth` gives each file's `read_up_to`."""
     footers, damage = {}, {}
 
     def read(name: str) -> None:
         try:
-            footers[name] = read_footer(place, name, depth(name))
+            footers[name] = read_footer(backend, name, depth(name))
         except FileNotFoundError:
             damage[name] = MISSING
         except DamageError:

@@ -35,12 +35,14 @@ class Folder(StorageBackend):
     def _unwritable(self, error: OSError) -> StoreError:
         return StoreError(
             f"store: {self.root} cannot be written to: {error.strerror or error}. "
-            "What was saved is whole. Mend that, and repeat the command."
+            "What was saved is whole. Fix that, and repeat the command."
         )
 
     def _entries(self, folder: str, *, folders: bool) -> list[str]:
         with suppress(FileNotFoundError), self._readable(folder), os.scandir(self.root / folder) as entries:
-            return sorted(each.name for each in entries if not each.name.startswith(".") and each.is_dir() == folders)
+            return sorted(
+                entry.name for entry in entries if not entry.name.startswith(".") and entry.is_dir() == folders
+            )
         return []
 
     def names(self, folder: str) -> list[str]:
@@ -132,4 +134,4 @@ class Folder(StorageBackend):
 
     def sweep(self, folders: Iterable[str]) -> None:
         drafts = (draft for name in folders for draft in (self.root / name).rglob(f".{'[0-9a-f]' * 32}{_DRAFT}"))
-        self.delete(str(each.relative_to(self.root)) for each in drafts)
+        self.delete(str(draft.relative_to(self.root)) for draft in drafts)

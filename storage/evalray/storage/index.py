@@ -36,9 +36,9 @@ def footer_for(keys: Sequence[str]) -> dict[bytes, bytes]:
     return {_KEYS: base64.b64encode(_prefixes(keys).astype("<u8").tobytes())}
 
 
-def _listed_in(place: StorageBackend, pack: str) -> _Numbers | None:
+def _listed_in(backend: StorageBackend, pack: str) -> _Numbers | None:
     """None for a pack that is gone or damaged."""
-    with suppress(FileNotFoundError, DamageError), opened(place, pack) as file:
+    with suppress(FileNotFoundError, DamageError), opened(backend, pack) as file:
         if listed := (file.metadata.metadata or {}).get(_KEYS):
             return np.frombuffer(base64.b64decode(listed), "<u8")
         return _prefixes(file.read(["digest"], use_threads=False)["digest"].to_pylist())
@@ -48,8 +48,8 @@ def _listed_in(place: StorageBackend, pack: str) -> _Numbers | None:
 class Index:
     """`find` does no I/O and takes no lock."""
 
-    def __init__(self, place: StorageBackend, folder: str) -> None:
-        self._place, self._folder = place, folder
+    def __init__(self, backend: StorageBackend, folder: str) -> None:
+        self._backend, self._folder = backend, folder
         self._packs: list[str | None] = []  # by number; None for one that is gone
         self._numbers: dict[str, int] = {}
         self._segments: list[_Segment] = []  # each under half the size of the one before
@@ -87,15 +87,15 @@ class Index:
                 fresh.append((packs[pack], np.arange(len(packs[pack]), dtype=np.uint64) + np.uint64(number << 32)))
             self._unpublished += len(fresh)
             segments = list(self._segments)
-            while segments and len(segments[-1][0]) <= 2 * sum(len(each[0]) for each in fresh):
+            while segments and len(segments[-1][0]) <= 2 * sum(len(segment[0]) for segment in fresh):
                 fresh.append(segments.pop())
             self._segments = [*segments, self._joined(fresh)] if fresh else segments
 
     def _joined(self, segments: list[_Segment]) -> _Segment:
-        prefixes, places = (np.concatenate(each) for each in zip(*segments, strict=True))
+        prefixes, places = (np.concatenate(arrays) for arrays in zip(*segments, strict=True))
         order = prefixes.argsort(kind="stable")
         if len(order) > len(self._packs):  # or else the look at each pack would cost more than the rows
-            order = order[np.array([each is not None for each in self._packs])[places >> _SHIFT][order]]
+            order = order[np.array([pack is not None for pack in self._packs])[places >> _SHIFT][order]]
         return prefixes[order], places[order]
 
     def forget(self, packs: Iterable[str]) -> None:
@@ -116,19 +116,19 @@ class Index:
             while gone != missed:  # a pack that went while we looked was merged into one that we may not have seen
                 with self._changing:
                     known, gone = set(self._numbers), missed
-                there = {f"{self._folder}/{it}" for it in self._place.names(self._folder) if it.endswith(".parquet")}
+                there = {f"{self._folder}/{it}" for it in self._backend.names(self._folder) if it.endswith(".parquet")}
                 fresh = sorted(there - known)
                 with ThreadPoolExecutor(8) as threads:
-                    keys = dict(zip(fresh, threads.map(partial(_listed_in, self._place), fresh), strict=True))
-                self._add({pack: each for pack, each in keys.items() if each is not None})
+                    keys = dict(zip(fresh, threads.map(partial(_listed_in, self._backend), fresh), strict=True))
+                self._add({pack: found for pack, found in keys.items() if found is not None})
                 self.forget(known - there)
-                missed = {pack for pack, each in keys.items() if each is None}
+                missed = {pack for pack, found in keys.items() if found is None}
             self.loaded = True
 
     def _read_published(self) -> None:
         with (
             suppress(FileNotFoundError, StoreError, KeyError, ValueError),
-            opened(self._place, f"{self._folder}/_index") as file,
+            opened(self._backend, f"{self._folder}/_index") as file,
         ):
             rows = file.read(use_threads=False)
             self._packs = json.loads(file.metadata.metadata[_PACKS])
@@ -140,4 +140,4 @@ class Index:
         if self._unpublished >= _WORTH_PUBLISHING:
             prefixes, places = self._joined(self._segments)
             rows = pa.table({"prefix": prefixes, "place": places}, metadata={_PACKS: json.dumps(self._packs)})
-            write_table(self._place, f"{self._folder}/_index", rows, over=ANY, use_dictionary=False)
+            write_table(self._backend, f"{self._folder}/_index", rows, over=ANY, use_dictionary=False)

@@ -7,7 +7,6 @@ writes a file for every table, `samples` last, before it drops any part.
 import json
 import math
 from collections.abc import Collection
-from contextlib import suppress
 from itertools import count
 
 from evalray.storage.backend import StorageBackend
@@ -16,12 +15,13 @@ from evalray.storage.declarations import first_tables
 from evalray.storage.files import read_footers
 from evalray.storage.store import (
     ALL_TABLES,
-    THROUGH,
     Commit,
     Store,
     commit_name,
     compacted_name,
+    included_commits,
     number_of,
+    part_path,
     rebuilding_name,
     run_of,
     start_name,
@@ -32,13 +32,13 @@ from evalray.storage.store import (
 QUICK, THOROUGH, EVERYTHING = 1 << 18, 2 << 20, math.inf
 
 
-def file_damage(place: StorageBackend, names: Collection[str], depth: float) -> Damage:
-    return read_footers(place, names, lambda _: depth)[1]
+def file_damage(backend: StorageBackend, names: Collection[str], depth: float) -> Damage:
+    return read_footers(backend, names, lambda _: depth)[1]
 
 
 def lost_starts(store: Store) -> list[str]:
     """The files that `runs/` lacks, for runs that are otherwise there."""
-    recorded, runs = store.recorded_starts(), store.place.folders("_commits")
+    recorded, runs = store.recorded_starts(), store.backend.folders("_commits")
     present = store.starts()
     lost = [name for name in recorded if name not in present and run_of(name) in runs]
     taken = {number_of(name) for name in (*recorded, *present)}
@@ -52,7 +52,7 @@ def lost_starts(store: Store) -> list[str]:
 def _has_results(store: Store, run_id: str) -> bool:
     """More than its plan, which a run that was killed before its start can have."""
     tables = set(map(table_of, store.part_names(run_id)))
-    return bool(tables - {"tasks", "samples"} or store.place.stat(compacted_name("samples", run_id)))
+    return bool(tables - {"tasks", "samples"} or store.backend.stat(compacted_name("samples", run_id)))
 
 
 def run_damage(store: Store, run_id: str, depth: float = QUICK) -> Damage:
@@ -63,28 +63,28 @@ def run_damage(store: Store, run_id: str, depth: float = QUICK) -> Damage:
 
 
 def _inspect(store: Store, run_id: str, depth: float) -> Damage:
-    place, backup = store.place, store.backup_commit(run_id)
-    if place.stat(rebuilding_name(run_id)):
+    backend, backup = store.backend, store.backup_commit(run_id)
+    if backend.stat(rebuilding_name(run_id)):
         return {rebuilding_name(run_id): "marks a rebuild that has not ended"}
     try:
         commit = store.last_commit(run_id)
     except DamageError:
         return {commit_name(run_id, store.commit_numbers(run_id)[-1]): DAMAGED}
     compacted = {table: compacted_name(table, run_id) for table in ("samples", *store.schema.tables)}
-    committed = place.stat(commit_name(run_id, commit.number)) if depth > QUICK else None
+    committed = backend.stat(commit_name(run_id, commit.number)) if depth > QUICK else None
 
     def depth_for(name: str) -> float:
         """Nothing of ours changes a file after the commit that follows it."""
-        stat = committed and place.stat(name)
+        stat = committed and backend.stat(name)
         return EVERYTHING if committed and stat and stat.modified > committed.modified else depth
 
     # `samples` before the others, because it is written after them.
-    footers, damage = read_footers(place, [compacted["samples"]], depth_for)
-    more_footers, more_damage = read_footers(place, list(compacted.values())[1:], depth_for)
+    footers, damage = read_footers(backend, [compacted["samples"]], depth_for)
+    more_footers, more_damage = read_footers(backend, list(compacted.values())[1:], depth_for)
     footers, damage = footers | more_footers, {**damage, **more_damage}
-    damage |= {name: DAMAGED for name, footer in footers.items() if not footer.get(THROUGH, b"").isdigit()}
-    through = {name: int(footer[THROUGH]) for name, footer in footers.items() if name not in damage}
-    if commit.number < (newest := max(through.values(), default=0)) or commit.number < backup.number:
+    included = included_commits(footers)
+    damage |= dict.fromkeys(footers.keys() - included.keys(), DAMAGED)
+    if commit.number < (newest := max(included.values(), default=0)) or commit.number < backup.number:
         return {commit_name(run_id, max(backup.number, newest + 1)): MISSING}
     absent = {table for table, name in compacted.items() if damage.get(name) == MISSING}
     written = footers.get(compacted["samples"], {}).get(ALL_TABLES)
@@ -94,9 +94,11 @@ def _inspect(store: Store, run_id: str, depth: float) -> Damage:
     for table in absent.difference(expected):
         del damage[compacted[table]]
     live = [
-        part for part, number in commit.parts.items() if number > through.get(compacted_name(table_of(part), run_id), 0)
+        part
+        for part, number in commit.parts.items()
+        if number > included.get(compacted_name(table_of(part), run_id), 0)
     ]
-    return damage | dict(read_footers(place, [f"_open/{run_id}/{part}" for part in live], depth_for)[1])
+    return damage | dict(read_footers(backend, [part_path(run_id, part) for part in live], depth_for)[1])
 
 
 def _was_compacted(store: Store, run_id: str, commit: Commit, absent: Collection[str]) -> bool:
@@ -111,12 +113,3 @@ def _was_compacted(store: Store, run_id: str, commit: Commit, absent: Collection
         or commit.number > 2
         or "tasks" in map(table_of, store.part_names(run_id))
     )
-
-
-def newest_compaction(store: Store, run_id: str) -> int:
-    """The number of the last commit that any readable compacted file includes."""
-    newest = 0
-    for table in store.schema.tables:
-        with suppress(FileNotFoundError, DamageError):
-            newest = max(newest, store.through(compacted_name(table, run_id)))
-    return newest

@@ -41,9 +41,9 @@ def _running(pid: int) -> bool:
 
 
 class Lease:
-    def __init__(self, place: StorageBackend, *, locked: bool) -> None:
+    def __init__(self, backend: StorageBackend, *, locked: bool) -> None:
         """`locked`: the caller holds a lock that any live writer on this machine would hold."""
-        self._place, self._locked, self._me = place, locked, _process()
+        self._backend, self._locked, self._me = backend, locked, _process()
         self._lost = False
         self._ended = threading.Event()
         self._beating = threading.Lock()
@@ -53,7 +53,7 @@ class Lease:
         self._heart.start()
 
     def _names(self) -> list[str]:
-        return [f"{_FOLDER}/{each}" for each in self._place.names(_FOLDER) if each.removesuffix(".json").isdigit()]
+        return [f"{_FOLDER}/{name}" for name in self._backend.names(_FOLDER) if name.removesuffix(".json").isdigit()]
 
     def _record(self, *, ended: bool = False) -> bytes:
         return json.dumps({**self._me, "locked": self._locked, "beat": time.time(), "ended": ended}).encode()
@@ -65,9 +65,9 @@ class Lease:
             with suppress(FileExistsError, FileNotFoundError):  # another contender was quicker
                 if earlier:
                     self._outlast(earlier[-1])
-                self._place.write(name, self._record())
+                self._backend.write(name, self._record())
                 if self._names()[-1] == name:
-                    self._place.delete(earlier)
+                    self._backend.delete(earlier)
                     return name
 
     def _outlast(self, name: str) -> None:
@@ -76,21 +76,21 @@ class Lease:
         if self._gone(holder):
             return
         # Both times are by the store's own clock, since those of two machines may differ.
-        self._place.write(f"{_FOLDER}/clock", b"now", over=ANY)
-        now, then = self._place.stat(f"{_FOLDER}/clock"), self._place.stat(name)
+        self._backend.write(f"{_FOLDER}/clock", b"now", over=ANY)
+        now, then = self._backend.stat(f"{_FOLDER}/clock"), self._backend.stat(name)
         deadline = time.monotonic() + _SILENT_SECONDS - (max(0, now.modified - then.modified) if now and then else 0)
         while holder == first and time.monotonic() < deadline:
             time.sleep(_BEAT_SECONDS / 8)
             holder = self._holder(name)
         if holder != first and not self._gone(holder):
             raise UsageError(
-                f"Another run is writing to {self._place.root}: process {holder['pid']} on {holder['host']}. "
+                f"Another run is writing to {self._backend.root}: process {holder['pid']} on {holder['host']}. "
                 "Wait for it, or choose another store=."
             )
 
     def _holder(self, name: str) -> dict[str, Any]:
         try:
-            holder = json.loads(self._place.read(name))
+            holder = json.loads(self._backend.read(name))
             return {key: holder[key] for key in (*self._me, "locked", "beat", "ended")}
         except (ValueError, TypeError, KeyError):  # emptied by a power cut, or damaged
             return {"ended": True}
@@ -106,7 +106,7 @@ class Lease:
         with self._beating:
             started = time.monotonic()
             if not self._lost:
-                self._place.write(self._name, self._record(), over=ANY)
+                self._backend.write(self._name, self._record(), over=ANY)
                 self._lost = max(self._names(), default=self._name) != self._name
                 self._renewed = started
 
@@ -120,7 +120,7 @@ class Lease:
         if not self._ended.is_set() and time.monotonic() - self._renewed > _SILENT_SECONDS / 2:
             self._beat()
         if self._lost or self._ended.is_set():
-            raise StoreError(f"Another run has taken over {self._place.root}, so this one stops. Nothing is lost.")
+            raise StoreError(f"Another run has taken over {self._backend.root}, so this one stops. Nothing is lost.")
 
     def end(self) -> None:
         """This does not wait out an outage: a lease that falls silent ends by itself."""
@@ -128,7 +128,7 @@ class Lease:
         def sign_off() -> None:
             with self._beating, suppress(StoreError):
                 self._lost = True
-                self._place.write(self._name, self._record(ended=True), over=ANY)
+                self._backend.write(self._name, self._record(ended=True), over=ANY)
 
         self._ended.set()
         thread = threading.Thread(target=sign_off, name="lease", daemon=True)

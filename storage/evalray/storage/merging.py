@@ -19,18 +19,20 @@ _GROUP_BYTES = 4 << 20
 _ORDER = ("task_id", "model", "sample")
 
 
-def stored_rows(place: StorageBackend, names: Iterable[str], schema: pa.Schema) -> Iterator[pa.Table]:
+def stored_rows(backend: StorageBackend, names: Iterable[str], schema: pa.Schema) -> Iterator[pa.Table]:
     """A column that a file lacks is NULL."""
     for name in names:
         try:
-            with opened(place, name) as file:
+            with opened(backend, name) as file:
                 for group in range(file.num_row_groups):
                     rows = file.read_row_group(group, use_threads=False)
                     have = set(rows.column_names)
-                    columns = [rows[it.name] if it.name in have else pa.nulls(len(rows), it.type) for it in schema]
+                    columns = [
+                        rows[field.name] if field.name in have else pa.nulls(len(rows), field.type) for field in schema
+                    ]
                     yield pa.table(columns, schema=schema)
         except FileNotFoundError:
-            raise damage_error(place, {name: f"{MISSING}, or another run has taken over"}) from None
+            raise damage_error(backend, {name: f"{MISSING}, or another run has taken over"}) from None
 
 
 def _stretches(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -31,52 +31,52 @@ def _full(values: _Values) -> bool:
     return sum(len(data) + 64 for _, data in values.values()) >= _FULL_BYTES
 
 
-def _write(place: StorageBackend, folder: str, values: Mapping[str, tuple[str, bytes]], *, small: bool) -> str:
+def _write(backend: StorageBackend, folder: str, values: Mapping[str, tuple[str, bytes]], *, small: bool) -> str:
     """The rows are in order of key, so that a query for one key reads one group of them."""
     name, keys = f"{folder}/{uuid.uuid4().hex}{_SMALL if small else '.parquet'}", sorted(values)
     rows = pa.table([keys, *zip(*map(values.get, keys), strict=True)], schema=PACK.with_metadata(footer_for(keys)))
-    write_table(place, name, rows, row_group_size=_ROWS_PER_GROUP, write_statistics=["digest"], use_dictionary=False)
+    write_table(backend, name, rows, row_group_size=_ROWS_PER_GROUP, write_statistics=["digest"], use_dictionary=False)
     return name
 
 
-def rescue(place: StorageBackend, pack: str) -> None:
+def rescue(backend: StorageBackend, pack: str) -> None:
     """Copy what can still be read of a damaged pack into a new one."""
     values: _Values = {}
-    with suppress(DamageError), opened(place, pack) as file:
+    with suppress(DamageError), opened(backend, pack) as file:
         for group in range(file.num_row_groups if file.schema_arrow.names == PACK.names else 0):
             with suppress(pa.ArrowException, OSError, UnicodeDecodeError):
                 rows = file.read_row_group(group, use_threads=False).to_pylist()
                 values |= {row["digest"]: (row["kind"], row["data"]) for row in rows if _KEY.fullmatch(row["digest"])}
     if values:
-        _write(place, pack.partition("/")[0], values, small=not _full(values))
+        _write(backend, pack.partition("/")[0], values, small=not _full(values))
 
 
-def tidy(place: StorageBackend, folder: str) -> None:
+def tidy(backend: StorageBackend, folder: str) -> None:
     """Merge the small packs that workers have left, and publish the index. It may be stopped at any point."""
-    index = Index(place, folder)
+    index = Index(backend, folder)
     index.load()
 
     @lru_cache(maxsize=64)
     def keys_in(pack: str) -> set[str]:
-        with opened(place, pack) as file:
+        with opened(backend, pack) as file:
             return set(file.read(["digest"], use_threads=False)["digest"].to_pylist())
 
     def settled(key: str) -> bool:
         """A worker's last merge leaves behind the packs that it replaced."""
         return any(not pack.endswith(_SMALL) and key in keys_in(pack) for pack, _ in index.find(key))
 
-    small = [f"{folder}/{each}" for each in place.names(folder) if each.endswith(_SMALL)]
+    small = [f"{folder}/{name}" for name in backend.names(folder) if name.endswith(_SMALL)]
     values: _Values = {}
     merged = []
     for name in small if len(small) > 1 else ():
-        with suppress(FileNotFoundError), opened(place, name) as file:
+        with suppress(FileNotFoundError), opened(backend, name) as file:
             rows = file.read(use_threads=False).to_pylist()
             values |= {row["digest"]: (row["kind"], row["data"]) for row in rows if not settled(row["digest"])}
             merged.append(name)
         if (full := _full(values)) or name == small[-1]:
             if values:
-                index.add(_write(place, folder, values, small=not full), sorted(values))
-            place.delete(merged)
+                index.add(_write(backend, folder, values, small=not full), sorted(values))
+            backend.delete(merged)
             values, merged = {}, []
     index.publish()
 
@@ -84,9 +84,9 @@ def tidy(place: StorageBackend, folder: str) -> None:
 class Packs:
     """Any thread may use it. `put` and `unsaved` never wait for the store."""
 
-    def __init__(self, place: StorageBackend, folder: str) -> None:
-        self._place, self._folder = place, folder
-        self._index = Index(place, folder)
+    def __init__(self, backend: StorageBackend, folder: str) -> None:
+        self._backend, self._folder = backend, folder
+        self._index = Index(backend, folder)
         self._unsaved: _Values = {}
         self._saving = threading.Lock()
         self._small: list[str] = []  # this process's small packs
@@ -135,7 +135,7 @@ class Packs:
             insist = False
 
     def _read(self, pack: str, row: int, key: str) -> bytes | None:
-        with opened(self._place, pack) as file:
+        with opened(self._backend, pack) as file:
             group, at = divmod(row, file.metadata.row_group(0).num_rows)
             rows = file.read_row_group(group, ["digest", "data"], use_threads=False)
         return bytes(rows["data"][at].as_py()) if rows["digest"][at].as_py() == key else None
@@ -160,17 +160,17 @@ class Packs:
     def _append(self, values: _Values) -> None:
         """Small packs are written at once. Now and then a new one repeats the earlier ones, and replaces them."""
         if _full(values):
-            self._index.add(_write(self._place, self._folder, values, small=False), sorted(values))
+            self._index.add(_write(self._backend, self._folder, values, small=False), sorted(values))
             return
         loose = self._loose | values
         full = _full(loose)
         merging = full or len(self._small) >= _MERGED_AT
         written = loose if merging else values
-        name = _write(self._place, self._folder, written, small=not full)
+        name = _write(self._backend, self._folder, written, small=not full)
         self._index.add(name, sorted(written))
         if merging:
             # Those of the merge before, so that a listing which is under way cannot miss both the old and the new.
-            self._place.delete(self._replaced)
+            self._backend.delete(self._replaced)
             self._index.forget(self._small)
             self._replaced, self._small = self._small, []
         self._small, self._loose = ([], {}) if full else ([*self._small, name], loose)

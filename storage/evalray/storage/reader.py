@@ -15,7 +15,7 @@ import pyarrow as pa
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.storage import confinement
-from evalray.storage.catalog import UNTIED, Catalog, database
+from evalray.storage.catalog import UNBOUND, Catalog, database
 from evalray.storage.confinement import ROW_LIMIT
 from evalray.storage.damage import DamageError
 from evalray.storage.declarations import StoreSchema
@@ -61,7 +61,7 @@ def _batches(relation: duckdb.DuckDBPyRelation, rows: int, *, to_print: bool) ->
 
 
 def _chosen(store: Store, run: str, runs: list[str]) -> str:
-    matches = [run] if run in runs else [each for each in runs if run and each.startswith(run)]
+    matches = [run] if run in runs else [known for known in runs if run and known.startswith(run)]
     if len(matches) > 1:
         raise UsageError(f"{run!r} could be any of the runs {', '.join(matches)}. Give more of the id.")
     if not matches:
@@ -97,12 +97,12 @@ class Reader:
 
     def _connect(self) -> None:
         """Again when a new run adds a table, because a confined database cannot be allowed another folder."""
-        self._db = database(self.store.place)
+        self._db = database(self.store.backend)
         if self._memory:
             self._db.execute("SET memory_limit = ?", [self._memory]).execute("SET temp_directory = ?", [self._spill])
         self._catalog = Catalog(self.store, self._db, self._run)
         if self._confined:
-            confinement.confine(self._db, self.store.place, self._catalog.schema.tables)
+            confinement.confine(self._db, self.store.backend, self._catalog.schema.tables)
 
     def __enter__(self) -> Self:
         return self
@@ -195,7 +195,7 @@ class Reader:
     def _packs(self) -> "dict[str, Packs]":
         from evalray.storage.packs import Packs  # a query does not wait for NumPy
 
-        return {folder: Packs(self.store.place, folder) for folder in ("blobs", "apps")}
+        return {folder: Packs(self.store.backend, folder) for folder in ("blobs", "apps")}
 
     @contextmanager
     def _relation(
@@ -207,9 +207,9 @@ class Reader:
             require_new_files(text)
         with ExitStack() as using:
             with self._lock:
-                attempt.sources = self._tie(text, attempt.views)
+                attempt.sources = self._bind(text, attempt.views)
                 cursor = using.enter_context(self._db.cursor())
-                # The transaction keeps the views as they are now, whatever other threads tie.
+                # The transaction keeps the views as they are now, whatever other threads bind.
                 cursor.execute("BEGIN; SELECT 1 FROM (DESCRIBE all_tasks) LIMIT 0").fetchall()
             if self._confined:
                 confinement.require_harmless(cursor, text)
@@ -220,21 +220,21 @@ class Reader:
                 with suppress(duckdb.TransactionException):  # the statements may have ended it themselves
                     cursor.execute("COMMIT")  # or what they wrote to an attached database would be lost
 
-    def _tie(self, text: str, views: set[str]) -> list[TableFiles]:
+    def _bind(self, text: str, views: set[str]) -> list[TableFiles]:
         """Adds those that the text names to `views`."""
         starts = self._soundness.starts()
         if self._catalog.schema is not self.store.schema:
             self._connect()
         views |= self._catalog.named_by(text)
-        sources = self._catalog.tie(views, self._run, starts, self._soundness.require(views, self._run, starts))
-        return self._tie(text, views) if self._soundness.vanished(sources) else sources
+        sources = self._catalog.bind(views, self._run, starts, self._soundness.require(views, self._run, starts))
+        return self._bind(text, views) if self._soundness.vanished(sources) else sources
 
     def _deadline(self, cursor: duckdb.DuckDBPyConnection) -> AbstractContextManager[None]:
         return confinement.deadline(cursor) if self._confined else nullcontext()
 
     def _prepare_retry(self, error: Exception, attempt: _QueryAttempt, left: int) -> None:
         """A live run merges and compacts its files, so one that is gone may be no fault."""
-        if left and UNTIED in str(error):
+        if left and UNBOUND in str(error):
             attempt.views = set(self._catalog.file_views)
         elif left and self._moved(error, attempt):
             self._soundness.forget()
@@ -245,7 +245,7 @@ class Reader:
 
     def _files(self, attempt: _QueryAttempt) -> list[str]:
         folders = {PACK_VIEWS[view] for view in PACK_VIEWS.keys() & attempt.views}
-        packs = [f"{folder}/{name}" for folder in folders for name in self.store.place.names(folder)]
+        packs = [f"{folder}/{name}" for folder in folders for name in self.store.backend.names(folder)]
         rows = [name for sources in attempt.sources for name in sources.names]
         return rows + [name for name in packs if name.endswith(".parquet")]
 
@@ -255,7 +255,7 @@ class Reader:
 
     def _compacted_since(self, attempt: _QueryAttempt) -> bool:
         """A file that was replaced may repeat the rows of the parts that were read with it."""
-        stats = ((each, self.store.place.stat(each.compacted)) for each in attempt.sources if each.version)
+        stats = ((source, self.store.backend.stat(source.compacted)) for source in attempt.sources if source.version)
         return any(not now or now.version != then.version for then, now in stats)
 
 

@@ -12,64 +12,80 @@ import pyarrow.compute as pc
 from evalray.storage.backend import ANY
 from evalray.storage.compaction import write_compacted
 from evalray.storage.damage import DAMAGED, MISSING, Damage, DamageError, keep_copy, set_aside
-from evalray.storage.inspection import EVERYTHING, file_damage, lost_starts, newest_compaction
+from evalray.storage.files import read_footers
+from evalray.storage.inspection import EVERYTHING, file_damage, lost_starts
 from evalray.storage.merging import stored_rows
-from evalray.storage.store import Commit, Store, commit_name, compacted_name, rebuilding_name, run_of, table_of
+from evalray.storage.store import (
+    Commit,
+    Store,
+    commit_name,
+    compacted_name,
+    included_commits,
+    part_path,
+    rebuilding_name,
+    run_of,
+    table_of,
+)
 from evalray.storage.writer import Committer
 
 
 def restore_starts(store: Store, run_id: str) -> Damage:
     """This run is about to get a new row. Other runs' losses are recorded, so that they keep their place in order."""
     lost = lost_starts(store)
-    damage = file_damage(store.place, [name for name in (*store.starts(), *lost) if run_of(name) == run_id], EVERYTHING)
+    damage = file_damage(
+        store.backend, [name for name in (*store.starts(), *lost) if run_of(name) == run_id], EVERYTHING
+    )
     for name in damage:
-        set_aside(store.place, name)
+        set_aside(store.backend, name)
     store.record_starts([*store.starts(), *(name for name in lost if name not in damage)])
     return damage
 
 
 def restore_commit(store: Store, run_id: str) -> Damage:
     """Repeat the newest commit that can be read, under a number above all that the run's files mention."""
-    place, numbers, backup = store.place, store.commit_numbers(run_id), store.backup_commit(run_id)
+    backend, numbers, backup = store.backend, store.commit_numbers(run_id), store.backup_commit(run_id)
     readable, unreadable = Commit(), []
     for number in reversed(numbers):
         with suppress(DamageError):
             readable = store.read_commit(run_id, number)
             break
         unreadable.append(number)
-    compacted = newest_compaction(store, run_id)
+    footers, _ = read_footers(backend, [compacted_name(table, run_id) for table in store.schema.tables])
+    compacted = max(included_commits(footers).values(), default=0)
     newest = max(*numbers, backup.number, compacted, 0)
     if readable.number == newest:
         return {}
     best = max(readable, backup, key=lambda commit: commit.number)
-    if best.number < compacted - 1 and place.names(f"_open/{run_id}"):  # some tables may be ahead of the others
-        place.write(rebuilding_name(run_id), b"", over=ANY)
+    if best.number < compacted - 1 and backend.names(f"_open/{run_id}"):  # some tables may be ahead of the others
+        backend.write(rebuilding_name(run_id), b"", over=ANY)
     store.write_commit(run_id, Commit(newest + 1, best.parts))
     for number in unreadable:
-        set_aside(place, commit_name(run_id, number))
+        set_aside(backend, commit_name(run_id, number))
     return {commit_name(run_id, newest): DAMAGED if unreadable else MISSING}
 
 
 @contextmanager
 def _rebuilding(committer: Committer) -> Iterator[None]:
-    place, mark = committer.store.place, rebuilding_name(committer.run_id)
+    backend, mark = committer.store.backend, rebuilding_name(committer.run_id)
     committer.exchange((), ())  # fails unless this is still the writer
-    place.write(mark, b"", over=ANY)
+    backend.write(mark, b"", over=ANY)
     yield
-    place.delete([mark])
+    backend.delete([mark])
 
 
 def start_over(committer: Committer, damage: Damage, parts: Sequence[str]) -> None:
     """Leave the run with these parts alone, and with its `spending` unless they replace that too."""
-    place, run_id = committer.store.place, committer.run_id
+    backend, run_id = committer.store.backend, committer.run_id
     dropped = [table for table in committer.store.schema.tables if table != "spending" or lost_spending(damage)]
     with _rebuilding(committer):
         old = [part for part in committer.last.parts if table_of(part) in dropped]
-        calls = [f"_open/{run_id}/{part}" for part in old if table_of(part) == "model_calls"]
+        calls = [part_path(run_id, part) for part in old if table_of(part) == "model_calls"]
         for name in {compacted_name("model_calls", run_id), *calls, *damage} - {rebuilding_name(run_id)}:
-            keep_copy(place, name)
+            keep_copy(backend, name)
         committer.exchange(parts, old)
-        place.delete([compacted_name(table, run_id) for table in sorted(dropped, key=lambda each: each != "spending")])
+        backend.delete(
+            [compacted_name(table, run_id) for table in sorted(dropped, key=lambda name: name != "spending")]
+        )
 
 
 def lost_spending(damage: Damage) -> bool:
@@ -82,12 +98,12 @@ def take_out(committer: Committer, samples: Collection[tuple[str, str, int]], pe
     gone = pa.array(["\0".join(map(str, sample)) for sample in samples])
 
     def without_them(rows: pa.Table) -> pa.Table:
-        whose = pc.binary_join_element_wise(rows["model"], rows["task_id"], rows["sample"].cast(pa.string()), "\0")
-        return rows.filter(pc.invert(pc.is_in(whose, gone)))
+        sample_key = pc.binary_join_element_wise(rows["model"], rows["task_id"], rows["sample"].cast(pa.string()), "\0")
+        return rows.filter(pc.invert(pc.is_in(sample_key, gone)))
 
     with _rebuilding(committer):
         for table, sources in store.sources(run_id).items():
             if "sample" in (schema := store.schema.stored[table]).names:
-                rows = map(without_them, stored_rows(store.place, sources.names, schema))
+                rows = map(without_them, stored_rows(store.backend, sources.names, schema))
                 write_compacted(store, table, sources, rows, committer.last.number)
         committer.exchange(pending, ())

@@ -27,7 +27,7 @@ class Soundness:
         if present != self._starts or self._unsound_starts:
             lost = lost_starts(self._store)
             unseen = set(present).difference(self._starts or ()).union(self._unsound_starts.keys() & present, lost)
-            footers, damage = read_footers(self._store.place, unseen, lambda _: EVERYTHING)
+            footers, damage = read_footers(self._store.backend, unseen, lambda _: EVERYTHING)
             if footers or self._starts is None:
                 self._store.update_schema(footers)
             self._starts, self._unsound_starts = present, dict(damage)
@@ -58,26 +58,25 @@ class Soundness:
     def _require_rows(self, run_id: str) -> None:
         starts = {name: fault for name, fault in self._unsound_starts.items() if run_of(name) == run_id}
         if damage := starts or (run_id not in self._sound and run_damage(self._store, run_id)):
-            raise damage_error(self._store.place, damage, run_id)
+            raise damage_error(self._store.backend, damage, run_id)
         self._sound.add(run_id)
 
     def require_evidence(self, run_id: str, folder: str) -> Damage:
         """Returns the unsound packs that the run can do without."""
-        from evalray.storage.evidence import blamed, lost_evidence, pack_damage  # a query does not wait for NumPy
+        from evalray.storage.evidence import pack_damage, require_evidence  # a query does not wait for NumPy
 
-        place = self._store.place
-        names = place.names(folder)
+        backend = self._store.backend
+        names = backend.names(folder)
         if (known := self._packs.get((run_id, folder))) and known[0] == names:
             return known[1]
-        damage = pack_damage(place, folder)
-        if (loss := lost_evidence(self._store, run_id, folder, damage)).keys:
-            raise damage_error(place, blamed(folder, damage, loss), run_id)
+        damage = pack_damage(backend, folder)
+        require_evidence(self._store, run_id, folder, damage)
         self._packs[run_id, folder] = names, damage
         return damage
 
     def vanished(self, sources: Iterable[TableFiles]) -> bool:
         """Whether a compacted file went since an earlier query. If so, the runs are inspected again."""
-        found = {each.compacted: each.version for each in sources}
+        found = {source.compacted: source.version for source in sources}
         if gone := {name for name, version in found.items() if not version} & self._seen:
             self.forget()
         self._seen = self._seen.union(name for name, version in found.items() if version) - gone
@@ -90,7 +89,7 @@ class Soundness:
 
     def look_inside(self, files: Collection[str]) -> None:
         """After an error that may come from damage deep in a file, which only reading it through can find."""
-        damage = file_damage(self._store.place, files, EVERYTHING)
+        damage = file_damage(self._store.backend, files, EVERYTHING)
         if inside := {name: fault for name, fault in damage.items() if fault == DAMAGED}:
-            error = damage_error(self._store.place, inside)
+            error = damage_error(self._store.backend, inside)
             raise DamageError(f"{error} If the same file is named after that, move it out of the store first.")

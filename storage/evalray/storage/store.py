@@ -24,7 +24,7 @@ from evalray.storage.folder import Folder
 from evalray.storage.lease import Lease
 from evalray.storage.schemas import FORMAT, PACKED, RUNS, SAMPLE_KEY, SHARED_TABLES, sql_type
 
-THROUGH, ALL_TABLES = b"evalray.through", b"evalray.tables"  # in the footer of a compacted file
+INCLUDED_COMMIT, ALL_TABLES = b"evalray.through", b"evalray.tables"  # in the footer of a compacted file
 _DECLARED = b"evalray.declared"  # in the footer of a start
 _MARKER = "evalray.json"
 _FOLDERS = (*SHARED_TABLES, *PACKED, "runs", "_open", "_commits", "_writer", "_agreed", "_assets", SET_ASIDE)
@@ -60,6 +60,10 @@ def compacted_name(table: str, run_id: str) -> str:
     return f"{table}/{run_id}.parquet"
 
 
+def part_path(run_id: str, part: str) -> str:
+    return f"_open/{run_id}/{part}"
+
+
 def commit_name(run_id: str, number: int) -> str:
     return f"_commits/{run_id}/{number:09}.json"
 
@@ -80,6 +84,13 @@ def run_of(start: str) -> str:
     return Path(start).stem.partition("-")[2]
 
 
+def included_commits(footers: Footers) -> dict[str, int]:
+    """The last commit that each compacted file includes. A file that does not say is left out."""
+    return {
+        name: int(number) for name, footer in footers.items() if (number := footer.get(INCLUDED_COMMIT, b"")).isdigit()
+    }
+
+
 def _commit(number: object, parts: object) -> Commit:
     if not isinstance(number, int) or not isinstance(parts, dict):
         raise TypeError(parts)
@@ -88,7 +99,7 @@ def _commit(number: object, parts: object) -> Commit:
     return Commit(number, parts)
 
 
-def _place(location: str | Path) -> StorageBackend:
+def _open_backend(location: str | Path) -> StorageBackend:
     scheme, separator, _ = str(location).partition("://")
     if not separator:
         return Folder(location)
@@ -99,54 +110,54 @@ def _place(location: str | Path) -> StorageBackend:
     return Bucket(str(location))
 
 
-def _has_runs(place: StorageBackend) -> bool:
-    starts = (name for name in place.names("runs") if _START.fullmatch(f"runs/{name}"))
-    runs = {*map(run_of, starts), *place.folders("_commits")}
-    return any(re.fullmatch(r"\d{9}\.json", name) for run in runs for name in place.names(f"_commits/{run}"))
+def _has_runs(backend: StorageBackend) -> bool:
+    starts = (name for name in backend.names("runs") if _START.fullmatch(f"runs/{name}"))
+    runs = {*map(run_of, starts), *backend.folders("_commits")}
+    return any(re.fullmatch(r"\d{9}\.json", name) for run in runs for name in backend.names(f"_commits/{run}"))
 
 
-def _is_store(place: StorageBackend) -> bool:
+def _is_store(backend: StorageBackend) -> bool:
     try:
-        version = json.loads(place.read(_MARKER))["format"]
+        version = json.loads(backend.read(_MARKER))["format"]
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         missing = isinstance(error, FileNotFoundError)
-        if _has_runs(place):
-            raise damage_error(place, {_MARKER: MISSING if missing else DAMAGED}) from None
+        if _has_runs(backend):
+            raise damage_error(backend, {_MARKER: MISSING if missing else DAMAGED}) from None
         if missing:
             return False
-        raise UsageError(f"store: {place.root} is not a store, and holds an {_MARKER}. Choose another.") from None
+        raise UsageError(f"store: {backend.root} is not a store, and holds an {_MARKER}. Choose another.") from None
     if version != FORMAT:
-        raise UsageError(f"{place.root} has store format {version}; this evalray reads {FORMAT}. Upgrade evalray.")
+        raise UsageError(f"{backend.root} has store format {version}; this evalray reads {FORMAT}. Upgrade evalray.")
     return True
 
 
-def _require_free(place: StorageBackend) -> None:
-    if (taken := next(filter(place.holds, (*_FOLDERS, *built_in().tables)), None)) and not _is_store(place):
-        raise UsageError(f"store: {place.root} is not a store, and holds a {taken}/. Choose another.")
+def _require_free(backend: StorageBackend) -> None:
+    if (taken := next(filter(backend.holds, (*_FOLDERS, *built_in().tables)), None)) and not _is_store(backend):
+        raise UsageError(f"store: {backend.root} is not a store, and holds a {taken}/. Choose another.")
 
 
-def _probe(place: StorageBackend, name: str) -> None:
-    place.write(name, b"first")
+def _probe(backend: StorageBackend, name: str) -> None:
+    backend.write(name, b"first")
     try:
         for version in (None, '"another"'):
             with suppress(FileExistsError):
-                place.write(name, b"second", over=version)
-        if place.read(name) != b"first":
-            raise StoreError(f"store: {place.root} ignores conditional writes, which commits need. Choose another.")
+                backend.write(name, b"second", over=version)
+        if backend.read(name) != b"first":
+            raise StoreError(f"store: {backend.root} ignores conditional writes, which commits need. Choose another.")
     finally:
-        place.delete([name])
+        backend.delete([name])
 
 
 def examine(location: str | Path) -> str:
     """Say what is at a location, or raise why a run could not use it. It makes no store."""
-    place = _place(location)
-    if not (exists := _is_store(place)):
-        _require_free(place)
-    nearest = place
-    if isinstance(place, Folder):
-        nearest = Folder(next(each for each in (place.root, *place.root.parents) if each.exists()))
+    backend = _open_backend(location)
+    if not (exists := _is_store(backend)):
+        _require_free(backend)
+    nearest = backend
+    if isinstance(backend, Folder):
+        nearest = Folder(next(path for path in (backend.root, *backend.root.parents) if path.exists()))
     _probe(nearest, f".{uuid.uuid4().hex}.probe")
-    return f"{place.root} {'is' if exists else 'can become'} a store"
+    return f"{backend.root} {'is' if exists else 'can become'} a store"
 
 
 class Store:
@@ -154,14 +165,14 @@ class Store:
 
     def __init__(self, location: str | Path) -> None:
         """Open a store that exists."""
-        self.place = _place(location)
-        self.root = self.place.root  # a folder, or an address on S3
+        self.backend = _open_backend(location)
+        self.root = self.backend.root  # a folder, or an address on S3
         self.location = str(self.root)
         self._lease: Lease | None = None
         self._start_footers: Footers = {}
         self._declared: dict[str, Declarations] = {}  # by run, before its start records them
         self._schema: StoreSchema | None = None
-        if not _is_store(self.place):
+        if not _is_store(self.backend):
             raise UsageError(f"{location} is not an evalray store. `evalray run store=…` makes one.")
 
     def __getstate__(self) -> dict[str, object]:
@@ -170,30 +181,30 @@ class Store:
     @classmethod
     def create(cls, location: str | Path) -> "Store":
         """Open a store, making it if there is none. Other files in the folder are left alone."""
-        place, marker = _place(location), json.dumps({"format": FORMAT}).encode() + b"\n"
+        backend, marker = _open_backend(location), json.dumps({"format": FORMAT}).encode() + b"\n"
         try:
-            if not _is_store(place):
-                _require_free(place)
+            if not _is_store(backend):
+                _require_free(backend)
                 with suppress(FileExistsError):  # another run was quicker
-                    place.write(_MARKER, marker)
+                    backend.write(_MARKER, marker)
         except DamageError:
-            place.write(_MARKER, marker, over=ANY)
+            backend.write(_MARKER, marker, over=ANY)
         return cls(location)
 
     def check(self) -> None:
         """Raise unless this machine sees the store, and can write to it."""
-        if not _is_store(self.place):
+        if not _is_store(self.backend):
             raise StoreError(f"This machine has no store at {self.root}. Several nodes need a shared disk or S3.")
-        _probe(self.place, f"_open/{uuid.uuid4().hex}.probe")
+        _probe(self.backend, f"_open/{uuid.uuid4().hex}.probe")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the store's one writer."""
-        with self.place.locked() as locked:
+        with self.backend.locked() as locked:
             self.check()
-            self._lease = lease = Lease(self.place, locked=locked)
+            self._lease = lease = Lease(self.backend, locked=locked)
             try:
-                self.place.sweep(name for name in (*_FOLDERS, *self.schema.recipe_tables) if name != "_writer")
+                self.backend.sweep(name for name in (*_FOLDERS, *self.schema.recipe_tables) if name != "_writer")
                 yield
             finally:
                 self._lease = None
@@ -207,7 +218,7 @@ class Store:
     def schema(self) -> StoreSchema:
         if not (schema := self._schema):
             unread = [start for start in self.starts() if start not in self._start_footers]
-            schema = self.update_schema(read_footers(self.place, unread)[0])
+            schema = self.update_schema(read_footers(self.backend, unread)[0])
         return schema
 
     def update_schema(self, start_footers: Footers) -> StoreSchema:
@@ -225,13 +236,13 @@ class Store:
     def _infer_tables(self, run_ids: list[str]) -> Declarations:
         """The first release recorded none. If one of its recipes is not installed, the files give the columns."""
         known, tables = StoreSchema({}).stored, {}
-        files = [(name, compacted_name(name, run)) for name in self.place.folders("") for run in run_ids]
-        for run in set(run_ids).intersection(self.place.folders("_open")):
-            files += [(table_of(part), f"_open/{run}/{part}") for part in self.part_names(run)]
+        files = [(name, compacted_name(name, run)) for name in self.backend.folders("") for run in run_ids]
+        for run in set(run_ids).intersection(self.backend.folders("_open")):
+            files += [(table_of(part), part_path(run, part)) for part in self.part_names(run)]
         for table, name in files:
             if table in known or table in tables or name_fault(table):
                 continue
-            with suppress(FileNotFoundError, DamageError), opened(self.place, name) as file:
+            with suppress(FileNotFoundError, DamageError), opened(self.backend, name) as file:
                 fields = file.schema_arrow
                 is_copy = any(fields.names == schema.names for schema in known.values())  # such as a user's backup
                 if fields.names[:4] + fields.names[-1:] == [*SAMPLE_KEY, "attempt"] and not is_copy:
@@ -240,7 +251,7 @@ class Store:
 
     def part_names(self, run_id: str) -> list[str]:
         """All that are there, whether or not a commit lists them."""
-        return list(filter(_PART.fullmatch, self.place.names(f"_open/{run_id}")))
+        return list(filter(_PART.fullmatch, self.backend.names(f"_open/{run_id}")))
 
     def declare(self, run_id: str, declared: Declarations) -> None:
         self._declared[run_id], self._schema = declared, None
@@ -252,29 +263,29 @@ class Store:
         now = datetime.now(UTC).replace(tzinfo=None)
         row = {"run_id": run_id, "started_at": now, "version": version, "config": config}
         footer = {_DECLARED: self._declared.get(run_id, Declarations()).encode()}
-        write_table(self.place, name, pa.Table.from_pylist([row], RUNS.with_metadata(footer)))
+        write_table(self.backend, name, pa.Table.from_pylist([row], RUNS.with_metadata(footer)))
         self.record_starts([*earlier, name])
 
     def starts(self) -> list[str]:
-        return [f"runs/{each}" for each in self.place.names("runs") if _START.fullmatch(f"runs/{each}")]
+        return [f"runs/{name}" for name in self.backend.names("runs") if _START.fullmatch(f"runs/{name}")]
 
     def recorded_starts(self) -> list[str]:
         """What `starts` should give. Nothing but the finding of a deleted one depends on this record."""
         with suppress(FileNotFoundError):
-            return list(filter(_START.fullmatch, self.place.read(_STARTS).decode(errors="replace").splitlines()))
+            return list(filter(_START.fullmatch, self.backend.read(_STARTS).decode(errors="replace").splitlines()))
         return []
 
     def record_starts(self, starts: Iterable[str]) -> None:
-        self.place.write(_STARTS, "\n".join(sorted(starts)).encode(), over=ANY)
+        self.backend.write(_STARTS, "\n".join(sorted(starts)).encode(), over=ANY)
 
     def run_ids(self, starts: list[str] | None = None) -> list[str]:
         """Every run, the most recently started last."""
-        ids = [run_of(each) for each in (self.starts() if starts is None else starts)]
+        ids = [run_of(start) for start in (self.starts() if starts is None else starts)]
         return list(dict.fromkeys(reversed(ids)))[::-1]
 
     def commit_numbers(self, run_id: str) -> list[int]:
-        stems = (each.removesuffix(".json") for each in self.place.names(f"_commits/{run_id}"))
-        return [int(each) for each in stems if each.isdigit()]
+        stems = (name.removesuffix(".json") for name in self.backend.names(f"_commits/{run_id}"))
+        return [int(stem) for stem in stems if stem.isdigit()]
 
     def last_commit(self, run_id: str) -> Commit:
         while numbers := self.commit_numbers(run_id):
@@ -285,20 +296,20 @@ class Store:
     def read_commit(self, run_id: str, number: int) -> Commit:
         name = commit_name(run_id, number)
         try:
-            return _commit(number, json.loads(self.place.read(name)))
+            return _commit(number, json.loads(self.backend.read(name)))
         except (ValueError, TypeError):
-            raise damage_error(self.place, {name: DAMAGED}, run_id) from None
+            raise damage_error(self.backend, {name: DAMAGED}, run_id) from None
 
     def write_commit(self, run_id: str, commit: Commit) -> None:
-        self.place.write(commit_name(run_id, commit.number), json.dumps(commit.parts).encode())
+        self.backend.write(commit_name(run_id, commit.number), json.dumps(commit.parts).encode())
 
     def back_up_commit(self, run_id: str, commit: Commit) -> None:
         """Without a copy, the loss of the last commit would leave an earlier one that looks like the last."""
-        self.place.write(f"_commits/{run_id}/backup", json.dumps([commit.number, commit.parts]).encode(), over=ANY)
+        self.backend.write(f"_commits/{run_id}/backup", json.dumps([commit.number, commit.parts]).encode(), over=ANY)
 
     def backup_commit(self, run_id: str) -> Commit:
         with suppress(FileNotFoundError, ValueError, TypeError):
-            return _commit(*json.loads(self.place.read(f"_commits/{run_id}/backup")))
+            return _commit(*json.loads(self.backend.read(f"_commits/{run_id}/backup")))
         return Commit()
 
     def sources(self, run_id: str, tables: Iterable[str] = ()) -> dict[str, TableFiles]:
@@ -306,16 +317,16 @@ class Store:
         tables = tables or self.schema.tables
         commit = self.last_commit(run_id)  # first, since compaction drops parts only after it has replaced the files
         found = {}
-        for table in sorted(tables, key=lambda each: each != "samples"):  # it is compacted last, so look at it first
+        for table in sorted(tables, key=lambda name: name != "samples"):  # it is compacted last, so look at it first
             name = compacted_name(table, run_id)
-            stat = self.place.stat(name)
+            stat = self.backend.stat(name)
             parts = {part: number for part, number in commit.parts.items() if table_of(part) == table}
-            through = self.through(name) if stat and parts else 0
-            later = tuple(f"_open/{run_id}/{part}" for part, number in parts.items() if number > through)
+            included = self._included_commit(name) if stat and parts else 0
+            later = tuple(part_path(run_id, part) for part, number in parts.items() if number > included)
             found[table] = TableFiles(name, stat.version if stat else None, later)
         return found
 
-    def through(self, compacted: str) -> int:
-        if not (number := read_footer(self.place, compacted).get(THROUGH, b"")).isdigit():
-            raise damage_error(self.place, {compacted: DAMAGED})
-        return int(number)
+    def _included_commit(self, compacted: str) -> int:
+        if not (found := included_commits({compacted: read_footer(self.backend, compacted)})):
+            raise damage_error(self.backend, {compacted: DAMAGED})
+        return found[compacted]

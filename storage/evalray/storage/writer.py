@@ -15,7 +15,7 @@ from evalray.storage.files import write_table
 from evalray.storage.index import Index
 from evalray.storage.merging import stored_rows, write_sorted
 from evalray.storage.schemas import PACKED
-from evalray.storage.store import Commit, Store, commit_name, table_of
+from evalray.storage.store import Commit, Store, commit_name, part_path, table_of
 
 Row = Mapping[str, object]
 Rows = Mapping[str, Sequence[Row]]  # by table
@@ -38,7 +38,7 @@ def write_parts(store: Store, run_id: str, rows: Rows) -> list[str]:
                 raise ValueError(f"{table} has no column {unknown.pop()}")
             names.append(f"{batch}.{table}.part")
             stamped = pa.Table.from_pylist([{**row, "run_id": run_id} for row in some], schema)
-            write_table(store.place, f"_open/{run_id}/{names[-1]}", stamped)
+            write_table(store.backend, part_path(run_id, names[-1]), stamped)
     return names
 
 
@@ -97,7 +97,7 @@ class Committer:
             except BaseException:
                 # It may have landed even so, as after Ctrl-C, and the next commit must not take that for a rival's.
                 with suppress(StoreError, FileNotFoundError):
-                    if json.loads(self.store.place.read(commit_name(self.run_id, number))) == commit.parts and added:
+                    if json.loads(self.store.backend.read(commit_name(self.run_id, number))) == commit.parts and added:
                         self.last = commit
                 raise
             self.last = commit
@@ -117,7 +117,7 @@ class Committer:
         names = [commit_name(self.run_id, self._old_commits.popleft()) for _ in range(len(self._old_commits) - kept)]
         while self._old_parts and self._old_parts[0][0] < time.monotonic() - _GRACE_SECONDS:
             names.append(self._old_parts.popleft()[1])
-        self.store.place.delete(names)
+        self.store.backend.delete(names)
 
     def _keep_up(self) -> None:
         try:
@@ -129,7 +129,7 @@ class Committer:
             if self.last.number - self._indexed >= _INDEXED_EVERY:
                 self._indexed = self.last.number
                 for folder in PACKED:
-                    Index(self.store.place, folder).publish()
+                    Index(self.store.backend, folder).publish()
         except Exception as error:  # noqa: BLE001 - the next commit raises it
             self._failure = error
 
@@ -138,14 +138,14 @@ class Committer:
             if len(self._small[table, generation]) < _MERGED_AT:
                 return
             parts = self._small.pop((table, generation))
-        place, folder, merged = self.store.place, f"_open/{self.run_id}", f"{uuid.uuid4().hex}.{table}.part"
-        names = [f"{folder}/{each}" for each in parts]
+        backend, folder, merged = self.store.backend, f"_open/{self.run_id}", f"{uuid.uuid4().hex}.{table}.part"
+        names = [f"{folder}/{part}" for part in parts]
         schema = self.store.schema.stored[table]
-        with place.writing(f"{folder}/{merged}") as file:
-            write_sorted(file, stored_rows(place, names, schema), schema)
+        with backend.writing(f"{folder}/{merged}") as file:
+            write_sorted(file, stored_rows(backend, names, schema), schema)
             small = file.tell() < _LARGE_BYTES
         with self._lock:
             self.exchange([merged], set(parts))
             if small:
                 self._small[table, generation + 1].append(merged)
-        self._old_parts += [(time.monotonic(), each) for each in names]
+        self._old_parts += [(time.monotonic(), name) for name in names]

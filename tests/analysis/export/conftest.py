@@ -21,7 +21,7 @@ class MadeRun:
     def __init__(self):
         config = {"models": ["generated"], "recipe": {"name": "made", "generate": {"system_prompt": "Build it."}}}
         self.store = started("store", config=json.dumps(config))
-        self.rows, self.prompts, self._packs = defaultdict(list), {}, Packs(self.store.place, "apps")
+        self.rows, self.prompts, self._packs = defaultdict(list), {}, Packs(self.store.backend, "apps")
 
     def keep(self, text):
         self._packs.put(name := digest(text.encode()), "file", text.encode())
