@@ -3,10 +3,11 @@
 import pyarrow as pa
 
 from evalray.core.criteria import Ruling
+from evalray.core.findings import Finding
 from evalray.core.record import Record
 from evalray.core.repairs import RepairRow, RoundRow
 from evalray.core.tables import Columns, columns_of
-from evalray.core.traces import CheckResult, Episode, FileCoverage, Finding, LogLine, Request
+from evalray.core.traces import CheckResult, Episode, FileCoverage, LogLine, Request
 
 FORMAT = 1
 
