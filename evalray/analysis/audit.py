@@ -116,7 +116,7 @@ def _sample(model: str, task: Task, app: App, index: int = 0) -> Sample:
 
 
 def _planting(sample: Sample, defect: Defect, intact: _AuditedSample, broken: _AuditedSample) -> PlantedDefect:
-    named = bool(broken.findings[defect.kind] - intact.findings[defect.kind])
+    named = bool(broken.findings[defect.kind.name] - intact.findings[defect.kind.name])
     return PlantedDefect(defect.name, *id_of(sample), intact.score or 0, broken.score, named)
 
 

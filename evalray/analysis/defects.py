@@ -6,9 +6,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from string import Template
 
+from evalray.core.findings import FindingKind
 from evalray.core.resources import resource
 from evalray.core.samples import App
 from evalray.core.tasks import Task
+from evalray.stages.explore.findings.bad_value import BAD_VALUE
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.explore.findings.blocked_control import BLOCKED_CONTROL
+from evalray.stages.explore.findings.broken_link import BROKEN_LINK
+from evalray.stages.explore.findings.dead_control import DEAD_CONTROL
+from evalray.stages.explore.findings.frozen import FROZEN
+from evalray.stages.explore.findings.login_wall import LOGIN_WALL
+from evalray.stages.explore.findings.overflow import OVERFLOW
+from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
 from evalray.stages.explore.probes.code import Code, text_of
 
 _INPUT = (
@@ -21,7 +31,7 @@ _WIRING = re.compile(rf"(?<=\bon)(?=(?:{_INPUT})\s*=[^=])|(?<=[\"'])(?=(?:{_INPU
 @dataclass(frozen=True)
 class Defect:
     name: str
-    kind: str  # the finding that names it
+    kind: FindingKind  # of the finding that names it
     edit: Callable[[App], App]
     needs: str | None = None  # a measurement of the intact app, without which the edit would break nothing
 
@@ -74,15 +84,15 @@ def _stop_loops(app: App) -> App:
 
 
 DEFECTS = (
-    Defect("handlers cut", "dead_control", _cut_handlers, "responses"),
-    Defect("exception on click", "uncaught_error", _adding("exception_on_click"), "controls_tried"),
-    Defect("invisible overlay", "blocked_control", _adding("invisible_overlay"), "controls_tried"),
-    Defect("404 link", "broken_link", _adding("missing_page")),
-    Defect("login wall", "login_wall", _adding("login_wall")),
-    Defect("NaN", "bad_value", _adding("not_a_number")),
-    Defect("overflow", "overflow", _adding("overflow")),
-    Defect("stopped loop", "frozen", _stop_loops, "loops"),
-    Defect("blank page", "blank_page", _adding("blank_page")),
+    Defect("handlers cut", DEAD_CONTROL, _cut_handlers, "responses"),
+    Defect("exception on click", UNCAUGHT_ERROR, _adding("exception_on_click"), "controls_tried"),
+    Defect("invisible overlay", BLOCKED_CONTROL, _adding("invisible_overlay"), "controls_tried"),
+    Defect("404 link", BROKEN_LINK, _adding("missing_page")),
+    Defect("login wall", LOGIN_WALL, _adding("login_wall")),
+    Defect("NaN", BAD_VALUE, _adding("not_a_number")),
+    Defect("overflow", OVERFLOW, _adding("overflow")),
+    Defect("stopped loop", FROZEN, _stop_loops, "loops"),
+    Defect("blank page", BLANK_PAGE, _adding("blank_page")),
 )
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from evalray.core.traces import Request, Trace
-from support.findings import with_finding
+from support.traces import with_finding
 
 
 @pytest.mark.parametrize(

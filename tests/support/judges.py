@@ -4,6 +4,8 @@ import json
 import re
 
 from support.agents import texts
+from support.model_server import ModelServer
+from support.roles import models_at
 
 _ROLES = {
     "You write acceptance": "drafter",
@@ -72,3 +74,9 @@ def judging(otherwise=None, **by_role):
         return reply(request) if callable(reply) else reply
 
     return script
+
+
+async def judged(judge, task, seen, **by_role):
+    with ModelServer(judging(**by_role)) as server:
+        async with models_at(server, "judge") as models:
+            return await judge(task, *seen, models), server.requests

@@ -10,10 +10,10 @@ from evalray.core.traces import CheckResult, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge import FiveDimensions
 from evalray.stages.judge.rubric import Weights
-from support.findings import with_finding
 from support.model_server import ModelServer, in_turn
 from support.pages import SPINNER, WORKS, page
 from support.roles import models_at
+from support.traces import with_finding
 
 TASK = Task(id="t", prompt="A counter")
 CHECKED = TASK.model_copy(update={"checks": (Check(id="c", steps=(Step(action="assert_a11y_basic"),)),)})

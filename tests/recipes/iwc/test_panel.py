@@ -5,33 +5,19 @@ import pytest
 
 from evalray.browser.pool import BrowserPool
 from evalray.core.attempts import Undecided
-from evalray.core.criteria import ChecklistItem
-from evalray.core.findings import Finding
 from evalray.core.tasks import Task
-from evalray.recipes.checklist import Checklist
 from evalray.recipes.iwc import Panel
 from evalray.recipes.iwc.panel import PanelWeights
 from evalray.stages.judge import Requirements
 from support.agents import acting, pictures
 from support.commands import rows, write_rows
 from support.evaluations import run_here
-from support.judges import grade, judging, role_of, ruling, text_of
+from support.judges import grade, judged, judging, role_of, ruling, text_of
 from support.model_server import Error, ModelServer, in_turn
 from support.pages import WORKS, page
-from support.roles import models_at
+from support.traces import with_finding
 
 TASK = Task(id="t", prompt="A counter", criteria=("Add counts",))
-LISTED = Task(
-    id="t",
-    prompt="A counter",
-    checklist=(ChecklistItem(id="1", title="Counts", max_score=30), ChecklistItem(id="2", title="Looks")),
-)
-
-
-async def judged(judge, task, seen, **by_role):
-    with ModelServer(judging(**by_role)) as server:
-        async with models_at(server, "judge") as models:
-            return await judge(task, *seen, models), server.requests
 
 
 def on(quality, script, otherwise):
@@ -79,25 +65,12 @@ def test_the_rubric_follows_from_the_task_and_the_settings():
     assert [Panel().rubric(each, has_model=True) for each in (TASK, bare, Task(id="t"))] == ["iwc", "iwc+drafted", None]
     assert Panel(requirements=Requirements(draft=0)).rubric(bare, has_model=True) is None
     assert Panel(weights=PanelWeights(aesthetics=2)).rubric(TASK, has_model=True).startswith("iwc@")
-    assert [Checklist().rubric(each, has_model=True) for each in (LISTED, TASK)] == ["checklist", None]
 
 
-@pytest.mark.parametrize(("judge", "task"), [(Panel(), TASK), (Checklist(), LISTED)])
-async def test_a_blank_page_scores_nothing_and_costs_nothing(counter, judge, task):
-    blank = counter[0].model_copy(update={"findings": (Finding(kind="blank_page", step=0, detail=""),)})
-    verdict, requests = await judged(judge, task, (blank, counter[1]))
+async def test_a_blank_page_scores_nothing_and_costs_nothing(counter):
+    trace, evidence = counter
+    verdict, requests = await judged(Panel(), TASK, (with_finding(trace, "blank_page"), evidence))
     assert (verdict.score, requests) == (0, [])
-
-
-async def test_a_checklist_is_scored_out_of_its_items_points(counter):
-    verdict, requests = await judged(
-        Checklist(), LISTED, counter, item=lambda r: grade(24 if "Counts" in r.prompt else 1)
-    )
-    assert (verdict.score, [each.value for each in verdict.rulings]) == (62.5, [0.8, 0.1])
-    assert "+ Count: 1" in requests[0].prompt
-    with pytest.raises(Undecided, match="no verdict on 2") as raised:
-        await judged(Checklist(), LISTED, counter, item=grade(24))  # over the second item's points
-    assert (raised.value.verdict.score, [each.value for each in raised.value.verdict.rulings]) == (None, [0.8, None])
 
 
 async def test_a_stored_run_is_resumed_and_judged_by_another_model_with_no_browser(tmp_path, monkeypatch):

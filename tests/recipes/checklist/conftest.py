@@ -1,0 +1,3 @@
+from support.traces import counter
+
+__all__ = ["counter"]

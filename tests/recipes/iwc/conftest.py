@@ -1,0 +1,4 @@
+from support.episodes import play
+from support.traces import counter
+
+__all__ = ["counter", "play"]
