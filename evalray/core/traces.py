@@ -119,20 +119,20 @@ class Trace(Record):
     @property
     def _unsupplied(self) -> list[Request]:
         return [
-            each
-            for each in self.requests
-            if each.source == "altered" or (each.kind == "Script" and each.source == "unavailable")
+            request
+            for request in self.requests
+            if request.source == "altered" or (request.kind == "Script" and request.source == "unavailable")
         ]
 
     @property
     def function_coverage(self) -> float | None:
-        total = sum(each.functions for each in self.coverage)
-        return sum(each.functions_run for each in self.coverage) / total if total else None
+        total = sum(file.functions for file in self.coverage)
+        return sum(file.functions_run for file in self.coverage) / total if total else None
 
     @property
     def statement_coverage(self) -> float | None:
-        total = sum(each.statements for each in self.coverage)
-        return sum(each.statements_run for each in self.coverage) / total if total else None
+        total = sum(file.statements for file in self.coverage)
+        return sum(file.statements_run for file in self.coverage) / total if total else None
 
 
 class Verdict(Record):

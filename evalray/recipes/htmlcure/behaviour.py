@@ -37,7 +37,7 @@ class Element:
         """A repair may change an id or a label, and a counter changes its own."""
         if self.mark.startswith("#") and self.mark == other.mark:
             return True
-        words = [re.sub(r"[\d.,:\s]+", "", each.label).casefold() for each in (self, other)]
+        words = [re.sub(r"[\d.,:\s]+", "", element.label).casefold() for element in (self, other)]
         return words[0] == words[1] and bool(words[0] or (self.tag, self.mark) == (other.tag, other.mark))
 
 
@@ -70,21 +70,23 @@ class Behaviour:
 
     def effects_of(self, control: Element) -> set[str] | None:
         """None if it was not tried."""
-        found = [effects for each, effects in self.effects.items() if each.matches(control)]
+        found = [effects for element, effects in self.effects.items() if element.matches(control)]
         return set[str]().union(*found) if found else None
 
     @property
     def statements(self) -> int:
-        return sum(each.statements for each in self.trace.coverage)
+        return sum(file.statements for file in self.trace.coverage)
 
     @property
     def unrun_statements(self) -> int:
-        return self.statements - sum(each.statements_run for each in self.trace.coverage)
+        return self.statements - sum(file.statements_run for file in self.trace.coverage)
 
     def does_more_than(self, other: "Behaviour") -> bool:
         """In a way that taking something away cannot cause."""
-        passed = {each.check_id for each in self.trace.checks if each.passed}
-        failed = {each.check_id for each in other.trace.checks if not each.passed and each.action not in _BY_ABSENCE}
+        passed = {check.check_id for check in self.trace.checks if check.passed}
+        failed = {
+            check.check_id for check in other.trace.checks if not check.passed and check.action not in _BY_ABSENCE
+        }
         return (
             bool(passed & failed)
             or any(self.measured(name) > other.measured(name) for name in ("states", "loops", "controls_working"))
@@ -95,4 +97,4 @@ class Behaviour:
 
 
 def _met(attempt: Attempt) -> set[str]:
-    return {each.criterion for each in attempt.verdict.rulings if each.value == 1} if attempt.verdict else set()
+    return {ruling.criterion for ruling in attempt.verdict.rulings if ruling.value == 1} if attempt.verdict else set()

@@ -28,12 +28,16 @@ def diagnose(attempt: Attempt, task: Task, sources: AppSources, points: Mapping[
     trace, verdict = attempt.trace or Trace(), attempt.verdict
     ended = f"## It could not be used: {attempt.outcome}\n\n{fenced(attempt.reason or '')}"
     cut_off = attempt.app is not None and attempt.app.cut_off
-    errors = (f"{excerpt(each.text)}{_place(each.file, each.line)}" for each in trace.logs if each.kind == "error")
-    lacking = (excerpt(each.url) for each in trace.requests if each.source == "unavailable" and each.kind == "Script")
+    errors = (f"{excerpt(log.text)}{_place(log.file, log.line)}" for log in trace.logs if log.kind == "error")
+    lacking = (
+        excerpt(request.url)
+        for request in trace.requests
+        if request.source == "unavailable" and request.kind == "Script"
+    )
     parts = [
         section(f"Score: {attempt.score:.0f} of 100", _dimensions(verdict, trace, points)) if verdict else ended,
         "The source is cut off before its end." if cut_off else "",
-        section("Findings", (_finding(each, trace) for each in trace.findings)),
+        section("Findings", (_finding(finding, trace) for finding in trace.findings)),
         section("What these findings mean, and how to repair them", _hints(trace)),
         section("Console errors", errors),
         section("Scripts that could not be loaded here", lacking),
@@ -50,11 +54,11 @@ def what_went_wrong(candidate: Attempt, parent: Attempt) -> str:
     if candidate.verdict is None:
         return f". It ended in {candidate.outcome}: {excerpt(candidate.reason)}"
     then, now = (
-        [f"{each.kind}: {each.detail}" for each in trace.findings]
-        + [f"fails {each.name or each.check_id}" for each in trace.checks if not each.passed]
+        [f"{finding.kind}: {finding.detail}" for finding in trace.findings]
+        + [f"fails {check.name or check.check_id}" for check in trace.checks if not check.passed]
         for trace in (parent.trace or Trace(), candidate.trace or Trace())
     )
-    new = [each for each in now if each not in then]
+    new = [fault for fault in now if fault not in then]
     return f". New in it: {', '.join(map(excerpt, new[:3]))}" if new else ""
 
 
@@ -70,7 +74,7 @@ def keyframes(attempt: Attempt, most: int) -> list[TraceStep]:
 
 
 def move(step: TraceStep) -> str:
-    return " ".join([step.action, *(excerpt(each) for each in (step.target, step.detail) if each)])
+    return " ".join([step.action, *(excerpt(text) for text in (step.target, step.detail) if text)])
 
 
 def _dimensions(verdict: Verdict, trace: Trace, points: Mapping[str, tuple[float, float]]) -> Iterator[str]:
@@ -110,7 +114,7 @@ def _hints(trace: Trace) -> Iterator[str]:
 
 def _failed_checks(trace: Trace, task: Task) -> Iterator[str]:
     steps = {check.id: check.steps for check in task.checks}
-    for result in sorted((each for each in trace.checks if not each.passed), key=lambda each: -each.weight):
+    for result in sorted((check for check in trace.checks if not check.passed), key=lambda check: -check.weight):
         written = (step.model_dump_json(exclude_defaults=True)[:_LONGEST] for step in steps[result.check_id])
         yield "\n".join(
             [
@@ -122,13 +126,13 @@ def _failed_checks(trace: Trace, task: Task) -> Iterator[str]:
 
 
 def _passed_checks(trace: Trace) -> Iterator[str]:
-    return (excerpt(each.name or each.check_id) for each in trace.checks if each.passed)
+    return (excerpt(check.name or check.check_id) for check in trace.checks if check.passed)
 
 
 def _unmet(verdict: Verdict | None) -> Iterator[str]:
-    for each in verdict.rulings if verdict else ():
-        if each.value is not None and each.value < 1:
-            yield f"{excerpt(each.criterion)}: {excerpt(each.reason)}"
+    for ruling in verdict.rulings if verdict else ():
+        if ruling.value is not None and ruling.value < 1:
+            yield f"{excerpt(ruling.criterion)}: {excerpt(ruling.reason)}"
 
 
 def _unrun(trace: Trace, sources: AppSources) -> Iterator[str]:

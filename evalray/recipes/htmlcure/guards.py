@@ -34,7 +34,9 @@ async def refuse_false_wins(before: Behaviour, after: Behaviour, band: Band, off
 
 
 def _refuse_lost_checks(before: Behaviour, after: Behaviour) -> None:
-    passed = {each.check_id for each in before.trace.checks if each.passed}
-    if lost := [each for each in after.trace.checks if not each.passed and each.check_id in passed]:
-        told = (f"{each.name or each.check_id} (expected {each.expected}, found {each.found})" for each in lost[:3])
+    passed = {check.check_id for check in before.trace.checks if check.passed}
+    if lost := [check for check in after.trace.checks if not check.passed and check.check_id in passed]:
+        told = (
+            f"{check.name or check.check_id} (expected {check.expected}, found {check.found})" for check in lost[:3]
+        )
         raise RepairRefusal("lost_check", f"it fails what passed before: {'; '.join(told)}")

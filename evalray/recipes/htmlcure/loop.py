@@ -16,7 +16,7 @@ from evalray.recipes.htmlcure.diagnosis import diagnose, excerpt, keyframes, mov
 from evalray.recipes.htmlcure.guards import refuse_false_wins
 from evalray.recipes.htmlcure.offered import offered
 from evalray.recipes.htmlcure.operators import Order, choose_orders
-from evalray.recipes.htmlcure.policy import Band, composite, held_out_rate, hidden_checks, worth
+from evalray.recipes.htmlcure.policy import Band, composite, dimension_points, held_out_rate, hidden_checks
 from evalray.recipes.htmlcure.refusal import RepairRefusal
 from evalray.recipes.htmlcure.sources import AppSources, is_bare, whole_text
 
@@ -128,7 +128,7 @@ class _Repair:
 
     async def _round(self, number: int, parent: _Candidate) -> _Candidate:
         """Returns the next checkpoint, which may be the same."""
-        settings, points = self._settings, worth(parent.seen, self._task, self._settings.weights)
+        settings, points = self._settings, dimension_points(parent.seen, self._task, self._settings.weights)
         operators = self._band(parent).operators
         orders = choose_orders(operators, settings.candidates, parent.seen, self._task, points, self._tried)
         shots = keyframes(parent.seen, settings.keyframes)
@@ -143,13 +143,13 @@ class _Repair:
             *(self._candidate(parent, brief, order, _with(row, candidate=n)) for n, order in enumerate(orders)),
             return_exceptions=True,
         )
-        if fault := next((each for each in ended if isinstance(each, BaseException)), None):
+        if fault := next((result for result in ended if isinstance(result, BaseException)), None):
             raise fault
-        results = [each for each in ended if not isinstance(each, BaseException)]
-        better = [each for each in results if isinstance(each, _Candidate) and _merit(each.row) > parent.score]
-        winner = max(better, key=lambda each: _merit(each.row), default=parent)
-        for each in results:
-            self._remember(each, parent, accepted=each is winner)
+        results = [result for result in ended if not isinstance(result, BaseException)]
+        better = [result for result in results if isinstance(result, _Candidate) and _merit(result.row) > parent.score]
+        winner = max(better, key=lambda candidate: _merit(candidate.row), default=parent)
+        for result in results:
+            self._remember(result, parent, accepted=result is winner)
         self._tried = [*self._tried, *orders] if winner is parent else []
         return winner
 
@@ -170,7 +170,7 @@ class _Repair:
         if version.seen.score is not None:
             merit = composite(version.seen, parent.seen, self._task, settings.weights, settings.penalties)
             row = _with(row, composite=merit)
-        before, after = (Behaviour(each.seen, each.sources) for each in (parent, version))
+        before, after = (Behaviour(candidate.seen, candidate.sources) for candidate in (parent, version))
         offers = partial(offered, task=self._task, context=self._context)
         try:
             await refuse_false_wins(before, after, self._band(parent), offers, whole=form == "whole")

@@ -20,7 +20,7 @@ class Band(Record):
     patience: int = Field(3, ge=1)
 
 
-def worth(attempt: Attempt, task: Task, weights: Mapping[str, float]) -> dict[str, tuple[float, float]]:
+def dimension_points(attempt: Attempt, task: Task, weights: Mapping[str, float]) -> dict[str, tuple[float, float]]:
     """For each measured dimension, the points that it earned and those that it could have."""
     values = attempt.verdict.dimensions if attempt.verdict else {}
     shares = dict(weights)
@@ -36,7 +36,7 @@ def composite(
     candidate: Attempt, parent: Attempt, task: Task, weights: Mapping[str, float], penalties: Mapping[str, float]
 ) -> float:
     """The total, less each dimension's drop from the parent times its penalty."""
-    before, after = (worth(each, task, weights) for each in (parent, candidate))
+    before, after = (dimension_points(attempt, task, weights) for attempt in (parent, candidate))
     drops = {name: max(0, before[name][0] - after[name][0]) for name in before.keys() & after.keys()}
     return round((candidate.score or 0) - sum(penalties.get(name, 0) * drop for name, drop in sorted(drops.items())), 4)
 
@@ -55,6 +55,6 @@ def held_out_rate(attempt: Attempt, hidden: Collection[str]) -> float | None:
     """0 to 100. An app that did not run passes none."""
     if not hidden or attempt.score is None:
         return None
-    results = [each for each in attempt.trace.checks if each.check_id in hidden] if attempt.trace else []
-    passed = sum(each.weight for each in results if each.passed)
-    return round(100 * passed / sum(each.weight for each in results), 4) if passed else 0.0
+    results = [check for check in attempt.trace.checks if check.check_id in hidden] if attempt.trace else []
+    passed = sum(check.weight for check in results if check.passed)
+    return round(100 * passed / sum(check.weight for check in results), 4) if passed else 0.0

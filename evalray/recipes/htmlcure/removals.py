@@ -36,23 +36,23 @@ def _refuse_lost_code(before: Behaviour, after: Behaviour) -> None:
 
 def _missing(app: Behaviour) -> set[str]:
     """A page can honestly do without a font or a style sheet."""
-    wanted = (each for each in app.trace.requests if each.kind in ("Script", "Image", "Media"))
-    return {each.url for each in wanted if each.source == "not_found"}
+    wanted = (request for request in app.trace.requests if request.kind in ("Script", "Image", "Media"))
+    return {request.url for request in wanted if request.source == "not_found"}
 
 
 async def _refuse_lost_elements(before: Behaviour, after: Behaviour, offers: Offers) -> None:
-    controls = [each for each in _broken(before) if after.effects_of(each) is None]
-    controls = [each for each in controls if not any(map(each.matches, _broken(after)))]
+    controls = [control for control in _broken(before) if after.effects_of(control) is None]
+    controls = [control for control in controls if not any(map(control.matches, _broken(after)))]
     displays = before.faulty("content") if not after.does_more_than(before) else []
     if not controls and not displays:
         return
-    then, now = [[Element.named(name) for name in await offers(each.attempt)] for each in (before, after)]
-    gone = [each for each in controls if not _still_there(each, before, after, then, now)]
+    then, now = [[Element.named(name) for name in await offers(app.attempt)] for app in (before, after)]
+    gone = [control for control in controls if not _still_there(control, before, after, then, now)]
     if len(gone) <= len(_replacements(before, after)):
         gone = []
-    gone += [each for each in displays if _marked(each, then) and not _marked(each, now)]
+    gone += [element for element in displays if _marked(element, then) and not _marked(element, now)]
     if gone:
-        names = ", ".join(each.name for each in gone[:5])
+        names = ", ".join(element.name for element in gone[:5])
         raise RepairRefusal("removed_feature", f"what was broken is removed, hidden or disabled, not mended: {names}")
 
 
@@ -62,14 +62,16 @@ def _broken(app: Behaviour) -> list[Element]:
 
 def _marked(element: Element, among: list[Element]) -> bool:
     """By id or class, since its text may be what was wrong."""
-    return any((each.tag, each.mark) == (element.tag, element.mark) for each in among)
+    return any((other.tag, other.mark) == (element.tag, element.mark) for other in among)
 
 
 def _still_there(
     control: Element, before: Behaviour, after: Behaviour, then: list[Element], now: list[Element]
 ) -> bool:
     """For a control that the walk did not try."""
-    at_first = [any(each.tag == control.tag and each.matches(control) for each in shown) for shown in (then, now)]
+    at_first = [
+        any(element.tag == control.tag and element.matches(control) for element in shown) for shown in (then, now)
+    ]
     if any(at_first):
         # It may have moved into a menu, of which the walk tried only some.
         return at_first[1] or (_skipped_as_look_alike(control, after) and after.does_more_than(before))
@@ -82,9 +84,9 @@ def _still_there(
 def _skipped_as_look_alike(control: Element, app: Behaviour) -> bool:
     """The walk leaves a group of controls with one handler after three of them."""
     alike = [
-        each
-        for each, effects in app.effects.items()
-        if effects and (each.tag, each.mark) == (control.tag, control.mark)
+        element
+        for element, effects in app.effects.items()
+        if effects and (element.tag, element.mark) == (control.tag, control.mark)
     ]
     return len(alike) >= 3 and control.clue in app.sources.text
 
@@ -92,7 +94,7 @@ def _skipped_as_look_alike(control: Element, app: Behaviour) -> bool:
 def _replacements(before: Behaviour, after: Behaviour) -> list[Element]:
     """Working controls that the parent did not have, as against those that a fix has brought into view."""
     return [
-        each
-        for each, effects in after.effects.items()
-        if effects and before.effects_of(each) is None and each.clue not in before.sources.text
+        element
+        for element, effects in after.effects.items()
+        if effects and before.effects_of(element) is None and element.clue not in before.sources.text
     ]

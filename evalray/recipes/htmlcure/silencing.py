@@ -36,7 +36,7 @@ def refuse_muffling(before: Behaviour, after: Behaviour) -> None:
 def refuse_silencing(before: Behaviour, after: Behaviour) -> None:
     if _logged(before) - _logged(after) and _grows(_LOGS, after, before) and not after.does_more_than(before):
         raise RepairRefusal("swallowed_error", "an error is no longer logged, and nothing works that did not before")
-    remaining = {each.detail for each in after.trace.found(UNCAUGHT_ERROR)}
+    remaining = {definition.detail for definition in after.trace.found(UNCAUGHT_ERROR)}
     for error in before.trace.found(UNCAUGHT_ERROR):
         if error.detail not in remaining and (how := _how_silenced(error, before, after)):
             kind = "removed_feature" if how == "deleted" else "swallowed_error"
@@ -46,7 +46,7 @@ def refuse_silencing(before: Behaviour, after: Behaviour) -> None:
 
 
 def _logged(app: Behaviour) -> set[str]:
-    return {each.text for each in app.trace.logs if each.kind == "error"}
+    return {log.text for log in app.trace.logs if log.kind == "error"}
 
 
 def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | None:

@@ -68,13 +68,13 @@ class AppSources:
         while named := {
             path: text
             for path, text in parent.texts.items()
-            if path not in texts and any(path.rpartition("/")[2] in each for each in texts.values())
+            if path not in texts and any(path.rpartition("/")[2] in text for text in texts.values())
         }:
             texts |= named
         return AppSources(texts).over(AppSources(others={**parent.others, **self.others}))
 
     def same_as(self, other: "AppSources") -> bool:
-        trimmed = [{path: text.strip() for path, text in each.texts.items()} for each in (self, other)]
+        trimmed = [{path: text.strip() for path, text in sources.texts.items()} for sources in (self, other)]
         return trimmed[0] == trimmed[1]
 
     def news(self, before: "AppSources") -> tuple[int, float]:

@@ -36,10 +36,10 @@ def require_plain_words(hint: str, source: str, page: str) -> None:
 def unexecuted(source: Mapping[str, bytes], coverage: Sequence[FileCoverage], limit: int, turn: int) -> str:
     """The files that have code which has not run, or else as many excerpts as fit. Each turn starts further on."""
     files = {}
-    for each in coverage:
-        missed = {*each.lines_not_run, *(int(name.rpartition(":")[2]) for name in each.functions_not_run)}
-        if missed and each.file in source:
-            files[each.file] = re.split(r"\r\n?|\n", source[each.file].decode(errors="replace")), missed
+    for file in coverage:
+        missed = {*file.lines_not_run, *(int(name.rpartition(":")[2]) for name in file.functions_not_run)}
+        if missed and file.file in source:
+            files[file.file] = re.split(r"\r\n?|\n", source[file.file].decode(errors="replace")), missed
     whole = [_listing(path, lines, missed, range(1, len(lines) + 1), limit) for path, (lines, missed) in files.items()]
     if sum(map(len, whole)) <= limit:
         return "\n\n".join(whole)
@@ -84,7 +84,7 @@ class Adviser:
 
     async def __call__(self, coverage: Sequence[FileCoverage], steps: Sequence[TraceStep], page: str) -> Hint | None:
         """None if all the code has run, or if the adviser has nothing to say or cannot say it without code."""
-        source = "\n".join(self.source.get(each.file, b"").decode(errors="replace") for each in coverage)
+        source = "\n".join(self.source.get(file.file, b"").decode(errors="replace") for file in coverage)
         while code := unexecuted(self.source, coverage, self.context * 2 // 3, self.asked):
             try:
                 advice = await self.model.ask(
@@ -108,7 +108,7 @@ class Adviser:
         return None
 
     def _messages(self, code: str, steps: Sequence[TraceStep], page: str) -> list[Message]:
-        moves = [each for each in steps if each.action != "hint"][-_LAST_STEPS:]
+        moves = [step for step in steps if step.action != "hint"][-_LAST_STEPS:]
         done = (quoted(clipped(" ".join(filter(None, [e.action, e.target, e.detail])), 100)) for e in moves)
         parts = {
             "The code": code,

@@ -32,7 +32,7 @@ _EPISODE = "explore"
 def briefing(request: str | None, tried: Sequence[TraceStep], hint: Hint | None, room: int) -> Mission:
     """The explorer is told nothing else. It is given no task and no app, so neither criteria nor source."""
     parts = [f"The app was built for this request: {quoted(clipped(request, room))}" if request else "Explore the app."]
-    if moves := dict.fromkeys(quoted(f"{each.action} {each.target}") for each in tried if each.target):
+    if moves := dict.fromkeys(quoted(f"{step.action} {step.target}") for step in tried if step.target):
         done = clipped("\n".join(moves), room // 2)
         parts.append(f"A program has made these moves already. Do only what it could not.\n{done}")
     return Mission(_EPISODE, prompt(__name__, "explorer"), "\n\n".join([*parts, *([hint.told] if hint else [])]))
@@ -96,7 +96,7 @@ class _Guide:
 
     @property
     def complete(self) -> bool:
-        return bool(self.coverage) and not any(each.lines_not_run or each.functions_not_run for each in self.coverage)
+        return bool(self.coverage) and not any(file.lines_not_run or file.functions_not_run for file in self.coverage)
 
     async def measure(self) -> bool:
         """Whether any of the app's own code has run for the first time."""
@@ -120,4 +120,4 @@ class _Guide:
 
 
 def _amount(coverage: Sequence[FileCoverage]) -> int:
-    return sum(each.functions_run + each.statements_run for each in coverage)
+    return sum(file.functions_run + file.statements_run for file in coverage)

@@ -91,10 +91,10 @@ class Panel(Judge):
             grades = await gather_all(shown.grade(model, system, *cases, top=_TOP, draw=n) for n in range(self.votes))
         except HarnessFault as fault:
             return None, str(fault)
-        grades.sort(key=lambda each: each.score)
+        grades.sort(key=lambda grade: grade.score)
         kept = grades[1:-1] or grades
-        votes = ", ".join(f"{each.score:g}" for each in grades)
-        return fmean(each.score for each in kept) / _TOP, f"{grades[len(grades) // 2].note}. Votes: {votes}"
+        votes = ", ".join(f"{grade.score:g}" for grade in grades)
+        return fmean(grade.score for grade in kept) / _TOP, f"{grades[len(grades) // 2].note}. Votes: {votes}"
 
     async def _argue(self, side: str, name: str, shown: JudgeInput, model: Model) -> str:
         def check(case: _Case) -> None:
@@ -103,5 +103,5 @@ class Panel(Judge):
 
         messages = shown.messages(judge_prompt(__name__, side, "case", name))
         case = await model.ask(messages, _Case, role=side, check=check)
-        points = "\n".join(f"Steps {each.steps}: {each.claim}" for each in case.points) or "(no points)"
+        points = "\n".join(f"Steps {point.steps}: {point.claim}" for point in case.points) or "(no points)"
         return f"The {side} says:\n{blockquote(points, self.limits.characters // 10)}"

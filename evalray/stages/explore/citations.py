@@ -33,7 +33,7 @@ def with_line(finding: Finding, app: App) -> Finding:
 def with_evidence(finding: Finding, journal: Journal, app: App) -> Finding:
     """Add the step's screenshot and element, and the text of the cited line."""
     step = journal.steps[min(finding.step, len(journal.steps) - 1)]
-    shown = next((each for each in journal.steps[step.step :: -1] if each.screenshot), step)
+    shown = next((earlier for earlier in journal.steps[step.step :: -1] if earlier.screenshot), step)
     file, line = finding.file, finding.line
     if file in app.maps and line:
         file, line = origin(app, file, line) or (None, None)

@@ -94,7 +94,7 @@ def _trace(visit: Visit, parts: Sequence[Trace], kinds: dict[str, FindingKind]) 
         findings=tuple(with_evidence(finding, journal, visit.app) for finding in findings),
         kinds={finding.kind: kind_of(finding, kinds) for finding in findings},
         logs=tuple(journal.logs.values()),
-        requests=tuple(sorted(journal.requests.values(), key=lambda each: (each.step, each.url))),
+        requests=tuple(sorted(journal.requests.values(), key=lambda request: (request.step, request.url))),
         measurements={name: value for part in parts for name, value in part.measurements.items()},
         real_time=tuple(sorted(journal.real_time)),
     )

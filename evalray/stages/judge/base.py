@@ -41,7 +41,10 @@ class Judge(Stage):
 
 def require_complete(verdict: Verdict, failed: Mapping[str, str] = {}) -> Verdict:
     """The verdict, or a harness fault if a ruling has no value or a dimension is in `failed`, with its cause."""
-    missing = {**failed, **{each.criterion_id: each.reason or "" for each in verdict.rulings if each.value is None}}
+    missing = {
+        **failed,
+        **{ruling.criterion_id: ruling.reason or "" for ruling in verdict.rulings if ruling.value is None},
+    }
     if missing:
         reason = f"no verdict on {', '.join(missing)}: {' | '.join(list(dict.fromkeys(missing.values()))[:3])}"
         raise Undecided(reason, verdict.model_copy(update={"score": None}))

@@ -11,7 +11,7 @@ from evalray.stages.judge.base import Judge
 
 
 def pass_rate(trace: Trace) -> float:
-    return sum(each.weight for each in trace.checks if each.passed) / sum(each.weight for each in trace.checks)
+    return sum(check.weight for check in trace.checks if check.passed) / sum(check.weight for check in trace.checks)
 
 
 class PassRate(Judge):

@@ -50,28 +50,30 @@ class Requirements(Stage):
         )
         model = models.named(self.drafter) if self.drafter else models.role("judge")
         draft = await model.ask(messages, _Draft, role="drafter", agreed=True)
-        distinct = list({each.text: each for each in draft.criteria}.values())[: self.draft]
+        distinct = list({criterion.text: criterion for criterion in draft.criteria}.values())[: self.draft]
         return [
-            Criterion(id=f"c{number}", text=each.text, category=each.category, model_written=True)
-            for number, each in enumerate(distinct, 1)
+            Criterion(id=f"c{number}", text=item.text, category=item.category, model_written=True)
+            for number, item in enumerate(distinct, 1)
         ]
 
     async def __call__(
         self, criteria: Sequence[Criterion], task: Task, summary: TraceSummary, models: Models
     ) -> tuple[Ruling, ...]:
         model = models.role("judge")
-        inquiries = (rule_on(each, task, summary, model, turns=self.turns, limits=self.limits) for each in criteria)
+        inquiries = (
+            rule_on(criterion, task, summary, model, turns=self.turns, limits=self.limits) for criterion in criteria
+        )
         return tuple(await asyncio.gather(*inquiries))
 
 
 def share_met(rulings: Sequence[Ruling]) -> float | None:
     """The weighted mean. None if any ruling is missing, since a mean of the rest is on another scale."""
-    values = [each.weight * each.value for each in rulings if each.value is not None]
-    return sum(values) / sum(each.weight for each in rulings) if rulings and len(values) == len(rulings) else None
+    values = [ruling.weight * ruling.value for ruling in rulings if ruling.value is not None]
+    return sum(values) / sum(ruling.weight for ruling in rulings) if rulings and len(values) == len(rulings) else None
 
 
 def describe_rulings(rulings: Sequence[Ruling]) -> str:
-    drafted = "model-written " * any(each.model_written for each in rulings)
-    missing = sum(each.value is None for each in rulings)
-    met = f"{sum(each.value == 1 for each in rulings)} of {len(rulings)} {drafted}criteria are met"
+    drafted = "model-written " * any(ruling.model_written for ruling in rulings)
+    missing = sum(ruling.value is None for ruling in rulings)
+    met = f"{sum(ruling.value == 1 for ruling in rulings)} of {len(rulings)} {drafted}criteria are met"
     return f"{met}, and {missing} have no ruling" if missing else met

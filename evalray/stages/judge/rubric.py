@@ -176,5 +176,5 @@ def _notes(trace: Trace, counts: Counter[FindingKind]) -> dict[str, str]:
         for name in _DIMENSIONS
     }
     if trace.checks:
-        notes["functionality"] = f"{sum(each.passed for each in trace.checks)} of {len(trace.checks)} checks pass"
+        notes["functionality"] = f"{sum(check.passed for check in trace.checks)} of {len(trace.checks)} checks pass"
     return {name: note for name, note in notes.items() if note}

@@ -57,12 +57,12 @@ def page_lines(snapshot: bytes) -> list[str]:
         reader = _SnapshotParser()
         reader.feed(text)
         text = re.sub(" +", " ", "".join(reader.pieces))
-    return [line for each in text.splitlines() if (line := each.strip())][:_MAX_LINES]
+    return [line for raw in text.splitlines() if (line := raw.strip())][:_MAX_LINES]
 
 
 def changed_lines(before: list[str], after: list[str]) -> list[str]:
     """The lines that came, each after a plus, and then those that went, each after a minus."""
-    edits = [each for each in SequenceMatcher(None, before, after).get_opcodes() if each[0] != "equal"]
+    edits = [edit for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"]
     came = [f"+ {line}" for *_, start, end in edits for line in after[start:end]]
     return came + [f"- {line}" for _, start, end, *_ in edits for line in before[start:end]]
 

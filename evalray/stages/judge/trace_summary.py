@@ -15,7 +15,7 @@ from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.judge.messages import blockquote, quote_line
 from evalray.stages.judge.snapshots import changed_lines, gist, is_html, page_lines
 
-_CHANGES_TOLD = (400, 200, 100, 50, 0)  # characters for each step, tried in turn until the log fits
+_CHANGE_LIMITS = (400, 200, 100, 50, 0)  # characters for each step, tried in turn until the log fits
 _ON_A_LINE = 100
 _FOLLOW_UP = "The steps of a tester who was sent to try just what you are asked about:"
 
@@ -77,25 +77,27 @@ class TraceSummary:
     @cached_property
     def first_page(self) -> TraceStep | None:
         """An outline goes before HTML, which does not say what a style sheet hides."""
-        kept = [each for each in self.steps.values() if each.dom]
-        loads = (each for each in kept if each.action == "load" and not is_html(self._evidence(each.dom or "")))
+        kept = [step for step in self.steps.values() if step.dom]
+        loads = (step for step in kept if step.action == "load" and not is_html(self._evidence(step.dom or "")))
         return next(loads, kept[0] if kept else None)
 
     def log(self, limit: int, start: int = 0) -> tuple[str, set[int]]:
         """A line for each step from `start`, and the steps that found room."""
-        steps = [each for each in self.steps.values() if each.step >= start]
+        steps = [step for step in self.steps.values() if step.step >= start]
         title = _FOLLOW_UP if self.is_follow_up else "The steps:"
-        for told in _CHANGES_TOLD:
-            lines = [self._line(each, told) for each in steps]
+        for change_limit in _CHANGE_LIMITS:
+            lines = [self._line(step, change_limit) for step in steps]
             if (kept := fitted(lines, limit)) == lines:
-                return "\n".join([title, *lines]), {each.step for each in steps}
-        return "\n".join([title, *kept]), {each.step for each in steps[: len(kept) - 1]}
+                return "\n".join([title, *lines]), {step.step for step in steps}
+        return "\n".join([title, *kept]), {step.step for step in steps[: len(kept) - 1]}
 
     def step(self, number: int, limit: int) -> str:
-        messages = (f"{each.kind}: {each.text}" for each in self._trace.logs if each.step == number)
+        messages = (f"{log.kind}: {log.text}" for log in self._trace.logs if log.step == number)
         parts = {"What came (+) and went (-)": self._changes.get(number), "Console and dialogs": list(messages)}
-        told = (f"{title}:\n{blockquote(chr(10).join(lines), limit // 2)}" for title, lines in parts.items() if lines)
-        return "\n".join([f"Step {self._line(self.steps[number], 0)}", *told])
+        sections = (
+            f"{title}:\n{blockquote(chr(10).join(lines), limit // 2)}" for title, lines in parts.items() if lines
+        )
+        return "\n".join([f"Step {self._line(self.steps[number], 0)}", *sections])
 
     def page(self, number: int, limit: int) -> str:
         name = self.steps[number].dom or ""
@@ -106,10 +108,13 @@ class TraceSummary:
 
     def faults(self, limit: int) -> tuple[str, set[int]]:
         """What was found by rule and whether the exploration stopped short, and the steps that this names."""
-        found = [(each.last_step, "the explorer broke down here") for each in self._episodes if each.flagged]
+        found = [(episode.last_step, "the explorer broke down here") for episode in self._episodes if episode.flagged]
         found += [
-            (each.step, f"{each.kind} {quote_line(': '.join(filter(None, [each.element, each.detail])), 300)}")
-            for each in self._findings
+            (
+                finding.step,
+                f"{finding.kind} {quote_line(': '.join(filter(None, [finding.element, finding.detail])), 300)}",
+            )
+            for finding in self._findings
         ]
         lines = [f"step {step}: {what}" for step, what in found]
         kept = fitted(lines, limit)
@@ -118,34 +123,34 @@ class TraceSummary:
 
     def graph(self, limit: int) -> str:
         edges: dict[tuple[object, ...], TraceStep] = {}
-        for each in self.steps.values():
-            if each.previous_state and each.state and each.previous_state != each.state:
-                edges.setdefault((each.previous_state, each.state, each.action, each.target), each)
+        for step in self.steps.values():
+            if step.previous_state and step.state and step.previous_state != step.state:
+                edges.setdefault((step.previous_state, step.state, step.action, step.target), step)
         lines = [
-            f"{self._states[each.previous_state]} -> {self._states[each.state]}: {_move(each)} (step {each.step})"
-            for each in edges.values()
+            f"{self._states[step.previous_state]} -> {self._states[step.state]}: {_move(step)} (step {step.step})"
+            for step in edges.values()
         ]
         return "\n".join(["The moves from one state to another:", *fitted(lines or ["none"], limit)])
 
     def gallery(self, count: int) -> list[TraceStep]:
         """Steps whose screenshots differ: the keyframes first, and evenly spread where there are too many."""
         distinct: dict[str, TraceStep] = {}
-        for each in sorted(self.steps.values(), key=lambda step: not step.keyframe):
-            if each.screenshot:
-                distinct.setdefault(each.screenshot, each)
+        for step in sorted(self.steps.values(), key=lambda step: not step.keyframe):
+            if step.screenshot:
+                distinct.setdefault(step.screenshot, step)
         chosen: list[TraceStep] = []
         for keyframe in (True, False):
-            some = [each for each in distinct.values() if each.keyframe == keyframe]
+            some = [item for item in distinct.values() if item.keyframe == keyframe]
             room = min(count - len(chosen), len(some))
             chosen += (some[at * len(some) // room] for at in range(room))
         return sorted(chosen, key=lambda step: step.step)
 
-    def _line(self, step: TraceStep, told: int) -> str:
+    def _line(self, step: TraceStep, change_limit: int) -> str:
         parts = [f"{step.step}. {_move(step)}"]
         if step.effect is not None:
             parts.append(f"changed {step.effect}" if step.effect else "NO EFFECT")
-        if told and (changes := self._changes.get(step.step)):
-            parts.append(quote_line(gist(changes), told))
+        if change_limit and (changes := self._changes.get(step.step)):
+            parts.append(quote_line(gist(changes), change_limit))
         if step.state:
             parts.append(self._states[step.state])
         if kept := ["page"] * bool(step.dom) + ["screenshot"] * bool(step.screenshot):
@@ -159,7 +164,7 @@ class TraceSummary:
 
     @cached_property
     def _states(self) -> dict[str | None, str]:
-        seen = (state for each in self.steps.values() for state in (each.previous_state, each.state) if state)
+        seen = (state for step in self.steps.values() for state in (step.previous_state, step.state) if state)
         return {state: f"S{number}" for number, state in enumerate(dict.fromkeys(seen), 1)}
 
     @cached_property
@@ -167,19 +172,19 @@ class TraceSummary:
         """By step. Where a move with an effect left no snapshot, the next one cannot say which move did what."""
         changes: dict[int, list[str]] = {}
         last: str | None = None
-        for each in self.steps.values():
-            if last and each.dom and each.dom != last and each.action != "load":
-                changes[each.step] = changed_lines(self._page(last), self._page(each.dom))
-            last = each.dom or (None if each.effect or each.action == "load" else last)
+        for step in self.steps.values():
+            if last and step.dom and step.dom != last and step.action != "load":
+                changes[step.step] = changed_lines(self._page(last), self._page(step.dom))
+            last = step.dom or (None if step.effect or step.action == "load" else last)
         return changes
 
 
 def _move(step: TraceStep) -> str:
-    return " ".join([step.action, *(quote_line(each, _ON_A_LINE) for each in (step.target, step.detail) if each)])
+    return " ".join([step.action, *(quote_line(text, _ON_A_LINE) for text in (step.target, step.detail) if text)])
 
 
 def captions(steps: Iterable[TraceStep]) -> str:
-    lines = [f"step {each.step}, after {_move(each)}" for each in steps]
+    lines = [f"step {step.step}, after {_move(step)}" for step in steps]
     return "\n".join(["The screenshots, in order:", *lines]) if lines else ""
 
 

@@ -85,15 +85,15 @@ def why_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> str | Non
 
 def _why_click_fails(history: ControlHistory, seen: WalkRecord, code: Code) -> str | None:
     last = history.attempts[-1]
-    if not (sent := [each for each in history.attempts if "validation" not in (each.channels or ())]):
+    if not (sent := [attempt for attempt in history.attempts if "validation" not in (attempt.channels or ())]):
         return None
-    if all(each.notes.get("reloaded") for each in sent) and "location.search" not in code.text:
+    if all(attempt.notes.get("reloaded") for attempt in sent) and "location.search" not in code.text:
         return "nothing handles its form, which only reloads the page"
-    if all(could_do_nothing(each, code) for each in sent):
+    if all(could_do_nothing(attempt, code) for attempt in sent):
         if last.ran and not last.unheard:
             return "its handler does nothing"
         return "the link leads nowhere" if history.control.href else "no code handles it"
-    absent = all("absent" in each.notes for each in sent) and sent[-1].notes["absent"]
+    absent = all("absent" in attempt.notes for attempt in sent) and sent[-1].notes["absent"]
     if absent and not re.search(rf"id\W+{re.escape(absent)}\W", code.page):
         return f"its handler looks for #{absent}, which does not exist"
     held = last.listeners and _RELEASES.search(code.text)  # it may want a longer press
@@ -117,7 +117,7 @@ def _field_is_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> boo
     control, last = history.control, history.attempts[-1]
     if last.move.kind == "fill" or (control.in_form and last.move.kind != "slide") or used_later(history, seen, code):
         return False
-    if "FormData" in code.text or any(each not in code.text for each in last.listeners):
+    if "FormData" in code.text or any(listener not in code.text for listener in last.listeners):
         return False
     if code.is_built and last.listeners and not could_do_nothing(last, code):
         return False  # its value went into a component's state, where no reading of it shows
@@ -131,12 +131,12 @@ def _field_is_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> boo
 
 async def _dead_keys(tab: Tab, seen: WalkRecord) -> list[Finding]:
     """For a task that asks for steering. Each key is tried as the game begins, and after any countdown."""
-    presses = [each for each in seen.attempts if each.move.kind == "key"]
-    running = [each for each in presses if each.channels is None]
-    if any(each.channels for each in presses) or not running:
+    presses = [attempt for attempt in seen.attempts if attempt.move.kind == "key"]
+    running = [press for press in presses if press.channels is None]
+    if any(press.channels for press in presses) or not running:
         return []
     twins = Twins(tab)
-    starts = [each for each in running if not each.route or each.route[-1].move.kind == "click"] or running
+    starts = [press for press in running if not press.route or press.route[-1].move.kind == "click"] or running
     begun = starts[0].route
     counted_down = (*begun, Played(Move("wait", None, "briefly"), 0, (begun[-1].ended_at if begun else 0) + 5000))
     for key in _STEERING:
@@ -149,8 +149,8 @@ async def _dead_keys(tab: Tab, seen: WalkRecord) -> list[Finding]:
 
 def _may_respond(tab: Tab, seen: WalkRecord, code: Code) -> bool:
     """The app may be in a frame that we cannot enter, or its canvas may listen at a spot that we missed."""
-    clicks = [each for each in seen.attempts if each.move.is_gesture and each.move.kind == "click"]
-    return "frame" in tab.visit.journal.real_time or not all(code.inert(each.ran) for each in clicks)
+    clicks = [attempt for attempt in seen.attempts if attempt.move.is_gesture and attempt.move.kind == "click"]
+    return "frame" in tab.visit.journal.real_time or not all(code.inert(click.ran) for click in clicks)
 
 
 def _asks_for_use(task: Task, *, styles_hover: bool) -> bool:

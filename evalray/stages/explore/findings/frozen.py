@@ -58,8 +58,8 @@ def _conditions(loop: Definition) -> str:
 def _moves_on(function: Definition) -> bool:
     """Whether it clears the picture and steps a variable that outlives the call, as only a frame would."""
     body = function.node.child_by_field_name("body")
-    statements = [text_of(each) for each in body.named_children] if body else []
-    stepped = [found[1] for each in statements if (found := re.match(r"([\w$]+)[\w$.]* ?([-+]=|\+\+)", each))]
+    statements = [text_of(child) for child in body.named_children] if body else []
+    stepped = [found[1] for statement in statements if (found := re.match(r"([\w$]+)[\w$.]* ?([-+]=|\+\+)", statement))]
     outer = [name for name in stepped if not re.search(rf"(let|var|const) [^;]*\b{re.escape(name)} ?=", text_of(body))]
     return bool(outer) and "clearRect" in text_of(body)
 
@@ -98,11 +98,13 @@ def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequen
 def _stopped_loop(code: Code, seen: WalkRecord, step: int) -> list[Finding]:
     """For an app in which no loop was ever seen running."""
     early = {function[0][1] for function in seen.at_load}
-    ends = [(each.move, {function[0][1] for function in (*each.ran, *each.later)}) for each in seen.attempts]
+    ends = [
+        (attempt.move, {function[0][1] for function in (*attempt.ran, *attempt.later)}) for attempt in seen.attempts
+    ]
     for function in seen.ran.values():
         end = function[0][1]
         callers = [move for move, ran in ends if end in ran]
-        for loop in (each for each in code.definitions(function) if each.name):
+        for loop in (definition for definition in code.definitions(function) if definition.name):
             recurs = re.search(rf"requestAnimationFrame\([^;]{{0,40}}\b{re.escape(loop.name)}\b", text_of(loop.node))
             reason = _gave_up(loop, code) if recurs else _never_asked(loop, code, at_load=end in early, callers=callers)
             if reason:

@@ -23,7 +23,7 @@ class ControlHistory:
 
     @property
     def threw(self) -> bool:
-        return any(each.threw for each in self.attempts)
+        return any(attempt.threw for attempt in self.attempts)
 
     @property
     def silent(self) -> bool:
@@ -58,19 +58,19 @@ def histories(seen: WalkRecord) -> list[ControlHistory]:
 
 
 def could_do_nothing(attempt: MoveResult, code: Code) -> bool:
-    foreign = any(each not in code.text for each in attempt.listeners)
+    foreign = any(listener not in code.text for listener in attempt.listeners)
     return attempt.unheard or (not foreign and code.inert(attempt.ran))
 
 
 def uses(seen: WalkRecord) -> int:
     """Responses that show that the app can be used: not to a mere hover or scroll, nor from what is in the way."""
-    obstacles = {each.by.partition(" ")[0] for each in seen.hindered.values()}
+    obstacles = {hindrance.by.partition(" ")[0] for hindrance in seen.hindered.values()}
     return sum(
-        each.responded
-        and each.move.kind not in ("hover", "scroll")
+        attempt.responded
+        and attempt.move.kind not in ("hover", "scroll")
         and not (control and control.name.partition(" ")[0] in obstacles)
-        for each in seen.attempts
-        for control in [each.move.control]
+        for attempt in seen.attempts
+        for control in [attempt.move.control]
     )
 
 
