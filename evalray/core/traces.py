@@ -3,9 +3,12 @@
 A screenshot or a DOM is named by its digest; its bytes are stored apart.
 """
 
+from pydantic import Field
+
 from evalray.core.criteria import Ruling
 from evalray.core.findings import Finding, FindingKind, kind_of
 from evalray.core.record import Record
+from evalray.core.tables import TableRow
 
 
 class TraceStep(Record):
@@ -140,3 +143,4 @@ class Verdict(Record):
     dimensions: dict[str, float | None] = {}  # each 0 to 1; None where it was not measured
     notes: dict[str, str] = {}  # by dimension: the evidence behind it
     rulings: tuple[Ruling, ...] = ()
+    rows: tuple[TableRow, ...] = Field((), exclude=True)  # for the tables that the judge declares
