@@ -18,7 +18,7 @@ from evalray.recipes import RunSettings, UsageError
 from evalray.recipes.genui import catalog
 from evalray.recipes.genui.database import Changes
 from evalray.recipes.genui.domain import Domain
-from evalray.recipes.genui.live import Person
+from evalray.recipes.genui.live import LiveChannel
 from evalray.recipes.genui.recipe import with_forms
 from evalray.recipes.genui.tool_agent import Question, ToolAgent
 
@@ -46,8 +46,8 @@ def ask(settings: RunSettings, question: str, records: object, show: Show, timeo
     given = () if records is None else (to_json(records, fallback=str).decode(),)
 
     async def work() -> str:
-        async with _connect(settings, None, show, timeout) as (_, person):
-            return await person(Question("", question, given, ()))
+        async with _connect(settings, None, show, timeout) as (_, channel):
+            return await channel(Question("", question, given, ()))
 
     submission: JsonValue = json.loads(_run_blocking(work()))
     return submission
@@ -55,13 +55,17 @@ def ask(settings: RunSettings, question: str, records: object, show: Show, timeo
 
 def carry_out(settings: RunSettings, request: str, domain: Domain | str, show: Show, timeout: float | None) -> Done:
     seed = settings.seed
-    world = catalog.world_of(domain, seed) if isinstance(domain, Domain) else catalog.open_world(str(domain), seed)
+    env = (
+        catalog.environment_of(domain, seed)
+        if isinstance(domain, Domain)
+        else catalog.open_environment(str(domain), seed)
+    )
 
     async def work() -> ToolAgent:
-        async with _connect(settings, world.domain, show, timeout) as (model, person):
+        async with _connect(settings, env.domain, show, timeout) as (model, channel):
             recipe = with_forms(settings.recipe)
-            agent = ToolAgent(model, world, medium=recipe.medium, queries=recipe.queries)
-            await agent.serve(request, person, recipe.rounds)
+            agent = ToolAgent(model, env, medium=recipe.medium, queries=recipe.queries)
+            await agent.serve(request, channel, recipe.rounds)
             return agent
 
     agent = _run_blocking(work())
@@ -69,20 +73,20 @@ def carry_out(settings: RunSettings, request: str, domain: Domain | str, show: S
     if last and last.refusal is None:
         return Done(last.call.tool, last.call.arguments, last.result, agent.db.changes(), None)
     refused = f"{last.call.tool} was refused: {last.refusal}" if last else None
-    return Done(None, {}, None, {}, agent.parting or refused or "the agent took no action")
+    return Done(None, {}, None, {}, agent.stop_message or refused or "the agent took no action")
 
 
 @asynccontextmanager
 async def _connect(
     settings: RunSettings, domain: Domain | None, show: Show, timeout: float | None
-) -> AsyncIterator[tuple[Model, Person]]:
+) -> AsyncIterator[tuple[Model, LiveChannel]]:
     """The Tool Agent's model, and the way to the person."""
     recipe = with_forms(settings.recipe)
     if len(settings.models) != 1 and not (recipe.tool_agent and recipe.coder):
         raise UsageError("A live form needs one model: set models=NAME.")
     async with settings.connect() as (models, assets):
         agent, coder = (models.named(name or settings.models[0]) for name in (recipe.tool_agent, recipe.coder))
-        yield agent, Person(recipe.generate, coder, domain, assets, show, timeout)
+        yield agent, LiveChannel(recipe.generate, coder, domain, assets, show, timeout)
 
 
 def _run_blocking(work: Coroutine[Any, Any, _T]) -> _T:

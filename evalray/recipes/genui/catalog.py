@@ -28,48 +28,48 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class World:
+class Environment:
     domain: Domain
     db: Database  # never changed: see Domain.call
     origin: DomainSource
 
 
-def world_of(domain: Domain, seed: int, location: str = "", source: str = "") -> World:
+def environment_of(domain: Domain, seed: int, location: str = "", source: str = "") -> Environment:
     tables = domain.data(Random(seed))
     digest = content_key(tables, domain.rules, [each.manual for each in domain.tools.values()], source)
-    return World(domain, Database(tables), DomainSource(location=location, seed=seed, digest=digest))
+    return Environment(domain, Database(tables), DomainSource(location=location, seed=seed, digest=digest))
 
 
-def open_world(location: str, seed: int) -> World:
+def open_environment(location: str, seed: int) -> Environment:
     """`location` is the value of `tasks=`."""
     return _load(_parsed(location)[0], seed)
 
 
-def find_world(origin: DomainSource) -> World:
+def find_environment(origin: DomainSource) -> Environment:
     """On a worker: the very domain and data that the run was planned with."""
     with _loading:  # its samples start at once, and one load serves them all
         return _checked(origin)
 
 
 @lru_cache(maxsize=8)
-def _checked(origin: DomainSource) -> World:
+def _checked(origin: DomainSource) -> Environment:
     remedy = "Every node needs the same evalray, and the same files at the same path."
     try:
-        world = _load(origin.location, origin.seed)
+        env = _load(origin.location, origin.seed)
     except UsageError as error:
         raise HarnessFault(f"a worker cannot load the domain. {error} {remedy}") from None
-    if world.origin != origin:
+    if env.origin != origin:
         raise HarnessFault(f"{origin.location} is not what it was when the run was planned. {remedy}")
-    return world
+    return env
 
 
 def read_tasks(location: str, seed: int) -> Iterator[ScenarioTask]:
     place, size = _parsed(location)
-    world = _load(place, seed)
-    for name, errand in _listed(world, Path(place, "tasks.json")) if size is None else _drawn(world, size):
+    env = _load(place, seed)
+    for name, errand in _listed(env, Path(place, "tasks.json")) if size is None else _drawn(env, size):
         scenario = Scenario(
-            domain=world.domain.name,
-            origin=world.origin,
+            domain=env.domain.name,
+            origin=env.origin,
             goal=errand.goal,
             reference=Call(tool=errand.tool, arguments=errand.arguments),
             withheld=errand.withheld,
@@ -98,18 +98,18 @@ def _parsed(location: str) -> tuple[str, int | None]:
     return name, number
 
 
-def _load(place: str, seed: int) -> World:
+def _load(place: str, seed: int) -> Environment:
     if place in _BUNDLED:
-        return world_of(import_module(f"evalray.recipes.genui.domains.{place}_tasks").DOMAIN, seed, place)
+        return environment_of(import_module(f"evalray.recipes.genui.domains.{place}_tasks").DOMAIN, seed, place)
     path = Path(place)
     if path.suffix == ".py":
         return _from_python(path, seed)
     if not path.is_dir():
         raise UsageError(f"{path} is not a folder with db.json, policy.md and tasks.json, nor a domain's .py file.")
-    return world_of(retail.shop(_text(path / "policy.md").strip(), _tables(path / "db.json")), 0, place)
+    return environment_of(retail.shop(_text(path / "policy.md").strip(), _tables(path / "db.json")), 0, place)
 
 
-def _from_python(path: Path, seed: int) -> World:
+def _from_python(path: Path, seed: int) -> Environment:
     source = _text(path)
     module = ModuleType(f"evalray_domain_{content_key(source)}")
     module.__file__ = str(path)
@@ -119,7 +119,7 @@ def _from_python(path: Path, seed: int) -> World:
         if not isinstance(domain := getattr(module, "DOMAIN", None), Domain):
             raise UsageError("it must set DOMAIN to an evalray.forms.Domain.")
         code = plugin_digest(type("InModule", (), {"__module__": module.__name__}))  # with all that it imports
-        return world_of(domain, seed, str(path), f"{source}{code}")
+        return environment_of(domain, seed, str(path), f"{source}{code}")
     except Exception as error:  # the user's own code, which can raise anything
         raise UsageError(f"{path}: {error if isinstance(error, UsageError) else repr(error)}") from error
 
@@ -152,10 +152,10 @@ def _tables(path: Path) -> Tables:
     return {name: tables[name] for name in names}
 
 
-def _listed(world: World, path: Path) -> list[tuple[str, Errand]]:
+def _listed(env: Environment, path: Path) -> list[tuple[str, Errand]]:
     tasks = _json(path)
     with at(str(path)):
-        errands = list(retail_tasks.errands(world.domain, world.db.copy(), tasks))
+        errands = list(retail_tasks.errands(env.domain, env.db.copy(), tasks))
         names = [name for name, _ in errands]
         if not names:
             raise UsageError("no task has exactly one writing action.")
@@ -164,9 +164,9 @@ def _listed(world: World, path: Path) -> list[tuple[str, Errand]]:
     return errands
 
 
-def _drawn(world: World, size: int) -> Iterator[tuple[str, Errand]]:
+def _drawn(env: Environment, size: int) -> Iterator[tuple[str, Errand]]:
     """Distinct tasks that the rules allow and that change something. A larger set starts with a smaller one."""
-    domain, rng, db = world.domain, Random(f"tasks {world.origin.seed}"), world.db.copy()
+    domain, rng, db = env.domain, Random(f"tasks {env.origin.seed}"), env.db.copy()
     if domain.errand is None:
         raise UsageError(f"The domain {domain.name} has no `errand`, so it cannot make tasks.")
     seen: set[str] = set()
@@ -180,7 +180,7 @@ def _drawn(world: World, size: int) -> Iterator[tuple[str, Errand]]:
         if (key := content_key(errand.tool, errand.arguments)) in seen:
             continue
         try:
-            if not world.domain.call(world.db, errand.tool, errand.arguments)[1].changes():
+            if not env.domain.call(env.db, errand.tool, errand.arguments)[1].changes():
                 raise Refusal("the call changes nothing")
         except Refusal as refusal:
             problem = f"{errand.tool} was refused: {refusal}"

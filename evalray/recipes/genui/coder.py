@@ -6,7 +6,7 @@ from evalray.generating import Answer, Generator
 from evalray.judging import Message, Model, blockquote, conversation
 from evalray.recipes import prompt
 from evalray.recipes.genui.domain import Domain
-from evalray.recipes.genui.moves import answer_of
+from evalray.recipes.genui.replies import answer_of
 from evalray.recipes.genui.tool_agent import Question
 
 _LIMIT = 100_000

@@ -30,7 +30,7 @@ def lenient(expected: Changes, found: Changes, domain: Domain) -> list[FieldDiff
     sides: list[JsonValue] = []
     for side, own in zip(_sides(*changes), changes, strict=True):
         new_rows = {place for place, (before, _) in own.items() if before is None}
-        sides.append(_Blur(domain, new_rows, old).rows(side))
+        sides.append(_LenientView(domain, new_rows, old).rows(side))
     return list(_differences("", *sides))
 
 
@@ -45,7 +45,7 @@ def _sides(expected: Changes, found: Changes) -> tuple[dict[str, JsonValue], dic
     return side(expected), side(found)
 
 
-class _Blur:
+class _LenientView:
     """Takes out of one side's rows what the lenient comparison ignores."""
 
     def __init__(self, domain: Domain, new_rows: set[tuple[str, str]], old: set[JsonValue]) -> None:

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from evalray.generating import Answer, App, fenced_blocks, without_reasoning
 from evalray.recipes import HarnessFault, Unscorable, clipped, resource
-from evalray.recipes.genui.flaws import Flaw
-from evalray.recipes.genui.kit import Kit, esbuild
+from evalray.recipes.genui.rungs import FormError
+from evalray.recipes.genui.toolchain import Toolchain, esbuild
 
 MAX_SOURCE = 200_000
 # In the order in which they run. No coverage is reported for vendor/, and none is counted: see `open_form`.
@@ -28,28 +28,30 @@ def component_in(answer: Answer) -> str:
     try:
         text = without_reasoning(answer.text).replace("\r\n", "\n")
     except Unscorable as end:
-        raise Flaw("no_code", end.reason) from None
+        raise FormError("no_code", end.reason) from None
     blocks = fenced_blocks(text)
     if whole := [block.code for block in blocks if block.closed and _DEFAULT_EXPORT.search(block.code)]:
         return whole[-1]
     if not (answer.files or _CODE.search(text) or any(block.code.strip() for block in blocks)):
-        raise Flaw("no_code", "the answer holds no code")
+        raise FormError("no_code", "the answer holds no code")
     if blocks and not blocks[-1].closed:
-        raise Flaw("incomplete", "the answer stops inside its code")
-    raise Flaw("wrong_format", "the answer has no fenced block of code with a default export")
+        raise FormError("incomplete", "the answer stops inside its code")
+    raise FormError("wrong_format", "the answer has no fenced block of code with a default export")
 
 
-def compile_form(source: str, kit: Kit) -> App:
+def compile_form(source: str, toolchain: Toolchain) -> App:
     if len(source) > MAX_SOURCE:
-        raise Flaw("does_not_render", f"the component is longer than {MAX_SOURCE:,} characters")
-    module = _transformed(kit, source, "--loader=tsx", "--jsx=automatic", "--format=esm")
+        raise FormError("does_not_render", f"the component is longer than {MAX_SOURCE:,} characters")
+    module = _transformed(toolchain, source, "--loader=tsx", "--jsx=automatic", "--format=esm")
     imports = _imports(module)
-    icons = ",\n".join(f"{json.dumps(name)}: {kit.icons[name]}" for name in _icons(module, imports, kit))
+    icons = ",\n".join(f"{json.dumps(name)}: {toolchain.icons[name]}" for name in _icons(module, imports, toolchain))
     if foreign := [name for name in imports if not _IMPORTABLE.fullmatch(name)]:
-        raise Flaw("does_not_render", f"{clipped(foreign[0], 200)} cannot be imported: only React and Material UI can")
-    script = _transformed(kit, module, "--format=cjs", "--supported:dynamic-import=false")
+        raise FormError(
+            "does_not_render", f"{clipped(foreign[0], 200)} cannot be imported: only React and Material UI can"
+        )
+    script = _transformed(toolchain, module, "--format=cjs", "--supported:dynamic-import=false")
     scripts = (
-        kit.host,
+        toolchain.host,
         f"evalrayForm.icons((createSvgIcon, _jsx, _jsxs, React) => ({{{icons}}}));".encode(),
         f"evalrayForm.mount({json.dumps(imports)}, function (module, exports, require) {{\n{script}}});".encode(),
     )
@@ -58,11 +60,11 @@ def compile_form(source: str, kit: Kit) -> App:
     return App(files={"index.html": page.encode(), SOURCE: source.encode(), **dict(zip(SCRIPTS, scripts, strict=True))})
 
 
-def _transformed(kit: Kit, source: str, *options: str) -> str:
-    done = esbuild(kit.esbuild, source, f"--sourcefile={SOURCE}", *options)
+def _transformed(toolchain: Toolchain, source: str, *options: str) -> str:
+    done = esbuild(toolchain.esbuild, source, f"--sourcefile={SOURCE}", *options)
     complaint = done.stderr.decode(errors="replace").strip()
     if done.returncode and "[ERROR]" in complaint:
-        raise Flaw("does_not_render", clipped(f"it does not compile: {complaint.partition('[ERROR] ')[2]}", 1000))
+        raise FormError("does_not_render", clipped(f"it does not compile: {complaint.partition('[ERROR] ')[2]}", 1000))
     if done.returncode:
         raise HarnessFault(f"esbuild ended with code {done.returncode}: {complaint[:300]}")
     return done.stdout.decode(errors="replace")
@@ -81,12 +83,12 @@ def _imports(module: str) -> dict[str, list[str]]:
     return dict(imports)
 
 
-def _icons(module: str, imports: dict[str, list[str]], kit: Kit) -> list[str]:
+def _icons(module: str, imports: dict[str, list[str]], toolchain: Toolchain) -> list[str]:
     """Every icon that the form could ask for, by a name in a string too if it imports them all."""
     paths = [name for name in imports if name.startswith(f"{_ICONS}/")]
     named = {*imports.get(_ICONS, ()), *(each.rpartition("/")[2].removesuffix(".js") for each in paths)}
-    if unknown := sorted(named - kit.icons.keys()):
+    if unknown := sorted(named - toolchain.icons.keys()):
         detail = clipped(f"Material UI has no icon called {', '.join(unknown)}", 500)
-        raise Flaw("unknown_icon", detail, bonus=0.05 * (1 - len(unknown) / len(named)))
+        raise FormError("unknown_icon", detail, bonus=0.05 * (1 - len(unknown) / len(named)))
     quoted = re.findall(r'"(\w+)"', module) if re.search(rf'\* as \S+ from "{_ICONS}"', module) else []
-    return sorted(named | (kit.icons.keys() & quoted))
+    return sorted(named | (toolchain.icons.keys() & quoted))

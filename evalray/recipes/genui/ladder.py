@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from evalray.exploring import Trace
+from evalray.exploring import BLANK_PAGE, Trace
 from evalray.generating import Answer, Assets
 from evalray.judging import Task
 from evalray.recipes import Attempt, Outcome, Record, SampleContext, Stage
 from evalray.recipes.genui import rubric as rubrics
 from evalray.recipes.genui.compiler import compile_form, component_in
-from evalray.recipes.genui.flaws import FLOORS, Flaw, Rung
-from evalray.recipes.genui.kit import load_kit
 from evalray.recipes.genui.look import FormLook
-from evalray.recipes.genui.moves import intact
+from evalray.recipes.genui.replies import intact
+from evalray.recipes.genui.rungs import FLOORS, FormError, Rung
+from evalray.recipes.genui.toolchain import load_toolchain
 
 _FEW_CHARACTERS = 40
 
@@ -46,24 +46,24 @@ class Ladder(Stage):
     screenshot: bool = True  # whether the judge sees one
 
     async def warm(self, assets: Assets) -> None:
-        await load_kit(assets)
+        await load_toolchain(assets)
 
     async def __call__(self, brief: str, answer: Answer, context: SampleContext) -> Form:
         """`brief` is what the coder was given."""
         source = None
         try:
             source = component_in(intact(answer))
-            kit = await load_kit(context.assets)
-            app = await context.assets.in_thread(lambda: compile_form(source, kit))
-        except Flaw as flaw:
+            toolchain = await load_toolchain(context.assets)
+            app = await context.assets.in_thread(lambda: compile_form(source, toolchain))
+        except FormError as error:
             outcome = Outcome.NO_APP if source is None else Outcome.BUILD_FAILED
-            reward = FormReward(value=flaw.reward, rung=flaw.rung, detail=str(flaw))
-            return Form(reward, Attempt(outcome=outcome, reason=str(flaw), answer=answer), source)
+            reward = FormReward(value=error.reward, rung=error.rung, detail=str(error))
+            return Form(reward, Attempt(outcome=outcome, reason=str(error), answer=answer), source)
         seen = await context.explore(app, Task(id="form"), [FormLook()])
         attempt = Attempt(
             outcome=seen.failure or Outcome.SCORED, reason=seen.reason, answer=answer, app=app, trace=seen.trace
         )
-        if short := _short_of_the_top(seen.trace, seen.reason):
+        if short := _lower_rung(seen.trace, seen.reason):
             return Form(short, attempt, source)
         share = seen.trace.measurements["form_unnamed"] / seen.trace.measurements["form_controls"]
         if not context.models.has("judge"):
@@ -83,9 +83,9 @@ class Ladder(Stage):
         )
 
 
-def _short_of_the_top(trace: Trace, failure: str | None) -> FormReward | None:
+def _lower_rung(trace: Trace, failure: str | None) -> FormReward | None:
     counts = trace.measurements
-    if failure := failure or next((each.detail for each in trace.findings if each.kind == "blank_page"), None):
+    if failure := failure or next((finding.detail for finding in trace.found(BLANK_PAGE)), None):
         return FormReward(value=FLOORS["does_not_render"], rung="does_not_render", detail=failure)
     if not counts["form_controls"] or (not counts["form_fields"] and counts["form_characters"] < _FEW_CHARACTERS):
         detail = "the form has {form_controls:g} controls and {form_characters:g} characters of text".format_map(counts)

@@ -24,10 +24,10 @@ from evalray.recipes import (
 from evalray.recipes.genui.coder import Coder, brief_for, write_form
 from evalray.recipes.genui.compiler import SCRIPTS, compile_form, component_in
 from evalray.recipes.genui.domain import Domain
-from evalray.recipes.genui.flaws import Flaw
-from evalray.recipes.genui.kit import load_kit
-from evalray.recipes.genui.moves import spoken
+from evalray.recipes.genui.replies import visible_text
+from evalray.recipes.genui.rungs import FormError
 from evalray.recipes.genui.tool_agent import Question
+from evalray.recipes.genui.toolchain import load_toolchain
 
 _TRIES = 3
 _AROUND = "frame-src 'self'; connect-src 'self'; frame-ancestors 'none'"  # frame-src also holds the form's navigations
@@ -35,7 +35,7 @@ _WITHIN = "sandbox allow-scripts allow-forms allow-modals; img-src data:; frame-
 
 
 @dataclass(frozen=True)
-class Person:
+class LiveChannel:
     """Nothing is measured here, so a form that does not work goes back to the coder with its error."""
 
     coder: Coder
@@ -46,25 +46,25 @@ class Person:
     timeout: float | None
 
     async def __call__(self, question: Question) -> str:
-        kit, messages = await load_kit(self.assets), self.coder.opening(brief_for(question, self.domain))
+        toolchain, messages = await load_toolchain(self.assets), self.coder.opening(brief_for(question, self.domain))
         for _ in range(_TRIES):
             answer = await write_form(self.model, messages)
             try:
                 source = component_in(answer)
                 if "submitData" not in source:
-                    raise Flaw("nearly_empty", "the form never calls submitData")
-                return await submission_of(compile_form(source, kit), self.show, self.timeout)
-            except Flaw as flaw:
-                problem = str(flaw)
+                    raise FormError("nearly_empty", "the form never calls submitData")
+                return await submission_of(compile_form(source, toolchain), self.show, self.timeout)
+            except FormError as error:
+                problem = str(error)
             complaint = f"That form cannot be used:\n{blockquote(problem, 2000)}\nWrite it again, whole."
-            messages.append(Message(role="assistant", text=spoken(answer.text) or "(nothing)"))
+            messages.append(Message(role="assistant", text=visible_text(answer.text) or "(nothing)"))
             messages.append(Message(role="user", text=complaint))
         raise HarnessFault(f"{self.model.name} wrote no form that works in {_TRIES} tries. The last: {problem}")
 
 
 async def submission_of(app: App, show: Callable[[str], object], timeout: float | None) -> str:
-    """Serve the form until it is submitted. Raises `Flaw` if it crashes, and `TimeoutError`."""
-    loop, ends = asyncio.get_running_loop(), asyncio.Queue[str | Flaw]()
+    """Serve the form until it is submitted. Raises `FormError` if it crashes, and `TimeoutError`."""
+    loop, ends = asyncio.get_running_loop(), asyncio.Queue[str | FormError]()
     form = f"/form/{secrets.token_urlsafe(24)}"  # the form can read its own address, so that must not hold the token
     pages = {
         "/": _page("live.html", [resource(__name__, "js/live.js").strip().replace("FORM_PATH", form)], _AROUND),
@@ -83,21 +83,21 @@ async def submission_of(app: App, show: Callable[[str], object], timeout: float 
             end = await asyncio.wait_for(ends.get(), timeout)
         except TimeoutError:
             raise TimeoutError(f"the form was not submitted within {timeout:g} s") from None
-    if isinstance(end, Flaw):
+    if isinstance(end, FormError):
         raise end
     return end
 
 
-def _end(request: HttpRequest) -> str | Flaw:
+def _end(request: HttpRequest) -> str | FormError:
     match request.json():
         case {"submission": str(text)}:
             try:
                 json.loads(text)
             except (ValueError, RecursionError):
-                return Flaw("does_not_render", "what it submitted is not JSON")
+                return FormError("does_not_render", "what it submitted is not JSON")
             return well_formed(text)
         case {"failure": str(text)}:
-            return Flaw("does_not_render", clipped(text))
+            return FormError("does_not_render", clipped(text))
     raise UsageError("The request holds no submission.")
 
 

@@ -21,7 +21,7 @@ from evalray.recipes import (
     resource,
 )
 from evalray.recipes.genui import catalog
-from evalray.recipes.genui.askers import TRIES, Asking, ByForm, ByText
+from evalray.recipes.genui.channels import TRIES, Channel, FormChannel, TextChannel
 from evalray.recipes.genui.coder import Coder
 from evalray.recipes.genui.ladder import Ladder
 from evalray.recipes.genui.review import Mistake, find_mistake
@@ -60,44 +60,44 @@ class TextDialogue(Recipe):
     async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
         assert isinstance(sample.task, ScenarioTask)  # no other has a rubric
         scenario = sample.task.scenario
-        world = await context.assets.in_thread(lambda: catalog.find_world(scenario.origin))
-        model = self._cast(self.tool_agent, sample, context.models)
+        env = await context.assets.in_thread(lambda: catalog.find_environment(scenario.origin))
+        model = self._model_for(self.tool_agent, sample, context.models)
         mistakes: list[Mistake] = []
         new_tries = 0
         while True:
             # The model's replies are stored, so up to the user's corrected answer each try replays the one before.
-            agent = ToolAgent(model, world, medium=self.medium, queries=self.queries)
-            asking = self._asking(sample, context, world)
-            asking.mistakes = mistakes
-            await agent.serve(sample.task.prompt or "", asking, self.rounds)
-            result = score(world, scenario.reference, agent.actions, agent.db, answered=bool(agent.answers))
-            if not result.failure or not asking.records or _was_told_all(agent, scenario.reference):
+            agent = ToolAgent(model, env, medium=self.medium, queries=self.queries)
+            channel = self._channel(sample, context, env)
+            channel.mistakes = mistakes
+            await agent.serve(sample.task.prompt or "", channel, self.rounds)
+            result = score(env, scenario.reference, agent.actions, agent.db, answered=bool(agent.answers))
+            if not result.failure or not channel.records or _was_told_all(agent, scenario.reference):
                 break
-            context.partial = asking.attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
-            if not (mistake := await find_mistake(sample.task, asking.records, context.models)):
+            context.partial = channel.attempt.model_copy(update={"outcome": Outcome.HARNESS_FAULT})
+            if not (mistake := await find_mistake(sample.task, channel.records, context.models)):
                 break
             mistakes.append(mistake)
-            new_tries += await is_new_try(context, mistakes, list(asking.records.values()))
+            new_tries += await is_new_try(context, mistakes, list(channel.records.values()))
             if new_tries == TRIES:
                 raise HarnessFault(
                     f"the simulated user went wrong in each of {len(mistakes)} tries (the last: {mistake.reason}). "
                     "Repeat the command for more tries, or choose a stronger agent=."
                 )
-        detail = _detail(result, scenario, agent, asking)
+        detail = _detail(result, scenario, agent, channel)
         conversation = conversation_row("tool_agent", model.name, agent.messages)
-        for entry in (*asking.entries, conversation, _episode_row(scenario, agent, result, detail)):
+        for entry in (*channel.entries, conversation, _episode_row(scenario, agent, result, detail)):
             context.add_row(entry)
-        if asking.attempt.outcome != Outcome.SCORED:
-            return asking.attempt
+        if channel.attempt.outcome != Outcome.SCORED:
+            return channel.attempt
         reason = result.failure and f"{result.failure.replace('_', ' ')}: {detail}"
-        return asking.attempt.model_copy(update={"verdict": Verdict(score=0 if reason else 100), "reason": reason})
+        return channel.attempt.model_copy(update={"verdict": Verdict(score=0 if reason else 100), "reason": reason})
 
-    def _asking(self, sample: Sample, context: SampleContext, world: catalog.World) -> Asking:
+    def _channel(self, sample: Sample, context: SampleContext, env: catalog.Environment) -> Channel:
         if sample.answer:
             raise Unscorable(Outcome.UNSUPPORTED, "a dialogue in text has no use for an answer that was made elsewhere")
-        return ByText(ChattingUser(sample.task, context.models))
+        return TextChannel(ChattingUser(sample.task, context.models))
 
-    def _cast(self, name: str | None, sample: Sample, models: Models) -> Model:
+    def _model_for(self, name: str | None, sample: Sample, models: Models) -> Model:
         """A form that was made elsewhere has no model under test behind it, so `agent=` stands in."""
         if name:
             return models.named(name, own=True)
@@ -121,9 +121,9 @@ class FormDialogue(TextDialogue):
             raise UsageError("A form that renders is rated by a model: set judge=NAME.")
         return FormScale(self.reward)
 
-    def _asking(self, sample: Sample, context: SampleContext, world: catalog.World) -> Asking:
-        coder = self._cast(self.coder, sample, context.models)
-        return ByForm(sample, context, world.domain, self.generate, coder, self.reward, self.user)
+    def _channel(self, sample: Sample, context: SampleContext, env: catalog.Environment) -> Channel:
+        coder = self._model_for(self.coder, sample, context.models)
+        return FormChannel(sample, context, env.domain, self.generate, coder, self.reward, self.user)
 
 
 def with_forms(recipe: Recipe) -> FormDialogue:
@@ -140,11 +140,11 @@ def _was_told_all(agent: ToolAgent, reference: Call) -> bool:
         return False
 
 
-def _detail(result: Score, scenario: Scenario, agent: ToolAgent, asking: Asking) -> str | None:
+def _detail(result: Score, scenario: Scenario, agent: ToolAgent, channel: Channel) -> str | None:
     if result.failure is None:
         return None
     if result.failure == "no_valid_interaction":
-        return asking.trouble or "the agent stopped without asking the user"
+        return channel.failure or "the agent stopped without asking the user"
     if not agent.actions:
         return f"the agent took no action, where {scenario.reference.tool} was wanted"
     last = agent.actions[-1]

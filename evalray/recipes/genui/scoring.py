@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from evalray.judging import Judge, Task
 from evalray.recipes import Record
 from evalray.recipes.genui import comparison
-from evalray.recipes.genui.catalog import World
+from evalray.recipes.genui.catalog import Environment
 from evalray.recipes.genui.database import Database, Refusal
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.scenarios import Call, ScenarioTask
@@ -33,17 +33,19 @@ class DatabaseMatch(Judge):
         return self.scale if isinstance(task, ScenarioTask) else None
 
 
-def score(world: World, reference: Call, actions: Sequence[ToolAction], final: Database, *, answered: bool) -> Score:
+def score(
+    env: Environment, reference: Call, actions: Sequence[ToolAction], final: Database, *, answered: bool
+) -> Score:
     try:
-        expected = world.domain.call(world.db, reference.tool, reference.arguments)[1]
+        expected = env.domain.call(env.db, reference.tool, reference.arguments)[1]
     except Refusal:
-        expected = world.db
+        expected = env.db
     changes = expected.changes(), final.changes()
-    exact, lenient = comparison.exact(*changes), comparison.lenient(*changes, world.domain)
+    exact, lenient = comparison.exact(*changes), comparison.lenient(*changes, env.domain)
     called = any(each.call.tool == reference.tool for each in actions)
     took_another = any(each.refusal is None and each.call.tool != reference.tool for each in actions)
     # Where the right end is an unchanged database, any refused call would reach it. The call itself is then compared.
-    proven = called if changes[0] else any(_same_call(world.domain, action.call, reference) for action in actions)
+    proven = called if changes[0] else any(_same_call(env.domain, action.call, reference) for action in actions)
     failure: Failure | None = None
     if not answered:
         failure = "no_valid_interaction"

@@ -9,10 +9,10 @@ from pydantic import JsonValue
 
 from evalray.judging import Message, Model, blockquote
 from evalray.recipes import prompt
-from evalray.recipes.genui.catalog import World
+from evalray.recipes.genui.catalog import Environment
 from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.domain import ASK, STOP
-from evalray.recipes.genui.moves import answer_of, calls_in, spoken
+from evalray.recipes.genui.replies import answer_of, calls_in, visible_text
 from evalray.recipes.genui.scenarios import Call
 
 CALLS_A_TURN = 10
@@ -28,7 +28,7 @@ class Question:
     answers: tuple[str, ...]  # of earlier rounds
 
 
-Asker = Callable[[Question], Awaitable[str | None]]
+AskUser = Callable[[Question], Awaitable[str | None]]
 """Gives the user's answer, or None if there is none."""
 
 
@@ -42,18 +42,18 @@ class ToolAction:
 class ToolAgent:
     """Every reply counts as a turn, whatever it holds. What is wrong with it goes back as data."""
 
-    def __init__(self, model: Model, world: World, *, medium: str, queries: int) -> None:
-        self.db = world.db
+    def __init__(self, model: Model, env: Environment, *, medium: str, queries: int) -> None:
+        self.db = env.db
         self.actions: list[ToolAction] = []  # only the last can have been accepted
         self.answers: list[str] = []
         self.turns = 0
         self._asked = 0
-        self.parting: str | None = None  # what it said if it stopped
+        self.stop_message: str | None = None  # what it said if it stopped
         self._model = model
-        self._domain = domain = world.domain
+        self._domain = domain = env.domain
         self._queries = queries
         self._records: dict[str, None] = {}
-        self._unsaid: list[str] = []
+        self._pending: list[str] = []
         system = Template(prompt(__name__, "tool_agent")).substitute(
             rules=domain.rules.strip(),
             reads=domain.manual(writes=False),
@@ -64,16 +64,16 @@ class ToolAgent:
         )
         self.messages = [Message(role="system", text=system)]
 
-    async def serve(self, request: str, ask: Asker, rounds: int) -> None:
-        self._unsaid.append(f"The user says:\n{blockquote(request, _LIMIT)}")
+    async def serve(self, request: str, ask: AskUser, rounds: int) -> None:
+        self._pending.append(f"The user says:\n{blockquote(request, _LIMIT)}")
         while (text := await self._work(may_ask=self._asked < rounds)) is not None:
             self._asked += 1
             answer = await ask(Question(request, text, tuple(self._records), tuple(self.answers)))
             if answer is not None:
                 self.answers.append(answer)
-                self._unsaid.append(f"The user answers:\n{blockquote(answer, _LIMIT)}")
+                self._pending.append(f"The user answers:\n{blockquote(answer, _LIMIT)}")
             elif self.answers:
-                self._unsaid.append("The user could not answer that.")
+                self._pending.append("The user could not answer that.")
             else:
                 return
 
@@ -83,24 +83,24 @@ class ToolAgent:
             calls = await self._turn(left, may_ask=may_ask)
             for call in calls[:CALLS_A_TURN]:
                 if call.tool == STOP:
-                    self.parting = _message(call)
+                    self.stop_message = _message(call)
                     return None
                 if call.tool == ASK and may_ask and _message(call):
                     return _message(call)
                 if self._run(call, may_query=left > 0):
                     return None
             if not calls:
-                self._unsaid.append('Error: that reply has no call of the form {"tool": "...", "arguments": {...}}.')
+                self._pending.append('Error: that reply has no call of the form {"tool": "...", "arguments": {...}}.')
             elif calls[CALLS_A_TURN:]:
-                self._unsaid.append(f"Error: only the first {CALLS_A_TURN} calls were run.")
+                self._pending.append(f"Error: only the first {CALLS_A_TURN} calls were run.")
         return None if self._asked else ""
 
     async def _turn(self, left: int, *, may_ask: bool) -> list[Call]:
-        ways = [ASK] * may_ask + ["the action"] * bool(self.answers)
+        ways = [way for way, is_open in ((ASK, may_ask), ("the action", self.answers)) if is_open]
         status = f"Turns left for queries: {left}. {'Then' if left else 'Now'} call {' or '.join(ways)}."
-        self.messages.append(Message(role="user", text="\n\n".join([*self._unsaid, status])))
-        self._unsaid.clear()
-        text = spoken(answer_of(await self._model.complete(self.messages, role="tool_agent")).text)[:_MAX_REPLY]
+        self.messages.append(Message(role="user", text="\n\n".join([*self._pending, status])))
+        self._pending.clear()
+        text = visible_text(answer_of(await self._model.complete(self.messages, role="tool_agent")).text)[:_MAX_REPLY]
         self.messages.append(Message(role="assistant", text=text or "(nothing)"))  # some servers refuse an empty turn
         self.turns += 1
         return calls_in(text)
@@ -119,12 +119,14 @@ class ToolAgent:
                 raise Refusal("no turn is left for queries")
             result, self.db = self._domain.call(self.db, call.tool, call.arguments)
         except Refusal as refusal:
-            self._unsaid.append(f"{said} -> Error: {refusal}.")
-            self.actions += [ToolAction(call, str(refusal))] * acts
+            self._pending.append(f"{said} -> Error: {refusal}.")
+            if acts:
+                self.actions.append(ToolAction(call, str(refusal)))
             return False
-        self._unsaid.append(f"{said} -> {json.dumps(result, ensure_ascii=False, separators=(',', ':'))}")
-        self._records[self._unsaid[-1]] = None
-        self.actions += [ToolAction(call, None, result)] * acts
+        self._pending.append(f"{said} -> {json.dumps(result, ensure_ascii=False, separators=(',', ':'))}")
+        self._records[self._pending[-1]] = None
+        if acts:
+            self.actions.append(ToolAction(call, None, result))
         return acts
 
 

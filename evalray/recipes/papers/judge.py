@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from evalray.exploring import Trace
+from evalray.exploring import UNCAUGHT_ERROR, Trace
 from evalray.judging import (
     Criterion,
     Evidence,
@@ -111,7 +111,7 @@ def _criteria(task: Task, paper: Paper) -> list[Criterion]:
 def _by_rule(trace: Trace, summary: TraceSummary) -> tuple[float, str]:
     if summary.blank_at is not None:
         return 0, f"the page is blank (step {summary.blank_at})"
-    if error := next((each for each in trace.findings if each.kind == "uncaught_error"), None):
+    if error := next(iter(trace.found(UNCAUGHT_ERROR)), None):
         return _WITH_ERRORS / _BY_RULE, f"an error was not caught (step {error.step})"
     return 1, "no error was left uncaught"
 

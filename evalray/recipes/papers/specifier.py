@@ -79,7 +79,7 @@ class Specifier(Stage):
         while True:
             text, numbers = excerpts.fit(pages, characters), excerpts.illustrated(pages, pictures)
             images = await asyncio.to_thread(pdf.draw_pages, paper.pdf, numbers) if numbers else ()
-            attached = f"Attached are pages {', '.join(str(each + 1) for each in numbers)}." * bool(numbers)
+            attached = f"Attached are pages {', '.join(str(number + 1) for number in numbers)}." if numbers else ""
             material = f"{'The paper:' if paper.pdf else _IN_PROSE}\n{blockquote(text, 3 * len(text) + 2)}"
             try:
                 messages = conversation(prompt(__name__, "specify"), material, attached, images=images)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalray.exploring import FirstLook
+from evalray.exploring import UNCAUGHT_ERROR, FirstLook
 from evalray.generating import Answer, Generator, Sample
 from evalray.judging import Task, gather_all
 from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, Unscorable, prompt, well_formed
@@ -49,7 +49,7 @@ class _Variant:
     def merit(self) -> float | None:
         if self.yes is None or not self.attempt.trace:
             return None
-        threw = any(each.kind == "uncaught_error" for each in self.attempt.trace.findings)
+        threw = self.attempt.trace.found(UNCAUGHT_ERROR)
         return (self.yes + self.works) / 2 * (_WITH_ERRORS if threw else 1)
 
 

@@ -2,14 +2,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from evalray.recipes.genui.kit import load_kit
+from evalray.recipes.genui.toolchain import load_toolchain
 from support.genui import write_shop
 from support.model_server import ModelServer
 
 
 @pytest.fixture(scope="session")
-async def kit(cached_assets):
-    return await load_kit(cached_assets)
+async def toolchain(cached_assets):
+    return await load_toolchain(cached_assets)
 
 
 @pytest.fixture

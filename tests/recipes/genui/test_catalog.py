@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from evalray.core.outcomes import HarnessFault, UsageError
-from evalray.recipes.genui.catalog import find_world, open_world, read_tasks
+from evalray.recipes.genui.catalog import find_environment, open_environment, read_tasks
 from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.domains import wallet
 from support.genui import RETURN, WANTED, write_shop
@@ -21,8 +21,8 @@ def test_drawn_tasks_are_seeded_distinct_and_withhold_what_the_goal_holds(domain
     assert len({each.scenario.reference.model_dump_json() for each in large}) == 1000
     assert (tasks(domain), len({each.category for each in large})) == (large[:300], 4)
     assert [each.prompt for each in tasks(f"{domain}:5", seed=1)] != [each.prompt for each in large[:5]]
-    world = find_world(large[0].scenario.origin)
-    db = world.db.copy()
+    env = find_environment(large[0].scenario.origin)
+    db = env.db.copy()
     users = {user["email"]: user for user in db["users"].values()}
     for task in large:
         scenario, (who, _, request) = task.scenario, task.prompt.partition(".com. ")
@@ -41,23 +41,23 @@ def test_drawn_tasks_are_seeded_distinct_and_withhold_what_the_goal_holds(domain
 
 
 def test_a_flight_that_is_booked_changed_and_cancelled_leaves_seats_and_money_as_they_were():
-    world = open_world("flights", 0)
-    first = world.db.copy()
+    env = open_environment("flights", 0)
+    first = env.db.copy()
     user = next(each for each in first["users"].values() if list(each["payment_methods"].values())[2]["balance"] > 1400)
     gift = {"payment_method_id": list(user["payment_methods"])[2]}
     flight = next(each for each in first["flights"].values() if min(each["free_seats"].values()) > 1)
     seat = {"flight_id": flight["flight_id"], "cabin": "economy"}
-    booking, db = world.domain.call(
+    booking, db = env.domain.call(
         first, "book_flight", {"user_id": user["user_id"], "passengers": user["travellers"][:2]} | seat | gift
     )
     mine = {"booking_id": booking["booking_id"]}
-    db = world.domain.call(db, "change_flight", mine | seat | gift | {"cabin": "business"})[1]
-    booking, db = world.domain.call(db, "add_bags", mine | gift | {"bags": 4})
+    db = env.domain.call(db, "change_flight", mine | seat | gift | {"cabin": "business"})[1]
+    booking, db = env.domain.call(db, "add_bags", mine | gift | {"bags": 4})
     assert wallet.paid(booking) == {gift["payment_method_id"]: 2 * flight["fares"]["business"] + 4 * 35}
     assert db.copy()["flights"][flight["flight_id"]]["free_seats"]["business"] == flight["free_seats"]["business"] - 2
     with pytest.raises(Refusal, match="2 bags at most"):
-        world.domain.call(db, "add_bags", mine | gift | {"bags": 1})
-    db = world.domain.call(db, "cancel_booking", mine | {"reason": "illness"})[1]
+        env.domain.call(db, "add_bags", mine | gift | {"bags": 1})
+    db = env.domain.call(db, "cancel_booking", mine | {"reason": "illness"})[1]
     assert db["flights"][flight["flight_id"]] == flight
     assert db["users"][user["user_id"]]["payment_methods"] == user["payment_methods"]
 
@@ -73,14 +73,14 @@ def test_a_flight_that_is_booked_changed_and_cancelled_leaves_seats_and_money_as
     ],
 )
 def test_a_hotel_refuses(change, reason):
-    world = open_world("hotels", 0)
+    env = open_environment("hotels", 0)
     stay = {"hotel_id": "H100", "room": "double", "check_in": "2025-07-01", "check_out": "2025-07-03"}
-    party = {"user_id": "U1000", "guests": world.db.copy()["users"]["U1000"]["travellers"][:2]}
+    party = {"user_id": "U1000", "guests": env.db.copy()["users"]["U1000"]["travellers"][:2]}
     arguments = stay | party | {"payment_method_id": "card_1000_1"}
-    booking, db = world.domain.call(world.db, "book_room", arguments)
+    booking, db = env.domain.call(env.db, "book_room", arguments)
     assert booking["room_price"] == 2 * db["hotels"]["H100"]["rooms"]["double"]["rate"]
     with pytest.raises(Refusal, match=reason):
-        world.domain.call(world.db, "book_room", arguments | change)
+        env.domain.call(env.db, "book_room", arguments | change)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -128,10 +128,10 @@ def test_a_worker_refuses_other_data_than_was_planned(shop):
     origin = tasks(shop)[0].scenario.origin
     (shop / "db.json").write_text(json.dumps(json.loads((shop / "db.json").read_text()) | {"orders": {}}))
     with pytest.raises(HarnessFault, match="not what it was"):
-        find_world(origin)
+        find_environment(origin)
     (shop / "db.json").unlink()
     with pytest.raises(HarnessFault, match="same files at the same path"):
-        find_world(origin)
+        find_environment(origin)
 
 
 def test_the_manuals_domain_makes_tasks_until_it_has_no_more(tmp_path):

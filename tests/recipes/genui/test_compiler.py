@@ -2,7 +2,7 @@ import pytest
 
 from evalray.core.samples import Answer
 from evalray.recipes.genui.compiler import MAX_SOURCE, compile_form, component_in
-from evalray.recipes.genui.flaws import Flaw
+from evalray.recipes.genui.rungs import FormError
 from support.genui import SOUND
 
 CODE = "export default () => <p>{`a`}</p>;\n"
@@ -34,30 +34,34 @@ def test_the_component_is_found(text):
     ids=range(6),
 )
 def test_an_answer_without_one_gets_its_rung(text, rung):
-    with pytest.raises(Flaw) as flaw:
+    with pytest.raises(FormError) as error:
         component_in(Answer(text=text))
-    assert flaw.value.rung == rung
+    assert error.value.rung == rung
 
 
-def test_a_page_gets_only_the_icons_that_it_names(kit):
-    icons = compile_form(SOUND, kit).files["vendor/icons.js"].decode()
-    assert (icons.count("createSvgIcon("), "'AssignmentReturn'" in icons, len(kit.icons) > 10_000) == (1, True, True)
+def test_a_page_gets_only_the_icons_that_it_names(toolchain):
+    icons = compile_form(SOUND, toolchain).files["vendor/icons.js"].decode()
+    assert (icons.count("createSvgIcon("), "'AssignmentReturn'" in icons, len(toolchain.icons) > 10_000) == (
+        1,
+        True,
+        True,
+    )
 
 
-def test_the_share_of_real_icons_raises_the_reward(kit):
+def test_the_share_of_real_icons_raises_the_reward(toolchain):
     source = """import { Add, Hotel as H, Unused } from "@mui/icons-material"; import * as I from "@mui/icons-material";
     import Plane from "@mui/icons-material/Aeroplane"; export default () => [Add, H, Plane, I.Send];"""
-    with pytest.raises(Flaw, match=r"no icon called Aeroplane$") as flaw:
-        compile_form(source, kit)
-    assert (flaw.value.rung, flaw.value.reward) == ("unknown_icon", pytest.approx(0.0875))
+    with pytest.raises(FormError, match=r"no icon called Aeroplane$") as error:
+        compile_form(source, toolchain)
+    assert (error.value.rung, error.value.reward) == ("unknown_icon", pytest.approx(0.0875))
 
 
-def test_no_file_of_the_host_is_read_and_nothing_is_run(kit, tmp_path):
+def test_no_file_of_the_host_is_read_and_nothing_is_run(toolchain, tmp_path):
     (file := tmp_path / "own.js").write_text("export default 'the text of the file'")
-    with pytest.raises(Flaw, match="cannot be imported"):
-        compile_form(f'import text from "{file}"; export default () => text;', kit)
+    with pytest.raises(FormError, match="cannot be imported"):
+        compile_form(f'import text from "{file}"; export default () => text;', toolchain)
     late = f'require("fs").unlinkSync("{file}"); export default () => [require("{file}"), import("{file}")];'
-    assert b"the text of the file" not in b"".join(compile_form(late, kit).files.values())
+    assert b"the text of the file" not in b"".join(compile_form(late, toolchain).files.values())
     assert file.exists()
 
 
@@ -70,7 +74,7 @@ def test_no_file_of_the_host_is_read_and_nothing_is_run(kit, tmp_path):
     ],
     ids=range(3),
 )
-def test_what_does_not_compile_says_why(kit, source, detail):
-    with pytest.raises(Flaw, match=detail) as flaw:
-        compile_form(source, kit)
-    assert flaw.value.rung == "does_not_render"
+def test_what_does_not_compile_says_why(toolchain, source, detail):
+    with pytest.raises(FormError, match=detail) as error:
+        compile_form(source, toolchain)
+    assert error.value.rung == "does_not_render"

@@ -18,7 +18,7 @@ from support.model_server import ModelServer, in_turn
 
 
 @pytest.fixture(scope="module")
-async def browser(kit):
+async def browser(toolchain):
     async with async_playwright() as playwright:
         closed = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
         browser = await playwright.chromium.launch(executable_path=find_executable(None).path, args=closed)
@@ -127,7 +127,7 @@ async def test_a_form_that_does_not_work_is_written_again(browser, serve, waitin
     ] * 3
 
 
-async def test_nobody_answers(serve, kit):
+async def test_nobody_answers(serve, toolchain):
     serve(cast({"m": fenced(SOUND)}))
     with pytest.raises(TimeoutError, match="not submitted within"):
         forms.ask("Ready?", model="m", show=lambda _: None, timeout=0.01)

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from evalray.recipes.genui.catalog import open_world, read_tasks
+from evalray.recipes.genui.catalog import open_environment, read_tasks
 from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.scenarios import Call
 from evalray.recipes.genui.scoring import score
@@ -19,7 +19,7 @@ EXCHANGE, MODIFY = "exchange_delivered_order_items", "modify_pending_order_items
 def real(shared_data):
     folder = shared_data / "tau-retail"
     tasks = {task.id: task for task in read_tasks(str(folder), 0)}
-    return open_world(str(folder), 0), tasks, json.loads((folder / "db.json").read_text())
+    return open_environment(str(folder), 0), tasks, json.loads((folder / "db.json").read_text())
 
 
 def by_the_policy(raw, tool, given):
@@ -62,32 +62,32 @@ def by_the_policy(raw, tool, given):
 
 
 def test_59_reference_actions_change_exactly_what_the_policy_says(real):
-    world, tasks, raw = real
+    env, tasks, raw = real
     assert len(tasks) == 60
     for name, task in tasks.items():
         reference = task.scenario.reference
         if name != "105":
-            changes = world.domain.call(world.db, reference.tool, reference.arguments)[1].changes()
+            changes = env.domain.call(env.db, reference.tool, reference.arguments)[1].changes()
             assert changes, name
             assert {place: row for place, (_, row) in changes.items()} == by_the_policy(
                 raw, reference.tool, reference.arguments
             ), name
-    assert world.db.changes() == {}
+    assert env.db.changes() == {}
 
 
 def test_task_105_is_refused_for_its_gift_card_and_only_the_wanted_exchange_solves_it(real):
-    world, tasks, raw = real
+    env, tasks, raw = real
     reference = tasks["105"].scenario.reference
     (order,) = by_the_policy(raw, reference.tool, reference.arguments).values()
     card = raw["users"][order["user_id"]]["payment_methods"][reference.arguments["payment_method_id"]]
     assert (card["balance"], order["exchange_price_difference"]) == (17, 21.1)
     with pytest.raises(Refusal, match=r"balance of gift_card_\d+ is too small") as refused:
-        world.domain.call(world.db, reference.tool, reference.arguments)
+        env.domain.call(env.db, reference.tool, reference.arguments)
     wanted = reference.arguments
     swapped = {name: value[::-1] if isinstance(value, list) else value for name, value in wanted.items()}
     tried = [wanted, swapped, wanted | {"order_id": "#0"}, wanted | {"new_item_ids": wanted["item_ids"]}, {}]
     calls = [[ToolAction(Call(tool=reference.tool, arguments=arguments), str(refused.value))] for arguments in tried]
-    results = [score(world, reference, actions, world.db, answered=True) for actions in (*calls, [])]
+    results = [score(env, reference, actions, env.db, answered=True) for actions in (*calls, [])]
     assert [result.failure for result in results] == [None, None, *["wrong_arguments"] * 3, "wrong_tool"]
     assert [result.lenient for result in results] == [True] * 2 + [False] * 4
 
@@ -135,16 +135,16 @@ def swap(order_id, old, new, method="card"):
     ],
 )
 def test_the_rules_refuse(shop, tool, arguments, reason):
-    world = open_world(str(shop), 0)
+    env = open_environment(str(shop), 0)
     with pytest.raises(Refusal, match=reason):
-        world.domain.call(world.db, tool, arguments)
+        env.domain.call(env.db, tool, arguments)
 
 
 def test_items_are_modified_once_and_in_any_order(shop):
-    world = open_world(str(shop), 0)
-    one = world.domain.call(world.db, MODIFY, swap("#2", ["pen1", "mug1"], ["pen2", "mug2"], "gift"))[1]
-    other = world.domain.call(world.db, MODIFY, swap("#2", ["mug1", "pen1"], ["mug2", "pen2"], "gift"))[1]
+    env = open_environment(str(shop), 0)
+    one = env.domain.call(env.db, MODIFY, swap("#2", ["pen1", "mug1"], ["pen2", "mug2"], "gift"))[1]
+    other = env.domain.call(env.db, MODIFY, swap("#2", ["mug1", "pen1"], ["mug2", "pen2"], "gift"))[1]
     assert one.changes() == other.changes()
     assert one["users"]["ada"]["payment_methods"]["gift"]["balance"] == 3
     with pytest.raises(Refusal, match="items modified"):
-        world.domain.call(one, "cancel_pending_order", {"order_id": "#2", "reason": "no longer needed"})
+        env.domain.call(one, "cancel_pending_order", {"order_id": "#2", "reason": "no longer needed"})

@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from evalray.recipes.genui.catalog import world_of
+from evalray.recipes.genui.catalog import environment_of
 from evalray.recipes.genui.database import Refusal
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.scenarios import Call
@@ -28,7 +28,7 @@ def peek(db):
     db["users"]["ada"]["orders"].append("by accident")
 
 
-WORLD = world_of(
+WORLD = environment_of(
     Domain(
         name="kitchen",
         rules="",

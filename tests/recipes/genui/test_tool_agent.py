@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalray.recipes.genui.catalog import open_world
-from evalray.recipes.genui.moves import calls_in
+from evalray.recipes.genui.catalog import open_environment
+from evalray.recipes.genui.replies import calls_in
 from evalray.recipes.genui.scenarios import Call
 from evalray.recipes.genui.tool_agent import ToolAgent
 from support.genui import RETURN, WANTED, call
@@ -25,7 +25,7 @@ def play(shop):
         questions = []
         with ModelServer(in_turn(*replies)) as server:
             async with models_at(server) as models:
-                agent = ToolAgent(models.subject, open_world(str(shop), 0), medium="form", queries=5)
+                agent = ToolAgent(models.subject, open_environment(str(shop), 0), medium="form", queries=5)
                 await agent.serve("Help.", answer, rounds=1)
         return agent, questions, [each.prompt for each in server.requests]
 
@@ -41,7 +41,7 @@ async def test_five_turns_of_queries_come_before_the_form_and_five_after(play):
 
 async def test_nothing_is_written_before_the_user_has_answered(play):
     agent, _, prompts = await play(ACT, call("stop", message="Sorry."))
-    assert (agent.db.changes(), agent.actions, agent.parting) == ({}, [], "Sorry.")
+    assert (agent.db.changes(), agent.actions, agent.stop_message) == ({}, [], "Sorry.")
     assert "needs the user's answer first" in prompts[1]
 
 

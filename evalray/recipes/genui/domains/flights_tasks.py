@@ -5,9 +5,10 @@ from random import Random
 from typing import get_args
 
 from evalray.recipes import resource
-from evalray.recipes.genui.database import Database, Row, Tables
+from evalray.recipes.genui.database import Row, Tables
 from evalray.recipes.genui.domain import Domain, Errand
-from evalray.recipes.genui.domains import bookings, flights, travellers, wallet
+from evalray.recipes.genui.domains import bookings, flights, wallet
+from evalray.recipes.genui.domains.customers import Customer, one_of, some, with_bookings
 
 _CITIES = ("Boston", "Chicago", "Denver", "Miami", "Seattle", "Austin")
 _DATES = ("2025-07-08", "2025-07-09", "2025-07-10", "2025-07-11")
@@ -28,68 +29,43 @@ def _data(rng: Random) -> Tables:
             "fares": {"basic": fare, "economy": fare + rng.randrange(30, 80), "business": fare * 3},
             "free_seats": {cabin: rng.randrange(12) for cabin in _CABINS},
         }
-    tables: dict[str, dict[str, Row]] = {"users": travellers.customers(rng), "flights": timetable, "bookings": {}}
-    for user in tables["users"].values():
-        for flight in rng.sample(list(timetable.values()), rng.randint(2, 4)):
-            cabin, party = rng.choice(_CABINS), travellers.some(rng, user["travellers"], 3)
-            details = {**flights.itinerary(flight, cabin), "passengers": party, "bags": 0}
-            card = next(iter(user["payment_methods"]))
-            bookings.add(tables["bookings"], user, details, flight["fares"][cabin] * len(party), card)
-    return tables
+
+    def booking(user: Row, flight: Row) -> tuple[Row, float]:
+        cabin, party = rng.choice(_CABINS), some(rng, user["travellers"], 3)
+        return {**flights.itinerary(flight, cabin), "passengers": party, "bags": 0}, flight["fares"][cabin] * len(party)
+
+    return with_bookings(rng, "flights", timetable, booking)
 
 
 def _when(flight: Row) -> str:
     return f"on {flight['date']} at {flight['departs']}"
 
 
-def _booking(db: Database, rng: Random, user: Row) -> tuple[Row, str]:
-    booking = db["bookings"][rng.choice(user["bookings"])]
-    route = f"from {booking['origin']} to {booking['destination']}"
-    return booking, f"It is about your booking {booking['booking_id']}, {route} {_when(booking)}."
+def _describe(booking: Row) -> str:
+    return f"from {booking['origin']} to {booking['destination']} {_when(booking)}"
 
 
-def _book(db: Database, rng: Random, user: Row) -> Errand:
-    flight, cabin = db["flights"][rng.choice(list(db["flights"]))], rng.choice(_CABINS)
-    party, (method_id, paying) = travellers.some(rng, user["travellers"], 3), travellers.payment(rng, user)
-    return travellers.errand(
-        user,
-        f"I want to book a flight from {flight['origin']} to {flight['destination']}.",
-        f"You want the flight {_when(flight)}, in {cabin}. The passengers: {', '.join(party)}. {paying}",
-        "book_flight",
-        {"user_id": user["user_id"]},
-        flight_id=flight["flight_id"],
-        cabin=cabin,
-        passengers=[*party],
-        payment_method_id=method_id,
-    )
+def _book(customer: Customer) -> Errand:
+    flight, cabin = customer.pick("flights"), customer.rng.choice(_CABINS)
+    party = some(customer.rng, customer.user["travellers"], 3)
+    request = f"I want to book a flight from {flight['origin']} to {flight['destination']}."
+    goal = f"You want the flight {_when(flight)}, in {cabin}. The passengers: {', '.join(party)}."
+    return customer.book("book_flight", request, goal, flight_id=flight["flight_id"], cabin=cabin, passengers=[*party])
 
 
-def _change(db: Database, rng: Random, user: Row) -> Errand:
-    (booking, about), cabin = _booking(db, rng, user), rng.choice(_CABINS)
-    flight = rng.choice(flights.search_flights(db, booking["origin"], booking["destination"]))
-    method_id, paying = travellers.payment(rng, user)
-    return travellers.errand(
-        user,
-        f"I want to change the flight or the cabin of my booking {booking['booking_id']}.",
-        f"{about} You now want the flight {_when(flight)}, in {cabin}. {paying}",
-        "change_flight",
-        {"booking_id": booking["booking_id"]},
-        flight_id=flight["flight_id"],
-        cabin=cabin,
-        payment_method_id=method_id,
-    )
+def _change(customer: Customer) -> Errand:
+    booking, cabin = customer.pick_booking(), customer.rng.choice(_CABINS)
+    flight = customer.rng.choice(flights.search_flights(customer.db, booking["origin"], booking["destination"]))
+    what, wish = "the flight or the cabin", f"the flight {_when(flight)}, in {cabin}"
+    return customer.change("change_flight", booking, what, wish, flight_id=flight["flight_id"], cabin=cabin)
 
 
-def _bags(db: Database, rng: Random, user: Row) -> Errand:
-    (booking, about), (method_id, paying) = _booking(db, rng, user), travellers.payment(rng, user)
-    bags = rng.randint(1, flights.BAGS_EACH * len(booking["passengers"]))
-    goal = f"{about} The number of checked bags to add: {bags}. {paying}"
-    withheld = {"booking_id": booking["booking_id"], "bags": bags, "payment_method_id": method_id}
-    return travellers.errand(user, "I want to add luggage to a trip.", goal, "add_bags", {}, **withheld)
+def _bags(customer: Customer) -> Errand:
+    def draw(booking: Row) -> tuple[str, Row]:
+        bags = customer.rng.randint(1, flights.BAGS_EACH * len(booking["passengers"]))
+        return f"The number of checked bags to add: {bags}.", {"bags": bags}
 
-
-def _cancel(db: Database, rng: Random, user: Row) -> Errand:
-    return travellers.cancellation(rng, user, *_booking(db, rng, user))
+    return customer.add("add_bags", "I want to add luggage to a trip.", draw)
 
 
 DOMAIN = Domain(
@@ -98,6 +74,6 @@ DOMAIN = Domain(
     data=_data,
     reads=(wallet.find_user_id_by_email, wallet.get_user_details, bookings.get_booking, flights.search_flights),
     writes=(flights.book_flight, flights.change_flight, flights.add_bags, flights.cancel_booking),
-    errand=travellers.one_of(_book, _change, _bags, _cancel),
+    errand=one_of(_describe, _book, _change, _bags, Customer.cancel),
     unordered=("passengers",),
 )

@@ -5,9 +5,10 @@ from random import Random
 from typing import get_args
 
 from evalray.recipes import resource
-from evalray.recipes.genui.database import Database, Row, Tables
+from evalray.recipes.genui.database import Row, Tables
 from evalray.recipes.genui.domain import Domain, Errand
-from evalray.recipes.genui.domains import bookings, hotels, travellers, wallet
+from evalray.recipes.genui.domains import bookings, hotels, wallet
+from evalray.recipes.genui.domains.customers import Customer, one_of, some, with_bookings
 
 _CITIES = ("Lisbon", "Kyoto", "Oslo", "Quito", "Nairobi", "Vienna", "Hanoi", "Montreal")
 _NAMES = ("Harbour", "Old Town", "Garden", "Station", "Riverside", "Hilltop", "Market", "Museum")
@@ -30,14 +31,13 @@ def _data(rng: Random) -> Tables:
                 },
                 "extras": {each: rng.randrange(15, 90, 5) for each in rng.sample(get_args(hotels.Extra), 3)},
             }
-    tables: dict[str, dict[str, Row]] = {"users": travellers.customers(rng), "hotels": chain, "bookings": {}}
-    for user in tables["users"].values():
-        for hotel in rng.sample(list(chain.values()), rng.randint(2, 4)):
-            room = rng.choice(list(_SLEEPS))
-            details = hotels.stay(hotel, room, *_dates(rng), travellers.some(rng, user["travellers"], _SLEEPS[room]))
-            card = next(iter(user["payment_methods"]))
-            bookings.add(tables["bookings"], user, details | {"extras": []}, details["room_price"], card)
-    return tables
+
+    def booking(user: Row, hotel: Row) -> tuple[Row, float]:
+        room = rng.choice(list(_SLEEPS))
+        details = hotels.stay(hotel, room, *_dates(rng), some(rng, user["travellers"], _SLEEPS[room]))
+        return details | {"extras": []}, details["room_price"]
+
+    return with_bookings(rng, "hotels", chain, booking)
 
 
 def _dates(rng: Random) -> tuple[date, date]:
@@ -51,53 +51,29 @@ def _room(rng: Random) -> tuple[Row, str]:
     return arguments, f"a {room}, checking in on {check_in} and out on {check_out}"
 
 
-def _booking(db: Database, rng: Random, user: Row) -> tuple[Row, str]:
-    booking = db["bookings"][rng.choice(user["bookings"])]
-    place = f"the {booking['hotel']} in {booking['city']}"
-    return booking, f"It is about your booking {booking['booking_id']}, at {place} from {booking['check_in']}."
+def _describe(booking: Row) -> str:
+    return f"at the {booking['hotel']} in {booking['city']} from {booking['check_in']}"
 
 
-def _book(db: Database, rng: Random, user: Row) -> Errand:
-    hotel, (room, wish) = db["hotels"][rng.choice(list(db["hotels"]))], _room(rng)
-    party = travellers.some(rng, user["travellers"], _SLEEPS[room["room"]])
-    method_id, paying = travellers.payment(rng, user)
-    return travellers.errand(
-        user,
-        f"I want to book a room in {hotel['city']}.",
-        f"At the {hotel['name']} you want {wish}. The guests: {', '.join(party)}. {paying}",
-        "book_room",
-        {"user_id": user["user_id"]},
-        hotel_id=hotel["hotel_id"],
-        **room,
-        guests=[*party],
-        payment_method_id=method_id,
-    )
+def _book(customer: Customer) -> Errand:
+    hotel, (room, wish) = customer.pick("hotels"), _room(customer.rng)
+    party = some(customer.rng, customer.user["travellers"], _SLEEPS[room["room"]])
+    request = f"I want to book a room in {hotel['city']}."
+    goal = f"At the {hotel['name']} you want {wish}. The guests: {', '.join(party)}."
+    return customer.book("book_room", request, goal, hotel_id=hotel["hotel_id"], **room, guests=[*party])
 
 
-def _change(db: Database, rng: Random, user: Row) -> Errand:
-    (booking, about), (room, wish) = _booking(db, rng, user), _room(rng)
-    method_id, paying = travellers.payment(rng, user)
-    return travellers.errand(
-        user,
-        f"I want to change the room or the dates of my booking {booking['booking_id']}.",
-        f"{about} You now want {wish}. {paying}",
-        "change_stay",
-        {"booking_id": booking["booking_id"]},
-        **room,
-        payment_method_id=method_id,
-    )
+def _change(customer: Customer) -> Errand:
+    booking, (room, wish) = customer.pick_booking(), _room(customer.rng)
+    return customer.change("change_stay", booking, "the room or the dates", wish, **room)
 
 
-def _extras(db: Database, rng: Random, user: Row) -> Errand:
-    (booking, about), (method_id, paying) = _booking(db, rng, user), travellers.payment(rng, user)
-    extras = travellers.some(rng, list(db["hotels"][booking["hotel_id"]]["extras"]), 3)
-    goal = f"{about} You want to add: {', '.join(extras)}. {paying}"
-    withheld = {"booking_id": booking["booking_id"], "extras": extras, "payment_method_id": method_id}
-    return travellers.errand(user, "I want to add extras to a stay.", goal, "add_extras", {}, **withheld)
+def _extras(customer: Customer) -> Errand:
+    def draw(booking: Row) -> tuple[str, Row]:
+        extras = some(customer.rng, list(customer.db["hotels"][booking["hotel_id"]]["extras"]), 3)
+        return f"You want to add: {', '.join(extras)}.", {"extras": extras}
 
-
-def _cancel(db: Database, rng: Random, user: Row) -> Errand:
-    return travellers.cancellation(rng, user, *_booking(db, rng, user))
+    return customer.add("add_extras", "I want to add extras to a stay.", draw)
 
 
 DOMAIN = Domain(
@@ -112,6 +88,6 @@ DOMAIN = Domain(
         hotels.get_hotel,
     ),
     writes=(hotels.book_room, hotels.change_stay, hotels.add_extras, bookings.cancel_booking),
-    errand=travellers.one_of(_book, _change, _extras, _cancel),
+    errand=one_of(_describe, _book, _change, _extras, Customer.cancel),
     unordered=("guests", "extras"),
 )

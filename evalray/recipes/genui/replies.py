@@ -27,7 +27,7 @@ def intact(answer: Answer) -> Answer:
     )
 
 
-def spoken(reply: str) -> str:
+def visible_text(reply: str) -> str:
     """The reply without its reasoning."""
     try:
         return without_reasoning(reply).strip()

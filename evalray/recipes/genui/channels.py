@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from evalray.exploring import Trace
+from evalray.exploring import UNCAUGHT_ERROR, Trace
 from evalray.generating import Answer, Sample
 from evalray.judging import Message, Model, blockquote
 from evalray.recipes import Attempt, HarnessFault, Outcome, SampleContext, TableRow, is_new_try
 from evalray.recipes.genui.coder import Coder, brief_for, write_form
 from evalray.recipes.genui.domain import Domain
 from evalray.recipes.genui.ladder import Form, Ladder
-from evalray.recipes.genui.moves import spoken
+from evalray.recipes.genui.replies import visible_text
 from evalray.recipes.genui.review import Mistake, form_record, text_record
 from evalray.recipes.genui.tables import FormRow, as_json, conversation_row
 from evalray.recipes.genui.tool_agent import Question
@@ -25,10 +25,10 @@ _LONGEST_CORRECTION = 1000
 
 
 @dataclass(kw_only=True)
-class Asking:
+class Channel:
     mistakes: Sequence[Mistake] = ()  # the user's, in earlier tries at the episode
     attempt: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.SCORED))  # the one to show
-    trouble: str | None = None  # why the last question got no answer
+    failure: str | None = None  # why the last question got no answer
     round: int = 0
     records: dict[int, str] = field(default_factory=dict)  # by round, where the user's conduct may have mattered
     entries: list[TableRow] = field(default_factory=list)
@@ -46,12 +46,12 @@ class Asking:
 
 
 @dataclass
-class ByText(Asking):
+class TextChannel(Channel):
     user: ChattingUser
 
     async def __call__(self, question: Question) -> str | None:
         if not question.text:
-            self.trouble = "the agent used up its turns without asking anything"
+            self.failure = "the agent used up its turns without asking anything"
             return None
         self.round += 1
         answer = await self.user.answer(question.text, self.corrections)
@@ -60,7 +60,7 @@ class ByText(Asking):
 
 
 @dataclass
-class ByForm(Asking):
+class FormChannel(Channel):
     sample: Sample
     context: SampleContext
     domain: Domain
@@ -73,11 +73,11 @@ class ByForm(Asking):
         self.round += 1
         brief = brief_for(question, self.domain)
         form = await self.ladder(brief, await self._answer(brief), self.context)
-        attempt, submission, self.trouble = form.attempt, None, form.reward.detail
+        attempt, submission, self.failure = form.attempt, None, form.reward.detail
         if form.usable and "submitData" not in (form.source or ""):
-            self.trouble = "the form never calls submitData"
+            self.failure = "the form never calls submitData"
         elif form.usable:
-            attempt, submission, self.trouble = await self._use(form)
+            attempt, submission, self.failure = await self._use(form)
         if submission or not question.answers:
             self.attempt = attempt
         reward, steps = form.reward, form.attempt.trace.steps if form.attempt.trace else ()
@@ -90,7 +90,7 @@ class ByForm(Asking):
                 screenshot=steps[0].screenshot if steps else None,
                 reward=reward.value,
                 ratings=as_json(reward.ratings) if reward.ratings else None,
-                detail=self.trouble or reward.detail,
+                detail=self.failure or reward.detail,
                 submission=submission,
             )
         )
@@ -101,7 +101,7 @@ class ByForm(Asking):
             return self.sample.answer
         messages = self.coder.opening(brief)
         answer = await write_form(self.model, messages)
-        said = Message(role="assistant", text=spoken(answer.text))
+        said = Message(role="assistant", text=visible_text(answer.text))
         self.entries.append(conversation_row("coder", self.model.name, [*messages, said], self.round))
         return answer
 
@@ -142,5 +142,5 @@ class ByForm(Asking):
 
 
 def _error_set_off(trace: Trace) -> str | None:
-    errors = (finding for finding in trace.findings if finding.kind == "uncaught_error")
+    errors = trace.found(UNCAUGHT_ERROR)
     return next((error.detail for error in errors if error.step > trace.episodes[0].first_step), None)

@@ -15,7 +15,7 @@ FLOORS: dict[Rung, float] = {
 }
 
 
-class Flaw(Exception):
+class FormError(Exception):
     """An answer that cannot be put into a page."""
 
     def __init__(self, rung: Rung, detail: str, *, bonus: float = 0) -> None:

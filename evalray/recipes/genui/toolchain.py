@@ -27,21 +27,21 @@ _DEADLINE_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Kit:
+class Toolchain:
     esbuild: Path
     host: bytes
     icons: dict[str, str]  # the expression that makes each. A page gets only those that its form names
 
 
-_kits: dict[Path, Kit] = {}  # by cache
+_toolchains: dict[Path, Toolchain] = {}  # by cache
 _loading = threading.Lock()
 
 
-async def load_kit(assets: Assets) -> Kit:
-    if assets.cache.root not in _kits:
+async def load_toolchain(assets: Assets) -> Toolchain:
+    if assets.cache.root not in _toolchains:
         tree = await assets.install(_PACKAGES)
         await assets.in_thread(lambda: _load_once(assets, tree))
-    return _kits[assets.cache.root]
+    return _toolchains[assets.cache.root]
 
 
 def esbuild(binary: Path, source: str, *options: str, folder: Path | None = None) -> subprocess.CompletedProcess[bytes]:
@@ -56,11 +56,11 @@ def esbuild(binary: Path, source: str, *options: str, folder: Path | None = None
 
 def _load_once(assets: Assets, tree: Path) -> None:
     with _loading:
-        if assets.cache.root not in _kits:
-            _kits[assets.cache.root] = _built(assets, tree)
+        if assets.cache.root not in _toolchains:
+            _toolchains[assets.cache.root] = _built(assets, tree)
 
 
-def _built(assets: Assets, tree: Path) -> Kit:
+def _built(assets: Assets, tree: Path) -> Toolchain:
     binary, source = assets.bundler.esbuild()[1], resource(__name__, "js/host.js").strip()
 
     def bundle(folder: Path) -> None:
@@ -75,7 +75,7 @@ def _built(assets: Assets, tree: Path) -> Kit:
     code = Path(__file__).read_text("utf-8")  # which holds the versions too
     host = assets.cache.entry("builds", f"form host {content_key(code, ESBUILD, source)}", bundle)
     icons = assets.cache.entry("builds", f"form icons {content_key(code)}", gather)
-    return Kit(binary, (host / "host.js").read_bytes(), json.loads((icons / "icons.json").read_bytes()))
+    return Toolchain(binary, (host / "host.js").read_bytes(), json.loads((icons / "icons.json").read_bytes()))
 
 
 def _icons(assets: Assets) -> dict[str, str]:
