@@ -161,6 +161,9 @@ class Evaluation:
             if rubric is None:
                 raise Unscorable(Outcome.UNSUPPORTED, f"recipe {recipe.name} needs a task with {recipe.judge.needs}")
             attempt = await recipe(sample, context)
+            if attempt.verdict:
+                for row in attempt.verdict.rows:
+                    context.add_row(row)
         except Unscorable as end:
             attempt = Attempt(outcome=end.outcome, reason=well_formed(end.reason), answer=sample.answer)
         except StoreError:

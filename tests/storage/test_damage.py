@@ -3,6 +3,7 @@
 import asyncio
 import random
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -20,6 +21,7 @@ from evalray.storage.declarations import StoreSchema
 from evalray.storage.packs import Packs
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
+from support import evaluations
 from support.commands import page, rows, write_tasks
 from support.evaluations import run_here
 from support.model_server import ModelServer
@@ -54,6 +56,8 @@ def originals(server, tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Explorer, "__call__", once_each)
+        load = cache(lambda *overrides, load=evaluations.load_config: load(list(overrides)))
+        patch.setattr(evaluations, "load_config", lambda overrides: load(*overrides))
         patch.chdir(folder)
         write_tasks(Path("tasks.jsonl"), "a", "b")
         asyncio.run(run_here(folder / "finished", server, *RUN))
@@ -100,7 +104,7 @@ def only(store, pattern):
 
 def everything(store):
     """In one query, since each makes the reader look at the store again."""
-    timeless = "SELECT COLUMNS(name -> name NOT IN ('seconds', 'finished_at'))"
+    timeless = "SELECT COLUMNS(lambda name: name NOT IN ('seconds', 'finished_at'))"
     selects = (f"SELECT '{view}', (SELECT list(r::VARCHAR) FROM ({timeless} FROM {view}) AS r)" for view in VIEWS)
     return {view: sorted(found or ()) for view, found in rows(store, " UNION ALL ".join(selects))}
 
