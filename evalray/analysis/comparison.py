@@ -122,7 +122,7 @@ def side_by_side(
                 first_cut_off=first_cut_off[one, model],
                 second_cut_off=second_cut_off[two, model],
             )
-            for model, (a, b) in sorted(means.items(), key=lambda each: -each[1][0])
+            for model, (a, b) in sorted(means.items(), key=lambda item: -item[1][0])
         ]
     return agreements, listed
 
@@ -142,7 +142,7 @@ def looks_and_use(reader: Reader) -> Iterator[LooksAndUse]:
     for row in reader.query(sql("looks_and_use")).to_pylist():
         rubrics[row["rubric"]][row["model"]].append((row["looks"], row["use"]))
     for rubric, models in rubrics.items():
-        sets = {"models": list(_means(models).values()), "apps": [pair for each in models.values() for pair in each]}
+        sets = {"models": list(_means(models).values()), "apps": [pair for group in models.values() for pair in group]}
         for over, pairs in (sets | {f"apps of {model}": pairs for model, pairs in models.items()}).items():
             yield LooksAndUse(rubric=rubric, over=over, points=len(pairs), spearman=_correlation(pairs))
 
@@ -153,16 +153,16 @@ def concord(
     """Agreement for each band of gaps and then for all, and how many choices were left out for each reason."""
     choices: list[tuple[float, bool]] = []
     left_out = Counter(ties=0, unscored=0)
-    for each in preferences:
-        a, b = scored.get(each.a), scored.get(each.b)
+    for vote in preferences:
+        a, b = scored.get(vote.a), scored.get(vote.b)
         if not a or not b or a[0] != b[0]:
             left_out["unscored"] += 1
-        elif not each.is_about(apps):
-            left_out["other_apps" if each.apps else "unknown_apps"] += 1
-        elif each.winner == "tie":
+        elif not vote.is_about(apps):
+            left_out["other_apps" if vote.apps else "unknown_apps"] += 1
+        elif vote.winner == "tie":
             left_out["ties"] += 1
         else:
-            choices.append((abs(a[1] - b[1]), a[1] > b[1] if each.winner == "a" else b[1] > a[1]))
+            choices.append((abs(a[1] - b[1]), a[1] > b[1] if vote.winner == "a" else b[1] > a[1]))
     bands = []
     for over, up_to in [(None, 0), *pairwise(_GAPS), (None, _GAPS[-1])]:
         agreed = [agrees for gap, agrees in choices if (over is None or gap > over) and gap <= up_to]

@@ -49,7 +49,7 @@ PUBLIC = Access()
 
 
 def anonymous_environment(npmrc_files: Iterable[Path], folder: Path) -> dict[str, str]:
-    """The environment for an npm that reaches the user's default registry as a stranger. Writes to `folder`.
+    """The environment for an npm that reaches the user's default registry without a login. Writes to `folder`.
 
     `npmrc_files` are the user's, the weakest first. npm's own listing of them hides a proxy that has a password.
     """
@@ -62,7 +62,8 @@ def anonymous_environment(npmrc_files: Iterable[Path], folder: Path) -> dict[str
 
 
 def _kept_lines(file: Path) -> Iterator[tuple[str, str]]:
-    for line in file.read_text("utf-8-sig", "replace").splitlines() if file.is_file() else ():
+    text = file.read_text("utf-8-sig", "replace") if file.is_file() else ""
+    for line in text.splitlines():
         key, _, value = map(str.strip, line.partition("="))
         if _KEPT.fullmatch(key):
             yield key, value

@@ -22,14 +22,14 @@ from evalray.core.outcomes import HarnessFault
 ESBUILD = "0.28.2"
 _SCRIPTS = Path(__file__).parent / "js"
 _DEADLINE_SECONDS = 120
-_AT_ONCE = 2
+_MAX_PROCESSES = 2
 
 
 class Bundler:
     def __init__(self, cache: Cache, packages: Packages) -> None:
         self._cache = cache
         self._packages = packages
-        self._slots = threading.Semaphore(_AT_ONCE)
+        self._slots = threading.Semaphore(_MAX_PROCESSES)
 
     def run(self, job: str, options: dict[str, Any], inputs: Callable[[], Iterable[Package]]) -> Any:
         """The result of a job in js/build.mjs. `options` must determine `inputs`, which only a miss needs."""
@@ -62,8 +62,8 @@ class Bundler:
             except subprocess.TimeoutExpired as error:
                 raise HarnessFault(f"building {options['name']} took over {_DEADLINE_SECONDS} s") from error
         if done.returncode != 0:
-            complaint = done.stderr.decode(errors="replace")[-500:]
-            raise HarnessFault(f"esbuild could not run (it needs Node.js 18 or later): {complaint}")
+            stderr = done.stderr.decode(errors="replace")[-500:]
+            raise HarnessFault(f"esbuild could not run (it needs Node.js 18 or later): {stderr}")
         if len(done.stdout) > MAX_BODY_BYTES:
             raise Unavailable(f"{options['name']} builds to more than {MAX_BODY_BYTES:,} bytes")
         answer = json.loads(done.stdout)

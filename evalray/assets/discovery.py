@@ -71,7 +71,7 @@ class LinkScanner:
         return [target for key, target in matches if len(key) == longest and _REMOTE.match(target)]
 
 
-def survey(app: App) -> LinkScanner:
+def scan_links(app: App) -> LinkScanner:
     texts = [body.decode(errors="replace") for path, body in app.source.items() if _TEXT_FILE.fullmatch(path)]
     found = LinkScanner(import_map=list(islice((entry for text in texts for entry in _import_map(text)), MAX_LINKS)))
     found.links = _first(link for text in texts for link in chain(found.imports(text, ""), _tag_links(text)))

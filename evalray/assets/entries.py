@@ -21,7 +21,9 @@ def exported_file(manifest: Mapping[str, Any], path: str, query: Mapping[str, st
 
 def _export(exports: object, entry: str, conditions: Collection[str], found: bool) -> str | None:
     """`found` says that we are inside the entry, where a condition's file is the answer."""
-    for key, value in exports.items() if isinstance(exports, dict) else ():
+    if not isinstance(exports, dict):
+        return None
+    for key, value in exports.items():
         if key.startswith("."):
             if _entry(key) == entry:
                 return value if isinstance(value, str) else _export(value, entry, conditions, True)

@@ -73,7 +73,7 @@ def _as_unpkg(package: Package, wanted: NpmFile) -> Asset:
     path = wanted.path
     file = exported_file(package.manifest, path, wanted.query)
     if file is None or file == path:
-        in_any_case = (each for each in sorted(package.paths) if each.lower() == path.lower())
+        in_any_case = (name for name in sorted(package.paths) if name.lower() == path.lower())
         if found := path if path in package.paths else next(in_any_case, None):
             return _served(package, found)
         file = _with_ending(package, path)

@@ -22,7 +22,7 @@ from evalray.core.outcomes import HarnessFault
 CANARY = "lodash"
 OUTAGE_SECONDS = 15
 _DEADLINE_SECONDS = 180
-_AT_ONCE = 3
+_MAX_PROCESSES = 3
 _OPTIONS = (
     "--json",
     "--ignore-scripts",
@@ -38,7 +38,7 @@ REGISTRY_MISS = "the registry has no"  # by which a stored result is known to re
 _REFUSAL = re.compile(r"E\d{3}|ETARGET|ENOVERSIONS|EINTEGRITY|EINVALID\w+|ERESOLVE|EOVERRIDE|EBADPLATFORM|EALLOW\w+")
 _FINAL_REFUSAL = re.compile(r"E40[134]|E451|ETARGET|ENOVERSIONS")
 _DENIED = ("E401", "E403")
-_NAME_IT = "If a package needs your npm login, name it in assets.private_packages"
+_LOGIN_HINT = "If a package needs your npm login, name it in assets.private_packages"
 # An npm that lacks the `allow` settings ignores them, so `trees.py` also reads what was resolved.
 _INSTALL_OPTIONS = (
     # Any URL is asked of the registry instead. --allow-remote=none would also refuse Tailwind 4's own tarballs.
@@ -67,7 +67,7 @@ class Npm:
     def __init__(self, access: Access = PUBLIC, *, offline: bool) -> None:
         self._access = access
         self._offline = offline
-        self._slots = threading.Semaphore(_AT_ONCE)
+        self._slots = threading.Semaphore(_MAX_PROCESSES)
         self._finding_npmrc = threading.Lock()
         self._npmrc_files: list[Path] = []
         self._outage = ""
@@ -86,7 +86,7 @@ class Npm:
     @contextmanager
     def tarball(self, spec: Spec) -> Iterator[Path]:
         """The published archive, its checksum verified by npm."""
-        with _neutral_folder() as folder:
+        with _empty_project() as folder:
             try:
                 self._run(folder, spec.name, "pack", str(spec))
             except _NpmError as refusal:
@@ -129,7 +129,7 @@ class Npm:
             self._install(folder, subject, downloads, login, "install", "--no-save", peers)
         except _NpmError as refusal:
             self._require_public_registry(refusal)
-            raise HarnessFault(f"the package registry failed on {subject} ({refusal}). {_NAME_IT}.") from None
+            raise HarnessFault(f"the package registry failed on {subject} ({refusal}). {_LOGIN_HINT}.") from None
 
     def _explain_lock(self, wanted: Mapping[str, str], refusal: _NpmError) -> NoReturn:
         """Only what the project itself names can be its fault."""
@@ -142,7 +142,7 @@ class Npm:
         if refusal.code in ("E404", *_DENIED):
             self._require_public_registry(refusal)
         if refusal.code in _DENIED:
-            raise Unavailable(f"the registry withholds part of {_listed(wanted)} ({refusal.code}). {_NAME_IT}")
+            raise Unavailable(f"the registry withholds part of {_listed(wanted)} ({refusal.code}). {_LOGIN_HINT}")
         named = _NO_VERSION.search(str(refusal)) or _NO_PACKAGE.search(str(refusal))
         aliased = {spec[4:].rpartition("@")[0]: spec for spec in wanted.values() if spec.startswith("npm:")}
         if named and (spec := wanted.get(named[1]) or aliased.get(named[1])):
@@ -150,7 +150,7 @@ class Npm:
                 raise NotFound(f"npm error ETARGET: {REGISTRY_MISS} version {spec} of {named[1]}")
             if refusal.code == "E404":
                 raise NotFound(f"npm error E404: {REGISTRY_MISS} package {named[1]}")
-        remedy = _NAME_IT if refusal.code == "E404" else "Try again later"
+        remedy = _LOGIN_HINT if refusal.code == "E404" else "Try again later"
         raise HarnessFault(f"the package registry failed on {_listed(wanted)} ({refusal}). {remedy}.")
 
     def _explain(self, spec: Spec, refusal: _NpmError) -> NoReturn:
@@ -167,7 +167,7 @@ class Npm:
             if second.code == "E404" and "unpublished" not in str(second).lower():
                 raise NotFound(f"{REGISTRY_MISS} package {spec.name}") from None
             if _FINAL_REFUSAL.fullmatch(second.code):
-                raise Unavailable(f"the registry withholds {spec.name} ({second.code}). {_NAME_IT}") from None
+                raise Unavailable(f"the registry withholds {spec.name} ({second.code}). {_LOGIN_HINT}") from None
             raise HarnessFault(f"the package registry failed on {spec} ({second}).") from None
         if refusal.code in _DENIED:
             self._require_public_registry(refusal)
@@ -178,7 +178,7 @@ class Npm:
     def _require_public_registry(self, cause: _NpmError) -> None:
         """Some mirrors list their packages to anyone, and ask for a login only with the archive."""
         try:
-            with _neutral_folder() as folder:
+            with _empty_project() as folder:
                 self._run(folder, CANARY, "pack" if cause.code in _DENIED else "view", CANARY)
         except _NpmError as refusal:
             problem = f"the package registry does not serve public packages such as {CANARY} ({refusal})"
@@ -191,7 +191,7 @@ class Npm:
             self._fail(problem)
 
     def _view(self, name: str, *arguments: str) -> Any:
-        with _neutral_folder() as folder:
+        with _empty_project() as folder:
             return self._run(folder, name, "view", *arguments)
 
     def _run(self, folder: Path, name: str, command: str, subject: str, *fields: str) -> Any:
@@ -205,7 +205,7 @@ class Npm:
     def _npmrc(self, subject: str) -> list[Path]:
         with self._finding_npmrc:
             if not self._npmrc_files:
-                with _neutral_folder() as folder:
+                with _empty_project() as folder:
                     listing = ["config", "list", *_OPTIONS, f"--cache={folder / 'cache'}"]
                     settings = self._call(folder, subject, listing, _DEADLINE_SECONDS, login=True)
                 self._npmrc_files = [Path(settings[name]) for name in ("globalconfig", "userconfig")]
@@ -221,7 +221,7 @@ class Npm:
         if npm is None:
             raise HarnessFault(f"npm is needed to fetch {subject} but is not on PATH. Install Node.js.")
         npmrc_files = [] if login else self._npmrc(subject)
-        with self._slots, _neutral_folder() as settings:
+        with self._slots, _empty_project() as settings:
             if time.monotonic() < self._outage_ends:
                 raise HarnessFault(self._outage)
             try:
@@ -238,15 +238,15 @@ class Npm:
             return self._read(done, subject)
 
     def _read(self, done: subprocess.CompletedProcess[bytes], subject: str) -> Any:
-        complaint = done.stderr.decode(errors="replace").strip()[-300:]
+        stderr = done.stderr.decode(errors="replace").strip()[-300:]
         try:
             answer = json.loads(done.stdout or "null")
         except ValueError:
-            self._fail(f"npm's answer about {subject} is not JSON ({complaint})")
+            self._fail(f"npm's answer about {subject} is not JSON ({stderr})")
         if done.returncode == 0:
             return answer
         error = answer.get("error", {}) if isinstance(answer, dict) else {}
-        code, summary = str(error.get("code")), str(error.get("summary", complaint))
+        code, summary = str(error.get("code")), str(error.get("summary", stderr))
         if missing := _NO_PACKAGE.search(str(error.get("detail"))):
             summary += f". {missing[0]}"
         if error and "code" not in error:  # npm tripped over this input, which says nothing of the next
@@ -286,7 +286,7 @@ def _as_list(value: Any) -> list[str]:
 
 
 @contextmanager
-def _neutral_folder() -> Iterator[Path]:
+def _empty_project() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="evalray-npm-") as name:
         # Without a manifest, npm climbs to the nearest project and obeys its .npmrc.
         Path(name, "package.json").write_text("{}")

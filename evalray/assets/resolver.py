@@ -1,4 +1,4 @@
-"""The way in: from an address to its answer."""
+"""Resolves an address to its answer. The rest of evalray uses the package through this module."""
 
 import asyncio
 import re
@@ -18,7 +18,7 @@ from evalray.assets.addresses import AssetAddress, Combined, EsModule, HostedFil
 from evalray.assets.asset import TEXT, Asset, Missing, NotFound, Unavailable
 from evalray.assets.bundler import Bundler
 from evalray.assets.cache import MISS_SECONDS, Cache, default_root
-from evalray.assets.discovery import MAX_LINKS, Link, survey
+from evalray.assets.discovery import MAX_LINKS, Link, scan_links
 from evalray.assets.lockfiles import Pins, read_pins
 from evalray.assets.modules import module
 from evalray.assets.npm import Npm
@@ -65,7 +65,7 @@ class Assets:
         self._trees = Trees(self.cache, self.npm, access)
         self.bundler = Bundler(self.cache, self.packages)
         self._memory = TTLCache[_Key, Asset](_MEMORY_BYTES, MISS_SECONDS, getsizeof=_size)
-        self._under_way: dict[_Key, asyncio.Future[Asset]] = {}
+        self._pending: dict[_Key, asyncio.Future[Asset]] = {}
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="assets")
 
     async def resolve(self, url: str, kind: str) -> Asset:
@@ -76,15 +76,15 @@ class Assets:
         request = (url, kind)
         if asset := self._memory.get(request):
             return asset
-        if request not in self._under_way:
-            self._under_way[request] = self.in_thread(partial(self._answer, url, kind))
-            self._under_way[request].add_done_callback(partial(self._settle, request))
+        if request not in self._pending:
+            self._pending[request] = self.in_thread(partial(self._answer, url, kind))
+            self._pending[request].add_done_callback(partial(self._remember, request))
         # Other tabs may wait for the same answer when this one closes.
-        return await asyncio.shield(self._under_way[request])
+        return await asyncio.shield(self._pending[request])
 
     async def prefetch(self, app: App) -> list[tuple[str, Asset]]:
         """Cache what the app's text shows that it will ask for, and return each address with its answer."""
-        found = await self.in_thread(partial(survey, app))
+        found = await self.in_thread(partial(scan_links, app))
         answers: dict[str, Asset] = {}
         seen: set[Link] = set()
         links = found.links
@@ -101,7 +101,7 @@ class Assets:
 
     async def fingerprint(self, app: App, requests: Iterable[traces.Request]) -> str:
         """A key of what a trace's outside requests, and the app's server, would be given now. Misses count too."""
-        outside = sorted({(each.url, each.kind) for each in requests if each.source != "app"})
+        outside = sorted({(request.url, request.kind) for request in requests if request.source != "app"})
         answers = await asyncio.gather(*(self.resolve(url, kind) for url, kind in outside))
         server = (await self.server_tree(app.backend)).key if app.backend else None
         return content_key(outside, [asset.identity for asset in answers], server)
@@ -143,8 +143,8 @@ class Assets:
 
         return asyncio.get_running_loop().run_in_executor(self._threads, guarded)
 
-    def _settle(self, request: _Key, answer: asyncio.Future[Asset]) -> None:
-        del self._under_way[request]
+    def _remember(self, request: _Key, answer: asyncio.Future[Asset]) -> None:
+        del self._pending[request]
         if not answer.cancelled() and answer.exception() is None:
             with suppress(ValueError):  # larger than the whole cache
                 self._memory[request] = answer.result()

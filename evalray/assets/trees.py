@@ -60,20 +60,21 @@ class Trees:
         resolved = self._cache.entry("locks", self._lock_key(wanted, pins), partial(self._lock, wanted, pins))
         lock = (resolved / _LOCK).read_bytes()
         records = _records(lock)
-        key = content_key({path: [each.get(field) for field in _IDENTITY] for path, each in records.items()})
+        key = content_key({path: [record.get(field) for field in _IDENTITY] for path, record in records.items()})
 
         def fill(folder: Path) -> None:
             _write_manifest(folder, wanted, pins)
             (folder / _LOCK).write_bytes(lock)
             conflict = (resolved / _CONFLICT).exists()
-            private = {spec for path, spec in _held(records).items() if records[path].get("resolved") == _DOWNLOADED}
+            releases = _releases(records)
+            private = {spec for path, spec in releases.items() if records[path].get("resolved") == _DOWNLOADED}
             self._npm.install(folder, wanted, self._downloads, private, peers_conflict=conflict)
             _require_binaries(records, {path for path in records if (folder / path).is_dir()})
             for name in SCRATCH_FOLDERS:
                 (folder / "node_modules" / name).mkdir(parents=True, exist_ok=True)
             _share_files(folder / "node_modules", self._cache.root / "shared")
 
-        top = {path.removeprefix("node_modules/"): each for path, each in records.items()}
+        top = {path.removeprefix("node_modules/"): record for path, record in records.items()}
         name = f"{PLATFORM} {self._access.label} {content_key(key, SCRATCH_FOLDERS)}"
         return Tree(self._cache.entry("trees", name, fill), key, top)
 
@@ -101,7 +102,7 @@ class Trees:
             records = self._resolve(public, pins.model_copy(update={"versions": versions}), folder, login=False)
         except (Unavailable, HarnessFault):  # a public package may depend on a private one
             return False
-        uses_private = any(self._access.allows_login(spec.name) for spec in _held(records).values())
+        uses_private = any(self._access.allows_login(spec.name) for spec in _releases(records).values())
         left_out = (public, versions) != (wanted, pins.versions) or not all(starmap(is_public, pins.optional.items()))
         return not (uses_private or left_out)
 
@@ -118,11 +119,11 @@ class Trees:
             (folder / _CONFLICT).unlink(missing_ok=True)
             if lock():
                 (folder / _CONFLICT).touch()
-        records = self._tidy(folder / _LOCK)
+        records = self._prune(folder / _LOCK)
         for path, record in records.items():
             if not _needs_only_the_registry(record):
                 raise Unavailable(f"{_name(path)} needs a package from outside the registry")
-        for path, spec in _held(records).items():
+        for path, spec in _releases(records).items():
             if path in pins.versions and not records[path].keys() & {"integrity", "resolved", "optional"}:
                 self._npm.versions(spec)  # npm only warns of a locked version that it could not read; this says why
                 raise HarnessFault(f"the package registry failed on {spec}. Try again later.")
@@ -136,11 +137,11 @@ class Trees:
         except Missing:
             return False
 
-    def _tidy(self, file: Path) -> _Records:
+    def _prune(self, file: Path) -> _Records:
         """Drops what nothing needs, and marks what the install cannot fetch: it asks the default registry alone."""
         lock = json.loads(file.read_bytes())
         lock["packages"] = {path: record for path, record in lock["packages"].items() if not record.get("extraneous")}
-        for path, spec in _held(lock["packages"]).items():
+        for path, spec in _releases(lock["packages"]).items():
             record = lock["packages"][path]
             fetchable = self._access.everything and ("optional" in record or not spec.name.startswith("@"))
             if self._access.allows_login(spec.name) and "integrity" in record and not fetchable:
@@ -154,14 +155,14 @@ def _write_manifest(folder: Path, wanted: Mapping[str, str], pins: Pins) -> None
     (folder / "package.json").write_text(json.dumps({"name": "tree", **lists}))
 
 
-def _held(records: Mapping[str, Mapping[str, Any]]) -> dict[str, Spec]:
+def _releases(records: Mapping[str, Mapping[str, Any]]) -> dict[str, Spec]:
     """The release at each path, but for those that come inside another's archive."""
-    held = {}
+    releases = {}
     for path, record in records.items():
         with suppress(Missing):
             if not record.get("inBundle"):
-                held[path] = Spec(record.get("name", _name(path)), record.get("version", ""))
-    return held
+                releases[path] = Spec(record.get("name", _name(path)), record.get("version", ""))
+    return releases
 
 
 def _records(lock: bytes) -> _Records:
@@ -182,7 +183,8 @@ def _needs_only_the_registry(record: Mapping[str, Any]) -> bool:
 def _require_binaries(records: Mapping[str, Mapping[str, Any]], present: set[str]) -> None:
     found = {(_name(path), records[path].get("version")) for path in present}
     for path, record in records.items():
-        binaries = {each for each in record.get("optionalDependencies", {}).items() if PLATFORM in each[0]}
+        optional = record.get("optionalDependencies", {})
+        binaries = {(name, version) for name, version in optional.items() if PLATFORM in name}
         if path in present and _name(path) in _NATIVE_TOOLS and binaries and not binaries & found:
             raise HarnessFault(
                 f"npm left out the {PLATFORM} binary of {_name(path)}@{record.get('version')}. "
@@ -196,9 +198,9 @@ def _share_files(folder: Path, shared: Path) -> None:
     for parent, _, names in os.walk(folder):
         for file in (Path(parent, name) for name in names):
             with suppress(OSError):
-                twin = shared / f"{hashlib.sha256(file.read_bytes()).hexdigest()}-{file.stat().st_mode:o}"
-                if twin.exists():
-                    (link := folder / ".link").hardlink_to(twin)
+                original = shared / f"{hashlib.sha256(file.read_bytes()).hexdigest()}-{file.stat().st_mode:o}"
+                if original.exists():
+                    (link := folder / ".link").hardlink_to(original)
                     link.replace(file)
                 else:
-                    twin.hardlink_to(file)
+                    original.hardlink_to(file)

@@ -4,15 +4,15 @@ import math
 import time
 
 from evalray.core.backoff import backoff
-from evalray.models.faults import Cause, Fault
+from evalray.models.faults import Cause, RequestError
 from evalray.models.gate import Gate
 
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 30.0
 LONGEST_RETRY_AFTER = 60.0
-PATIENCE = 65.0  # just over a per-minute rate limit's window
-PATIENCE_IF_NEVER_REACHED = 10.0
-SILENCE = 60.0  # after which the model is sent a ping
+OUTAGE_TIMEOUT = 65.0  # just over a per-minute rate limit's window
+FIRST_CONTACT_TIMEOUT = 10.0
+SILENCE_TIMEOUT = 60.0  # after which the model is sent a ping
 PING_TIMEOUT = 45.0
 
 
@@ -29,26 +29,26 @@ class Breaker:
         self._reached = False
         self._failing_since = self._failed_at = -math.inf
 
-    def note_failure(self, fault: Fault, started: float) -> None:
+    def record_failure(self, fault: RequestError, started: float) -> None:
         self._reached |= fault.cause is not Cause.UNREACHABLE
         if fault.cause.transient:
             if not self._failing:
-                self._failing_since = max(started, self._heard_at)
+                self._failing_since = max(started, self._last_output)
             self._failed_at = time.monotonic()
 
     @property
-    def overdue(self) -> bool:
+    def timed_out(self) -> bool:
         """Whether there have been only failures for too long."""
-        patience = PATIENCE if self._reached or self._heard_at > -math.inf else PATIENCE_IF_NEVER_REACHED
-        return self._failing and time.monotonic() - self._failing_since >= patience
+        timeout = OUTAGE_TIMEOUT if self._reached or self._last_output > -math.inf else FIRST_CONTACT_TIMEOUT
+        return self._failing and time.monotonic() - self._failing_since >= timeout
 
     def silent_since(self, started: float) -> bool:
-        return time.monotonic() - max(started, self._heard_at) >= SILENCE
+        return time.monotonic() - max(started, self._last_output) >= SILENCE_TIMEOUT
 
     @property
-    def _heard_at(self) -> float:
-        return self._gate.heard_at[self._name]
+    def _last_output(self) -> float:
+        return self._gate.last_output[self._name]
 
     @property
     def _failing(self) -> bool:
-        return self._failed_at > self._heard_at
+        return self._failed_at > self._last_output

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 CAP_NAMES = ("max_tokens", "max_completion_tokens")
-GENEROUS = 64_000
+DEFAULT_CAP = 64_000
 
 _USUAL_LIMITS = (32_768, 16_384, 8192, 4096)
-_LEAST = 1024  # below this, the server's own default is the better bet
+_MIN_CAP = 1024  # below this, the server's own default is the better bet
 _MARGIN = 16  # servers differ on whether the window may be filled to its last token
 _ABOUT_CAP = re.compile(r"max\w*[ _]?tokens|(completion|output) tokens", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.-])\d{4,6}(?![\w-])")
@@ -34,7 +34,7 @@ def is_about_cap(refusal: str) -> bool:
 class Capacity:
     """What a server's refusals have shown of its limits, in tokens."""
 
-    answer: int = GENEROUS
+    answer: int = DEFAULT_CAP
     window: int | None = None  # the prompt and the answer together
 
     def first_cap(self, prompt: int) -> int:
@@ -56,7 +56,7 @@ def stated_cap(refusal: str, refused: int, prompt: int) -> int | None:
         fitting = [window - (int(counted[1]) if counted else prompt) - _MARGIN]
     else:
         fitting = [int(number) for number in _NUMBER.findall(refusal)] if is_about_cap(refusal) else []
-    return max((cap for cap in fitting if _LEAST <= cap < refused), default=None)
+    return max((cap for cap in fitting if _MIN_CAP <= cap < refused), default=None)
 
 
 def usual_cap_below(refused: int) -> int | None:

@@ -18,7 +18,7 @@ from evalray.models.address import Address
 from evalray.models.cap import Capacity
 from evalray.models.dialect import ChatRequest
 from evalray.models.endpoint import Endpoint
-from evalray.models.faults import Cause, Fault, ModelFault, PromptTooLong
+from evalray.models.faults import Cause, ModelFault, PromptTooLong, RequestError
 from evalray.models.gate import Gate, LocalGate, Permit
 from evalray.models.limits import CallUsage, ModelStopped, RateLimiter
 from evalray.models.message import Message, estimate_tokens
@@ -47,10 +47,10 @@ class Chat:
         self._gate = gate or LocalGate(RateLimiter({name: endpoint}))
         self._breaker = breaker.Breaker(name, self._gate)
         # Whoever sets a timeout knows how long the server can be silent.
-        self._patient = "timeout" in endpoint.model_fields_set
+        self._has_own_timeout = "timeout" in endpoint.model_fields_set
         self._refused: set[str] = set()
         self._capacity = Capacity()
-        self._cuts_short = False  # whether the server's own cap has ended a reply
+        self._server_truncates = False  # whether the server's own cap has ended a reply
         self._transport: Transport | None = None
         self._opening = asyncio.Lock()
 
@@ -81,15 +81,15 @@ class Chat:
         async with self._gate.acquire("slot", self.name, prompt, request.longest):
             request.refused |= self._refused
             # Providers count a cap against their rate limits, so the many short JSON replies get none until needed.
-            if schema is None or self._cuts_short:
+            if schema is None or self._server_truncates:
                 request.add_cap(self._capacity, prompt)
             reply, seconds = await self._send_with_retries(request, messages, role)
             if model_finish(reply.finish_reason) == "length" and request.add_cap(self._capacity, prompt):
-                self._cuts_short = True
+                self._server_truncates = True
                 reply, seconds = await self._send_with_retries(request, messages, role)
         if cut_by_ollama(messages, reply):
             detail = f"Ollama read only {reply.usage.prompt} tokens of it; OLLAMA_CONTEXT_LENGTH sets its context"
-            raise self._explain(Fault(Cause.TOO_LONG, detail))
+            raise self._explain(RequestError(Cause.TOO_LONG, detail))
         return self._record(role, request, reply, seconds)
 
     async def _send_with_retries(
@@ -100,7 +100,7 @@ class Chat:
             started = time.monotonic()
             try:
                 return await self._send(request, messages, role)
-            except Fault as fault:
+            except RequestError as fault:
                 await self._check_endpoint(fault, started)
                 if self.name in self._gate.stopped:
                     continue
@@ -123,7 +123,7 @@ class Chat:
         async with self._gate.acquire("preflight", self.name, estimate_tokens(_PING), _PING_TOKENS):
             started = time.monotonic()
             while (fault := await self._probe()) and fault.cause is Cause.UNREACHABLE:
-                if time.monotonic() - started >= breaker.PATIENCE_IF_NEVER_REACHED or not self._endpoint.retries:
+                if time.monotonic() - started >= breaker.FIRST_CONTACT_TIMEOUT or not self._endpoint.retries:
                     break
                 await asyncio.sleep(breaker.wait_before(0, None))
             if fault and (fault.cause.fatal or fault.cause in (Cause.UNREACHABLE, Cause.SILENT)):
@@ -149,21 +149,21 @@ class Chat:
         prompt: dict[str, JsonValue] = {"model": self._served_name, "messages": [m.wire() for m in messages]}
         estimate = estimate_tokens(messages)
         while True:
-            async with self._pace(estimate, request.longest) as permit:
+            async with self._request_permit(estimate, request.longest) as permit:
                 started = time.monotonic()
                 try:
                     reply = await self._exchange(transport, prompt | request.parameters, is_ping=messages is _PING)
                 except Interrupted as fault:
-                    permit.tokens = self._pay(role, estimate, fault.reply)
+                    permit.tokens = self._report_usage(role, estimate, fault.reply)
                     raise
-                except Fault as fault:
+                except RequestError as fault:
                     permit.tokens = estimate if fault.status else None  # a refusal has no answer to count
                     if not request.adapt(fault):
                         raise
                 else:
-                    permit.tokens = self._pay(role, estimate, reply)
+                    permit.tokens = self._report_usage(role, estimate, reply)
                     break
-        self._gate.hear(self.name)
+        self._gate.mark_alive(self.name)
         # Only an answer shows that the refusals were read rightly.
         for name in sorted(request.refused - self._refused):
             log.warning("Model %r refuses `%s`, so requests to it are adapted.", self.name, name)
@@ -172,33 +172,33 @@ class Chat:
             self._capacity = request.capacity
         return reply, time.monotonic() - started
 
-    def _pay(self, role: str, estimate: int, reply: Reply) -> int:
+    def _report_usage(self, role: str, estimate: int, reply: Reply) -> int:
         """Returns the tokens. A server that reports no counts must not escape the limits and the budget."""
         billed = reply.usage.billed or (estimate, reply.estimated_tokens)
         self._gate.send(CallUsage(self.name, role, *billed, self._endpoint.cost(*billed)))
         return sum(billed)
 
-    def _pace(self, prompt: int, longest: int | None) -> AbstractAsyncContextManager[Permit]:
+    def _request_permit(self, prompt: int, longest: int | None) -> AbstractAsyncContextManager[Permit]:
         if self._endpoint.requests_per_minute or self._endpoint.tokens_per_minute:
             return self._gate.acquire("request", self.name, prompt, longest)
         return nullcontext(Permit())  # which spares a trip to the driver
 
     async def _exchange(self, transport: "Transport", body: dict[str, JsonValue], *, is_ping: bool) -> Reply:
         """A reasoning model can think for minutes, so silence ends a request only if a ping meets silence too."""
-        if self._patient:
+        if self._has_own_timeout:
             return await transport.send(body, self._endpoint.timeout)
         started = time.monotonic()
         sending = asyncio.create_task(transport.send(body, self._endpoint.timeout))
         try:
             while not (await asyncio.wait([sending], timeout=breaker.PING_TIMEOUT / (1 if is_ping else 20)))[0]:
-                if is_ping or (self._breaker.silent_since(started) and await self._is_mute(started, sending)):
-                    raise Fault(Cause.SILENT, f"nothing came for {time.monotonic() - started:.0f} s")
+                if is_ping or (self._breaker.silent_since(started) and await self._stays_silent(started, sending)):
+                    raise RequestError(Cause.SILENT, f"nothing came for {time.monotonic() - started:.0f} s")
             return sending.result()
         finally:
             sending.cancel()
 
-    async def _is_mute(self, started: float, sending: asyncio.Task[Reply]) -> bool:
-        async with self._gate.acquire("turn", self.name):
+    async def _stays_silent(self, started: float, sending: asyncio.Task[Reply]) -> bool:
+        async with self._gate.acquire("lock", self.name):
             if self.name not in self._gate.stopped and self._breaker.silent_since(started):
                 try:
                     fault = await self._probe(tries=1)
@@ -207,41 +207,41 @@ class Chat:
                 if fault and fault.cause is Cause.SILENT and self._breaker.silent_since(started):
                     self._stop(fault)
                 elif fault:
-                    self._gate.hear(self.name)  # an error is not silence, and is not worth asking for again at once
+                    self._gate.mark_alive(self.name)  # an error is not silence, so no second ping is needed yet
         return self.name in self._gate.stopped and not sending.done()
 
     def _open(self) -> "Transport":
         from evalray.models.transport import Transport
 
-        return Transport(self._address, partial(self._gate.hear, self.name))
+        return Transport(self._address, partial(self._gate.mark_alive, self.name))
 
-    async def _check_endpoint(self, fault: Fault, started: float) -> None:
+    async def _check_endpoint(self, fault: RequestError, started: float) -> None:
         """Stop the model if a tiny request fails too. Otherwise one bad prompt could stop every run."""
-        self._breaker.note_failure(fault, started)
-        if not (fault.cause.fatal or self._breaker.overdue):
+        self._breaker.record_failure(fault, started)
+        if not (fault.cause.fatal or self._breaker.timed_out):
             return
-        async with self._gate.acquire("turn", self.name):
-            if self.name not in self._gate.stopped and (fault.cause.fatal or self._breaker.overdue):
+        async with self._gate.acquire("lock", self.name):
+            if self.name not in self._gate.stopped and (fault.cause.fatal or self._breaker.timed_out):
                 second = await self._probe()
-                if second and (second.cause.fatal or self._breaker.overdue):
+                if second and (second.cause.fatal or self._breaker.timed_out):
                     self._stop(second if second.cause.fatal else fault)
 
-    async def _probe(self, tries: int = 2) -> Fault | None:
+    async def _probe(self, tries: int = 2) -> RequestError | None:
         request = self._request({"max_tokens": _PING_TOKENS})
         for last in (tries == 1 or self._endpoint.retries == 0, True):
             try:
                 await self._send(request, _PING, "ping")
                 break
-            except Fault as fault:
-                if fault.ran_out or fault.cause is Cause.FILTERED:
-                    self._gate.hear(self.name)
+            except RequestError as fault:
+                if fault.hit_output_limit or fault.cause is Cause.FILTERED:
+                    self._gate.mark_alive(self.name)
                     break
                 if last or not fault.cause.transient:
                     return fault
                 await asyncio.sleep(breaker.wait_before(0, fault.retry_after))
         return None
 
-    def _stop(self, fault: Fault) -> None:
+    def _stop(self, fault: RequestError) -> None:
         self._gate.stop(ModelStopped(self.name, str(self._explain(fault, stopped=True)), fault.cause))
 
     def _record(self, role: str, request: ChatRequest, reply: Reply, seconds: float) -> ModelCall:
@@ -260,7 +260,7 @@ class Chat:
             seconds=seconds,
         )
 
-    def _explain(self, fault: Fault, attempts: int = 1, *, stopped: bool = False) -> ModelFault:
+    def _explain(self, fault: RequestError, attempts: int = 1, *, stopped: bool = False) -> ModelFault:
         keyless = fault.cause is Cause.KEY and "authorization" not in self._address.headers
         cause, remedy = (Cause.NO_KEY if keyless else fault.cause).value
         remedy = remedy.format(settings=f"endpoints.{self.name}", variable=self._endpoint.api_key_env or "none")

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from evalray.core.keys import content_key
 from evalray.models.cap import CAP_NAMES, Capacity, chosen_cap, is_about_cap, stated_cap, stated_window, usual_cap_below
-from evalray.models.faults import Cause, Fault
+from evalray.models.faults import Cause, RequestError
 
 _RENAMED = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 # A value out of range is the user's mistake and must fail, so these words mean "not at all".
@@ -23,7 +23,7 @@ _SUBJECTS = {
     "max_completion_tokens": "max_completion_tokens",
 }
 _MAY_STATE_A_CAP = (Cause.REFUSED, Cause.TOO_LONG, Cause.BROKEN)  # a gateway can pass a refusal on as a 500
-_MOST_CAPS = 7  # that one call tries
+_MAX_CAPS = 7  # that one call tries
 _ABOUT_LOGPROBS = re.compile(r"log.?prob", re.IGNORECASE)
 _ABOUT_SCHEMA = re.compile(r"response_format|json.schema|grammar", re.IGNORECASE)
 
@@ -86,9 +86,9 @@ class ChatRequest:
     def drop_cap(self) -> bool:
         return self._cap is not None and self._try_cap(None)
 
-    def adapt(self, fault: Fault) -> bool:
+    def adapt(self, fault: RequestError) -> bool:
         """Give up what the server objects to. False if there is nothing to give up."""
-        if fault.ran_out:
+        if fault.hit_output_limit:
             return False
         named = self._named(fault)
         if named in (None, *CAP_NAMES) and (cap := self._stated_cap(fault)):
@@ -105,7 +105,7 @@ class ChatRequest:
         may_be_cap = unaffordable or fault.cause in (Cause.REFUSED, Cause.TOO_LONG)
         return self._give_up(self._guess(fault)) or (may_be_cap and self.drop_cap())
 
-    def _named(self, fault: Fault) -> str | None:
+    def _named(self, fault: RequestError) -> str | None:
         # A mention is enough, whatever the status: they do not change the answer, and some servers allow only a few.
         if "logprobs" in self.parameters and fault.cause is not Cause.TOO_LONG and _ABOUT_LOGPROBS.search(fault.detail):
             return "logprobs"
@@ -114,7 +114,7 @@ class ChatRequest:
             return next((name for name in candidates if _objects_to(name, fault.detail)), None)
         return self._schema_name if fault.status == 500 and _ABOUT_SCHEMA.search(fault.detail) else None
 
-    def _guess(self, fault: Fault) -> str | None:
+    def _guess(self, fault: RequestError) -> str | None:
         """Refusals of these two are worded too variously to recognize, so any other is taken for one."""
         if fault.cause is Cause.REFUSED or fault.status == 501:
             return "logprobs" if "logprobs" in self.parameters else self._schema_name
@@ -126,17 +126,17 @@ class ChatRequest:
         self.refused.add(name)
         return True
 
-    def _stated_cap(self, fault: Fault) -> int | None:
+    def _stated_cap(self, fault: RequestError) -> int | None:
         if self._cap and fault.cause in _MAY_STATE_A_CAP:
             return stated_cap(fault.detail, self._cap, self._prompt)
         return None
 
-    def _lower_cap(self, cap: int | None, fault: Fault) -> bool:
+    def _lower_cap(self, cap: int | None, fault: RequestError) -> bool:
         if window := stated_window(fault.detail):
             self.capacity = replace(self.capacity, window=window)
         elif cap and fault.cause is not Cause.TOO_LONG:  # that would depend on this prompt
             self.capacity = replace(self.capacity, answer=cap)
-        return self._try_cap(cap if self._caps_tried < _MOST_CAPS else None)
+        return self._try_cap(cap if self._caps_tried < _MAX_CAPS else None)
 
     def _try_cap(self, cap: int | None) -> bool:
         self._cap = cap

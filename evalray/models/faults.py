@@ -63,7 +63,7 @@ class PromptTooLong(ModelFault):
     """The server refused the request for its size. A shorter one may pass."""
 
 
-class Fault(Exception):
+class RequestError(Exception):
     """One failed request. `detail` is the server's own text and can hold a key: redact it before use."""
 
     def __init__(
@@ -76,7 +76,7 @@ class Fault(Exception):
         self.retry_after = retry_after
 
     @property
-    def ran_out(self) -> bool:
+    def hit_output_limit(self) -> bool:
         """OpenAI's reasoning models can answer with an error when their thinking uses up the cap."""
         return self.cause is Cause.REFUSED and "output limit was reached" in self.detail
 
@@ -109,7 +109,7 @@ _NO_MODEL = re.compile(
 )
 
 
-def from_status(status: int, body: str, retry_after: float | None = None) -> Fault:
+def from_status(status: int, body: str, retry_after: float | None = None) -> RequestError:
     """Classify an error. Servers disagree on statuses, so the text has a say."""
     if status == 413 or _TOO_LONG.search(body):
         cause = Cause.TOO_LONG
@@ -128,10 +128,10 @@ def from_status(status: int, body: str, retry_after: float | None = None) -> Fau
         cause = Cause.NOT_FOUND
     else:
         cause = Cause.REFUSED
-    return Fault(cause, _message(body), status=status, retry_after=retry_after)
+    return RequestError(cause, _message(body), status=status, retry_after=retry_after)
 
 
-def from_error(error: object) -> Fault:
+def from_error(error: object) -> RequestError:
     """Classify an error object that came under status 200, in the body or as an event."""
     match error:
         case {"code": int(status)} if 400 <= status < 600:
@@ -141,7 +141,7 @@ def from_error(error: object) -> Fault:
         case _:
             status = 500
     fault = from_status(status, json.dumps({"error": error}, ensure_ascii=False))
-    return Fault(fault.cause, fault.detail)
+    return RequestError(fault.cause, fault.detail)
 
 
 def _message(body: str) -> str:

@@ -1,4 +1,4 @@
-"""One process's side of the run's limits: it waits for leave to call, and knows which models are stopped."""
+"""One process's client of the rate limiter: it waits for permits, and knows which models are stopped."""
 
 import asyncio
 import contextlib
@@ -23,7 +23,7 @@ from evalray.models.limits import (
 
 LimiterMessage = PermitDecision | SignOfLife | ModelStopped
 
-_TELL_SECONDS = 5.0
+_REPORT_SECONDS = 5.0
 
 
 @dataclass
@@ -32,13 +32,13 @@ class Permit:
 
 
 class Gate:
-    """`send` takes a note to the run's `RateLimiter`, wherever they are. The answers come back through `receive`."""
+    """`send` takes a message to the run's `RateLimiter`, wherever that is. The answers come back through `receive`."""
 
     def __init__(self, send: Callable[[GateMessage], None]) -> None:
         self.send = send
         self.stopped: dict[str, ModelStopped] = {}
-        self.heard_at: dict[str, float] = defaultdict(lambda: -math.inf)  # any output of each model, to any worker
-        self._told_at: dict[str, float] = defaultdict(lambda: -math.inf)
+        self.last_output: dict[str, float] = defaultdict(lambda: -math.inf)  # of each model, to any worker
+        self._reported_at: dict[str, float] = defaultdict(lambda: -math.inf)
         self._stopping: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[ModelStopped | None]] = {}
@@ -59,21 +59,21 @@ class Gate:
             self.send(PermitRelease(number, permit.tokens))
 
     def receive(self, messages: Iterable[LimiterMessage]) -> None:
-        for each in messages:
-            match each:
-                case PermitDecision() if (decision := self._waiting.get(each.number)) and not decision.done():
-                    decision.set_result(each.refusal)
+        for message in messages:
+            match message:
+                case PermitDecision() if (decision := self._waiting.get(message.number)) and not decision.done():
+                    decision.set_result(message.refusal)
                 case SignOfLife():
-                    self.heard_at[each.name] = time.monotonic()
+                    self.last_output[message.name] = time.monotonic()
                 case ModelStopped():
-                    self.stopped.setdefault(each.name, each)
-                    self._stopping[each.name].set()
+                    self.stopped.setdefault(message.name, message)
+                    self._stopping[message.name].set()
 
-    def hear(self, name: str) -> None:
+    def mark_alive(self, name: str) -> None:
         """The model produced something, if only a piece of a long answer."""
-        now = self.heard_at[name] = time.monotonic()
-        if now - self._told_at[name] > _TELL_SECONDS:
-            self._told_at[name] = now
+        now = self.last_output[name] = time.monotonic()
+        if now - self._reported_at[name] > _REPORT_SECONDS:
+            self._reported_at[name] = now
             self.send(SignOfLife(name))
 
     def stop(self, stop: ModelStopped) -> None:
@@ -102,13 +102,13 @@ class LocalGate(Gate):
         for stopping in self._stopping.values():
             stopping.clear()
 
-    def _apply(self, note: GateMessage) -> None:
-        self._limits.hear(0, note)
-        self._settle()
+    def _apply(self, message: GateMessage) -> None:
+        self._limits.receive(0, message)
+        self._deliver_decisions()
 
-    def _settle(self) -> None:
+    def _deliver_decisions(self) -> None:
         self.receive(decision for _, decision in self._limits.decisions(time.monotonic()))
         if self._timer:
             self._timer.cancel()
         if self._limits.pause < math.inf:
-            self._timer = asyncio.get_running_loop().call_later(self._limits.pause, self._settle)
+            self._timer = asyncio.get_running_loop().call_later(self._limits.pause, self._deliver_decisions)

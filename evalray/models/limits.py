@@ -10,9 +10,10 @@ from evalray.models.faults import Cause
 from evalray.models.meters import Meter, RequestMeter, SlotMeter, TokenMeter, meters
 
 # A slot lasts for a call with its retries, and a request for one attempt. A preflight is a slot that goes first.
-# One worker at a time has a name's turn.
-PermitKind = Literal["preflight", "slot", "request", "turn"]
-Ticket = tuple[int, int]  # the worker, and its own number for the ask
+# One worker at a time holds the lock of a name.
+PermitKind = Literal["preflight", "slot", "request", "lock"]
+_QueueKey = tuple[PermitKind, str]  # the kind, and the model
+Ticket = tuple[int, int]  # the worker, and its own number for the permit
 
 BUDGET_SPENT = "The budget is spent, so no more calls were made. Raise budget=, then repeat the command."
 _USUAL_ANSWER = 4096  # tokens, until the model has shown its own
@@ -27,7 +28,7 @@ class PermitRequest(NamedTuple):
 
 
 class PermitRelease(NamedTuple):
-    """Also withdraws an ask that still waits."""
+    """Also withdraws a request that still waits."""
 
     number: int
     tokens: int | None = None
@@ -64,108 +65,105 @@ class RateLimiter:
         self.spent = spent
         self.stopped: dict[str, ModelStopped] = {}
         self.unchecked: set[str] = set()  # models whose calls wait for their preflight to end
-        self.pause = math.inf  # after `rulings`: seconds until time alone can let another ask through
+        self.pause = math.inf  # after `decisions`: seconds until time alone can let another request through
         self._endpoints = endpoints
         self._budget = math.inf if budget is None else budget
-        paces, tokens = (
-            meters(endpoints, "requests_per_minute", RequestMeter),
-            meters(endpoints, "tokens_per_minute", TokenMeter),
-        )
+        requests = meters(endpoints, "requests_per_minute", RequestMeter)
+        tokens = meters(endpoints, "tokens_per_minute", TokenMeter)
         self._meters: dict[PermitKind, dict[str, list[Meter]]] = {
             "preflight": (slots := meters(endpoints, "concurrency", SlotMeter)),
             "slot": slots,
-            "request": {name: paces[name] + tokens[name] for name in endpoints},
-            "turn": {},
+            "request": {name: requests[name] + tokens[name] for name in endpoints},
+            "lock": {},
         }
-        self._queues: dict[
-            tuple[PermitKind, str], dict[Ticket, PermitRequest]
-        ] = {}  # the one that was served last comes last
+        self._queues: dict[_QueueKey, dict[Ticket, PermitRequest]] = {}  # the one that was served last comes last
         self._held: dict[Ticket, PermitRequest] = {}
-        self._places: dict[Ticket, tuple[PermitKind, str]] = {}  # of those that wait
-        self._busy: Counter[tuple[PermitKind, str]] = Counter()
+        self._queue_keys: dict[Ticket, _QueueKey] = {}  # of those that wait
+        self._busy: Counter[_QueueKey] = Counter()
         self._reserved: dict[Ticket, float] = {}  # what the calls under way may yet cost
         self._longest: dict[str, int] = {}
-        self._dearest: dict[str, float] = defaultdict(float)
+        self._highest_cost: dict[str, float] = defaultdict(float)
 
-    def hear(self, worker: int, note: GateMessage) -> None:
-        match note:
+    def receive(self, worker: int, message: GateMessage) -> None:
+        match message:
             case PermitRequest():
-                place = self._places[worker, note.number] = note.kind, note.name
-                self._queues.setdefault(place, {})[worker, note.number] = note
+                key = self._queue_keys[worker, message.number] = message.kind, message.name
+                self._queues.setdefault(key, {})[worker, message.number] = message
             case PermitRelease():
-                self._end((worker, note.number), note.tokens)
+                self._end((worker, message.number), message.tokens)
             case CallUsage():
-                self.spent += note.cost or 0
-                self._dearest[note.name] = max(self._dearest[note.name], note.cost or 0)
-                if note.role != "ping":
-                    self._longest[note.name] = max(self._longest.get(note.name, 0), note.completion)
+                self.spent += message.cost or 0
+                self._highest_cost[message.name] = max(self._highest_cost[message.name], message.cost or 0)
+                if message.role != "ping":
+                    self._longest[message.name] = max(self._longest.get(message.name, 0), message.completion)
             case ModelStopped():
-                self.stopped.setdefault(note.name, note)
+                self.stopped.setdefault(message.name, message)
 
     def forget(self, worker: int) -> None:
         """Free all that a lost worker held or waited for."""
-        for ticket in [each for each in (*self._held, *self._places) if each[0] == worker]:
+        for ticket in [ticket for ticket in (*self._held, *self._queue_keys) if ticket[0] == worker]:
             self._end(ticket, None)
 
     def decisions(self, now: float) -> Iterator[tuple[int, PermitDecision]]:
-        """The asks that can be settled now, each with its worker. The name with least under way goes first."""
+        """The requests that can be decided now, each with its worker. The name with least under way goes first."""
         self.pause = math.inf
         open_queues = list(self._queues)
         while open_queues:
-            place = min(open_queues, key=lambda each: self._busy[each] if each[0] == "slot" else 0)
-            open_queues.remove(place)
-            ticket, ask = next(iter(self._queues[place].items()))
-            refusal = self._refusal(ask)
-            if not refusal and (wait := self._wait(ask, now)):
+            key = min(open_queues, key=lambda queue: self._busy[queue] if queue[0] == "slot" else 0)
+            open_queues.remove(key)
+            ticket, request = next(iter(self._queues[key].items()))
+            refusal = self._refusal(request)
+            if not refusal and (wait := self._wait(request, now)):
                 self.pause = min(self.pause, wait)
                 continue
             self._end(ticket, None)
-            if place in self._queues:
-                self._queues[place] = self._queues.pop(place)
-                open_queues.append(place)
+            if key in self._queues:
+                self._queues[key] = self._queues.pop(key)
+                open_queues.append(key)
             if not refusal:
-                self._grant(ticket, ask, now)
-            yield ticket[0], PermitDecision(ask.number, refusal)
+                self._grant(ticket, request, now)
+            yield ticket[0], PermitDecision(request.number, refusal)
 
-    def _refusal(self, ask: PermitRequest) -> ModelStopped | None:
-        if ask.kind == "turn":
+    def _refusal(self, request: PermitRequest) -> ModelStopped | None:
+        if request.kind == "lock":
             return None
         if self.spent >= self._budget:
-            return ModelStopped(ask.name, BUDGET_SPENT, Cause.QUOTA)
-        return self.stopped.get(ask.name)
+            return ModelStopped(request.name, BUDGET_SPENT, Cause.QUOTA)
+        return self.stopped.get(request.name)
 
-    def _wait(self, ask: PermitRequest, now: float) -> float:
-        if ask.kind == "turn":
-            return math.inf if self._busy[ask.kind, ask.name] else 0
+    def _wait(self, request: PermitRequest, now: float) -> float:
+        if request.kind == "lock":
+            return math.inf if self._busy[request.kind, request.name] else 0
         committed = self.spent + sum(self._reserved.values())
-        if ask.kind == "slot" and (ask.name in self.unchecked or committed >= self._budget):
+        if request.kind == "slot" and (request.name in self.unchecked or committed >= self._budget):
             return math.inf
-        return max((each.wait(ask.name, self._tokens(ask), now) for each in self._meters_of(ask)), default=0)
+        tokens = self._tokens(request)
+        return max((meter.wait(request.name, tokens, now) for meter in self._meters_of(request)), default=0)
 
-    def _grant(self, ticket: Ticket, ask: PermitRequest, now: float) -> None:
-        self._held[ticket] = ask
-        self._busy[ask.kind, ask.name] += 1
-        for meter in self._meters_of(ask):
-            meter.take(ticket, ask.name, self._tokens(ask), now)
-        if ask.kind == "slot" and self._budget < math.inf:
-            likely = self._endpoints[ask.name].cost(ask.prompt, self._tokens(ask) - ask.prompt) or 0
-            self._reserved[ticket] = max(likely, self._dearest[ask.name])
+    def _grant(self, ticket: Ticket, request: PermitRequest, now: float) -> None:
+        self._held[ticket] = request
+        self._busy[request.kind, request.name] += 1
+        for meter in self._meters_of(request):
+            meter.acquire(ticket, request.name, self._tokens(request), now)
+        if request.kind == "slot" and self._budget < math.inf:
+            likely = self._endpoints[request.name].cost(request.prompt, self._tokens(request) - request.prompt) or 0
+            self._reserved[ticket] = max(likely, self._highest_cost[request.name])
 
     def _end(self, ticket: Ticket, tokens: int | None) -> None:
-        if place := self._places.pop(ticket, None):
-            del self._queues[place][ticket]
-            if not self._queues[place]:
-                del self._queues[place]
-        elif ask := self._held.pop(ticket, None):
-            self._busy -= {(ask.kind, ask.name): 1}
+        if key := self._queue_keys.pop(ticket, None):
+            del self._queues[key][ticket]
+            if not self._queues[key]:
+                del self._queues[key]
+        elif request := self._held.pop(ticket, None):
+            self._busy -= {(request.kind, request.name): 1}
             self._reserved.pop(ticket, None)
-            if ask.kind == "preflight":
-                self.unchecked.discard(ask.name)
-            for meter in self._meters_of(ask):
-                meter.give(ticket, ask.name, tokens)
+            if request.kind == "preflight":
+                self.unchecked.discard(request.name)
+            for meter in self._meters_of(request):
+                meter.release(ticket, request.name, tokens)
 
-    def _meters_of(self, ask: PermitRequest) -> list[Meter]:
-        return self._meters[ask.kind].get(ask.name, [])
+    def _meters_of(self, request: PermitRequest) -> list[Meter]:
+        return self._meters[request.kind].get(request.name, [])
 
-    def _tokens(self, ask: PermitRequest) -> int:
-        return ask.prompt + (ask.longest or self._longest.get(ask.name, _USUAL_ANSWER))
+    def _tokens(self, request: PermitRequest) -> int:
+        return request.prompt + (request.longest or self._longest.get(request.name, _USUAL_ANSWER))

@@ -20,8 +20,8 @@ def read_tokens(choice: dict[str, object]) -> Iterator[Token]:
 def _choices(place: dict[str, object]) -> dict[str, float]:
     others = place.get("top_logprobs")
     found: dict[str, float] = {}
-    for each in [*(others if isinstance(others, list) else ()), place]:
-        match each:
+    for candidate in [*(others if isinstance(others, list) else ()), place]:
+        match candidate:
             case {"token": str(text), "logprob": int(value) | float(value)} if math.isfinite(value):
                 # Two tokens can be spelt alike. The likelier is listed first.
                 found.setdefault(well_formed(text), value)

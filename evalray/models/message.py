@@ -37,8 +37,8 @@ class Message(Record):
 
 def estimate_tokens(messages: Iterable[Message]) -> int:
     return sum(
-        len(each.text.encode(errors="replace")) // BYTES_PER_TOKEN + len(each.images) * _TOKENS_PER_IMAGE + 4
-        for each in messages
+        len(message.text.encode(errors="replace")) // BYTES_PER_TOKEN + len(message.images) * _TOKENS_PER_IMAGE + 4
+        for message in messages
     )
 
 

@@ -16,25 +16,25 @@ class Meter(Protocol):
     def wait(self, name: str, tokens: int, now: float) -> float:
         """Seconds until such a request may go: infinite if that depends on another one ending."""
 
-    def take(self, ticket: Hashable, name: str, tokens: int, now: float) -> None: ...
+    def acquire(self, ticket: Hashable, name: str, tokens: int, now: float) -> None: ...
 
-    def give(self, ticket: Hashable, name: str, tokens: int | None) -> None:
+    def release(self, ticket: Hashable, name: str, tokens: int | None) -> None:
         """The request has ended. `tokens` is what it really used, if that is known."""
 
 
 class SlotMeter:
     def __init__(self, limit: int, names: int = 1) -> None:
         self._limit = limit
-        self._each = max(1, limit - (names > 1))  # so that a model which hangs does not shut out the others
+        self._per_model = max(1, limit - (names > 1))  # so that a model which hangs does not shut out the others
         self._held: Counter[str] = Counter()
 
     def wait(self, name: str, tokens: int, now: float) -> float:
-        return 0 if self._held.total() < self._limit and self._held[name] < self._each else math.inf
+        return 0 if self._held.total() < self._limit and self._held[name] < self._per_model else math.inf
 
-    def take(self, ticket: Hashable, name: str, tokens: int, now: float) -> None:
+    def acquire(self, ticket: Hashable, name: str, tokens: int, now: float) -> None:
         self._held[name] += 1
 
-    def give(self, ticket: Hashable, name: str, tokens: int | None) -> None:
+    def release(self, ticket: Hashable, name: str, tokens: int | None) -> None:
         self._held[name] -= 1
 
 
@@ -48,10 +48,10 @@ class RequestMeter:
     def wait(self, name: str, tokens: int, now: float) -> float:
         return max(0, self._next - now)
 
-    def take(self, ticket: Hashable, name: str, tokens: int, now: float) -> None:
+    def acquire(self, ticket: Hashable, name: str, tokens: int, now: float) -> None:
         self._next = now + self._interval
 
-    def give(self, ticket: Hashable, name: str, tokens: int | None) -> None:
+    def release(self, ticket: Hashable, name: str, tokens: int | None) -> None:
         pass
 
 
@@ -72,11 +72,11 @@ class TokenMeter:
             del self._recent[ticket]
         return 0  # even one that is larger than the limit, which is for the server to refuse
 
-    def take(self, ticket: Hashable, name: str, tokens: int, now: float) -> None:
+    def acquire(self, ticket: Hashable, name: str, tokens: int, now: float) -> None:
         self._recent[ticket] = now + _MINUTE, tokens
         self._total += tokens
 
-    def give(self, ticket: Hashable, name: str, tokens: int | None) -> None:
+    def release(self, ticket: Hashable, name: str, tokens: int | None) -> None:
         if tokens is not None and ticket in self._recent:
             expiry, estimate = self._recent[ticket]
             self._recent[ticket] = expiry, tokens
@@ -87,7 +87,7 @@ def meters(
     endpoints: Mapping[str, Endpoint], setting: str, kind: Callable[[int, int], Meter]
 ) -> dict[str, list[Meter]]:
     """Each name keeps its own limit. Those at one address that set it also keep, together, the largest of theirs."""
-    limits = {name: limit for name, each in endpoints.items() if (limit := getattr(each, setting))}
+    limits = {name: limit for name, endpoint in endpoints.items() if (limit := getattr(endpoint, setting))}
     found = {name: [kind(limits[name], 1)] if name in limits else [] for name in endpoints}
     servers: dict[str, list[str]] = {}
     for name in limits:

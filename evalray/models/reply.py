@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from evalray.core.finishes import model_finish
 from evalray.core.record import well_formed
 from evalray.core.samples import Token
-from evalray.models.faults import Cause, Fault, from_error
+from evalray.models.faults import Cause, RequestError, from_error
 from evalray.models.logprobs import KEPT_TOKENS, read_tokens
 from evalray.models.message import BYTES_PER_TOKEN
 
@@ -44,7 +44,7 @@ class Reply:
         return len((self.text + (self.reasoning or "")).encode()) // BYTES_PER_TOKEN
 
 
-class Interrupted(Fault):
+class Interrupted(RequestError):
     """An answer that the model did not end. It is billed all the same."""
 
     def __init__(self, reply: Reply) -> None:
@@ -54,7 +54,10 @@ class Interrupted(Fault):
 
 
 class ReplyReader:
-    """Takes server-sent events or plain JSON, whichever was asked for and whatever the content type says."""
+    """Takes server-sent events or plain JSON, whichever was asked for and whatever the content type says.
+
+    httpx2's `EventSource` needs the right content type, and drops llama.cpp's `error:` lines and an unended last event.
+    """
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
@@ -78,7 +81,7 @@ class ReplyReader:
         self._partial_line += rest
 
     def finish(self) -> Reply:
-        """The answer, or a Fault if it is not whole: a part must never be scored as the model's."""
+        """The answer, or a RequestError if it is not whole: a part must never be scored as the model's."""
         self.feed(b"\n")
         if self._plain.strip() and self.finish_reason is None:
             self._read_json(bytes(self._plain))
@@ -87,10 +90,9 @@ class ReplyReader:
     def reply(self) -> Reply:
         # Joined first, as a surrogate pair can be split between two events.
         text, reasoning = well_formed("".join(self.pieces)), well_formed("".join(self.thoughts))
-        if self.finish_reason is None and self._streamed:
-            raise Fault(Cause.BROKEN, "the stream ended without a finish reason")
         if self.finish_reason is None:
-            raise Fault(Cause.BROKEN, "the response has no finish reason" if text else "the response holds no answer")
+            detail = "the response has no finish reason" if text else "the response holds no answer"
+            raise RequestError(Cause.BROKEN, "the stream ended without a finish reason" if self._streamed else detail)
         tokens = tuple(self._tokens[:KEPT_TOKENS])
         reply = Reply(text, reasoning or None, self.finish_reason, self._usage, tokens, self._fingerprint)
         if not model_finish(self.finish_reason):
@@ -120,7 +122,7 @@ class ReplyReader:
         except ValueError:
             body = None
         if not isinstance(body, dict):
-            raise Fault(Cause.BROKEN, f"the response is not a JSON object: {source}")
+            raise RequestError(Cause.BROKEN, f"the response is not a JSON object: {source}")
         if is_error or body.get("error") or body.get("object") == "error":
             raise from_error(body.get("error") or body)
         if isinstance(fingerprint := body.get("system_fingerprint"), str):
@@ -142,12 +144,11 @@ class ReplyReader:
             # Some servers send the same reasoning under both names.
             _read_content(message.get("reasoning_content") or message.get("reasoning"), self.thoughts, [])
             _read_content(message.get("content") or message.get("refusal"), self.pieces, self.thoughts)
-            if len(self._tokens) < KEPT_TOKENS and (
-                self.pieces or not self.thoughts
-            ):  # the answer's, not the thought's
+            in_answer = self.pieces or not self.thoughts  # the reasoning's tokens are not kept
+            if in_answer and len(self._tokens) < KEPT_TOKENS:
                 self._tokens += read_tokens(choice)
         elif choice.get("text") or (not self._streamed and choice.get("finish_reason") == "stop"):
-            raise Fault(Cause.BROKEN, "the response is not a chat completion: it has no message")
+            raise RequestError(Cause.BROKEN, "the response is not a chat completion: it has no message")
         reason = choice.get("finish_reason")
         # A gateway can close any stream with a "stop" of its own, which must not hide how the answer ended.
         if isinstance(reason, str) and reason and model_finish(self.finish_reason or "stop") == "stop":
@@ -168,7 +169,7 @@ def _read_content(content: object, pieces: list[str], thoughts: list[str]) -> No
         case {"type": str()}:
             pass  # an image, a citation or the like
         case _:
-            raise Fault(Cause.BROKEN, f"the content has an unknown shape: {content!r}")
+            raise RequestError(Cause.BROKEN, f"the content has an unknown shape: {content!r}")
 
 
 def _read_usage(usage: dict[str, object]) -> Usage:

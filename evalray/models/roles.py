@@ -98,10 +98,10 @@ class Model:
         async def exchange() -> _Exchange:
             return _Exchange(calls=(await self._chat.complete(turns, role=role, schema=schema, parameters=sent),))
 
-        def flaw(call: ModelCall) -> str | None:
+        def problem(call: ModelCall) -> str | None:
             return self._wrong_settings(call, sent, draw) or unfinished(call, sent)
 
-        return await self._stored((role, messages, schema, parameters, draw), exchange, flaw)
+        return await self._stored((role, messages, schema, parameters, draw), exchange, problem)
 
     async def ask(
         self,
@@ -159,7 +159,7 @@ class Model:
         self,
         request: object,
         exchange: Callable[[], Awaitable[_Exchange]],
-        flaw: Callable[[ModelCall], str | None],
+        problem: Callable[[ModelCall], str | None],
         *,
         agreed: bool = False,
     ) -> ModelCall:
@@ -172,7 +172,7 @@ class Model:
             return last.model_copy(update={"finish_reason": model_finish(last.finish_reason) or last.finish_reason})
 
         def require_usable(call: ModelCall) -> ModelCall:
-            if reason := flaw(call):
+            if reason := problem(call):
                 raise UnusableReply(f"The reply of model {self.name!r} {reason}", call)
             return call
 
@@ -182,7 +182,7 @@ class Model:
             return await exchange()
 
         first = await load(key, exchange)
-        return require_usable(await load(content_key(key, "again"), replacement)) if flaw(first) else first
+        return require_usable(await load(content_key(key, "again"), replacement)) if problem(first) else first
 
 
 @dataclass(frozen=True)

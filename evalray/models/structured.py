@@ -18,7 +18,7 @@ def read_object(reply: str, kind: type[_T]) -> _T:
 
 def complaint(error: ValueError) -> Message:
     problem = (
-        "; ".join(f"{'.'.join(map(str, each['loc']))} {each['msg']}" for each in error.errors()[:8])
+        "; ".join(f"{'.'.join(map(str, detail['loc']))} {detail['msg']}" for detail in error.errors()[:8])
         if isinstance(error, ValidationError)
         else str(error)
     )

@@ -13,7 +13,7 @@ import httpx2
 from pydantic import JsonValue
 
 from evalray.models.address import Address
-from evalray.models.faults import Cause, Fault, from_status
+from evalray.models.faults import Cause, RequestError, from_status
 from evalray.models.reply import Reply, ReplyReader
 
 _CONNECT_TIMEOUT = 5.0
@@ -36,7 +36,7 @@ class Transport:
         _HTTP_LOG.addFilter(self._redact_log)
 
     async def send(self, body: dict[str, JsonValue], timeout: float) -> Reply:
-        """Return a whole answer or raise a Fault."""
+        """Return a whole answer or raise a RequestError."""
         reader, url = ReplyReader(), f"{self._address.url}/chat/completions"
         try:
             async with asyncio.timeout(timeout) as deadline, self._client.stream("POST", url, json=body) as response:
@@ -69,18 +69,18 @@ class Transport:
         return True
 
 
-def _status_fault(response: httpx2.Response) -> Fault:
+def _status_fault(response: httpx2.Response) -> RequestError:
     body = "redirects are not followed" if response.is_redirect else response.text
     return from_status(response.status_code, body, _retry_after(response.headers))
 
 
-def _connection_fault(error: BaseException, timeout: float) -> Fault:
+def _connection_fault(error: BaseException, timeout: float) -> RequestError:
     detail = str(error) or type(error).__name__
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-        return Fault(Cause.UNREACHABLE, detail)
+        return RequestError(Cause.UNREACHABLE, detail)
     if isinstance(error, TimeoutError):
-        return Fault(Cause.SILENT, f"nothing came for {timeout:g} s")
-    return Fault(Cause.BROKEN, f"the connection was lost: {detail}")
+        return RequestError(Cause.SILENT, f"nothing came for {timeout:g} s")
+    return RequestError(Cause.BROKEN, f"the connection was lost: {detail}")
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

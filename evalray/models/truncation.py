@@ -11,12 +11,12 @@ from typing import NamedTuple
 from evalray.models.message import Message, estimate_tokens
 from evalray.models.reply import Reply
 
-_MOST_CHARACTERS_PER_TOKEN = 6  # prose has 4 to 5, and code fewer
+_MAX_CHARACTERS_PER_TOKEN = 6  # prose has 4 to 5, and code fewer
 _REPEATS = re.compile(r"(.)\1+", re.DOTALL)  # a run, such as an indent, can be one token
 
 
 def _fewest_tokens(messages: Sequence[Message]) -> int:
-    return sum(len(_REPEATS.sub(r"\1", message.text)) for message in messages) // _MOST_CHARACTERS_PER_TOKEN
+    return sum(len(_REPEATS.sub(r"\1", message.text)) for message in messages) // _MAX_CHARACTERS_PER_TOKEN
 
 
 def cut_by_ollama(messages: Sequence[Message], reply: Reply) -> bool:

@@ -146,7 +146,7 @@ class Evaluation:
         """Workers take turns at what they must agree on, so that only the first pays for it."""
         if stage != "call":  # a model's answer outlives our code, and nothing else does
             inputs = rules_version(), inputs
-        turn = self._gate.acquire("turn", content_key(stage, inputs)) if agreed and self._gate else None
+        turn = self._gate.acquire("lock", content_key(stage, inputs)) if agreed and self._gate else None
         async with turn or contextlib.nullcontext():
             return await self.memory.cached(stage, inputs, kind, run, paid=paid, agreed=agreed)
 

@@ -16,9 +16,16 @@ MAX_PROCESSES = 256
 MAX_DISK_MB = 2048
 _TICK_SECONDS = 0.25
 _TICKS_PER_DISK_CHECK = 4
-_HELD_UP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+_RUNNABLE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
 _BLOCK_BYTES = 4096
-_PATIENCE = 20  # time limits on the wall clock, after which the machine is to blame
+_WALL_CLOCK_FACTOR = 20  # time limits on the wall clock, after which the machine is to blame
+
+
+def process_tree(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        return [root, *root.children(recursive=True)]
+    return []
 
 
 class ResourceMeter:
@@ -33,23 +40,17 @@ class ResourceMeter:
 
     def read(self) -> None:
         used, memory, waiting = 0.0, 0, False
-        family = self._family()
-        for process in family:
+        processes = process_tree(self._pid)
+        for process in processes:
             with suppress(psutil.Error), process.oneshot():
                 cpu = sum(process.cpu_times()[:2])
                 used += max(0.0, cpu - self._cpu.get(process.pid, 0.0))
                 self._cpu[process.pid] = cpu
                 held = process.memory_info()
                 memory += held.rss - getattr(held, "shared", 0)
-                waiting |= process.status() in _HELD_UP
+                waiting |= process.status() in _RUNNABLE
         self.seconds += used or (0 if waiting else _TICK_SECONDS)
-        self.memory_mb, self.processes = memory / 2**20, len(family)
-
-    def _family(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            first = psutil.Process(self._pid)
-            return [first, *first.children(recursive=True)]
-        return []
+        self.memory_mb, self.processes = memory / 2**20, len(processes)
 
 
 async def within_limits(
@@ -76,7 +77,7 @@ async def _excess(pid: int, folder: Path, seconds: float | None, memory_mb: int)
             return f"started more than {MAX_PROCESSES} processes"
         if seconds and meter.seconds > seconds:
             return f"took more than {seconds:g} s"
-        if seconds and time.monotonic() - started > max(seconds, 30) * _PATIENCE:
+        if seconds and time.monotonic() - started > max(seconds, 30) * _WALL_CLOCK_FACTOR:
             raise HarnessFault("the machine is too busy to finish a build")
         if (ticks := ticks + 1) % _TICKS_PER_DISK_CHECK == 0 and await asyncio.to_thread(_is_too_large, folder):
             return f"wrote more than {MAX_DISK_MB} MB"
@@ -86,7 +87,7 @@ def _is_too_large(folder: Path) -> bool:
     size = 0
     for parent, folders, names in os.walk(folder):
         if Path(parent) == folder / "app":
-            folders[:] = [each for each in folders if each != "node_modules"]
+            folders[:] = [name for name in folders if name != "node_modules"]
         for name in (*folders, *names):
             with suppress(OSError):
                 size += max(os.lstat(Path(parent, name)).st_size, _BLOCK_BYTES)

@@ -13,7 +13,7 @@ from evalray.core.outcomes import HarnessFault
 
 OLDEST = 18
 _VERSION = re.compile(r"(\d+)(?:\.(\d+))?(?:\.(\d+))?")
-_QUESTION = "JSON.stringify([process.execPath, process.versions.node])"
+_PROBE = "JSON.stringify([process.execPath, process.versions.node])"
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class Node:
     def is_too_old_for(self, engines: str) -> bool:
         """`engines` is a range such as "^20.19.0 || >=22.12.0". A version above all of it is not too old."""
         own = _numbers(self.version)
-        lowest = {each: _numbers(each) for each in map(str.strip, engines.split("||")) if _VERSION.search(each)}
-        fits = any(own >= low and (each.startswith(">") or own[0] == low[0]) for each, low in lowest.items())
-        return not fits and any(own < low for each, low in lowest.items() if not each.startswith("<"))
+        lowest = {part: _numbers(part) for part in map(str.strip, engines.split("||")) if _VERSION.search(part)}
+        fits = any(own >= low and (part.startswith(">") or own[0] == low[0]) for part, low in lowest.items())
+        return not fits and any(own < low for part, low in lowest.items() if not part.startswith("<"))
 
 
 def _numbers(text: str) -> tuple[int, ...]:
@@ -41,13 +41,13 @@ def node() -> Node:
     if not (found := shutil.which("node")):
         raise HarnessFault(f"Node.js is needed to build projects but is not on PATH. Install {OLDEST} or later.")
     try:
-        path, version = json.loads(_output(found, "-p", _QUESTION))
+        path, version = json.loads(_output(found, "-p", _PROBE))
         linked = _output("ldd", path) if shutil.which("ldd") else ""
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise HarnessFault(f"{found} does not run: {error}") from error
     if _numbers(version)[0] < OLDEST:
         raise HarnessFault(f"Node.js {version} is too old to build projects. Install {OLDEST} or later.")
-    libraries = {os.path.normpath(each) for each in re.findall(r"(/\S+) \(0x", linked)}
+    libraries = {os.path.normpath(library) for library in re.findall(r"(/\S+) \(0x", linked)}
     return Node(Path(path), version, tuple(sorted(libraries)))
 
 

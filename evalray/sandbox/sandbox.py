@@ -83,19 +83,21 @@ class Sandbox:
     def files(self, name: str) -> Iterator[tuple[str, Path]]:
         """The regular files under out/ or app/. A link would be read with our rights, so none is followed."""
         root = self.folder / name
-        for parent, folders, names in () if root.is_symlink() else os.walk(root):
-            folders[:] = sorted(each for each in folders if Path(parent, each) != self.folder / "app/node_modules")
-            for path in (Path(parent, each) for each in sorted(names)):
+        if root.is_symlink():
+            return
+        for parent, folders, names in os.walk(root):
+            folders[:] = sorted(child for child in folders if Path(parent, child) != self.folder / "app/node_modules")
+            for path in (Path(parent, child) for child in sorted(names)):
                 if stat.S_ISREG(path.lstat().st_mode):
                     yield path.relative_to(root).as_posix(), path
 
     def _mounts(self) -> list[str]:
         packages = _INSIDE / "app/node_modules"
-        mounts = [("--bind", self.folder / each, _INSIDE / each) for each in ("app", "out", "tmp")]
+        mounts = [("--bind", self.folder / child, _INSIDE / child) for child in ("app", "out", "tmp")]
         mounts += [("--bind", self.folder / "tmp", Path("/tmp")), ("--ro-bind", _SCRIPTS, _INSIDE / "tools")]
         mounts += [("--ro-bind", self.packages, packages)]
         mounts += [("--ro-bind", self.folder / "etc" / name, Path("/etc", name)) for name in _ETC]
-        mounts += [("--bind", self.folder / "scratch" / each, packages / each) for each in SCRATCH_FOLDERS]
+        mounts += [("--bind", self.folder / "scratch" / child, packages / child) for child in SCRATCH_FOLDERS]
         return [*(str(part) for mount in mounts for part in mount), "--chdir", str(_INSIDE / "app")]
 
 
@@ -106,7 +108,7 @@ async def sandbox(files: Mapping[str, bytes], tree: Path, *, confined: bool) -> 
     made = Sandbox(Path(tempfile.mkdtemp(prefix="evalray-project-")).resolve(), tree / "node_modules", confined)
     try:
         try:
-            await asyncio.to_thread(_furnish, made, files)
+            await asyncio.to_thread(_populate, made, files)
         except OSError as error:
             raise HarnessFault(f"cannot write a project to {made.folder.parent}: {error.strerror}") from error
         yield made
@@ -124,8 +126,8 @@ def _remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _furnish(made: Sandbox, files: Mapping[str, bytes]) -> None:
-    for name in ("app", "out", "tmp", "etc", *(f"scratch/{each}" for each in SCRATCH_FOLDERS)):
+def _populate(made: Sandbox, files: Mapping[str, bytes]) -> None:
+    for name in ("app", "out", "tmp", "etc", *(f"scratch/{child}" for child in SCRATCH_FOLDERS)):
         (made.folder / name).mkdir(parents=True)
     for name, text in _ETC.items():
         (made.folder / "etc" / name).write_text(text)
@@ -154,5 +156,5 @@ def require_sandbox() -> None:
     """Raises `HarnessFault` unless Node.js starts in one."""
     trial = subprocess.run([*_bubblewrap([]), node().path, "-e", ""], capture_output=True, env={}, timeout=120)
     if trial.returncode:
-        complaint = trial.stderr.decode(errors="replace").strip()[-300:]
-        raise HarnessFault(f"bubblewrap cannot make a sandbox here ({complaint}). Allow user namespaces. {_OPT_OUT}")
+        stderr = trial.stderr.decode(errors="replace").strip()[-300:]
+        raise HarnessFault(f"bubblewrap cannot make a sandbox here ({stderr}). Allow user namespaces. {_OPT_OUT}")

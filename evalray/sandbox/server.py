@@ -19,7 +19,7 @@ from evalray.assets import Assets
 from evalray.assets.asset import MAX_BODY_BYTES
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App, Backend
-from evalray.sandbox.limits import within_limits
+from evalray.sandbox.limits import process_tree, within_limits
 from evalray.sandbox.sandbox import sandbox
 from evalray.sandbox.silence import Silence
 
@@ -29,7 +29,7 @@ _ANSWER_SECONDS = 60  # of CPU time
 _WATCH_SECONDS = 0.5
 _PORT = "3000"
 _READY = b"evalray: listening"
-_OF_THE_CONNECTION = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding", "keep-alive")
+_HOP_BY_HOP = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding", "keep-alive")
 
 
 @dataclass(frozen=True)
@@ -147,13 +147,12 @@ class AppServer:
 
 
 def _end_to_end(headers: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in headers if name.lower() not in _OF_THE_CONNECTION]
+    return [(name, value) for name, value in headers if name.lower() not in _HOP_BY_HOP]
 
 
 def _cpu_seconds(pid: int) -> float:
     with suppress(psutil.Error):
-        first = psutil.Process(pid)
-        return sum(sum(each.cpu_times()[:4]) for each in (first, *first.children(recursive=True)))
+        return sum(sum(process.cpu_times()[:4]) for process in process_tree(pid))
     return 0.0
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-_LEAST_SHARE = 0.02  # of a core: a program that gets this much is still making headway
+_LEAST_SHARE = 0.02  # of a core: a program that gets this much is still making progress
 
 
 class Silence:

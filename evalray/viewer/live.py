@@ -108,7 +108,7 @@ class LiveApps:
         addresses = [ORIGIN + request.target]
         if site.built and request.purpose == "iframe":  # an exported page, or a route of the app's router
             addresses += [address_of(f"{request.path[1:]}.html"), address_of(site.app.entry)]
-        if not (path := next(filter(None, (file_at(site.app, each) for each in addresses)), None)):
+        if not (path := next(filter(None, (file_at(site.app, address) for address in addresses)), None)):
             return HttpResponse.refusal(404, "The app has no such file.")
         body = site.app.files[path]
         kind = "text/html; charset=utf-8" if path.lower().endswith((".html", ".htm")) else content_type_of(path)

@@ -62,10 +62,10 @@ class _Viewer:
         self._votes = votes
         self._runs: dict[tuple[str | None, bool], RunView] = {}
         self._lock = threading.Lock()
-        self._turnover = threading.Condition()
-        self._under_way = 0  # requests
+        self._idle = threading.Condition()
+        self._in_flight = 0  # requests
         self._closing = False
-        # The first page is the dearest, so it is worked out while the user opens the address.
+        # The first page is the slowest, so it is worked out while the user opens the address.
         self._warming = threading.Thread(target=_warm, args=[self._run(None)])
         self._warming.start()
 
@@ -76,16 +76,16 @@ class _Viewer:
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        with self._turnover:
+        with self._idle:
             if self._closing:
                 raise HarnessFault("The viewer is ending.")
-            self._under_way += 1
+            self._in_flight += 1
         try:
             yield
         finally:
-            with self._turnover:
-                self._under_way -= 1
-                self._turnover.notify_all()
+            with self._idle:
+                self._in_flight -= 1
+                self._idle.notify_all()
 
     def _streamed(self, first: bytes, rest: Generator[bytes, None, None]) -> Generator[bytes, None, None]:
         """Only the making of a piece is work, so that a long or stalled download does not hold up the viewer's end."""
@@ -98,9 +98,9 @@ class _Viewer:
 
     def close(self) -> None:
         """A reader cannot be closed during a query, so this waits for those that have begun."""
-        with self._turnover:
+        with self._idle:
             self._closing = True
-            self._turnover.wait_for(lambda: not self._under_way)
+            self._idle.wait_for(lambda: not self._in_flight)
         self._warming.join()
         for run in list(self._runs.values()):
             run.reader.close()

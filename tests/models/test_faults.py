@@ -82,7 +82,7 @@ async def test_retry_after_is_honoured_up_to_a_cap(serve, ask, monkeypatch, retr
 
 def test_the_default_retries_outlast_the_breaker():
     waits = [breaker.wait_before(retry, None) for retry in range(Endpoint().retries)]
-    assert breaker.PATIENCE < sum(waits) < 120
+    assert breaker.OUTAGE_TIMEOUT < sum(waits) < 120
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ async def test_a_hopeless_endpoint_stops_the_remaining_calls(serve, ask, failure
 
 @pytest.mark.parametrize("failure", [Error(403, "Your input was flagged"), Error(500)])
 async def test_one_bad_prompt_does_not_stop_the_others(serve, ask, monkeypatch, failure):
-    monkeypatch.setattr(breaker, "PATIENCE", 0)
+    monkeypatch.setattr(breaker, "OUTAGE_TIMEOUT", 0)
     _, chat = serve(lambda request: failure if request.prompt == "Bad" else "Hi", retries=2)
     with pytest.raises(HarnessFault, match=failure.message):
         await ask(chat, "Bad")
@@ -135,7 +135,7 @@ async def test_one_bad_prompt_does_not_stop_the_others(serve, ask, monkeypatch, 
 
 
 async def test_an_endpoint_that_dies_is_stopped_and_waiting_calls_wake(serve, ask, monkeypatch):
-    monkeypatch.setattr(breaker, "PATIENCE", 0.2)
+    monkeypatch.setattr(breaker, "OUTAGE_TIMEOUT", 0.2)
     server, chat = serve("Hi", Error(503, retry_after="60"), Error(503), retries=1000, concurrency=2)
     await ask(chat)
 
@@ -146,7 +146,7 @@ async def test_an_endpoint_that_dies_is_stopped_and_waiting_calls_wake(serve, as
 
 
 async def test_an_address_that_never_answered_is_given_up_sooner(short_waits, ask, monkeypatch):
-    monkeypatch.setattr(breaker, "PATIENCE_IF_NEVER_REACHED", 0.1)
+    monkeypatch.setattr(breaker, "FIRST_CONTACT_TIMEOUT", 0.1)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         chat = Chat("m", Endpoint(base_url=f"http://127.0.0.1:{closed.getsockname()[1]}/v1", retries=10**6))

@@ -29,14 +29,14 @@ def test_slots_are_never_exceeded_or_lost(first, second, names, chance):
     while unasked or waiting or held:
         if (unasked and chance.random() < 0.7) or not held:
             number, name = unasked.pop()
-            limits.hear(number % 7, PermitRequest(number, "slot", name))
+            limits.receive(number % 7, PermitRequest(number, "slot", name))
             waiting.add(number)
         elif chance.random() < 0.2:
             limits.forget(lost := min(held) % 7)
             waiting, held = ({each for each in group if each % 7 != lost} for group in (waiting, held))
         else:
             held.remove(number := chance.choice(sorted(held)))
-            limits.hear(number % 7, PermitRelease(number))
+            limits.receive(number % 7, PermitRelease(number))
         held |= set(granted(limits))
         waiting -= held
         busy = Counter(names[each] for each in held)
@@ -53,7 +53,7 @@ def test_a_model_that_hangs_leaves_room_on_its_server(settings, expected):
     found = {}
     for worker, name in enumerate(expected):
         for number in range(20):
-            limits.hear(worker, PermitRequest(number, "slot", name))
+            limits.receive(worker, PermitRequest(number, "slot", name))
         found[name] = len(granted(limits))
     assert found == expected
 
@@ -64,7 +64,7 @@ def test_no_minute_has_too_many_requests_or_tokens(per_minute, asks):
     endpoint = Endpoint(base_url=HERE, requests_per_minute=per_minute, tokens_per_minute=2000)
     limits, now, times = RateLimiter({"a": endpoint, "b": endpoint}), 0, {}
     for number, (name, tokens) in enumerate(asks):
-        limits.hear(number % 3, PermitRequest(number, "request", name, tokens, 100))
+        limits.receive(number % 3, PermitRequest(number, "request", name, tokens, 100))
     while now < math.inf:
         times |= dict.fromkeys(granted(limits, now), now)
         now += limits.pause + 1e-6
@@ -77,21 +77,21 @@ def test_no_minute_has_too_many_requests_or_tokens(per_minute, asks):
 def test_tokens_that_were_not_used_are_free_again():
     limits = RateLimiter({"m": Endpoint(base_url=HERE, tokens_per_minute=1000)})
     for number in range(2):
-        limits.hear(0, PermitRequest(number, "request", "m", 100, 700))
+        limits.receive(0, PermitRequest(number, "request", "m", 100, 700))
     assert granted(limits) == [0]
-    limits.hear(0, PermitRelease(0, tokens=150))
+    limits.receive(0, PermitRelease(0, tokens=150))
     assert granted(limits) == [1]
 
 
 def test_calls_under_way_count_against_the_budget_until_their_cost_is_known():
     limits = RateLimiter({"m": Endpoint(base_url=HERE, input_price=0, output_price=1e6)}, budget=25, spent=5)
     for number in range(4):
-        limits.hear(0, PermitRequest(number, "slot", "m", 0, 10))
+        limits.receive(0, PermitRequest(number, "slot", "m", 0, 10))
     assert granted(limits) == [0, 1]
     for note in (CallUsage("m", "generator", 0, 1, 1), PermitRelease(0)):
-        limits.hear(0, note)
+        limits.receive(0, note)
     assert granted(limits) == [2]
-    limits.hear(0, CallUsage("m", "generator", 0, 19, 19))
+    limits.receive(0, CallUsage("m", "generator", 0, 19, 19))
     assert [decision.refusal.reason for _, decision in limits.decisions(0)] == [BUDGET_SPENT]
 
 

@@ -10,7 +10,7 @@ from support.model_server import PING, Error
 @pytest.fixture
 def release(monkeypatch):
     """Silence is noticed at once. Requests that wait on this event stay silent until it is set."""
-    monkeypatch.setattr(breaker, "SILENCE", 0.05)
+    monkeypatch.setattr(breaker, "SILENCE_TIMEOUT", 0.05)
     yield (event := threading.Event())
     event.set()
 
@@ -45,7 +45,7 @@ async def test_preflight_spares_a_model_that_only_struggles(serve, ask, trouble)
 
 
 async def test_preflight_stops_a_model_that_is_not_there(serve, ask, monkeypatch):
-    monkeypatch.setattr(breaker, "PATIENCE_IF_NEVER_REACHED", 0)
+    monkeypatch.setattr(breaker, "FIRST_CONTACT_TIMEOUT", 0)
     server, chat = serve("Hi")
     server.__exit__()
     await chat.preflight()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from evalray.models.faults import Fault
+from evalray.models.faults import RequestError
 from evalray.models.reply import ReplyReader, Usage
 from support.model_server import delta, events
 
@@ -95,7 +95,7 @@ def test_a_closing_stop_does_not_hide_a_cut():
     ],
 )
 def test_anything_but_a_whole_answer_is_a_fault_to_retry(body, detail):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(RequestError) as caught:
         read(body)
     assert detail in caught.value.detail
     assert caught.value.cause.transient

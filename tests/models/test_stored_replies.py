@@ -31,14 +31,14 @@ class Stored(dict):
 
 
 def subject(chat, stored, index=0):
-    return Models({"m": chat}, once=stored, sample=("m", "task", index)).subject
+    return Models({"m": chat}, cached=stored, sample=("m", "task", index)).subject
 
 
 async def test_the_keys_are_those_of_every_earlier_version(serve):
     _, chat = serve('{"score": 1}', parameters={"temperature": 0.5, "seed": 7})
     await subject(chat, stored := Stored()).complete(HELLO, role="generator")
     await subject(chat, stored, 1).complete(HELLO, role="generator", parameters={"top_p": 0.5}, draw=(1, 2))
-    await Models({"m": chat}, once=stored).named("m").ask(HELLO, Grade, role="judge", draw=1)
+    await Models({"m": chat}, cached=stored).named("m").ask(HELLO, Grade, role="judge", draw=1)
     assert list(stored) == [
         "6b73383870f12cf24c488b4370e9c3ee",
         "a1d39bd2a35b3957ed65df894e0eb2df",

@@ -16,10 +16,10 @@ def spread(cores: Mapping[str, int], workers: int) -> Counter[str]:
     return placed
 
 
-def seats(config: Config, queues: Iterable[QueueName], workers: int) -> dict[QueueName, int]:
+def queue_capacity(config: Config, queues: Iterable[QueueName], workers: int) -> dict[QueueName, int]:
     """Enough to keep the browsers and a worker's share of each model that the queue calls busy, and no more.
 
-    Each queue has seats of its own, so that the samples of a slow model cannot fill them all.
+    Each queue has a capacity of its own, so that the samples of a slow model cannot use it all.
     """
 
     def share(name: str) -> int:

@@ -21,12 +21,12 @@ def deferred_interrupts() -> Iterator[Callable[[], None]]:
             raise KeyboardInterrupt
 
     signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    taken = [each for each in signals if signal.getsignal(each) is signal.default_int_handler]
-    for each in taken:
-        signal.signal(each, defer)
+    taken = [number for number in signals if signal.getsignal(number) is signal.default_int_handler]
+    for number in taken:
+        signal.signal(number, defer)
     try:
         yield check
     finally:
-        for each in taken:
-            signal.signal(each, signal.default_int_handler)
+        for number in taken:
+            signal.signal(number, signal.default_int_handler)
     check()

@@ -52,8 +52,8 @@ def run_job(
     address = None if ray.is_initialized() else address_of(config.cluster)
     if address:
         require_reachable(address)
-    for each in plan.notes:
-        note(each)
+    for text in plan.notes:
+        note(text)
     store = Store.create(config.store)
     with store.writing(), pinned_addresses(config, store):
         ledger = Ledger(store, run_id)

@@ -24,7 +24,7 @@ class WorkerConfig:
 
 @dataclass(frozen=True)
 class WorkRequest:
-    seats: dict[QueueName, int] = field(default_factory=dict)
+    capacity: dict[QueueName, int] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     preflight: list[str] = field(default_factory=list)  # models to try
     refresh: bool = False  # another worker was lost, and may have stored answers that this one has not seen
@@ -42,6 +42,6 @@ class WorkReport:
     returned: list[SampleId] = field(default_factory=list)  # never started
     saved: list[SampleId] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)  # the files that hold the saved samples' rows
-    notes: list[GateMessage] = field(default_factory=list)
+    limiter_messages: list[GateMessage] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failure: UsageError | None = None  # of its store or its node; no result comes with one

@@ -40,7 +40,7 @@ class Schedule:
     def holds(self, worker: int) -> bool:
         return bool(self._held[worker])
 
-    def take(self, worker: int, wanted: Mapping[QueueName, int], most: int) -> list[Sample]:
+    def take(self, worker: int, wanted: Mapping[QueueName, int], limit: int) -> list[Sample]:
         """A last attempt has a worker to itself, so that a sample which kills workers takes no other with it."""
         held = self._held[worker]
         if not held:
@@ -54,7 +54,7 @@ class Schedule:
             turns = (
                 queue for turn in range(max(wanted.values(), default=0)) for queue in wanted if turn < wanted[queue]
             )
-            taken = list(islice((self._ready[queue].popleft() for queue in turns if not self._exhausted(queue)), most))
+            taken = list(islice((self._ready[queue].popleft() for queue in turns if not self._exhausted(queue)), limit))
         held |= {id_of(sample): sample for sample in taken}
         return taken
 
@@ -72,7 +72,7 @@ class Schedule:
         """Put a dead worker's samples back. Returns those that have been blamed too often to try again."""
         held = self._held[worker]
         self._losses.update(list(held) if blame else ())
-        hopeless = [held.pop(name) for name in list(held) if self._losses[name] == ATTEMPTS]
+        abandoned = [held.pop(name) for name in list(held) if self._losses[name] == ATTEMPTS]
         self.take_back(worker, list(held))
         del self._held[worker]
-        return hopeless
+        return abandoned

@@ -1,4 +1,4 @@
-"""The actor: it evaluates samples concurrently, writes their rows as parts, and answers with receipts."""
+"""The actor: it evaluates samples concurrently, writes their rows as parts, and reports which files hold them."""
 
 import asyncio
 import contextlib
@@ -41,7 +41,7 @@ class _Warnings(logging.Handler):
 
 
 class Worker:
-    """The driver calls `start`, and then one `exchange` at a time. It may `tell` at any moment."""
+    """The driver calls `start`, and then one `exchange` at a time. It may call `deliver` at any moment."""
 
     async def start(self, setup: WorkerConfig) -> WorkReport:
         os.environ.update(setup.variables)
@@ -49,9 +49,9 @@ class Worker:
             confine_temporary_files()
         self._setup = setup
         self._report = WorkReport()
-        self._news = asyncio.Event()
+        self._report_ready = asyncio.Event()
         self._failure: BaseException | None = None
-        self._seats: dict[QueueName, int] = {}
+        self._capacity: dict[QueueName, int] = {}
         self._backlog: dict[QueueName, deque[tuple[float, Sample]]] = defaultdict(deque)  # each with when it came
         self._running: Counter[QueueName] = Counter()
         self._recent: deque[tuple[float, QueueName]] = deque()
@@ -61,7 +61,7 @@ class Worker:
         self._started_at = self._saved_at = time.monotonic()
         logging.getLogger("evalray").addHandler(_Warnings(lambda text: self._report.warnings.append(text)))
         await asyncio.to_thread(check_node, setup.config, setup.store, setup.expected)
-        self._gate = Gate(self._note)
+        self._gate = Gate(self._send_to_limiter)
         self._webgl_check = WebGLCheck()
         cache = MirroredCache(setup.store) if setup.mirrored else None
         self._evaluate = Evaluation(
@@ -74,54 +74,56 @@ class Worker:
         if request.stopping:
             await self._stop()
         else:
-            self._obey(request)
+            self._apply(request)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_REPORT_SECONDS):
-                    await self._news.wait()
-        self._news.clear()
+                    await self._report_ready.wait()
+        self._report_ready.clear()
         report, failure = self._take_report(), self._failure or self._webgl_check.failure
         if isinstance(failure, UsageError):
-            return WorkReport(notes=report.notes, failure=failure)  # what it has spent still counts
+            return WorkReport(limiter_messages=report.limiter_messages, failure=failure)  # its spending still counts
         if failure:
             raise failure
         return report
 
-    async def tell(self, messages: list[LimiterMessage]) -> None:
+    async def deliver(self, messages: list[LimiterMessage]) -> None:
         self._gate.receive(messages)
 
     async def close(self) -> None:
         await self._cancel()
         await self._evaluate.close()
 
-    def _obey(self, request: WorkRequest) -> None:
+    def _apply(self, request: WorkRequest) -> None:
         if request.refresh:
             self._evaluate.memory.refresh()
         for name in request.preflight:
             self._tasks.add(self._spawn(self._evaluate.preflight(name)))
-        self._seats, now = request.seats, time.monotonic()
+        self._capacity, now = request.capacity, time.monotonic()
         for sample in request.samples:
             self._backlog[queue_of(sample)].append((now, sample))
-        self._fill_seats()
+        self._start_samples()
         idle = not self._running.total()
-        patience = min(max(_SAVE_SECONDS[0], (now - self._started_at) / 10), _SAVE_SECONDS[1])
-        if not self._saving and (len(self._unsaved) >= (1 if idle else _BATCH) or now - self._saved_at > patience):
+        interval = min(max(_SAVE_SECONDS[0], (now - self._started_at) / 10), _SAVE_SECONDS[1])
+        if not self._saving and (len(self._unsaved) >= (1 if idle else _BATCH) or now - self._saved_at > interval):
             self._saving = self._spawn(self._save())
 
     def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
-        task.add_done_callback(self._reap)
+        task.add_done_callback(self._on_task_done)
         return task
 
-    def _reap(self, task: asyncio.Task[None]) -> None:
+    def _on_task_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             self._failure = self._failure or error
-            self._news.set()
+            self._report_ready.set()
 
-    def _fill_seats(self) -> None:
+    def _start_samples(self) -> None:
         """Nothing starts while results pile up behind a slow store."""
-        for queue, backlog in self._backlog.items() if len(self._unsaved) < 2 * _BATCH else ():
-            while backlog and self._running[queue] < self._seats.get(queue, 0):
+        if len(self._unsaved) >= 2 * _BATCH:
+            return
+        for queue, backlog in self._backlog.items():
+            while backlog and self._running[queue] < self._capacity.get(queue, 0):
                 self._running[queue] += 1
                 self._tasks.add(self._spawn(self._work(backlog.popleft()[1])))
 
@@ -134,16 +136,16 @@ class Worker:
         self._unsaved.append(result)
         self._report.ended[id_of(sample)] = result.outcome
         self._recent.append((time.monotonic(), queue))
-        self._fill_seats()
+        self._start_samples()
         if len(self._backlog[queue]) <= len(self._report.ended) // 2:  # in time for more to come before it runs out
-            self._news.set()
+            self._report_ready.set()
 
-    def _note(self, note: GateMessage) -> None:
-        self._report.notes.append(note)
-        self._news.set()
+    def _send_to_limiter(self, message: GateMessage) -> None:
+        self._report.limiter_messages.append(message)
+        self._report_ready.set()
 
     def _take_report(self) -> WorkReport:
-        """Samples that found no seat go back, so that none waits behind a slow app while another worker is free."""
+        """Samples that could not start go back, so that none waits behind a slow app while another worker is free."""
         report, self._report, now = self._report, WorkReport(), time.monotonic()
         for backlog in self._backlog.values():
             while backlog and now - backlog[0][0] >= _REPORT_SECONDS:
@@ -151,7 +153,7 @@ class Worker:
         while self._recent and now - self._recent[0][0] > _PACE_SECONDS:
             self._recent.popleft()
         report.pace = Counter(queue for _, queue in self._recent)
-        report.unfinished = self._running + Counter({queue: len(each) for queue, each in self._backlog.items()})
+        report.unfinished = self._running + Counter({queue: len(backlog) for queue, backlog in self._backlog.items()})
         report.stages = +self._evaluate.memory.busy
         return report
 
@@ -163,7 +165,7 @@ class Worker:
             parts = await asyncio.to_thread(lambda: write_parts(store, run_id, result_rows(results)))
             self._report.parts += parts
             self._report.saved += [id_of(result.sample) for result in results]
-            self._news.set()
+            self._report_ready.set()
         self._saving = None
 
     async def _cancel(self) -> None:

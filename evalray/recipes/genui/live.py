@@ -103,14 +103,14 @@ def _end(request: HttpRequest) -> str | FormError:
 
 def _page(template: str, scripts: Sequence[str], policy: str) -> HttpResponse:
     """Scripts are inline and allowed by their hashes, so that the page needs no request and can add no script."""
-    scripts = [re.sub(r"<(?=/script|!--)", r"\\x3c", each, flags=re.IGNORECASE) for each in scripts]
-    hashes = (base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in scripts)
-    allowed = " ".join(f"'sha256-{each}'" for each in hashes)
+    scripts = [re.sub(r"<(?=/script|!--)", r"\\x3c", script, flags=re.IGNORECASE) for script in scripts]
+    hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in hashes)
     closed = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'"
     headers = {"Content-Security-Policy": f"{closed}; script-src {allowed}; {policy}", "X-DNS-Prefetch-Control": "off"}
     page = (
         resource(__name__, template)
         .strip()
-        .replace("<!-- scripts -->", "".join(f"<script>{each}</script>" for each in scripts))
+        .replace("<!-- scripts -->", "".join(f"<script>{script}</script>" for script in scripts))
     )
     return HttpResponse(page.encode(), "text/html; charset=utf-8", headers=headers)

@@ -21,6 +21,6 @@ def build(cached_assets):
             answer = Answer(
                 files={path: each.encode() if isinstance(each, str) else each for path, each in given.items()}
             )
-        return await Builder(**settings)(answer, SimpleNamespace(assets=assets, once=_every_time))
+        return await Builder(**settings)(answer, SimpleNamespace(assets=assets, cached=_every_time))
 
     return build
