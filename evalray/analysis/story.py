@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from evalray.analysis.queries import recipes_with_view
 from evalray.core.outcomes import UsageError
 from evalray.storage.damage import DamageError
 from evalray.storage.declarations import built_in
@@ -36,10 +37,11 @@ class Story:
     task: Row
     settings: Row  # of the run
     details: dict[str, list[Row]]  # by table
+    sections: list[Row]  # of recipes' PREFIX_story views
 
     def why_no_replay(self) -> str | None:
-        if self.details.get("genui_episodes"):
-            return "it is a dialogue, which takes models"
+        if reasons := [section["why_no_replay"] for section in self.sections if section.get("why_no_replay")]:
+            return str(reasons[0])
         if not any(each["text"] or self.details["files"] for each in self.details["answers"]):
             return "the store has neither its answer nor its files"
         return None
@@ -49,7 +51,7 @@ class Story:
         return {
             table: [{column: row[column] for column in row if column not in SAMPLE_KEY} for row in rows]
             for table, rows in self.details.items()
-            if table not in _DETAILS and table not in built_in().tables
+            if table not in _DETAILS
         }
 
     def failed_checks(self) -> list[tuple[Row, Row]]:
@@ -73,13 +75,19 @@ def read_story(reader: Reader, model: str, task_id: str, index: int | None) -> t
         raise UsageError(f"There is no sample {index}. There are: {', '.join(map(str, indices))}.")
     sample = samples[0 if index is None else indices.index(index)]
     key = [model, task_id, sample["sample"]]
-    details = {
-        table: reader.query(f'FROM "{table}" WHERE {whose} AND sample = ? ORDER BY {order}', key).to_pylist()
-        for table, order in (_DETAILS | dict.fromkeys(reader.schema.recipe_tables, "ALL")).items()
-    }
+
+    def rows(view: str, order: str) -> list[Row]:
+        found: list[Row] = reader.query(f'FROM "{view}" WHERE {whose} AND sample = ? ORDER BY {order}', key).to_pylist()
+        return found
+
+    told = recipes_with_view(reader, "_story")
+    sections = [row for prefix in told for row in rows(f"{prefix}_story", "section")]
+    added = (table for table in reader.schema.recipe_tables if table not in built_in().tables)
+    untold = [table for table in added if not any(table.startswith(f"{prefix}_") for prefix in told)]
+    details = {table: rows(table, order) for table, order in (_DETAILS | dict.fromkeys(untold, "ALL")).items()}
     (task,) = reader.query("FROM tasks WHERE task_id = ?", [task_id]).to_pylist()
     (run,) = reader.query("SELECT config FROM runs WHERE run_id = ?", [sample["run_id"]]).to_pylist()
-    return Story(sample, task, json.loads(run["config"]), details), indices
+    return Story(sample, task, json.loads(run["config"]), details, sections), indices
 
 
 def _absence(reader: Reader, model: str, task_id: str) -> str:

@@ -62,7 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_likeness_arguments(parser)
     option("--keep-duplicates", action="store_true", default=None, help="as apps does unless --similarity is given")
     option("--model", action="append", dest="models", metavar="NAME", help="only this model's answers")
-    option("--role", help="only this role's conversations, in a genui run")
+    option("--role", help="only this role's conversations, in a run that has some")
     option("--size", type=int, metavar="N", help="a seeded subset")
     option("--equal-size", action="store_true", default=None, help="as many rows as the smallest of the three sets")
     option("--seed", type=int, metavar="N")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 
+from evalray.analysis.finding_kinds import stored_kinds
 from evalray.analysis.story import Row, Story
 from evalray.core.outcomes import Outcome
 
@@ -26,8 +27,7 @@ def narrate(story: Story, picture: Picture) -> Lines:
         yield "It has no result yet. If its run has ended, repeat that command to finish it."
     sections = {
         "Asked for": iter([_brief(story.task["prompt"])] if story.task["prompt"] else []),
-        "Dialogue": _dialogue(story),
-        "Forms": _forms(story),
+        **{section["section"]: _labelled(section["lines"] or []) for section in story.sections},
         "Extracted": _extracted(story),
         "Findings": _findings(story, picture),
         "Checks": _checks(story, picture),
@@ -57,26 +57,8 @@ def _some(rows: list[Row], lines: Callable[[Row], Lines]) -> Lines:
         yield f"… and {len(rows) - _LISTED} more"
 
 
-def _dialogue(story: Story) -> Lines:
-    def lines(difference: Row) -> Lines:
-        yield _brief(f"differs at {difference['path']}")
-        for side in ("expected", "found"):
-            yield f"    {side:<12}{_brief(json.dumps(difference[side], ensure_ascii=False))}"
-
-    for episode in story.details.get("genui_episodes", ()):
-        yield f"the user's goal   {_brief(episode['goal'])}"
-        yield from (f"the user gave     {_brief(answer)}" for answer in episode["answers"])
-        yield f"the right call    {_brief(episode['reference'])}"
-        yield f"the agent's calls {_brief(episode['actions'])}"
-        if episode["failure"]:
-            yield f"failure           {episode['failure']}: {_brief(episode['detail'])}"
-        yield from _some(json.loads(episode["difference"]), lines)
-
-
-def _forms(story: Story) -> Lines:
-    for form in story.details.get("genui_forms", ()):
-        reward = "" if form["reward"] is None else f", reward {form['reward']:.2f}"
-        yield _brief(f"round {form['round']}: {form['rung']}{reward}" + (f": {it}" if (it := form["detail"]) else ""))
+def _labelled(lines: list[Row]) -> Lines:
+    return (f"{line['label']}{_brief(line['text'])}" for line in lines)
 
 
 def _cells(row: Row) -> Lines:
@@ -110,18 +92,23 @@ def _way_there(story: Story, number: int) -> str:
 
 
 def _findings(story: Story, picture: Picture) -> Lines:
+    kinds = stored_kinds(story.settings) if story.details["findings"] else {}
+    about_markup = {name for name, kind in kinds.items() if kind.dimension == "code_quality"}
+
     def lines(finding: Row) -> Lines:
         yield _brief(f"{finding['kind']} at step {finding['step']}: {finding['detail']}")
         if finding["element"]:
             yield f"    element     {_brief(finding['element'])}"
         if finding["line"]:
             yield f"    source      {_brief(finding['file'])}:{finding['line']}  {_brief(finding['source'] or '')}"
-        if finding["kind"] != "accessibility":
+        if finding["kind"] not in about_markup:
             yield f"    steps       {_way_there(story, finding['step'])}"
         if finding["screenshot"]:
             yield f"    screenshot  {picture(finding['screenshot'], finding['step'])}"
+        if kind := kinds.get(finding["kind"]):
+            yield f"    to repair   {_brief(kind.hint)}"
 
-    return _some(sorted(story.details["findings"], key=lambda each: each["kind"] == "accessibility"), lines)
+    return _some(sorted(story.details["findings"], key=lambda row: row["kind"] in about_markup), lines)
 
 
 def _checks(story: Story, picture: Picture) -> Lines:

@@ -119,10 +119,15 @@ def test_a_dialogue_is_told_and_neither_it_nor_a_pending_sample_is_replayed(tmp_
         samples=[{"task_id": 0, "outcome": "scored", "score": 0}, {"task_id": 1, "outcome": "pending"}],
         answers=[{"task_id": 0, "text": "export default function Form() {}"}],
         genui_episodes=[{"task_id": 0, **episode}],
+        genui_forms=[
+            {"task_id": 0, "round": 1, "rung": "rendered", "reward": 0.5},
+            {"task_id": 0, "round": 2, "rung": "no_code", "detail": "none"},
+        ],
     )
     story = say("explain", tmp_path, "m", "t0")
     for part in ("Return the lamp", "wrong_arguments", "differs at orders/1", 'expected    ["lamp"]'):
         assert part in story
+    assert "round 1: rendered, reward 0.50\n  round 2: no_code: none\n" in story
     assert "--replay" not in story
     assert "repeat that command" in say("explain", tmp_path, "m", "t1")
     assert "it is a dialogue" in say("explain", tmp_path, "m", "t0", "--replay", code=2)

@@ -12,6 +12,7 @@ from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.likeness import NearDuplicates
 from evalray.analysis.export.texts import Prompts, Spool
 from evalray.analysis.export.versions import sample_name
+from evalray.analysis.queries import recipes_with_view
 from evalray.core.outcomes import UsageError
 from evalray.storage.reader import Reader
 
@@ -38,24 +39,29 @@ def _example(row: Row) -> _Example:
     )
 
 
-def has_conversations(reader: Reader) -> bool:
-    return bool(reader.query("SELECT 1 FROM genui_conversations LIMIT 1"))
+def recipe_with_conversations(reader: Reader) -> str | None:
+    """The PREFIX of a table PREFIX_conversations that has rows. The view PREFIX_sft says which are examples."""
+    for prefix in recipes_with_view(reader, "_sft"):
+        table = f"{prefix}_conversations"
+        if table in reader.schema.recipe_tables and reader.query(f"SELECT 1 FROM {table} LIMIT 1"):
+            return prefix
+    return None
 
 
-def conversations(reader: Reader, spool: Spool, choices: ExportOptions) -> Dataset:
-    every = sorted(map(_example, reader.query(f"SELECT {_KEY} FROM genui_conversations").to_pylist()))
+def conversations(reader: Reader, prefix: str, spool: Spool, choices: ExportOptions) -> Dataset:
+    every = sorted(map(_example, reader.query(f"SELECT {_KEY} FROM {prefix}_conversations").to_pylist()))
     for setting, wanted in (("role", [choices.role] if choices.role else []), ("model", choices.models)):
         if unknown := set(wanted) - (known := {getattr(each, setting) for each in every}):
             raise UsageError(
                 f"No conversation has the {setting} {min(unknown)!r}. They have: {', '.join(sorted(known))}."
             )
-    for batch in reader.batches(f"SELECT {_KEY}, messages FROM genui_sft", rows=64):
+    for batch in reader.batches(f"SELECT {_KEY}, messages FROM {prefix}_sft", rows=64):
         for row in batch.to_pylist():
             spool[_example(row)] = row["messages"]
     funnel = Funnel("conversations in the run", every)
     funnel.keep(lambda each: not choices.models or each.model in choices.models, "of another model")
     funnel.keep(lambda each: choices.role in (None, each.role), "of another role")
-    funnel.keep(spool.__contains__, "the episode failed, or the form was never submitted")
+    funnel.keep(spool.__contains__, "the episode failed, or the reply was never used")
     if choices.benchmarks:
         benchmark, prompts = read_benchmarks(choices.benchmarks), Prompts(reader, spool)
         funnel.keep(lambda it: not benchmark.overlap(prompts.request(it.task_id)), "the prompt overlaps a benchmark")

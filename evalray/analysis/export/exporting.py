@@ -5,7 +5,7 @@ from pathlib import Path
 from evalray.analysis.export.apps import Apps
 from evalray.analysis.export.card import BESIDE, card
 from evalray.analysis.export.choices import ExportOptions, files_at
-from evalray.analysis.export.conversations import conversations, has_conversations
+from evalray.analysis.export.conversations import conversations, recipe_with_conversations
 from evalray.analysis.export.dataset import Dataset, write_jsonl, write_parquet
 from evalray.analysis.export.texts import Spool, spool_in
 from evalray.analysis.export.training import Training
@@ -20,10 +20,10 @@ _WRITERS = {".jsonl": write_jsonl, ".json": write_jsonl, ".parquet": write_parqu
 
 
 def _dataset(reader: Reader, kind: str, spool: Spool, choices: ExportOptions, draft: Path) -> Dataset:
-    if kind == "sft" and has_conversations(reader):
-        return conversations(reader, spool, choices)
+    if kind == "sft" and (prefix := recipe_with_conversations(reader)):
+        return conversations(reader, prefix, spool, choices)
     if choices.role:
-        raise UsageError("--role chooses among the conversations of a genui run, and this run has none.")
+        raise UsageError("--role chooses among a run's conversations, and this run has none.")
     if kind == "apps":
         return Apps(reader, spool, choices, draft).dataset()
     training = Training(reader, spool, choices)

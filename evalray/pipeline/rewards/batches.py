@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
+from evalray.core.backoff import backoff
 from evalray.core.outcomes import HarnessFault
 from evalray.core.samples import Sample
 from evalray.pipeline.config import Config
@@ -14,8 +15,6 @@ from evalray.pipeline.rewards.trainers import means_by_task
 
 log = logging.getLogger(__name__)
 
-_PAUSE_SECONDS = 0.25  # before the first retry; it doubles
-_LONGEST_PAUSE_SECONDS = 10
 _WAITING_ON_MODELS = 4  # samples to a browser, where they also wait for a model
 
 
@@ -55,7 +54,7 @@ class Batches:
                 reason = str(fault)
             if (tries := tries + 1) > settings.retries:
                 break
-            await asyncio.sleep(min(_PAUSE_SECONDS * 2 ** (tries - 1), _LONGEST_PAUSE_SECONDS))
+            await asyncio.sleep(backoff(tries - 1, first=0.25, longest=10))
         told = f"A completion could not be graded in {tries} {'try' if tries == 1 else 'tries'}: {reason}"
         if settings.on_fault == "raise":
             raise HarnessFault(

@@ -46,3 +46,44 @@ FROM genui_conversations
 JOIN genui_episodes USING (model, task_id, sample)
 LEFT JOIN genui_forms USING (model, task_id, sample, round)
 WHERE success AND (role = 'tool_agent' OR submission IS NOT NULL);
+
+-- What `evalray explain` prints.
+CREATE VIEW genui_story AS
+WITH episodes AS (
+    SELECT *, from_json(difference, '[{"path": "VARCHAR", "expected": "JSON", "found": "JSON"}]') AS differences
+    FROM genui_episodes
+)
+SELECT
+    model,
+    task_id,
+    sample,
+    'Dialogue' AS section,
+    flatten([
+        [{'label': 'the user''s goal   ', 'text': goal}],
+        [{'label': 'the user gave     ', 'text': answer} FOR answer IN answers],
+        [{'label': 'the right call    ', 'text': reference}, {'label': 'the agent''s calls ', 'text': actions}],
+        if(failure IS NULL, [], [{'label': 'failure           ', 'text': concat_ws(': ', failure, detail)}]),
+        flatten([
+            [
+                {'label': 'differs at ', 'text': one.path},
+                {'label': '    expected    ', 'text': coalesce(one.expected::VARCHAR, 'null')},
+                {'label': '    found       ', 'text': coalesce(one.found::VARCHAR, 'null')}
+            ] FOR one IN differences[:12]
+        ]),
+        if(len(differences) > 12, [{'label': '… and ', 'text': format('{} more', len(differences) - 12)}], [])
+    ]) AS lines,
+    'it is a dialogue, which takes models' AS why_no_replay
+FROM episodes
+UNION ALL
+SELECT
+    model,
+    task_id,
+    sample,
+    'Forms',
+    list(
+        {'label': format('round {}: ', round), 'text': concat(rung, format(', reward {:.2f}', reward), ': ' || detail)}
+        ORDER BY round
+    ),
+    NULL
+FROM genui_forms
+GROUP BY model, task_id, sample;
