@@ -1,4 +1,24 @@
-"""What a generator or a repairer of your own is written with."""
+"""What a generator or a repairer is written with. docs/extending.md has an example.
+
+Asking for an app
+    Generator              the class to subclass. It turns a task into an Answer
+    Repairer               the class to subclass for a second try. It is given `Evaluate`, to score each new answer
+    Sample, App            a model's turn at a task, and the files that are served
+    ModelCall, Calls       a model's reply, and those of a stage by request
+    ModelFault             a call that failed, with its Cause. PromptTooLong and Unanswered are two kinds
+
+Reading an answer
+    find_app               the app in it. `source_files` gives its files, and `answer_text` writes files as an answer
+    without_reasoning      its text without <think> blocks. `is_under_reasoning`: the server filed all of it there
+    require_intact         raises HarnessFault if the server garbled it
+    is_bolt, mounts        whether a text is in bolt's markup, and whether a script mounts a component
+    read_object            the JSON object in a reply
+    fenced_blocks          its code blocks. `fenced` writes one, and `fence_for` gives a fence for several texts
+
+Compiling it yourself
+    Assets                 the cache of npm packages. It is asked for a Spec and may raise Missing
+    ESBUILD                the version of the bundler that it supplies
+"""
 
 from evalray.assets import Assets
 from evalray.assets.asset import Missing

@@ -22,7 +22,7 @@ def commands():
             for line in block.replace("\\\n", " ").splitlines():
                 words = shlex.split(line.partition(" > ")[0], comments=True)
                 words = words[1:] if words[:1] == ["PYTHONPATH=."] else words
-                if words[:1] == ["evalray"]:
+                if words[:1] == ["evalray"] and "recipe=brand" not in words:  # test_example_plugin.py installs that
                     yield pytest.param([word for word in words[1:] if word != "..."], id=f"{page.stem}: {line[8:60]}")
 
 
@@ -33,7 +33,7 @@ def shell(tmp_path_factory):
     (folder / "examples").symlink_to(ROOT / "examples")
     (folder / "endpoints.yaml").write_text("a: {retries: 1}")
     (folder / "my_module.py").write_text(
-        re.search(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]
+        re.search(r"`my_module.py`:\s+```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]
     )
     shell = Shell(folder, PYTHONPATH=str(folder))
     demo = re.search(r"\$\(BIN\)/evalray (run .*)", (ROOT / "Makefile").read_text())[1]

@@ -30,8 +30,8 @@ def command(overrides: list[str], multirun: bool = False) -> int:
     run = _run(config)
     print(f"\nRun {run.id} is in {printable(config.store)}. Try:")
     worst = [row.values() for row in api.sql(run.store, _WORST).to_pylist()]
-    for name, *rest in (("leaderboard",), *(("explain", *each) for each in worst), ("view",), ("sql", _EXAMPLE)):
-        dashes = ["--"] if any(each.startswith("-") for each in (config.store, *rest)) else []
+    for name, *rest in (("leaderboard",), *(("explain", *sample) for sample in worst), ("view",), ("sql", _EXAMPLE)):
+        dashes = ["--"] if any(word.startswith("-") for word in (config.store, *rest)) else []
         print(f"  {printable(shlex.join(['evalray', name, *dashes, config.store, *rest]))}")
     _print_faults(run, config)
     return 0 if run.complete and run.tested else 1

@@ -15,6 +15,7 @@ from evalray.models import Chat, Endpoint, Gate
 from evalray.models.address import with_defaults
 from evalray.models.gate import LocalGate
 from evalray.models.limits import RateLimiter
+from evalray.stages.explore.detectors import known_kinds
 from evalray.stages.recipe import Recipe
 
 
@@ -120,4 +121,5 @@ class Config(Record):
         settings = self.model_dump(
             serialize_as_any=True, exclude={"endpoints": {"__all__": {"base_url", "api_key_env"}}}
         )
+        settings["finding_kinds"] = [kind.model_dump() for kind in known_kinds([self.recipe]).values()]
         return well_formed(json.dumps(settings, ensure_ascii=False, default=str))

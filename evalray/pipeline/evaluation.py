@@ -1,4 +1,4 @@
-"""One sample through its recipe. Whatever the memory holds already is not done again."""
+"""One sample through its recipe. Whatever is in the result cache is not done again."""
 
 import asyncio
 import contextlib
@@ -58,9 +58,9 @@ class _Context:
     models: Models
     assets: assets.Assets
     cached: Cached
-    _memory: ResultCache
+    _results: ResultCache
     _pool: BrowserPool
-    _page: object
+    _page_identity: object
     _webgl_check: WebGLCheck | None
     _row_types: set[type[TableRow]]
     rows: list[TableRow] = field(default_factory=list)
@@ -75,16 +75,21 @@ class _Context:
             models = self.models.apart()
             exploration, blobs = await Explorer(activities, self._pool, self.assets)(app, task, models)
             for name, blob in blobs.items():
-                self._memory.keep_evidence(name, blob)
+                self._results.keep_evidence(name, blob)
             served = await self.assets.fingerprint(app, exploration.trace.requests)
             made.append(_Explored(**dict(exploration) | {"calls": models.calls}, served=served))
             return made[0]
 
-        parts = [part for each in activities for part in each.parts()]
+        parts = [part for activity in activities for part in activity.parts()]
         roles = [role for part in parts for role in (*part.roles, *filter(self.models.has, part.optional_roles))]
         called = [self.models.role(role).identity for role in roles]
         called += [self.models.named(name).identity for part in parts for name in part.named_models]
-        inputs: object = self._page, [(each.identity, each.reads(task)) for each in activities], called, app
+        inputs: object = (
+            self._page_identity,
+            [(activity.identity, activity.reads(task)) for activity in activities],
+            called,
+            app,
+        )
         while True:  # which libraries a page loads is known only afterwards, so each change of them leads to a new key
             exploration = await self.cached("explore", inputs, _Explored, explore)
             if made or (served := await self.assets.fingerprint(app, exploration.trace.requests)) == exploration.served:
@@ -92,14 +97,14 @@ class _Context:
             inputs = inputs, served
         self.models.calls.update(exploration.calls)
         if self.models.chats:  # a judge may look at the evidence, and must not hold up the event loop for it
-            await self._memory.recall(name for step in exploration.trace.steps for name in (step.screenshot, step.dom))
+            await self._results.recall(name for step in exploration.trace.steps for name in (step.screenshot, step.dom))
         return exploration
 
     def evidence(self, name: str) -> bytes:
-        return self._memory.evidence(name)
+        return self._results.evidence(name)
 
     def save_file(self, data: bytes) -> str:
-        return self._memory.keep_file(data)
+        return self._results.keep_file(data)
 
     def add_row(self, row: TableRow) -> None:
         if type(row) not in self._row_types:
@@ -124,13 +129,23 @@ class Evaluation:
         self._webgl_check = webgl_check
         self._chats = config.chats(gate)
         self._assets = assets.Assets(config.assets, cache)
-        self._page = page_identity(config, self.pool.executable.identity)
-        self._row_types = {row for stage in config.recipe.parts() for row in stage.tables} | {RoundRow, RepairRow}
+        self._page_identity = page_identity(config, self.pool.executable.identity)
+        self._row_types: set[type[TableRow]] = {row for stage in config.recipe.parts() for row in stage.tables} | {
+            RoundRow,
+            RepairRow,
+        }
 
     def context(self, sample: Sample) -> _Context:
         models = Models(self._chats, self._config.role_models, self._cached, id_of(sample))
         return _Context(
-            models, self._assets, self._cached, self.memory, self.pool, self._page, self._webgl_check, self._row_types
+            models,
+            self._assets,
+            self._cached,
+            self.memory,
+            self.pool,
+            self._page_identity,
+            self._webgl_check,
+            self._row_types,
         )
 
     async def _cached(

@@ -1,4 +1,32 @@
-"""What a recipe of your own is written with. The built-in ones are the folders beside this file."""
+"""What a recipe is written with. The built-in ones are the folders beside this file. See docs/extending.md.
+
+Every recipe
+    Recipe                 the class to subclass, for tasks of its own kind or another way through the stages
+    Stage, Record, Role    a part with settings, a frozen record, and the role of a model that a stage calls
+    SampleContext          models, the browser and the store, for one sample
+    Attempt, Outcome       a sample's result. `is_new_try` tells a new failure from one that a resumed run replays
+    prompt, resource       files beside the code
+
+Whose fault it is
+    Unscorable             the answer's: the sample ends with that outcome
+    HarnessFault           ours or a server's: the sample is retried, and never counts as 0
+    UsageError             the user's: `at` adds the place to its message, and `did_you_mean` a suggestion
+
+Tables
+    TableRow               a row, whose fields are the columns. Int32, FileDigest and EvidenceDigest are field types
+    RepairRow, RoundRow    the rows that the viewer and the exports read as rounds of repair
+
+Inputs
+    TaskReader, InputRow   the class to subclass for other files or rows, and one row
+    open_text, read_responses, parse_checks    read a text file, answers and checks as evalray does
+    well_formed, well_formed_json, clipped     make text from outside fit to store, and shorten it
+    content_key, digest, plugin_digest         digests of values, of bytes and of a class's code
+
+Commands and rewards
+    CommandContext         what a command is given. It makes a Job, which has RunSettings
+    RewardScale, Graded    a scale for `evalray.rewards`, and what it returns
+    LoopbackServer         serves a page to a person. It answers an HttpRequest with an HttpResponse
+"""
 
 from evalray.browser.journal import clipped
 from evalray.browser.serving import HttpRequest, HttpResponse, LoopbackServer

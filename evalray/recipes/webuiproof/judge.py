@@ -72,7 +72,7 @@ class ProseAccuracy(Judge):
 
     async def _rule(self, test: ProseTest, trace: Trace, evidence: Evidence, models: Models) -> Ruling:
         criterion = Criterion(id=test.id, text=f"{test.objective} {test.expected}".strip(), category=test.category)
-        episode = next((each for each in trace.episodes if each.episode == test.id), None)
+        episode = next((episode for episode in trace.episodes if episode.episode == test.id), None)
         # An agent that has no steps left is made to answer, and its NO may only mean that it did not get there.
         if episode and episode.answer and (episode.answer == "YES" or episode.ended != "out of steps"):
             return criterion.ruled(_VALUES[episode.answer], episode.reason or "", episode.steps)

@@ -25,9 +25,9 @@ class _Answer(Finish):
         return answer.strip().upper() if isinstance(answer, str) else answer
 
     def report(self, steps: Sequence[int]) -> dict[str, object]:
-        if not all(0 <= each < len(steps) for each in self.steps):
+        if not all(0 <= step < len(steps) for step in self.steps):
             raise ValueError(f"steps must be among those that happened, which are 0 to {len(steps) - 1}")
-        return {"answer": self.answer, "reason": self.reason, "steps": sorted({steps[each] for each in self.steps})}
+        return {"answer": self.answer, "reason": self.reason, "steps": sorted({steps[step] for step in self.steps})}
 
 
 def described(test: ProseTest, room: int) -> str:
@@ -35,7 +35,7 @@ def described(test: ProseTest, room: int) -> str:
     parts = {
         "The test": ". ".join(filter(None, [test.name, test.objective])),
         "Preconditions": test.preconditions,
-        "Procedure": " ".join(f"({number}) {each}" for number, each in enumerate(test.procedure, 1)),
+        "Procedure": " ".join(f"({number}) {step}" for number, step in enumerate(test.procedure, 1)),
         "Expected result": test.expected,
     }
     return "\n".join(f"{title}: {quoted(clipped(text, room // 4))}" for title, text in parts.items() if text)

@@ -75,11 +75,11 @@ def _read(answer: Answer) -> tuple[dict[str, bytes] | str, bool]:
     text = without_reasoning(_STOP_TOKEN.sub("", well_formed(given)))
     if not text.strip():
         raise Unscorable(Outcome.NO_APP, "the answer is empty, or holds only reasoning")
-    files, cut_off = bolt_files(text) if is_bolt(text) else _of_a_tool(text) or (joined(text), False)
+    files, cut_off = bolt_files(text) if is_bolt(text) else _in_tool_format(text) or (joined(text), False)
     return files, cut_off or _ran_out(answer)
 
 
-def _of_a_tool(text: str) -> tuple[dict[str, bytes] | str, bool] | None:
+def _in_tool_format(text: str) -> tuple[dict[str, bytes] | str, bool] | None:
     """The tools that ask for these shapes start from a project of their own, which the answer may rightly use."""
     found = structured_answer(text) or tagged_files(text)
     if found and isinstance(files := found[0], dict):

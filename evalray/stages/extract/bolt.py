@@ -37,7 +37,7 @@ def bolt_files(text: str) -> tuple[dict[str, bytes], bool]:
             actions[path] = action
             cut_off = is_cut
     # Some models escape their files as XML. A page that starts with "&lt;" can mean nothing else.
-    plain = (unwrapped(each["text"]) for each in actions.values() if "encoding=" not in each["rest"])
+    plain = (unwrapped(action["text"]) for action in actions.values() if "encoding=" not in action["rest"])
     escaped = any(content.lstrip().startswith("&lt;") for content in plain)
     return {path: _content(action, escaped) for path, action in actions.items()}, cut_off
 

@@ -99,7 +99,7 @@ def _guessed_name(block: CodeBlock, named: Mapping[str, CodeBlock]) -> str | Non
     name = _usual_name(block)
     stem = posixpath.basename(name or "").partition(".")[0]
     # A block without a name, beside the named file that it would be, is an excerpt.
-    taken = any(posixpath.basename(each).partition(".")[0] == stem and _is_like(each, name or "") for each in named)
+    taken = any(posixpath.basename(other).partition(".")[0] == stem and _is_like(other, name or "") for other in named)
     return None if taken else name
 
 
@@ -134,7 +134,7 @@ def _wanted(files: Mapping[str, str]) -> Iterator[str]:
     """The paths that pages load and scripts import, some without an ending."""
     for path, text in files.items():
         if path.endswith(".html"):
-            yield from (posixpath.join(posixpath.dirname(path), each) for each in outline(text).files["js"])
+            yield from (posixpath.join(posixpath.dirname(path), script) for script in outline(text).files["js"])
         for target in imports_of(text) if path.endswith(SCRIPT_ENDINGS) else ():
             if target.startswith("."):
                 yield safe_path(posixpath.join(posixpath.dirname(path), target))
@@ -149,10 +149,10 @@ def _placed(files: dict[str, str]) -> dict[str, str]:
     movable = [path for path in files if posixpath.dirname(path) in ("", "src") and _called(path) & asked]
     placed = unread = {path: text for path, text in files.items() if path not in movable}
     while unread:  # an importer has its place before what it imports does
-        known = {each for path in placed for each in (path, posixpath.splitext(path)[0], posixpath.dirname(path))}
-        targets, unread = [each for each in _wanted(unread) if each not in known], {}
+        known = {alias for path in placed for alias in (path, posixpath.splitext(path)[0], posixpath.dirname(path))}
+        targets, unread = [target for target in _wanted(unread) if target not in known], {}
         for folder, name in map(posixpath.split, targets):
-            if path := next((each for each in movable if name in _called(each)), None):
+            if path := next((candidate for candidate in movable if name in _called(candidate)), None):
                 movable.remove(path)
                 unread[posixpath.join(folder, posixpath.basename(path))] = files[path]
         placed = placed | unread
