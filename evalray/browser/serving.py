@@ -1,26 +1,22 @@
-"""A web server for one person's own browser: on loopback, behind a token, and deaf to other sites."""
+"""A web server for one person's own browser: on loopback, behind a token, and closed to other sites."""
 
 import json
-import logging
 import re
 import secrets
 import socket
+import sys
 import threading
-from collections.abc import Callable, Container, Generator, Iterable, Mapping
+from collections.abc import Callable, Container, Generator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from http import HTTPStatus
-from typing import TYPE_CHECKING, Any, Self
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from typing import Any, Self
 from urllib.parse import parse_qsl, unquote
 
 from evalray.assets.asset import TEXT
 from evalray.core.outcomes import HarnessFault, UsageError
-
-if TYPE_CHECKING:
-    from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
-
-    from werkzeug.serving import BaseWSGIServer
-
-log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 2**20
 # The port is left free, because a tunnel may change it.
@@ -33,6 +29,7 @@ _DEFAULT_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_STREAMED = {"Transfer-Encoding": "chunked", "Connection": "close"}
 
 
 @dataclass(frozen=True)
@@ -96,10 +93,10 @@ class LoopbackServer:
         self._guests = guests
         self._token = secrets.token_urlsafe(24)
         try:
-            self._listener = _listen(port, self._application)
+            self._listener = _Listener(port, self._answer)
         except (OSError, OverflowError) as error:
             raise UsageError(f"Port {port} cannot be used: {error}. Choose another with --port.") from error
-        self.port = self._listener.port
+        self.port = self._listener.server_address[1]
 
     @property
     def address(self) -> str:
@@ -113,27 +110,12 @@ class LoopbackServer:
         self._listener.shutdown()
         self._listener.server_close()
 
-    def _application(self, environ: "WSGIEnvironment", start_response: "StartResponse") -> Iterable[bytes]:
-        response = self._answer(environ)
-        body = response.body
-        size = {"Content-Length": str(len(body))} if isinstance(body, bytes) else {}
-        headers = {**_DEFAULT_HEADERS, "Content-Type": response.content_type, **size, **response.headers}
-        start_response(f"{response.status} {HTTPStatus(response.status).phrase}", list(headers.items()))
-        return [body] if isinstance(body, bytes) else _streamed(body)
-
-    def _answer(self, environ: "WSGIEnvironment") -> HttpResponse:
-        method, length = environ["REQUEST_METHOD"], environ.get("CONTENT_LENGTH", "0")
-        if method not in ("GET", "POST"):
-            return HttpResponse.refusal(501, "This server takes only GET and POST.")
-        if not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > MAX_BODY_BYTES:
-            return HttpResponse.refusal(413, f"A request may hold up to {MAX_BODY_BYTES} bytes.")
-        host, body = environ.get("HTTP_HOST", "").lower(), environ["wsgi.input"].read(int(length))
-        request = HttpRequest(method, host, environ["REQUEST_URI"], body, environ.get("HTTP_SEC_FETCH_DEST", ""))
+    def _answer(self, request: HttpRequest, headers: Message) -> HttpResponse:
         if self._guests and _GUEST_HOST.fullmatch(request.host):
             return _guarded(self._guests, request)
         if not _OWN_HOST.fullmatch(request.host):
             return HttpResponse.refusal(403, "This server answers only to 127.0.0.1 and localhost.")
-        if _from_elsewhere(request, environ):
+        if _from_elsewhere(request, headers):
             return HttpResponse.refusal(403, "This server does not answer other sites.")
         # A wrong token is refused on a public path too, or the page would keep it in place of the right one.
         token = request.query.get("token")
@@ -146,12 +128,12 @@ class LoopbackServer:
         return secrets.compare_digest(given.encode(errors="replace"), self._token.encode())
 
 
-def _from_elsewhere(request: HttpRequest, environ: "WSGIEnvironment") -> bool:
+def _from_elsewhere(request: HttpRequest, headers: Message) -> bool:
     """Another site may link to a page, and do nothing more."""
     own = f"http://{request.host}"
     followed_link = request.method == "GET" and request.purpose == "document"
-    foreign = environ.get("HTTP_SEC_FETCH_SITE", "none") not in ("none", "same-origin")
-    return environ.get("HTTP_ORIGIN", own) != own or (foreign and not followed_link)
+    foreign = headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+    return headers.get("Origin", own) != own or (foreign and not followed_link)
 
 
 def _guarded(handler: Handler, request: HttpRequest) -> HttpResponse:
@@ -161,26 +143,68 @@ def _guarded(handler: Handler, request: HttpRequest) -> HttpResponse:
         return HttpResponse.refusal(400, str(error))
     except HarnessFault as fault:
         return HttpResponse.refusal(502, str(fault))
-    except Exception as error:
-        log.exception("The request for %s failed.", request.path)
-        return HttpResponse.refusal(500, f"A fault of evalray's: {error!r}. Its terminal has the details.")
 
 
-def _streamed(pieces: Generator[bytes, None, None]) -> Generator[bytes, None, None]:
-    """After an error the connection ends without the last chunk, so a client knows that the body is not whole."""
-    try:
-        yield from pieces
-    except (UsageError, HarnessFault) as error:
-        raise ConnectionAbortedError from error
+class _Listener(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, port: int, answer: Callable[[HttpRequest, Message], HttpResponse]) -> None:
+        self.answer = answer
+        super().__init__(("127.0.0.1", port), _Handler)
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer's own would ask DNS for this machine's name
+
+    def handle_error(self, request: socket.socket | tuple[bytes, socket.socket], client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # as when a page is left while it loads
+            super().handle_error(request, client_address)
 
 
-def _listen(port: int, application: "WSGIApplication") -> "BaseWSGIServer":
-    from werkzeug.serving import WSGIRequestHandler, make_server  # workers import this module, and never serve
+class _Handler(BaseHTTPRequestHandler):
+    server: _Listener
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
-    class Unlogged(WSGIRequestHandler):
-        def log(self, *_: object) -> None:
-            """Addresses hold the token."""
+    def do_GET(self) -> None:
+        length = self.headers.get("Content-Length", "0")
+        if not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > MAX_BODY_BYTES:
+            self.close_connection = True
+            self._send(HttpResponse.refusal(413, f"A request may hold up to {MAX_BODY_BYTES} bytes."))
+            return
+        host, body = self.headers.get("Host", "").lower(), self.rfile.read(int(length))
+        request = HttpRequest(self.command, host, self.path, body, self.headers.get("Sec-Fetch-Dest", ""))
+        try:
+            response = self.server.answer(request, self.headers)
+        except Exception as error:
+            self._send(HttpResponse.refusal(500, f"A fault of evalray's: {error!r}. Its terminal has the details."))
+            raise
+        self._send(response)
 
-    # Bound here, since Werkzeug would ask DNS for this machine's name, and exit if the port is taken.
-    with socket.create_server(("127.0.0.1", port)) as bound:
-        return make_server("127.0.0.1", port, application, threaded=True, request_handler=Unlogged, fd=bound.fileno())
+    do_POST = do_GET
+
+    def _send(self, response: HttpResponse) -> None:
+        self.send_response(response.status)
+        body = response.body
+        size = {"Content-Length": str(len(body))} if isinstance(body, bytes) else _STREAMED
+        for name, value in {
+            **_DEFAULT_HEADERS,
+            "Content-Type": response.content_type,
+            **size,
+            **response.headers,
+        }.items():
+            self.send_header(name, value)
+        self.end_headers()
+        if isinstance(body, bytes):
+            self.wfile.write(body)
+        else:
+            self._stream(body)
+
+    def _stream(self, pieces: Generator[bytes, None, None]) -> None:
+        """After an error the connection ends without the last chunk, so a client knows that the body is not whole."""
+        with closing(pieces), suppress(UsageError, HarnessFault):
+            for piece in filter(None, pieces):
+                self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
+            self.wfile.write(b"0\r\n\r\n")
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Addresses hold the token, so none is logged."""
