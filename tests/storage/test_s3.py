@@ -68,7 +68,7 @@ def test_a_short_outage_is_waited_out(s3, monkeypatch):
     committer = Committer(store := started(s3.location()), "r")
     pauses = []
     s3.stop()
-    monkeypatch.setattr(client.random, "uniform", lambda *_: (pauses.append(0), len(pauses) == 3 and s3.start(), 0)[2])
+    monkeypatch.setattr(client, "backoff", lambda *_, **__: (pauses.append(0), len(pauses) == 3 and s3.start(), 0)[2])
     committer.commit(write_parts(store, "r", batch("a")))
     assert (len(pauses), rows(store.root, "SELECT task_id FROM checks")) == (3, [("a",)])
 
