@@ -148,3 +148,15 @@ def test_a_first_release_store_keeps_the_tables_of_a_recipe_that_is_gone(tmp_pat
     finally:
         declarations.built_in.cache_clear()
         declarations.first_tables.cache_clear()
+
+
+def test_the_built_in_views_would_pass_as_recorded_ones(tmp_path, monkeypatch):
+    """As they must, in a store that is read after their recipe has been removed."""
+    ours = declarations.built_in()
+    monkeypatch.setattr(declarations, "_recipe_files", lambda _: iter(()))
+    declarations.built_in.cache_clear()
+    try:
+        declare(store := Store.create(tmp_path), "r", ours)
+        assert store.schema.recorded_views("r") == ours.views
+    finally:
+        declarations.built_in.cache_clear()
