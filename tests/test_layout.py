@@ -44,4 +44,4 @@ def test_the_shared_code_needs_no_recipe_and_no_recipe_needs_another(package):
     script = shutil.copy(ROOT / "tests/support/without_recipes.py", package.parent)
     done = subprocess.run([sys.executable, script], cwd=package.parent, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.split() == sorted(path.parent.name for path in package.glob("recipes/*/__init__.py"))
+    assert done.stdout.split() == sorted(path.parent.name for path in ROOT.glob("evalray/recipes/*/__init__.py"))
