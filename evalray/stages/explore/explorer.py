@@ -8,7 +8,7 @@ from evalray.browser.async_scripts import with_async_order
 from evalray.browser.cdp import ProtocolError
 from evalray.browser.pool import BrowserPool
 from evalray.browser.tab import Tab, Visit
-from evalray.core.findings import FindingKind, kind_of
+from evalray.core.findings import Finding, FindingKind, kind_of
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.core.samples import App
@@ -16,7 +16,7 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Trace
 from evalray.models import Calls, Models
 from evalray.sandbox.server import serving
-from evalray.stages.explore.activity import Activity
+from evalray.stages.explore.activity import Activity, record
 from evalray.stages.explore.citations import with_evidence
 from evalray.stages.explore.deadline import Deadline, OutOfTime
 from evalray.stages.explore.detectors import detectors, known_kinds
@@ -70,6 +70,8 @@ class Explorer:
             async with deadline.running(), Tab(await with_async_order(visit)) as tab:
                 for activity in self.activities:
                     parts.append(await activity(tab, task, models))
+                if not visit.journal.steps and _findings(visit, parts):
+                    await record(tab, "load", "load")  # a finding needs a step to cite
         except Unscorable as failure:
             journal = visit.journal
             end = journal.add(
@@ -82,11 +84,15 @@ class Explorer:
         return Exploration(trace=_trace(visit, parts, kinds).model_copy(update={"coverage": coverage}))
 
 
+def _findings(visit: Visit, parts: Sequence[Trace]) -> list[Finding]:
+    findings = [finding for detect in detectors("in_journal").values() for finding in detect(visit.journal, visit.app)]
+    findings += (finding for part in parts for finding in part.findings)
+    return sorted(findings, key=lambda finding: (finding.step, finding.kind, finding.detail))
+
+
 def _trace(visit: Visit, parts: Sequence[Trace], kinds: dict[str, FindingKind]) -> Trace:
     journal = visit.journal
-    findings = [finding for detect in detectors("in_journal").values() for finding in detect(journal, visit.app)]
-    findings += (finding for part in parts for finding in part.findings)
-    findings.sort(key=lambda finding: (finding.step, finding.kind, finding.detail))
+    findings = _findings(visit, parts)
     return Trace(
         steps=tuple(journal.steps),
         checks=tuple(check for part in parts for check in part.checks),

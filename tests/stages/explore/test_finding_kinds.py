@@ -98,6 +98,18 @@ async def test_a_kind_that_nobody_defined_is_an_error(explore):
         await explore(page(WORKS), FirstLook(), reporting(TYPO, name="tpyo"))
 
 
+async def test_a_finding_has_a_step_though_no_activity_recorded_one(explore):
+    class Loading(Activity):
+        async def __call__(self, tab, task, models):
+            await tab.load()
+            return Trace()
+
+    trace = (await explore("<p>Hello</p><script>start()</script>", Loading())).trace
+    assert [(finding.kind, trace.steps[finding.step].action) for finding in trace.findings] == [
+        ("uncaught_error", "load")
+    ]
+
+
 def test_a_kind_changes_the_rubric_s_name_as_far_as_it_changes_the_scale():
     def with_typo(**changes):
         return rubric(reporting(TYPO.model_copy(update=changes)))
