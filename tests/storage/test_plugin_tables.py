@@ -10,7 +10,8 @@ from support.model_server import ModelServer
 
 PLUGIN = """
 from evalray.generating import Answer, Generator
-from evalray.recipes import FileDigest, TableRow
+from evalray.judging import Verdict
+from evalray.recipes import Attempt, FileDigest, Outcome, Recipe, TableRow
 
 class Draft(TableRow):
     table = "drafts"
@@ -19,6 +20,16 @@ class Draft(TableRow):
 
 class Undeclared(TableRow):
     table = "undeclared"
+
+class Opinion(TableRow):
+    table = "opinions"
+    stars: int
+
+class Judged(Recipe):
+    tables = (Opinion,)
+
+    async def evaluate(self, task, context, answer):
+        return Attempt(outcome=Outcome.SCORED, answer=answer, verdict=Verdict(score=80, rows=[Opinion(stars=4)]))
 
 class Drafter(Generator):
     tables = (Draft,)
@@ -35,7 +46,8 @@ def test_a_plug_ins_rows_are_rebuilt_with_it_and_read_without_it(tmp_path, monke
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
     write_tasks(tmp_path / "tasks.jsonl", "a", "b")
-    settings = ("tasks=tasks.jsonl", "models=m", "recipe=checks", "++recipe.generate._target_=drafter.Drafter")
+    stages = ("++recipe._target_=drafter.Judged", "++recipe.generate._target_=drafter.Drafter")
+    settings = ("tasks=tasks.jsonl", "models=m", "recipe=checks", *stages)
     with ModelServer(lambda request: "unused") as server:
         asyncio.run(run_here(tmp_path, server, *settings))
         for path in (*tmp_path.glob("store/drafts/*"), *tmp_path.glob("store/runs/0*")):
@@ -44,6 +56,7 @@ def test_a_plug_ins_rows_are_rebuilt_with_it_and_read_without_it(tmp_path, monke
     (tmp_path / "drafter.py").unlink()
     del sys.modules["drafter"]
     assert rows("store", "FROM draft_files") == [("kept",)]
+    assert rows("store", "SELECT task_id, stars FROM opinions") == [("a", 4)]
     assert "tables = (Undeclared,)" in rows("store", "SELECT reason FROM samples WHERE task_id = 'b'")[0][0]
     assert main(["explain", "store", "m", "a"]) == 0
     assert "Table drafts\n  text: first try" in capsys.readouterr().out
