@@ -1,6 +1,6 @@
 """Load a form and count what is in it, as the browser tells a screen reader."""
 
-from evalray.exploring import Activity, Finding, Tab, Trace, record
+from evalray.exploring import BLANK_PAGE, Activity, Tab, Trace, record
 from evalray.judging import Models, Task
 from evalray.recipes import well_formed
 
@@ -30,7 +30,7 @@ class FormLook(Activity):
         await open_form(tab)
         step = await record(tab, "load", "load", screenshot=await tab.screenshot(), with_dom=True, keyframe=True)
         if failure := await told(tab, "failure"):
-            return Trace(findings=(Finding(kind="blank_page", step=step.step, detail=failure),))
+            return Trace(findings=(BLANK_PAGE.finding(step.step, failure),))
         nodes = {node["nodeId"]: node for node in (await tab.page.session.send("Accessibility.getFullAXTree"))["nodes"]}
         counts = dict.fromkeys(("controls", "fields", "unnamed", "characters"), 0.0)
         waiting = list(nodes)[:1]
