@@ -11,7 +11,8 @@ FORM = {"m": fenced(prefilled(SOUND))}
 
 
 def corrections(request):
-    return "\n".join(texts(request)).count("> Mind ")
+    """The newest message repeats the brief, so the messages are not added up."""
+    return max(text.count("> Mind ") for text in texts(request))
 
 
 async def test_a_wrong_choice_in_a_sound_form_is_tried_again_and_then_has_no_score(serve, shop, tmp_path):
