@@ -41,9 +41,6 @@ class Access:
         """Part of a cache key, so that what one setting fetched is never found under another."""
         return f"private-{content_key(sorted(set(self.private)))[:16]}" if self.private else "public"
 
-    def label_of(self, name: str) -> str:
-        return "private" if self.allows_login(name) else "public"
-
 
 PUBLIC = Access()
 

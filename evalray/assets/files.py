@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import quote, urlencode
 
@@ -109,13 +108,13 @@ def _redirect(host: str, package: Package, file: str, query: str) -> Asset:
 
 def _default_on_jsdelivr(package: Package) -> Asset:
     """Always minified: the package's own .min file if it has one."""
-    file = _default_file(package, ("jsdelivr", "browser", "main", "style"))
+    file = _default_file(package)
     minified = re.sub(r"(?<!\.min)(\.(?:[cm]?js|css))$", r".min\1", file)
     return _file_or_its_source(package, minified) or _served(package, file)
 
 
-def _default_file(package: Package, fields: Iterable[str]) -> str:
-    named = (package.manifest.get(field) for field in fields)
+def _default_file(package: Package) -> str:
+    named = map(package.manifest.get, ("jsdelivr", "browser", "main", "style"))
     for path in (*named, "index.js"):
         if isinstance(path, str) and (file := _as_node_would(package, path)):
             return file

@@ -76,7 +76,7 @@ class Npm:
     def versions(self, spec: Spec) -> list[str]:
         """Every version that a range or tag allows, newest first."""
         try:
-            found = _as_list(self._view(spec.name, str(spec), "version"))
+            found = _as_list(self._ask(spec.name, "view", str(spec), "version"))
             if not found:  # how npm 8 and older say it
                 raise _NpmError("E404", "no version matches")
         except _NpmError as refusal:
@@ -161,7 +161,7 @@ class Npm:
             self._require_public_registry(refusal)
             raise HarnessFault(f"the package registry failed on {spec} ({refusal}). Try again later.")
         try:
-            record = self._view(spec.name, spec.name, "name", "versions", "time")
+            record = self._ask(spec.name, "view", spec.name, "name", "versions", "time")
         except _NpmError as second:
             self._require_public_registry(second)
             if second.code == "E404" and "unpublished" not in str(second).lower():
@@ -178,8 +178,7 @@ class Npm:
     def _require_public_registry(self, cause: _NpmError) -> None:
         """Some mirrors list their packages to anyone, and ask for a login only with the archive."""
         try:
-            with _empty_project() as folder:
-                self._run(folder, CANARY, "pack" if cause.code in _DENIED else "view", CANARY)
+            self._ask(CANARY, "pack" if cause.code in _DENIED else "view", CANARY)
         except _NpmError as refusal:
             problem = f"the package registry does not serve public packages such as {CANARY} ({refusal})"
             if _FINAL_REFUSAL.fullmatch(refusal.code) and not self._access.everything:
@@ -190,9 +189,9 @@ class Npm:
                 )
             self._fail(problem)
 
-    def _view(self, name: str, *arguments: str) -> Any:
+    def _ask(self, name: str, *arguments: str) -> Any:
         with _empty_project() as folder:
-            return self._run(folder, name, "view", *arguments)
+            return self._run(folder, name, *arguments)
 
     def _run(self, folder: Path, name: str, command: str, subject: str, *fields: str) -> Any:
         arguments = [command, *_OPTIONS, f"--cache={folder / 'cache'}", "--", subject, *fields]

@@ -57,7 +57,7 @@ class Packages:
 
     def key(self, spec: Spec) -> str:
         """A private package may have the name and version of a public one."""
-        return f"{spec} {self._access.label_of(spec.name)}"
+        return f"{spec} {'private' if self._access.allows_login(spec.name) else 'public'}"
 
     def versions(self, spec: Spec) -> list[str]:
         """What a range or tag allowed when we first asked, newest first. It stays so, for repeatable runs."""

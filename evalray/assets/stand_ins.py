@@ -44,7 +44,8 @@ def stand_in(address: AssetAddress, kind: str) -> Asset | None:
         width, height = _size(address)
         detail = f"a grey image of {width}x{height}"
         if address.path.endswith(".svg"):
-            return Asset(200, "image/svg+xml", _svg(width, height), "stand_in", detail)
+            svg = (tables.DATA / "grey.svg").read_text("utf-8").format(width=width, height=height)
+            return Asset(200, "image/svg+xml", svg.encode(), "stand_in", detail)
         return Asset(200, "image/png", _png(width, height), "stand_in", detail)
     if kind == "Font":
         # Its one glyph is an empty U+FFFC, since Chromium refuses a font that maps nothing.
@@ -85,11 +86,6 @@ def _png(width: int, height: int) -> bytes:
     file = io.BytesIO()
     Image.new("L", (width, height), _GREY).save(file, "PNG")
     return file.getvalue()
-
-
-def _svg(width: int, height: int) -> bytes:
-    template = (tables.DATA / "grey.svg").read_text("utf-8")
-    return template.format(width=width, height=height).encode()
 
 
 def _silence() -> bytes:

@@ -8,7 +8,7 @@ from evalray.core.samples import Answer
 from evalray.formats.chat import APP, is_blocks, is_conversation, is_message, last_turn, read_content, read_turn
 from evalray.formats.columns import InputRow
 from evalray.formats.failures import failed, finished, is_nothing
-from evalray.formats.headers import Cells, folded, our_name
+from evalray.formats.headers import ERROR_HEADER, Cells, folded, our_name
 from evalray.formats.logs.replies import answer_of, reply_answers
 from evalray.formats.messages import shown
 
@@ -17,16 +17,12 @@ _RIVALS = re.compile(
 )
 _WHOLE_APP = re.compile(r"</html>|</boltArtifact>|\n```\s*$", re.IGNORECASE | re.MULTILINE)
 _FAILED_STATUS = re.compile(r"[45]\d\d(\.0)?|error(ed)?|fail(ed|ure)|expired|cancell?ed|time(d.)?out", re.IGNORECASE)
-_ERROR_HEADER = re.compile(
-    r"(api|http|request|gen|generation|last|is|has)?(err|errors?|exception|traceback|failure|failed)"
-    r"(msg|message|type|code|reason|text|details?)?"
-)
 _CLIENT_ERROR = re.compile(r"(\w{0,40}Error: )?Error code: [45]\d\d\b", re.IGNORECASE)  # as the APIs' clients print one
 
 
-def row_answers(row: InputRow, cells: Cells) -> list[Answer]:
+def row_answers(row: InputRow) -> list[Answer]:
     """Most rows hold one. A reply with several choices, or a list of texts, holds more."""
-    error = _error(row) or (None if row.cells.get("response") or _is_answered(row) else _excuse(cells))
+    error = _error(row) or (None if row.cells.get("response") or _is_answered(row) else _excuse(row.written))
     if "response" not in row.cells and _is_answered(row):
         answers = [answer_of(last_turn(row.conversation()))]
     elif "response" not in row.cells and error:
@@ -74,7 +70,7 @@ def _error(row: InputRow) -> Answer | None:
 def _excuse(cells: Cells) -> Answer | None:
     """Why there is no text. Beside a text, these looser names could be the user's own verdict on it."""
     for header, value in cells:
-        if _ERROR_HEADER.fullmatch(folded(header)) and not is_nothing(value):
+        if ERROR_HEADER.fullmatch(folded(header)) and not is_nothing(value):
             return failed(None if value is True else value)
         if folded(header) in ("success", "succeeded", "ok") and str(value).lower() in ("false", "0", "no"):
             return failed(None)
@@ -92,13 +88,13 @@ def _completed(answer: Answer, row: InputRow, error: Answer | None) -> Answer:
     return answer
 
 
-def refuse_rival_column(row: InputRow, cells: Cells) -> None:
+def refuse_rival_column(row: InputRow) -> None:
     """Many data sets keep a reference under `answer`, and the model's text in another column."""
-    headers = {folded(header): header for header, _ in cells}
+    headers = {folded(header): header for header in row.headers}
     if (chosen := headers.get("response") or headers.get("answer")) is None:
         return
     own, is_weak = str(row.cells["response"] or ""), "response" not in headers
-    others = [(header, value) for header, value in cells if header != chosen]
+    others = [(header, value) for header, value in row.written if header != chosen]
     if is_weak and (turns := row.conversation()) and turns[-1].role == "assistant":
         others = [(header, turns[-1].text if our_name(header) == "messages" else value) for header, value in others]
     for header, value in others:

@@ -22,8 +22,6 @@ from evalray.formats.messages import at, did_you_mean, shown
 from evalray.formats.prose import summary_category, summary_prompt
 from evalray.formats.tables import read_table, table_name
 
-__all__ = ["TASK_COLUMNS", "Columns", "InputRow"]
-
 _JSON = re.compile(r"\s*[\[{]")
 _PYTHON = re.compile(r"\s*(?:\[\{|[\[{])'")  # pandas writes a list to CSV as Python prints it
 _LONGEST_PYTHON = 2**20

@@ -7,7 +7,7 @@ from pathlib import Path
 from evalray.core.outcomes import UsageError
 from evalray.formats.app_files import is_component, is_page, linked_files
 from evalray.formats.locations import children, files_under
-from evalray.formats.streams import uncompressed
+from evalray.formats.streams import file_ending
 from evalray.formats.zips import is_zip
 
 _PROJECT_PARTS = {"build", "client", "dist", "frontend", "public", "src", "static", "templates", "www"}
@@ -92,6 +92,4 @@ def _is_source_tree(folder: Path) -> bool:
 
 
 def _possible_answers(folder: Path) -> Iterator[Path]:
-    return (
-        path for path in files_under([folder]) if is_page(path) or uncompressed(path).suffix.lower() in _NEVER_APP_DATA
-    )
+    return (path for path in files_under([folder]) if is_page(path) or file_ending(path) in _NEVER_APP_DATA)

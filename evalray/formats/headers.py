@@ -34,6 +34,10 @@ RESPONSE_COLUMNS = {
     "status": ("status_code", "status"),
 }
 HEADERS = {"id": ("task_id", "id", "index", "custom_id"), **TASK_COLUMNS, **RESPONSE_COLUMNS}
+ERROR_HEADER = re.compile(
+    r"(api|http|request|gen|generation|last|is|has)?(err|errors?|exception|traceback|failure|failed)"
+    r"(msg|message|type|code|reason|text|details?)?"
+)
 
 
 @lru_cache(1024)

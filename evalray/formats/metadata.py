@@ -7,13 +7,12 @@ from pydantic import JsonValue
 from pydantic_core import from_json, to_json
 
 from evalray.core.record import well_formed, well_formed_json
-from evalray.formats.headers import RESPONSE_COLUMNS, Cells, folded, our_name
+from evalray.formats.headers import ERROR_HEADER, RESPONSE_COLUMNS, Cells, folded, our_name
 
 _ABOUT_AN_ANSWER = re.compile(
     r"(model|raw|llm|generated|gen)?(response|output|completion|generation|prediction)s?(text|id)?|generatedtext"
     r"|(model|raw|llm|generated|gen)answers?|choices|candidates|thinking|logprobs|stopreason|systemfingerprint"
-    r"|(api|http|request|gen|generation|last|is|has)?(err|errors?|exception|traceback|failure|failed)"
-    r"(msg|message|type|code|reason|text|details?)?|success|succeeded|ok"
+    rf"|{ERROR_HEADER.pattern}|success|succeeded|ok"
     r"|(token)?usage(metadata)?|\w*tokens|cost(usd)?|latency(ms|s)?|temperature|topp|provider|requestid"
 )
 

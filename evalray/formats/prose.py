@@ -83,10 +83,8 @@ def _prose_test(written: object, number: int) -> ProseTest:
     with at(f"test {number}"):
         keys = _Keys({"objective": written} if isinstance(written, str) else written)
         name, procedure = keys.text("name"), keys.texts("procedure")
-        objective, expected = (
-            keys.text("objective", "task"),
-            keys.text("expected", "expected_result", "expected_results"),
-        )
+        objective = keys.text("objective", "task")
+        expected = keys.text("expected", "expected_result", "expected_results")
         if not (objective or expected or ((name or procedure) and not keys.value("steps"))):
             hint = " A scripted check belongs in a list under 'test_cases'." * bool(keys.value("steps"))
             raise UsageError(f"it has no 'objective', 'task' or 'expected_result'.{hint}")
@@ -125,18 +123,13 @@ def parse_checklist(written: Sequence[object]) -> tuple[ChecklistItem, ...]:
 
 def checklist_tests(written: Sequence[object]) -> tuple[ProseTest, ...]:
     """WebTestBench's items are also tests for an agent. Their `pass` and `bug` are labels, and are never read."""
-    items = [(number, _Keys(item)) for number, item in enumerate(written, 1) if isinstance(item, dict)]
-    return _with_own_ids(
-        [
-            ProseTest(
-                id=keys.text("id") or f"c{number}",
-                category=_category(keys.text("class")) or None,
-                objective=keys.text("content"),
-            )
-            for number, keys in items
-            if keys.text("content")
-        ]
-    )
+    tests = []
+    for number, item in enumerate(written, 1):
+        keys = _Keys(item if isinstance(item, dict) else {})
+        if objective := keys.text("content"):
+            test_id, category = keys.text("id") or f"c{number}", _category(keys.text("class"))
+            tests.append(ProseTest(id=test_id, category=category or None, objective=objective))
+    return _with_own_ids(tests)
 
 
 def _with_own_ids(items: Sequence[_Item]) -> tuple[_Item, ...]:

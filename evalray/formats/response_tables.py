@@ -70,8 +70,7 @@ class ResponseTables:
         for line, cells in read_eval_file(path) if is_eval_file(path) else read_table(path):
             origin = well_formed(f"{path}:{line}")
             with at(origin):
-                requests = self._logged(source, origin, cells)
-                if requests is None:
+                if (requests := self._logged(source, origin, cells)) is None:
                     requests = [self._plain(path, origin, cells)]
             yield from requests
 
@@ -87,22 +86,18 @@ class ResponseTables:
         self.layouts.setdefault(source.path, layout)
         self.columns.excuse("response")
         name = table_name(source.path)
-        return [
-            _LoggedRequest(
-                self.columns.row(origin, list(each.cells.items()), name, each.implied), each.answers, is_log=True
-            )
-            for each in entries
-        ]
+        rows = ((self.columns.row(origin, list(entry.cells.items()), name, entry.implied), entry) for entry in entries)
+        return [_LoggedRequest(row, entry.answers, is_log=True) for row, entry in rows]
 
     def _plain(self, path: Path, origin: str, cells: Cells) -> _LoggedRequest:
         if path not in self.layouts:
             self.layouts[path] = self.columns.chosen(cells)
         row = self.columns.row(origin, cells, table_name(path))
         if not self.columns.is_renamed("response"):
-            refuse_rival_column(row, cells)
+            refuse_rival_column(row)
         if "model" not in row.cells and (model := reply_model(row.structure("response"))):
             row.cells["model"] = model
-        return _LoggedRequest(row, row_answers(row, cells), is_log=False)
+        return _LoggedRequest(row, row_answers(row), is_log=False)
 
     def _responses(self, row: InputRow, answers: list[Answer], model: str) -> list[Response]:
         sample = row.label("sample") or "0"

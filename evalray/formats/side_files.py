@@ -7,7 +7,7 @@ from pathlib import Path
 from evalray.core.outcomes import UsageError
 from evalray.formats.headers import folded, known_names
 from evalray.formats.logs.batches import is_request
-from evalray.formats.streams import uncompressed
+from evalray.formats.streams import file_ending
 from evalray.formats.tables import read_table
 
 _CONTENT = {"response", "messages", "website_summary"}
@@ -21,7 +21,7 @@ def holds_no_tasks(path: Path, renamed: Mapping[str, str]) -> bool:
 
 def holds_no_answers(path: Path, projects: Collection[Path], renamed: Mapping[str, str]) -> bool:
     """`projects` are the apps at the same location, without their endings."""
-    ending = uncompressed(path).suffix.lower()
+    ending = file_ending(path)
     if ending == ".json" and path.with_suffix("") in projects:
         return "id" not in known_names(next(iter(_first_rows(path)), {}))  # the chat that made the app
     if (names := _settings(path, renamed)) is not None:
@@ -31,7 +31,7 @@ def holds_no_answers(path: Path, projects: Collection[Path], renamed: Mapping[st
 
 def _settings(path: Path, renamed: Mapping[str, str]) -> set[str] | None:
     """Our names for the keys of a .json file that is one object, with no answer in it. None for any other file."""
-    rows = _first_rows(path) if uncompressed(path).suffix.lower() == ".json" else []
+    rows = _first_rows(path) if file_ending(path) == ".json" else []
     if len(rows) != 1:
         return None
     names, headers = known_names(rows[0]), set(map(folded, rows[0]))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, TextIO, cast
 
 from evalray.core.outcomes import UsageError
+from evalray.formats.messages import at
 
 ROW_LIMIT = 128 * 2**20
 # Real answers inflate about 5 times. The allowance is for files of answers that are nearly all the same.
@@ -21,6 +22,10 @@ _COMPRESSED = (".gz", ".zst", ".zstd")
 def uncompressed(path: Path) -> Path:
     """The name without `.gz` or `.zst`."""
     return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+
+
+def file_ending(path: Path) -> str:
+    return uncompressed(path).suffix.lower()
 
 
 def check_inflation(inflated: int, compressed: int) -> None:
@@ -60,10 +65,8 @@ class _Limited(io.BufferedIOBase):
                 "If one JSON object wraps all the rows, save them as JSON Lines, or an Inspect log as .eval."
             )
         if self._total > INFLATION_ALLOWANCE:
-            try:
+            with at(str(self._path)):
                 check_inflation(self._total, self._file.tell())
-            except UsageError as error:
-                raise UsageError(f"{self._path}: {error}") from None
         return data
 
 

@@ -8,7 +8,7 @@ from evalray.core.outcomes import UsageError
 from evalray.formats.delimited import delimited_rows
 from evalray.formats.headers import Cells
 from evalray.formats.json_rows import json_rows
-from evalray.formats.streams import open_text, uncompressed
+from evalray.formats.streams import file_ending, open_text, uncompressed
 
 Rows = Iterator[tuple[int, Cells]]
 
@@ -17,7 +17,7 @@ _BUFFER = 1 << 20
 
 
 def is_table(path: Path) -> bool:
-    return _ending(path) in _READERS
+    return file_ending(path) in _READERS
 
 
 def table_name(path: Path) -> str:
@@ -28,13 +28,9 @@ def table_name(path: Path) -> str:
 def read_table(path: Path) -> Rows:
     """Each row with its first line; in Parquet, with its number."""
     try:
-        yield from _READERS[_ending(path)](path)
+        yield from _READERS[file_ending(path)](path)
     except OSError as error:
         raise UsageError(f"{path}: cannot be read: {error.strerror or error}.") from None
-
-
-def _ending(path: Path) -> str:
-    return uncompressed(path).suffix.lower()
 
 
 def _json_rows(path: Path) -> Rows:

@@ -20,13 +20,10 @@ def entries(row: dict[str, Any], source: LogSource) -> list[LogEntry] | None:
     if not ("resps" in row and "doc_id" in row):
         return None
     # A list for each request, which holds a text for each repeat. `filtered_resps` may be only a part of one.
-    if (
-        len(row["resps"]) != 1
-        or isinstance(row["resps"][0], str)
-        or not all(isinstance(t, str) for t in row["resps"][0])
-    ):
+    requests = row["resps"]
+    if len(requests) != 1 or isinstance(requests[0], str) or not all(isinstance(text, str) for text in requests[0]):
         raise UsageError("'resps' holds no generated text. Only a generate_until task's samples are answers.")
-    answers = [Answer(text=well_formed(text)) for text in row["resps"][0]]
+    answers = [Answer(text=well_formed(text)) for text in requests[0]]
     if source.is_repeat((source.path, row["doc_id"], content_key(answers))):  # there is a row for each filter
         return []
     # The data set's own `answer` is a reference.

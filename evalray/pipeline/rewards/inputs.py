@@ -9,7 +9,8 @@ from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.core.samples import Answer, Sample
 from evalray.core.tasks import Task
-from evalray.formats.columns import TASK_COLUMNS, Columns, InputRow
+from evalray.formats.columns import Columns, InputRow
+from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.messages import at, shown
 from evalray.formats.tasks import parse_task
 

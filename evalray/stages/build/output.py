@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -58,11 +59,9 @@ def built_app(box: Sandbox, plan: BuildPlan) -> App:
 
 
 def _report(path: Path | None) -> _BuildReport:
-    try:
+    with suppress(ValidationError):
         if path and path.stat().st_size < 2**20:
             return _BuildReport.model_validate_json(path.read_bytes())
-    except ValidationError:
-        pass
     raise Unscorable(Outcome.BUILD_FAILED, "the build ended before it had made the site")
 
 

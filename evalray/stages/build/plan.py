@@ -72,7 +72,12 @@ def plan(project: Project, answer_text: str = "") -> BuildPlan:
     packages = {name: _registry_range(name, wanted) for name, wanted in sorted(packages.items())}
     _refuse_workspaces(sources, root, packages)
     manifests = {"package.json": files["package.json"], **locks}
-    pins = _pins(manifests)
+    try:
+        pins = read_pins(manifests)
+    except NotFound as error:
+        _fail(f"npm error EINVALID: in package.json, {str(error)[:500]}")
+    except Unavailable as error:
+        raise Unscorable(Outcome.UNSUPPORTED, str(error)) from None
     return BuildPlan(
         tool=tool,
         packages=packages,
@@ -180,12 +185,3 @@ def _refuse_workspaces(sources: Mapping[str, bytes], root: str, packages: Mappin
         others = (_PACKAGE_NAME.search(data) for path, data in manifests.items() if path != f"{root}package.json")
         if own := packages.keys() & {found[1].decode(errors="replace") for found in others if found}:
             _refuse_dependency(min(own))
-
-
-def _pins(files: Mapping[str, bytes]) -> Pins:
-    try:
-        return read_pins(files)
-    except NotFound as error:
-        _fail(f"npm error EINVALID: in package.json, {str(error)[:500]}")
-    except Unavailable as error:
-        raise Unscorable(Outcome.UNSUPPORTED, str(error)) from None

@@ -97,14 +97,12 @@ def _name_before(block: CodeBlock) -> str | None:
 
 def _guessed_name(block: CodeBlock, named: Mapping[str, CodeBlock]) -> str | None:
     name = _usual_name(block)
-    stem = posixpath.basename(name or "").partition(".")[0]
     # A block without a name, beside the named file that it would be, is an excerpt.
-    taken = any(posixpath.basename(other).partition(".")[0] == stem and _is_like(other, name or "") for other in named)
-    return None if taken else name
+    return None if name and _stem_and_kind(name) in map(_stem_and_kind, named) else name
 
 
-def _is_like(one: str, other: str) -> bool:
-    return _KINDS.get(one.rpartition(".")[2]) == _KINDS.get(other.rpartition(".")[2])
+def _stem_and_kind(path: str) -> tuple[str, str | None]:
+    return posixpath.basename(path).partition(".")[0], _KINDS.get(path.rpartition(".")[2])
 
 
 def _usual_name(block: CodeBlock) -> str | None:

@@ -18,13 +18,11 @@ _NOT_COMPILED = re.compile(r"is:inline|define:vars|json|importmap|\bsrc=")
 _HANDLER = re.compile(r"""\s(?:@|v-on:)([\w.:-]++)="\s*+(?![\w$.]++")([^"]++)\"""")
 _ON_THE_SERVER = ("getServerSideProps", "getStaticProps", "getStaticPaths")
 
-
-class Marks(dict[tuple[int, int], bool]):
-    """Whether the code at a line and column of one source file ran."""
+Marks = dict[tuple[int, int], bool]  # whether the code at a line and column of one source file ran
 
 
 def marks_by_source(app: App, executions: Executions) -> dict[str, Marks]:
-    found: dict[str, Marks] = defaultdict(Marks)
+    found: dict[str, Marks] = defaultdict(dict)
     for file in app.maps:
         script = mapped_script(app, file)
         assert script
@@ -41,7 +39,7 @@ def marks_by_source(app: App, executions: Executions) -> dict[str, Marks]:
 
 class _ScriptTokens:
     def __init__(self, text: str, marks: Marks) -> None:
-        starts = [0, *accumulate(_units(line) + 1 for line in text.split("\n"))]
+        starts = [0, *accumulate(utf16_length(line) + 1 for line in text.split("\n"))]
         self._ran = {starts[line] + column: ran for (line, column), ran in marks.items() if 0 <= line < len(starts)}
         self._offsets = sorted(self._ran)
         self.loaded = any(self._ran.values())
@@ -65,7 +63,7 @@ def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim:
         if script not in verbatim:
             _add_script(tally, tokens, text[:start], script, dialect)
     for handler in _HANDLER.finditer(text) if path.endswith(".vue") else ():
-        ran = tokens.first(_units(text[: handler.start(2)]), _units(text[: handler.end(2)]))
+        ran = tokens.first(utf16_length(text[: handler.start(2)]), utf16_length(text[: handler.end(2)]))
         if ran is not None or not marks:  # older compilers do not map a template
             line = text.count("\n", 0, handler.start(2)) + 1
             tally.functions.append((f"@{handler[1]}:{line}", bool(ran)))
@@ -73,10 +71,11 @@ def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim:
 
 
 def _add_script(tally: Tally, tokens: _ScriptTokens, before: str, script: str, dialect: Dialect) -> None:
-    shift, line = _units(before), before.count("\n") + 1
+    shift, line = utf16_length(before), before.count("\n") + 1
     sites = outline(script, dialect)
     bodies = sorted((shift + site.extent[0], shift + site.extent[1]) for site in sites.functions)
-    stripped = [(site.offset - len(site.name) - 20, site.extent[1]) for site in sites.functions if _is_server(site)]
+    on_server = (site for site in sites.functions if site.name in _ON_THE_SERVER)
+    stripped = [(site.offset - len(site.name) - 20, site.extent[1]) for site in on_server]
 
     def judged(some: Sequence[CoverageSite]) -> list[tuple[CoverageSite, bool | None]]:
         kept = (site for site in some if not any(low <= site.offset < high for low, high in stripped))
@@ -90,10 +89,6 @@ def _add_script(tally: Tally, tokens: _ScriptTokens, before: str, script: str, d
         tally.statements.append((line + site.line, last[site.block]))
 
 
-def _is_server(function: CoverageSite) -> bool:
-    return function.name in _ON_THE_SERVER
-
-
 def _scripts(path: str, text: str) -> Iterator[tuple[int, str, Dialect]]:
     if path.endswith(_COMPONENTS):
         for found in _SCRIPT.finditer(text):
@@ -103,5 +98,5 @@ def _scripts(path: str, text: str) -> Iterator[tuple[int, str, Dialect]]:
         yield 0, text, "tsx" if path.endswith(".tsx") else "ts" if path.endswith("ts") else "js"
 
 
-def _units(text: str) -> int:
+def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2

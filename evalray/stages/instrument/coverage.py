@@ -8,7 +8,7 @@ from evalray.browser.executions import Executions
 from evalray.browser.journal import Journal
 from evalray.core.samples import App
 from evalray.core.traces import FileCoverage
-from evalray.stages.instrument.compiled import Marks, marks_by_source, tally_compiled
+from evalray.stages.instrument.compiled import marks_by_source, tally_compiled, utf16_length
 from evalray.stages.instrument.outline import CoverageSite, outline
 from evalray.stages.instrument.sources import (
     MAX_PARSED,
@@ -21,19 +21,15 @@ from evalray.stages.instrument.sources import (
 from evalray.stages.instrument.tally import Tally, positions_run
 
 
-def _length(source: ScriptSource) -> int:
-    return len(source.text.encode("utf-16-le")) // 2
-
-
 def _tally(file: str, sources: Iterable[ScriptSource], executions: Executions) -> Tally:
     """For code that the browser gets as it was written."""
     tally = Tally()
     # V8 knows a script by its text, so handlers with the same text are one function.
     distinct = {each.text: each for each in sources}.values()
-    lengths = Counter(map(_length, distinct))
+    lengths = Counter(utf16_length(source.text) for source in distinct)
     for source in distinct:
         readings = executions.readings.get(source.text, set())
-        if lengths[length := _length(source)] == 1:
+        if lengths[length := utf16_length(source.text)] == 1:
             readings = readings | executions.by_length.get((file, length), set())
         ran = positions_run(length, readings)
         sites = outline(source.text)
@@ -50,7 +46,8 @@ def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage
         return  # a plugin has lost the source maps
     marks = marks_by_source(app, executions)
     served = {body: path for path, body in app.files.items()}
-    pages = {each.text: path for path in app.files if path.endswith(".html") for each in _in_page(app, path)}
+    html = {path: body for path, body in app.files.items() if path.endswith(".html")}
+    pages = {script.text: path for path, body in html.items() for script in sources_in(path, body)}
     for path in app.client_sources:
         body = app.sources[path]
         if path.endswith((".html", ".astro")):
@@ -62,17 +59,9 @@ def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage
         else:
             verbatim, tally = [], Tally()
         if path in marks or not (body in served or path.endswith(".html")):
-            tally_compiled(tally, path, body, marks.get(path, Marks()), {each.text for each in verbatim})
+            tally_compiled(tally, path, body, marks.get(path, {}), {each.text for each in verbatim})
         if tally.functions or tally.statements:
             yield tally.coverage(path)
-
-
-def _in_page(app: App, path: str) -> list[ScriptSource]:
-    return sources_in(path, app.files[path])
-
-
-def _is_too_much(texts: Iterable[str], executions: Executions) -> bool:
-    return executions.incomplete or sum(map(parsing_cost, texts)) > MAX_PARSED
 
 
 def measure_coverage(app: App, executions: Executions, journal: Journal | None = None) -> tuple[FileCoverage, ...]:
@@ -80,7 +69,8 @@ def measure_coverage(app: App, executions: Executions, journal: Journal | None =
     try:
         sources = [] if app.sources else list(own_sources(app))
         written = (app.sources[path].decode(errors="replace") for path in app.client_sources)
-        if _is_too_much(written if app.sources else {each.text for each in sources}, executions):
+        texts = written if app.sources else {source.text for source in sources}
+        if executions.incomplete or sum(map(parsing_cost, texts)) > MAX_PARSED:
             if journal:
                 journal.log("limit", "the app has too much code for its coverage to be measured")
             return ()
