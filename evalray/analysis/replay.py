@@ -15,7 +15,7 @@ from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import Plan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 
 Contents = Callable[[str], bytes | None]  # by digest
@@ -61,7 +61,7 @@ def replay(story: Story, contents: Contents, store: Store, *, visible: bool) -> 
     ledger = Ledger(store, "replay")
 
     async def evaluate() -> None:
-        evaluation = Evaluation(config, ResultCache(store))
+        evaluation = Evaluation(config, StoreCache(store))
         try:
             result = await evaluation(sample)
             await evaluation.memory.save()

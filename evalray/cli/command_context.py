@@ -14,8 +14,8 @@ from evalray.formats.destination import write_under_free_name
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.overrides import load_config
-from evalray.pipeline.result_cache import ResultCache
 from evalray.pipeline.run_settings import LoadedSettings
+from evalray.pipeline.store_cache import StoreCache
 from evalray.stages.commands import CommandContext, Job
 from evalray.stages.context import SampleContext
 from evalray.storage.reader import Reader
@@ -54,7 +54,7 @@ class _Job(LoadedSettings, Job):
     @asynccontextmanager
     async def sample_context(self, evidence: Iterable[str | None] = ()) -> AsyncIterator[SampleContext]:
         store = Store(self._config.store)
-        evaluation = Evaluation(self._config, ResultCache(store))
+        evaluation = Evaluation(self._config, StoreCache(store))
         with store.writing():
             try:
                 await evaluation.memory.recall(evidence)

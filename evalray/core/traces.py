@@ -19,12 +19,12 @@ class TraceStep(Record):
     detail: str | None = None
     time_ms: float  # page time since the load
     effect: str | None = None  # what the action caused, "" for nothing, None where it was not measured
-    mutated: bool | None = None  # whether a MutationObserver fired after the action, where one was watching
     state: str | None = None
     previous_state: str | None = None
     screenshot: str | None = None
     keyframe: bool = False
     dom: str | None = None  # HTML or, after a move, the outline that an agent reads
+    mutated: bool | None = None  # whether a MutationObserver fired after the action, where one was watching
 
 
 class CheckResult(Record):

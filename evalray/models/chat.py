@@ -41,7 +41,7 @@ class Chat:
 
     def __init__(self, name: str, endpoint: Endpoint, gate: Gate | None = None) -> None:
         self.name = name
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._served_name = endpoint.model or name
         self._address = Address(name, endpoint)
         self._gate = gate or LocalGate(RateLimiter({name: endpoint}))
@@ -57,11 +57,7 @@ class Chat:
     @property
     def identity(self) -> dict[str, JsonValue]:
         """What changes the model's output, for content keys. The order of the parameters does not."""
-        return {"model": self._served_name, "parameters": _sorted(self._endpoint.parameters)}
-
-    @property
-    def endpoint(self) -> Endpoint:
-        return self._endpoint
+        return {"model": self._served_name, "parameters": _sorted(self.endpoint.parameters)}
 
     async def complete(
         self,
@@ -75,7 +71,7 @@ class Chat:
 
         A server may refuse or ignore `schema`: describe the format in the prompt too, and validate the text.
         """
-        request = self._request({**self._endpoint.parameters, **parameters}, schema)
+        request = self._request({**self.endpoint.parameters, **parameters}, schema)
         prompt = estimate_tokens(messages)
         # The slot is kept between retries, so that a struggling server gets less traffic, not more.
         async with self._gate.acquire("slot", self.name, prompt, request.longest):
@@ -105,7 +101,7 @@ class Chat:
                 if self.name in self._gate.stopped:
                     continue
                 filtered = fault.cause is Cause.FILTERED and retry >= _FILTER_RETRIES
-                if filtered or not fault.cause.transient or retry == self._endpoint.retries:
+                if filtered or not fault.cause.transient or retry == self.endpoint.retries:
                     raise self._explain(fault, attempts=retry + 1) from None
                 await self._gate.sleep(self.name, breaker.wait_before(retry, fault.retry_after))
                 retry += 1
@@ -123,7 +119,7 @@ class Chat:
         async with self._gate.acquire("preflight", self.name, estimate_tokens(_PING), _PING_TOKENS):
             started = time.monotonic()
             while (fault := await self._probe()) and fault.cause is Cause.UNREACHABLE:
-                if time.monotonic() - started >= breaker.FIRST_CONTACT_TIMEOUT or not self._endpoint.retries:
+                if time.monotonic() - started >= breaker.FIRST_CONTACT_TIMEOUT or not self.endpoint.retries:
                     break
                 await asyncio.sleep(breaker.wait_before(0, None))
             if fault and (fault.cause.fatal or fault.cause in (Cause.UNREACHABLE, Cause.SILENT)):
@@ -138,7 +134,7 @@ class Chat:
     def _request(
         self, parameters: Mapping[str, JsonValue], schema: Mapping[str, JsonValue] | None = None
     ) -> ChatRequest:
-        return ChatRequest(parameters, schema, stream=self._endpoint.stream, refused=self._refused)
+        return ChatRequest(parameters, schema, stream=self.endpoint.stream, refused=self._refused)
 
     async def _send(self, request: ChatRequest, messages: Sequence[Message], role: str) -> tuple[Reply, float]:
         """One attempt and its seconds. It is repeated at once for each parameter that the server objects to."""
@@ -175,20 +171,20 @@ class Chat:
     def _report_usage(self, role: str, estimate: int, reply: Reply) -> int:
         """Returns the tokens. A server that reports no counts must not escape the limits and the budget."""
         billed = reply.usage.billed or (estimate, reply.estimated_tokens)
-        self._gate.send(CallUsage(self.name, role, *billed, self._endpoint.cost(*billed)))
+        self._gate.send(CallUsage(self.name, role, *billed, self.endpoint.cost(*billed)))
         return sum(billed)
 
     def _request_permit(self, prompt: int, longest: int | None) -> AbstractAsyncContextManager[Permit]:
-        if self._endpoint.requests_per_minute or self._endpoint.tokens_per_minute:
+        if self.endpoint.requests_per_minute or self.endpoint.tokens_per_minute:
             return self._gate.acquire("request", self.name, prompt, longest)
         return nullcontext(Permit())  # which spares a trip to the driver
 
     async def _exchange(self, transport: "Transport", body: dict[str, JsonValue], *, is_ping: bool) -> Reply:
         """A reasoning model can think for minutes, so silence ends a request only if a ping meets silence too."""
         if self._has_own_timeout:
-            return await transport.send(body, self._endpoint.timeout)
+            return await transport.send(body, self.endpoint.timeout)
         started = time.monotonic()
-        sending = asyncio.create_task(transport.send(body, self._endpoint.timeout))
+        sending = asyncio.create_task(transport.send(body, self.endpoint.timeout))
         try:
             while not (await asyncio.wait([sending], timeout=breaker.PING_TIMEOUT / (1 if is_ping else 20)))[0]:
                 if is_ping or (self._breaker.silent_since(started) and await self._stays_silent(started, sending)):
@@ -228,7 +224,7 @@ class Chat:
 
     async def _probe(self, tries: int = 2) -> RequestError | None:
         request = self._request({"max_tokens": _PING_TOKENS})
-        for last in (tries == 1 or self._endpoint.retries == 0, True):
+        for last in (tries == 1 or self.endpoint.retries == 0, True):
             try:
                 await self._send(request, _PING, "ping")
                 break
@@ -255,7 +251,7 @@ class Chat:
             prompt_tokens=reply.usage.prompt,
             completion_tokens=reply.usage.completion,
             reasoning_tokens=reply.usage.reasoning,
-            cost=self._endpoint.cost(*billed) if (billed := reply.usage.billed) else None,
+            cost=self.endpoint.cost(*billed) if (billed := reply.usage.billed) else None,
             logprobs=reply.tokens or None,
             seconds=seconds,
         )
@@ -263,7 +259,7 @@ class Chat:
     def _explain(self, fault: RequestError, attempts: int = 1, *, stopped: bool = False) -> ModelFault:
         keyless = fault.cause is Cause.KEY and "authorization" not in self._address.headers
         cause, remedy = (Cause.NO_KEY if keyless else fault.cause).value
-        remedy = remedy.format(settings=f"endpoints.{self.name}", variable=self._endpoint.api_key_env or "none")
+        remedy = remedy.format(settings=f"endpoints.{self.name}", variable=self.endpoint.api_key_env or "none")
         # Redacted before it is shortened, or half a key could remain.
         detail = " ".join(self._address.redact(well_formed(fault.detail)).split())[:400]
         evidence = f"HTTP {fault.status}: {detail or 'no body'}" if fault.status else detail

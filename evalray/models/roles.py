@@ -38,15 +38,7 @@ class Cached(Protocol):
         """The stored result for these inputs, or else `run`'s. If `agreed`, every worker gets the same one."""
 
 
-async def _every_time(
-    stage: str,
-    inputs: object,
-    kind: type[_R],
-    run: Callable[[], Awaitable[_R]],
-    *,
-    paid: bool = False,
-    agreed: bool = False,
-) -> _R:
+async def _every_time(stage: str, inputs: object, kind: type[_R], run: Callable[[], Awaitable[_R]], **_: bool) -> _R:
     return await run()
 
 

@@ -21,14 +21,13 @@ def pinned_addresses(config: Config, store: Store) -> Iterator[None]:
     first: dict[str, str] = {}
     moved: list[str] = []
     for name, chat in config.chats().items():
-        endpoint = config.endpoint(name)
-        url, folder = Address(name, endpoint).url, f"_agreed/addresses/{content_key(name, chat.identity)}"
+        url, folder = Address(name, chat.endpoint).url, f"_agreed/addresses/{content_key(name, chat.identity)}"
         known, here = store.backend.names(folder), content_key(url)
         if not known:
             first[name] = f"{folder}/{here}"
         elif here not in known:
-            if not endpoint.same_model:
-                raise UsageError(_changed(name, endpoint.model or name, url))
+            if not chat.endpoint.same_model:
+                raise UsageError(_changed(name, chat.endpoint.model or name, url))
             moved.append(f"{folder}/{here}")
     for pin in (*first.values(), *moved):
         store.backend.write(pin, b"")

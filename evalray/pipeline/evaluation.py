@@ -5,10 +5,10 @@ import contextlib
 import time
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
-from evalray import assets
+from evalray.assets import Assets
 from evalray.assets.cache import Cache
 from evalray.browser.pool import BrowserPool
 from evalray.core.attempts import Attempt
@@ -53,27 +53,23 @@ class _Explored(Exploration):
     served: str  # the fingerprint of the libraries that the page was given
 
 
-@dataclass
 class _Context:
-    models: Models
-    assets: assets.Assets
-    cached: Cached
-    _results: ResultCache
-    _pool: BrowserPool
-    _page_identity: object
-    _webgl_check: WebGLCheck | None
-    _row_types: set[type[TableRow]]
-    rows: list[TableRow] = field(default_factory=list)
-    partial: Attempt = field(default_factory=lambda: Attempt(outcome=Outcome.HARNESS_FAULT))
+    def __init__(self, evaluation: "Evaluation", models: Models) -> None:
+        self._evaluation, self._results = evaluation, evaluation.memory
+        self.models, self.assets = models, evaluation.assets
+        self.cached: Cached = models.cached
+        self.rows: list[TableRow] = []
+        self.partial = Attempt(outcome=Outcome.HARNESS_FAULT)
 
     async def explore(self, app: App, task: Task, activities: Sequence[Activity]) -> Exploration:
+        evaluation = self._evaluation
         made: list[_Explored] = []
 
         async def explore() -> _Explored:
-            if self._webgl_check:
-                await self._webgl_check(self._pool, self.assets)
+            if evaluation.webgl_check:
+                await evaluation.webgl_check(evaluation.pool, self.assets)
             models = self.models.apart()
-            exploration, blobs = await Explorer(activities, self._pool, self.assets)(app, task, models)
+            exploration, blobs = await Explorer(activities, evaluation.pool, self.assets)(app, task, models)
             for name, blob in blobs.items():
                 self._results.keep_evidence(name, blob)
             served = await self.assets.fingerprint(app, exploration.trace.requests)
@@ -84,12 +80,8 @@ class _Context:
         roles = [role for part in parts for role in (*part.roles, *filter(self.models.has, part.optional_roles))]
         called = [self.models.role(role).identity for role in roles]
         called += [self.models.named(name).identity for part in parts for name in part.named_models]
-        inputs: object = (
-            self._page_identity,
-            [(activity.identity, activity.reads(task)) for activity in activities],
-            called,
-            app,
-        )
+        done = [(activity.identity, activity.reads(task)) for activity in activities]
+        inputs: object = evaluation.page_identity, done, called, app
         while True:  # which libraries a page loads is known only afterwards, so each change of them leads to a new key
             exploration = await self.cached("explore", inputs, _Explored, explore)
             if made or (served := await self.assets.fingerprint(app, exploration.trace.requests)) == exploration.served:
@@ -107,7 +99,7 @@ class _Context:
         return self._results.keep_file(data)
 
     def add_row(self, row: TableRow) -> None:
-        if type(row) not in self._row_types:
+        if type(row) not in self._evaluation.row_types:
             raise UsageError(f"No stage declares the table of this row. Add `tables = ({type(row).__name__},)` to one.")
         self.rows.append(row)
 
@@ -126,27 +118,14 @@ class Evaluation:
         self.memory = memory
         self._config = config
         self._gate = gate
-        self._webgl_check = webgl_check
+        self.webgl_check = webgl_check
         self._chats = config.chats(gate)
-        self._assets = assets.Assets(config.assets, cache)
-        self._page_identity = page_identity(config, self.pool.executable.identity)
-        self._row_types: set[type[TableRow]] = {row for stage in config.recipe.parts() for row in stage.tables} | {
-            RoundRow,
-            RepairRow,
-        }
+        self.assets = Assets(config.assets, cache)
+        self.page_identity = page_identity(config, self.pool.executable.identity)
+        self.row_types = {RoundRow, RepairRow, *(row for stage in config.recipe.parts() for row in stage.tables)}
 
     def context(self, sample: Sample) -> _Context:
-        models = Models(self._chats, self._config.role_models, self._cached, id_of(sample))
-        return _Context(
-            models,
-            self._assets,
-            self._cached,
-            self.memory,
-            self.pool,
-            self._page_identity,
-            self._webgl_check,
-            self._row_types,
-        )
+        return _Context(self, Models(self._chats, self._config.role_models, self._cached, id_of(sample)))
 
     async def _cached(
         self,

@@ -10,7 +10,7 @@ from evalray.core.outcomes import Outcome
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Result
 from evalray.pipeline.plan import Plan, SampleId
-from evalray.pipeline.rows import result_rows, task_row
+from evalray.pipeline.rows import result_rows, spending_rows, task_row
 from evalray.pipeline.salvage import salvage_answers, salvage_spending
 from evalray.storage import rebuilding
 from evalray.storage.compaction import compact
@@ -82,7 +82,7 @@ class Ledger:
             logging.getLogger("evalray").warning("%s. %s", describe(self.store.backend, damage), remedy)
 
     def _start_over(self, config: Config, plan: Plan, damage: Damage) -> None:
-        spending = salvage_spending(self.store, self.run_id) if rebuilding.lost_spending(damage) else []
+        spending = spending_rows(salvage_spending(self.store, self.run_id)) if rebuilding.lost_spending(damage) else []
         parts = self._write_plan(config, plan) + write_parts(self.store, self.run_id, {"spending": spending})
         rebuilding.start_over(self._committer, damage, parts)
 

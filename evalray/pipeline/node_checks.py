@@ -59,17 +59,13 @@ def check_node(config: Config, store: Store, expected: NodeRequirements) -> None
         )
     try:
         browser = find_executable(config.browser.executable, visible=config.browser.visible).identity
-    except UsageError as error:
-        raise UnfitNode(str(error)) from None
-    if browser != expected.browser:
-        raise UnfitNode(f"its browser is {browser}, and the driver's is {expected.browser}. Install the same one.")
-    try:
+        if browser != expected.browser:
+            raise UnfitNode(f"its browser is {browser}, and the driver's is {expected.browser}. Install the same one.")
         store.check()
-        shared = expected.run_id in store.run_ids()
+        if expected.run_id not in store.run_ids():
+            raise UnfitNode(f"its {store.root} is not the driver's. Several nodes need a shared disk or S3.")
     except UsageError as error:
         raise UnfitNode(str(error)) from None
-    if not shared:
-        raise UnfitNode(f"its {store.root} is not the driver's. Several nodes need a shared disk or S3.")
 
 
 async def examine_browser(pool: BrowserPool, assets: Assets) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from evalray.core.keys import digest
 from evalray.core.outcomes import Outcome
 from evalray.core.record import well_formed_json
 from evalray.core.tasks import Task
+from evalray.models.limits import CallUsage
 from evalray.pipeline.evaluation import Result
 from evalray.storage.writer import Row, Rows
 
@@ -35,6 +36,24 @@ def result_rows(results: Iterable[Result]) -> Rows:
         for table, row in [("samples", _sample_row(result)), *details]:
             rows[table].append({**sample_key, **row})
     return rows
+
+
+def spending_rows(usages: Iterable[CallUsage]) -> list[Row]:
+    """Totals by model and role. Calls without a price are kept apart."""
+    groups: dict[tuple[str, str, bool], list[CallUsage]] = defaultdict(list)
+    for usage in usages:
+        groups[usage.name, usage.role, usage.cost is not None].append(usage)
+    return [
+        {
+            "called_model": name,
+            "role": role,
+            "calls": len(calls),
+            "prompt_tokens": sum(call.prompt for call in calls),
+            "completion_tokens": sum(call.completion for call in calls),
+            "cost": sum(call.cost or 0 for call in calls) if priced else None,
+        }
+        for (name, role, priced), calls in groups.items()
+    ]
 
 
 def _sample_row(result: Result) -> Row:

@@ -12,9 +12,11 @@ from evalray.core.outcomes import HarnessFault
 from evalray.core.record import Record
 from evalray.core.samples import ModelCall
 from evalray.models import Chat, Message, Models
+from evalray.models.limits import CallUsage
 from evalray.pipeline.config import Config
 from evalray.pipeline.plan import Plan, SampleId
 from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.stages.generate import Generator
 from evalray.stages.recipe import Recipe
 from evalray.storage.damage import DamageError
@@ -126,7 +128,7 @@ def salvage_answers(
         return
 
     async def salvage() -> None:
-        memory, chats = ResultCache(store), config.chats()
+        memory, chats = StoreCache(store), config.chats()
         sources = [(run_id, json.loads(config.storable()), asked)]
         for other in others:
             if settings := _settings(store, other):
@@ -144,18 +146,10 @@ def salvage_answers(
         thread.submit(asyncio.run, salvage()).result()
 
 
-def salvage_spending(store: Store, run_id: str) -> list[_Row]:
-    """Rows of `spending` from the calls that the run's samples cite. A call that was reused counts as paid."""
-    columns = ("called_model", "role", "prompt_tokens", "completion_tokens", "cost")
-    totals: dict[tuple[str, str, bool], _Row] = {}
+def salvage_spending(store: Store, run_id: str) -> Iterator[CallUsage]:
+    """From the calls that the run's samples cite. A call that was reused counts as paid."""
     with suppress(DamageError):
         for name in store.sources(run_id, ["model_calls"])["model_calls"].names:
             for row in _rows(store, name):
-                model, role, prompt, completion, cost = (row[column] for column in columns)
-                empty = dict(zip(columns, (model, role, 0, 0, cost and 0.0), strict=True), calls=0)
-                total = totals.setdefault((model, role, cost is None), empty)
-                total["calls"] += 1
-                total["prompt_tokens"] += prompt or 0
-                total["completion_tokens"] += completion or 0
-                total["cost"] = None if cost is None else total["cost"] + cost
-    return list(totals.values())
+                tokens = row["prompt_tokens"] or 0, row["completion_tokens"] or 0
+                yield CallUsage(row["called_model"], row["role"], *tokens, row["cost"])

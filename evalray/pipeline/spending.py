@@ -5,6 +5,7 @@ import time
 from evalray.models.limits import CallUsage
 from evalray.pipeline.config import Config
 from evalray.pipeline.ledger import Ledger
+from evalray.pipeline.rows import spending_rows
 from evalray.storage.reader import query
 from evalray.storage.writer import write_parts
 
@@ -18,7 +19,7 @@ _SO_FAR = (
 class Spending:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._unwritten: dict[tuple[str, str], list[CallUsage]] = {}
+        self._unwritten: list[CallUsage] = []
         self._written_at = time.monotonic()
 
     def so_far(self, config: Config) -> float:
@@ -30,7 +31,7 @@ class Spending:
         )
 
     def add(self, paid: CallUsage) -> None:
-        self._unwritten.setdefault((paid.name, paid.role), []).append(paid)
+        self._unwritten.append(paid)
 
     @property
     def due(self) -> bool:
@@ -38,16 +39,6 @@ class Spending:
 
     def write(self) -> list[str]:
         """Returns the parts to commit."""
-        rows = [
-            {
-                "called_model": name,
-                "role": role,
-                "calls": len(calls),
-                "prompt_tokens": sum(call.prompt for call in calls),
-                "completion_tokens": sum(call.completion for call in calls),
-                "cost": None if calls[0].cost is None else sum(call.cost or 0 for call in calls),
-            }
-            for (name, role), calls in self._unwritten.items()
-        ]
-        self._unwritten, self._written_at = {}, time.monotonic()
-        return write_parts(self._ledger.store, self._ledger.run_id, {"spending": rows}) if rows else []
+        rows = spending_rows(self._unwritten)
+        self._unwritten, self._written_at = [], time.monotonic()
+        return write_parts(self._ledger.store, self._ledger.run_id, {"spending": rows})

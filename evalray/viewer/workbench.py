@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from evalray.core.cells import as_text, plain, write_csv
 from evalray.core.outcomes import UsageError
-from evalray.storage.reader import ROW_LIMIT, Reader
+from evalray.storage.confinement import ROW_LIMIT
+from evalray.storage.reader import Reader
 from evalray.viewer.run import Row, sql
 
 _CELL_CHARACTERS = 2000

@@ -1,7 +1,7 @@
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 from support.commands import CHECK, Shell, write_rows
 from support.registry import Registry
@@ -18,7 +18,7 @@ async def test_an_offline_run_needs_the_cache_filled_and_nothing_else(tmp_path, 
 
     async def offline():
         config = load_config([*overrides, "assets.offline=true"])
-        evaluate = Evaluation(config, ResultCache(Store.create(tmp_path / "store")))
+        evaluate = Evaluation(config, StoreCache(Store.create(tmp_path / "store")))
         result = await evaluate(next(FilePlan(config).samples()))
         await evaluate.memory.save()
         await evaluate.close()

@@ -16,7 +16,7 @@ from evalray.pipeline.evaluation import Evaluation, Result
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan, Plan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 from support.commands import CHECK, write_rows
 from support.stores import commit, started
@@ -202,7 +202,7 @@ async def test_a_story_names_the_cause_and_replays(tmp_path, say, monkeypatch):
         load_config(["responses=my model.jsonl", "seed=3", "recipe.explore.accessibility=null"]),
         Store.create("s"),
     )
-    plan, ledger, evaluate = FilePlan(config), Ledger(store, "run"), Evaluation(config, ResultCache(store))
+    plan, ledger, evaluate = FilePlan(config), Ledger(store, "run"), Evaluation(config, StoreCache(store))
     with store.writing():
         results = [await evaluate(sample) for sample in plan.samples(ledger.begin(config, plan))]
         await evaluate.memory.save()

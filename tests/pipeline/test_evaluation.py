@@ -11,7 +11,8 @@ from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.result_cache import MemoryCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.stages.explore import Explorer
 from evalray.stages.judge import PassRate
 from evalray.storage.store import Store
@@ -47,7 +48,7 @@ def identity(*overrides):
 async def run(*overrides):
     config, store = load_config(overrides), Store.create("store")
     evaluate, plan, ledger = (
-        Evaluation(config, ResultCache(store)),
+        Evaluation(config, StoreCache(store)),
         FilePlan(config),
         Ledger(store, identity(*overrides)),
     )
@@ -86,7 +87,7 @@ async def test_a_worker_can_catch_up_with_what_another_paid_for(server):
     config, store = load_config(GENERATE), Store.create("store")
     server.script = lambda request: "No."
     [sample] = FilePlan(config).samples()
-    first, second = Evaluation(config, ResultCache(store)), Evaluation(config, ResultCache(store))
+    first, second = Evaluation(config, StoreCache(store)), Evaluation(config, StoreCache(store))
     await second(sample.model_copy(update={"index": 1}))
     await first(sample)
     second.memory.refresh()
@@ -123,7 +124,7 @@ class Miscounting(PassRate):
 async def test_a_score_off_the_scale_is_our_fault(server, score):
     config = load_config(GENERATE)
     recipe = config.recipe.model_copy(update={"judge": Miscounting(gives=score)})
-    evaluate = Evaluation(config.model_copy(update={"recipe": recipe}), ResultCache(None))
+    evaluate = Evaluation(config.model_copy(update={"recipe": recipe}), MemoryCache())
     result = await evaluate(*FilePlan(config).samples())
     await evaluate.close()
     assert (result.outcome, result.attempt.score) == ("harness_fault", None)

@@ -13,7 +13,7 @@ from evalray.models.gate import LocalGate
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.node_checks import NodeRequirements, UnfitNode, WebGLCheck, check_node
 from evalray.pipeline.overrides import load_config
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 
 
@@ -62,7 +62,7 @@ async def test_of_workers_that_must_agree_only_one_pays(config, tmp_path):
         return paid[-1]
 
     sample = Sample(model="m", task=Task(id="a"))
-    contexts = [Evaluation(config, ResultCache(store), gate=gate).context(sample) for _ in range(3)]
+    contexts = [Evaluation(config, StoreCache(store), gate=gate).context(sample) for _ in range(3)]
     drafts = await asyncio.gather(
         *(each.cached("call", "a", Draft, draft, paid=True, agreed=True) for each in contexts)
     )

@@ -12,7 +12,7 @@ from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.stages.explore import Explorer
 from evalray.storage.store import Store
 from support.commands import CHECK, page, rows, write_rows
@@ -43,7 +43,7 @@ def run(server, monkeypatch):
         server.requests.clear()
         explored.clear()
         config, store = load_config(["tasks=tasks.jsonl", "models=m", *overrides]), Store.create("store")
-        evaluate, plan = Evaluation(config, ResultCache(store)), FilePlan(config)
+        evaluate, plan = Evaluation(config, StoreCache(store)), FilePlan(config)
         ledger = Ledger(store, run_identity(config, plan, "a browser"))
         results = await asyncio.gather(*map(evaluate, plan.samples(ledger.begin(config, plan))))
         await evaluate.memory.save()

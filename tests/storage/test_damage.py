@@ -14,7 +14,7 @@ from evalray.core.keys import digest
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import Answer
 from evalray.pipeline import ledger
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.stages.explore import Explorer
 from evalray.storage.backend import ANY
 from evalray.storage.declarations import StoreSchema
@@ -265,9 +265,9 @@ async def test_a_damaged_agreed_result_is_set_aside_and_made_again(tmp_path):
     async def answer():
         return Answer(text="agreed")
 
-    await ResultCache(store := Store.create(tmp_path)).cached("draft", 1, Answer, answer, agreed=True)
+    await StoreCache(store := Store.create(tmp_path)).cached("draft", 1, Answer, answer, agreed=True)
     path = harm(only(tmp_path, "_agreed/*/*"), "truncated")
-    assert await ResultCache(store).cached("draft", 1, Answer, answer, agreed=True) == await answer()
+    assert await StoreCache(store).cached("draft", 1, Answer, answer, agreed=True) == await answer()
     assert Answer.model_validate_json(path.read_bytes()).text == "agreed"
     assert only(tmp_path, "_damaged/_agreed/*/*").read_bytes().startswith(b'{"text":"agreed"')
 

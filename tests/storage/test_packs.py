@@ -51,7 +51,7 @@ def test_values_that_are_saved_one_by_one_end_in_few_files(location, monkeypatch
     for value in values:
         keep(writer, [value])
         if value == values[1]:
-            early.refresh()  # so that all the packs it knows are replaced later
+            early.index.refresh()  # so that all the packs it knows are replaced later
     assert len(backend.names("stages")) <= 8
     tidy(backend, "stages")
     assert (len(backend.names("stages")), [early.get(digest(each)) for each in values]) == (1, values)

@@ -6,8 +6,9 @@ from evalray.core.keys import digest
 from evalray.core.outcomes import UsageError
 from evalray.storage import catalog, confinement
 from evalray.storage.compaction import compact
+from evalray.storage.confinement import ROW_LIMIT
 from evalray.storage.packs import Packs
-from evalray.storage.reader import ROW_LIMIT, Reader
+from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 from support.commands import rows

@@ -10,7 +10,7 @@ from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.schemas import FORMAT
 from evalray.storage.store import Store
 from support.commands import CHECK, page, write_rows
@@ -22,7 +22,7 @@ async def write(store):
     answers = {"sound": page(), "broken": page(works=False), "refused": "No."}
     rows = [{"id": name, "prompt": name, "test_cases": [check], "response": text} for name, text in answers.items()]
     config = load_config(["recipe=checks", f"responses={write_rows(Path('m.jsonl'), rows)}"])
-    evaluate, plan = Evaluation(config, ResultCache(store)), FilePlan(config)
+    evaluate, plan = Evaluation(config, StoreCache(store)), FilePlan(config)
     results = [await evaluate(sample) for sample in plan.samples()]
     await evaluate.memory.save()
     await evaluate.close()

@@ -7,7 +7,7 @@ from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 
 
@@ -17,7 +17,7 @@ async def run_here(folder, server, *overrides):
     store, plan = Store.create(str(folder / "store")), FilePlan(config)
     with store.writing():
         evaluate, ledger = (
-            Evaluation(config, ResultCache(store)),
+            Evaluation(config, StoreCache(store)),
             Ledger(store, run_identity(config, plan, "a browser")),
         )
         try:

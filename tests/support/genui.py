@@ -10,7 +10,7 @@ from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 from support.agents import acting, texts
 
@@ -152,7 +152,7 @@ def cast(answers, **others):
 async def run(store, *overrides):
     """A whole run, without Ray. Returns its configuration, its id and the results."""
     config, store = load_config(["browser.per_worker=1", *overrides]), Store.create(str(store))
-    evaluate, plan = Evaluation(config, ResultCache(store)), FilePlan(config)
+    evaluate, plan = Evaluation(config, StoreCache(store)), FilePlan(config)
     run_id = run_identity(config, plan, "a browser")
     with store.writing():
         ledger = Ledger(store, run_id)

@@ -9,7 +9,7 @@ from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 from evalray.storage.writer import write_parts
 from support.commands import write_rows
@@ -35,7 +35,7 @@ async def evaluate(store, *overrides, run_id="run", more=lambda memory: {}):
     """A whole run without Ray. `more` gives rows to add."""
     config = load_config(overrides)
     with store.writing():
-        evaluation, plan, ledger = Evaluation(config, ResultCache(store)), FilePlan(config), Ledger(store, run_id)
+        evaluation, plan, ledger = Evaluation(config, StoreCache(store)), FilePlan(config), Ledger(store, run_id)
         try:
             results = await asyncio.gather(*map(evaluation, plan.samples(ledger.begin(config, plan))))
             rows = more(evaluation.memory)

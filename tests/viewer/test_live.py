@@ -5,7 +5,7 @@ import socket
 import pytest
 from playwright.async_api import expect
 
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 from support.commands import write_tasks
@@ -83,7 +83,7 @@ async def test_an_app_reaches_neither_the_viewer_nor_another_server(live):
 
 async def test_a_built_project_is_served_from_its_build_with_its_routes(browse, tmp_path):
     store = Store.create(tmp_path / "store")
-    memory, whose = ResultCache(store), {"task_id": "t", "sample": 0}
+    memory, whose = StoreCache(store), {"task_id": "t", "sample": 0}
     built = memory.keep_file(b"<a href=/shop/cart>Cart</a><h1><script>document.write(location.pathname)</script>")
     await memory.save()
     samples = [{"model": "static", "entry": "shop/"}, {"model": "served", "real_time": ["server"]}]
@@ -112,7 +112,7 @@ async def test_an_app_is_served_only_under_its_secret(live):
 async def test_libraries_come_under_the_run_s_own_settings(browse, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     store, whose = started(tmp_path / "store", config='{"assets": {"offline": true}}'), {"model": "m", "task_id": "t"}
-    memory = ResultCache(store)
+    memory = StoreCache(store)
     page = memory.keep_file(b"<h1>Hello</h1>")
     await memory.save()
     rows = {"samples": {"outcome": "scored"}, "files": {"path": "index.html", "digest": page}}

@@ -102,9 +102,9 @@ class Driver:
             # No more than its share, so that a short run, or the end of a long one, is spread over all the workers.
             limit = max(0, math.ceil(self._progress.left / workers) - report.unfinished.total())
             samples = [] if handle.retiring else self._schedule.take(handle.number, wanted, limit)
-            preflight = sorted(self._limits.unchecked) if self._preflight_worker is None else []
+            preflight = []
             if self._preflight_worker is None:
-                self._preflight_worker = handle.number
+                self._preflight_worker, preflight = handle.number, sorted(self._limits.unchecked)
             handle.call = handle.actor.exchange.remote(WorkRequest(capacity, samples, preflight, handle.stale))
             handle.due, handle.stale = time.monotonic() + self._config.cluster.patience, False
 

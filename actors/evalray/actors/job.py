@@ -71,7 +71,7 @@ def run_job(
                 if mirrored and config.cluster.publish_assets:
                     _publish(config, store, note)
                 variables = worker_environment(map(config.endpoint, config.called))
-                setup = WorkerConfig(_portable(config), store, run_id, variables, expected, mirrored)
+                setup = WorkerConfig(_portable(config), store, variables, expected, mirrored)
                 Driver(setup, ledger, plan.queues(done), progress, note).run(watch)
         ledger.finish()
         return store, run_id, query(store, "FROM summary").to_pylist()  # while this is still the latest run

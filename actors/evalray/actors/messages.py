@@ -16,7 +16,6 @@ from evalray.storage.store import Store
 class WorkerConfig:
     config: Config
     store: Store
-    run_id: str
     variables: dict[str, str]  # the driver's credentials, which another node's environment lacks
     expected: NodeRequirements
     mirrored: bool  # whether libraries pass through the store

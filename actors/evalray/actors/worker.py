@@ -18,8 +18,8 @@ from evalray.pipeline.evaluation import Evaluation, Result
 from evalray.pipeline.mirror import MirroredCache
 from evalray.pipeline.node_checks import WebGLCheck, check_node
 from evalray.pipeline.plan import QueueName, id_of, queue_of
-from evalray.pipeline.result_cache import ResultCache
 from evalray.pipeline.rows import result_rows
+from evalray.pipeline.store_cache import StoreCache
 from evalray.storage.writer import write_parts
 
 _REPORT_SECONDS = 0.5
@@ -64,8 +64,9 @@ class Worker:
         self._gate = Gate(self._send_to_limiter)
         self._webgl_check = WebGLCheck()
         cache = MirroredCache(setup.store) if setup.mirrored else None
+        self._results = StoreCache(setup.store)
         self._evaluate = Evaluation(
-            setup.config, ResultCache(setup.store), gate=self._gate, webgl_check=self._webgl_check, cache=cache
+            setup.config, self._results, gate=self._gate, webgl_check=self._webgl_check, cache=cache
         )
         return WorkReport()
 
@@ -95,7 +96,7 @@ class Worker:
 
     def _apply(self, request: WorkRequest) -> None:
         if request.refresh:
-            self._evaluate.memory.refresh()
+            self._results.refresh()
         for name in request.preflight:
             self._tasks.add(self._spawn(self._evaluate.preflight(name)))
         self._capacity, now = request.capacity, time.monotonic()
@@ -154,14 +155,14 @@ class Worker:
             self._recent.popleft()
         report.pace = Counter(queue for _, queue in self._recent)
         report.unfinished = self._running + Counter({queue: len(backlog) for queue, backlog in self._backlog.items()})
-        report.stages = +self._evaluate.memory.busy
+        report.stages = +self._results.busy
         return report
 
     async def _save(self) -> None:
         results, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
-        await self._evaluate.memory.save()
+        await self._results.save()
         if results:
-            store, run_id = self._setup.store, self._setup.run_id
+            store, run_id = self._setup.store, self._setup.expected.run_id
             parts = await asyncio.to_thread(lambda: write_parts(store, run_id, result_rows(results)))
             self._report.parts += parts
             self._report.saved += [id_of(result.sample) for result in results]

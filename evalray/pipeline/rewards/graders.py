@@ -6,7 +6,7 @@ from evalray.core.samples import Sample
 from evalray.models.gate import LocalGate
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.result_cache import MemoryCache
 from evalray.pipeline.rewards.scales import Grade, Scale
 
 
@@ -21,7 +21,7 @@ class LocalGrader:
     def __init__(self, config: Config, scale: Scale) -> None:
         self._scale = scale
         self._gate = LocalGate(config.limits())
-        self._evaluate = Evaluation(config, ResultCache(None), gate=self._gate)
+        self._evaluate = Evaluation(config, MemoryCache(), gate=self._gate)
 
     async def grade(self, sample: Sample) -> Grade:
         self._gate.resume()  # a stop ends the tries that are under way, and no later one

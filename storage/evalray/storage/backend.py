@@ -25,9 +25,9 @@ class StorageBackend(ABC):
 
     root: Path | str
 
-    @abstractmethod
     def names(self, folder: str) -> list[str]:
         """The files directly in a folder, in order, without hidden ones."""
+        return sorted(self.listing(folder))
 
     @abstractmethod
     def listing(self, folder: str) -> dict[str, Stat]:

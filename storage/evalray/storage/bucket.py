@@ -56,9 +56,6 @@ class Bucket(StorageBackend):
         files = self._entries(folder, "Contents", "Key")
         return {name: Stat(file["ETag"], file["LastModified"].timestamp()) for name, file in files}
 
-    def names(self, folder: str) -> list[str]:
-        return sorted(self.listing(folder))
-
     def folders(self, folder: str) -> list[str]:
         return sorted(name for name, _ in self._entries(folder, "CommonPrefixes", "Prefix"))
 

@@ -6,7 +6,7 @@ A pack is deleted only when another holds all its values, so whoever misses one 
 import re
 import threading
 import uuid
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
@@ -86,32 +86,25 @@ class Packs:
 
     def __init__(self, backend: StorageBackend, folder: str) -> None:
         self._backend, self._folder = backend, folder
-        self._index = Index(backend, folder)
+        self.index = Index(backend, folder)
         self._unsaved: _Values = {}
         self._saving = threading.Lock()
         self._small: list[str] = []  # this process's small packs
         self._loose: _Values = {}  # and what they hold
         self._replaced: list[str] = []
 
-    def refresh(self) -> None:
-        """See what other processes have saved since the first look-up."""
-        self._index.refresh()
-
-    def forget(self, packs: Iterable[str]) -> None:
-        self._index.forget(packs)
-
     def may_hold(self, key: str) -> bool:
         """Without waiting for the store. If it is false, so is `get`."""
-        return key in self._unsaved or not self._index.loaded or bool(self._index.find(key))
+        return key in self._unsaved or not self.index.loaded or bool(self.index.find(key))
 
     def lacks(self, keys: Collection[str]) -> bool:
         """Whether any of the keys is in no pack, even after a look for new ones."""
 
         def unknown() -> bool:
-            return any(key not in self._unsaved and not self._index.find(key) for key in keys)
+            return any(key not in self._unsaved and not self.index.find(key) for key in keys)
 
         if unknown():
-            self.refresh()
+            self.index.refresh()
         return unknown()
 
     def get(self, key: str, *, insist: bool = False) -> bytes | None:
@@ -120,18 +113,18 @@ class Packs:
             return held[1]
         if not _KEY.fullmatch(key):
             return None
-        self._index.load()
+        self.index.load()
         while True:
-            for pack, row in self._index.find(key):
+            for pack, row in self.index.find(key):
                 try:
                     if (data := self._read(pack, row, key)) is not None:
                         return data
                 except FileNotFoundError:
-                    self._index.forget([pack])
+                    self.index.forget([pack])
                     insist = True
             if not insist:
                 return None
-            self.refresh()
+            self.index.refresh()
             insist = False
 
     def _read(self, pack: str, row: int, key: str) -> bytes | None:
@@ -150,9 +143,9 @@ class Packs:
         """Write those of the keys that the store lacks."""
         with self._saving:
             if keys:
-                self._index.load()
+                self.index.load()
             values = {key: self._unsaved[key] for key in keys if key in self._unsaved}
-            if fresh := {key: value for key, value in values.items() if not self._index.find(key)}:
+            if fresh := {key: value for key, value in values.items() if not self.index.find(key)}:
                 self._append(fresh)
             for key in values:
                 del self._unsaved[key]
@@ -160,17 +153,17 @@ class Packs:
     def _append(self, values: _Values) -> None:
         """Small packs are written at once. Now and then a new one repeats the earlier ones, and replaces them."""
         if _full(values):
-            self._index.add(_write(self._backend, self._folder, values, small=False), sorted(values))
+            self.index.add(_write(self._backend, self._folder, values, small=False), sorted(values))
             return
         loose = self._loose | values
         full = _full(loose)
         merging = full or len(self._small) >= _MERGED_AT
         written = loose if merging else values
         name = _write(self._backend, self._folder, written, small=not full)
-        self._index.add(name, sorted(written))
+        self.index.add(name, sorted(written))
         if merging:
             # Those of the merge before, so that a listing which is under way cannot miss both the old and the new.
             self._backend.delete(self._replaced)
-            self._index.forget(self._small)
+            self.index.forget(self._small)
             self._replaced, self._small = self._small, []
         self._small, self._loose = ([], {}) if full else ([*self._small, name], loose)

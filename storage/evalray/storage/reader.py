@@ -16,7 +16,6 @@ from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.storage import confinement
 from evalray.storage.catalog import UNBOUND, Catalog, database
-from evalray.storage.confinement import ROW_LIMIT
 from evalray.storage.damage import DamageError
 from evalray.storage.declarations import StoreSchema
 from evalray.storage.overwriting import require_new_files
@@ -26,8 +25,6 @@ from evalray.storage.store import Store, TableFiles
 
 if TYPE_CHECKING:
     from evalray.storage.packs import Packs
-
-__all__ = ["ROW_LIMIT", "Reader", "query"]
 
 _ATTEMPTS = 5
 _OF_THE_QUERY = (
@@ -136,7 +133,7 @@ class Reader:
             try:
                 with self._relation(text, parameters, attempt) as (relation, cursor), self._deadline(cursor):
                     if self._confined and relation is not None:
-                        relation = relation.limit(ROW_LIMIT)
+                        relation = relation.limit(confinement.ROW_LIMIT)
                     answer = pa.table({}) if relation is None else _table(relation, to_print=to_print)
             except (duckdb.Error, OSError) as error:
                 self._prepare_retry(error, attempt, left)
@@ -188,7 +185,7 @@ class Reader:
 
     def _elsewhere(self, folder: str, digest: str) -> bytes | None:
         if run_id := self.run_id:
-            self._packs[folder].forget(self._soundness.require_evidence(run_id, folder))
+            self._packs[folder].index.forget(self._soundness.require_evidence(run_id, folder))
         return self._packs[folder].get(digest)
 
     @cached_property

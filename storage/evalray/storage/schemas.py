@@ -7,7 +7,7 @@ from evalray.core.findings import Finding
 from evalray.core.record import Record
 from evalray.core.repairs import RepairRow, RoundRow
 from evalray.core.tables import Columns, columns_of
-from evalray.core.traces import CheckResult, Episode, FileCoverage, LogLine, Request
+from evalray.core.traces import CheckResult, Episode, FileCoverage, LogLine, Request, TraceStep
 
 FORMAT = 1
 
@@ -78,21 +78,7 @@ SHARED_TABLES: dict[str, Columns] = {
     "answers": _per_sample(text=TEXT, reasoning=TEXT, finish_reason=TEXT),
     "files": _per_sample(path=TEXT, digest=FILE, bytes=LONG),
     "built_files": _per_sample(path=TEXT, digest=FILE, bytes=LONG),
-    "steps": _per_sample(
-        step=INT,
-        episode=TEXT,
-        action=TEXT,
-        target=TEXT,
-        detail=TEXT,
-        time_ms=REAL,
-        effect=TEXT,
-        state=TEXT,
-        previous_state=TEXT,
-        screenshot=EVIDENCE,
-        keyframe=FLAG,
-        dom=EVIDENCE,
-        mutated=FLAG,
-    ),
+    "steps": _from_record(TraceStep, screenshot=EVIDENCE, dom=EVIDENCE),
     "checks": _from_record(CheckResult, screenshot=EVIDENCE),
     "findings": _from_record(Finding, screenshot=EVIDENCE),
     "logs": _from_record(LogLine),

@@ -168,7 +168,7 @@ class Store:
         self.backend = _open_backend(location)
         self.root = self.backend.root  # a folder, or an address on S3
         self.location = str(self.root)
-        self._lease: Lease | None = None
+        self.lease: Lease | None = None
         self._start_footers: Footers = {}
         self._declared: dict[str, Declarations] = {}  # by run, before its start records them
         self._schema: StoreSchema | None = None
@@ -176,7 +176,7 @@ class Store:
             raise UsageError(f"{location} is not an evalray store. `evalray run store=…` makes one.")
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_lease": None}
+        return {**vars(self), "lease": None}
 
     @classmethod
     def create(cls, location: str | Path) -> "Store":
@@ -202,17 +202,13 @@ class Store:
         """Be the store's one writer."""
         with self.backend.locked() as locked:
             self.check()
-            self._lease = lease = Lease(self.backend, locked=locked)
+            self.lease = lease = Lease(self.backend, locked=locked)
             try:
                 self.backend.sweep(name for name in (*_FOLDERS, *self.schema.recipe_tables) if name != "_writer")
                 yield
             finally:
-                self._lease = None
+                self.lease = None
                 lease.end()
-
-    @property
-    def lease(self) -> Lease | None:
-        return self._lease
 
     @property
     def schema(self) -> StoreSchema:

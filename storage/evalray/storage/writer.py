@@ -138,10 +138,10 @@ class Committer:
             if len(self._small[table, generation]) < _MERGED_AT:
                 return
             parts = self._small.pop((table, generation))
-        backend, folder, merged = self.store.backend, f"_open/{self.run_id}", f"{uuid.uuid4().hex}.{table}.part"
-        names = [f"{folder}/{part}" for part in parts]
+        backend, merged = self.store.backend, f"{uuid.uuid4().hex}.{table}.part"
+        names = [part_path(self.run_id, part) for part in parts]
         schema = self.store.schema.stored[table]
-        with backend.writing(f"{folder}/{merged}") as file:
+        with backend.writing(part_path(self.run_id, merged)) as file:
             write_sorted(file, stored_rows(backend, names, schema), schema)
             small = file.tell() < _LARGE_BYTES
         with self._lock:

@@ -7,7 +7,7 @@ from evalray.core.tasks import Task
 from evalray.formats.checks import parse_checks
 from evalray.pipeline.evaluation import Evaluation, Result
 from evalray.pipeline.overrides import load_config
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.result_cache import MemoryCache
 from support.model_server import ModelServer, in_turn
 from support.repairs import CHECKS, QUICK
 
@@ -36,7 +36,7 @@ class Repaired:
 @pytest.fixture(scope="session")
 def memory():
     """Shared, so that an app which many tests use is explored once."""
-    return ResultCache(None)
+    return MemoryCache()
 
 
 @pytest.fixture

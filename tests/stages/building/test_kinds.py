@@ -9,7 +9,7 @@ from evalray.core.samples import Answer, Sample
 from evalray.core.tasks import Task
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.overrides import load_config
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.sandbox.server import serving
 from evalray.stages.build import builder
 from evalray.storage.store import Store
@@ -22,7 +22,7 @@ KINDS = ["plain", "vite", "vue", *(pytest.param(kind, marks=pytest.mark.framewor
 @pytest.fixture(scope="module")
 async def evaluate(tmp_path_factory):
     store = Store.create(tmp_path_factory.mktemp("kinds") / "store")
-    evaluation = Evaluation(load_config([f"responses={FOLDER}"]), ResultCache(store))
+    evaluation = Evaluation(load_config([f"responses={FOLDER}"]), StoreCache(store))
 
     async def evaluate(files):
         task = Task(id="tea", prompt="A tea counter with buttons")

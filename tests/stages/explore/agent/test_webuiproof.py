@@ -10,7 +10,7 @@ from evalray.pipeline.identity import run_identity
 from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
-from evalray.pipeline.result_cache import ResultCache
+from evalray.pipeline.store_cache import StoreCache
 from evalray.stages.explore import Explorer
 from evalray.storage.store import Store
 from support.agents import acting, pictures, reply, step_of, texts
@@ -55,7 +55,7 @@ def server(tmp_path, monkeypatch):
 
 async def run(*overrides):
     config, store = load_config(overrides), Store.create("store")
-    evaluate, plan = Evaluation(config, ResultCache(store)), FilePlan(config)
+    evaluate, plan = Evaluation(config, StoreCache(store)), FilePlan(config)
     ledger = Ledger(store, run_identity(config, plan, "a browser"))
     results = await asyncio.gather(*map(evaluate, plan.samples(ledger.begin(config, plan))))
     await evaluate.memory.save()

@@ -1,18 +1,17 @@
-"""Where the result cache keeps things: in the store, or only in this process."""
+"""The result cache in a store, which all of a run's workers share."""
 
 import asyncio
 import json
 import re
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
-from cachetools import LRUCache
-
 from evalray.core.keys import content_key, digest
+from evalray.pipeline.result_cache import EVIDENCE_BYTES, ResultCache
 from evalray.storage.backend import StoreError
 from evalray.storage.damage import set_aside
 from evalray.storage.folder import Folder
@@ -22,81 +21,18 @@ from evalray.storage.store import Store
 _T = TypeVar("_T")
 _JPEG = b"\xff\xd8"
 _CITED = re.compile(rb'"(?:screenshot|dom)":"([0-9a-f]{32})"')
-_EVIDENCE_BYTES = 128 << 20
-_RESULT_BYTES = 64 << 20
 _REFRESH_SECONDS = 2.0
 _LONGEST_PAUSE = 120.0
 _REFRESH_SHARE = 0.05  # of the time, at most, goes on looking for other workers' results
 
 
-class _Recent(LRUCache[str, bytes]):
-    """Values up to a total size in bytes."""
-
-    def __init__(self, limit: int) -> None:
-        super().__init__(limit, getsizeof=len)
-
-    def put(self, key: str, value: bytes) -> None:
-        if len(value) <= self.maxsize:
-            self[key] = value
-
-
-class CacheBackend:
-    """Keeps recent evidence, and nothing else."""
-
-    def __init__(self, evidence_bytes: int) -> None:
-        self._recent = _Recent(evidence_bytes)
-
-    async def result(self, key: str, *, agreed: bool) -> bytes | None:
-        return None
-
-    async def keep_result(self, key: str, stage: str, data: bytes, *, paid: bool, agreed: bool) -> bytes:
-        """Returns the result that counts."""
-        return data
-
-    def evidence(self, name: str) -> bytes | None:
-        return self._recent.get(name)
-
-    def keep_evidence(self, name: str, blob: bytes) -> None:
-        self._recent.put(name, blob)
-
-    def keep_file(self, name: str, data: bytes) -> None: ...
-
-    async def recall(self, names: Collection[str]) -> None: ...
-
-    async def save(self) -> None: ...
-
-    def refresh(self) -> None: ...
-
-
-class MemoryBackend(CacheBackend):
-    """A result that may cite evidence is dropped well before that evidence is."""
-
-    def __init__(self) -> None:
-        super().__init__(2 * _EVIDENCE_BYTES)
-        self._paid, self._free = _Recent(_RESULT_BYTES), _Recent(_RESULT_BYTES)
-        self._since = 0  # bytes of evidence since the free results were dropped
-
-    async def result(self, key: str, *, agreed: bool) -> bytes | None:
-        return self._paid.get(key) or self._free.get(key)
-
-    async def keep_result(self, key: str, stage: str, data: bytes, *, paid: bool, agreed: bool) -> bytes:
-        (self._paid if paid or agreed else self._free).put(key, data)
-        return data
-
-    def keep_evidence(self, name: str, blob: bytes) -> None:
-        super().keep_evidence(name, blob)
-        self._since += len(blob)
-        if self._since > _EVIDENCE_BYTES // 2:
-            self._free, self._since = _Recent(_RESULT_BYTES), 0
-
-
-class StoreBackend(CacheBackend):
+class StoreCache(ResultCache):
     """After a failure of the store it refuses everything, so no more calls are paid for, and no row is written."""
 
     def __init__(self, store: Store) -> None:
-        self._place = store.backend
+        self._backend = store.backend
         self._remote = not isinstance(store.backend, Folder)
-        super().__init__(_EVIDENCE_BYTES if self._remote else 0)
+        super().__init__(EVIDENCE_BYTES if self._remote else 0)
         self._stages, self._blobs = Packs(store.backend, "stages"), Packs(store.backend, "blobs")
         self._apps = Packs(store.backend, "apps")  # apart, because a page can equal its own DOM byte for byte
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="store")
@@ -119,12 +55,12 @@ class StoreBackend(CacheBackend):
         with self._watched():
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
-    async def result(self, key: str, *, agreed: bool) -> bytes | None:
+    async def _result(self, key: str, *, agreed: bool) -> bytes | None:
         async with self._refreshing:
             if (started := time.monotonic()) >= self._refresh_at:
                 first, self._refresh_at = not self._refresh_at, float("inf")
                 try:
-                    await self._in_thread(self._stages.refresh)
+                    await self._in_thread(self._stages.index.refresh)
                 finally:
                     pause = 0 if first else min((time.monotonic() - started) / _REFRESH_SHARE, _LONGEST_PAUSE)
                     self._refresh_at = min(self._refresh_at, time.monotonic() + max(_REFRESH_SECONDS, pause))
@@ -141,24 +77,25 @@ class StoreBackend(CacheBackend):
         return data
 
     def refresh(self) -> None:
+        """See the stages that other workers have finished, so that none is paid for twice."""
         self._refresh_at = 0.0
 
     def _agreed(self, key: str, proposal: bytes | None = None) -> bytes | None:
         name = f"_agreed/{key[:2]}/{key}.json"
         with suppress(FileExistsError):
             if proposal:
-                self._place.write(name, proposal)
+                self._backend.write(name, proposal)
                 return proposal
         with suppress(FileNotFoundError):
             try:
-                json.loads(data := self._place.read(name))
+                json.loads(data := self._backend.read(name))
             except ValueError:
-                set_aside(self._place, name)
+                set_aside(self._backend, name)
                 return self._agreed(key, proposal)
             return data
         return None
 
-    async def keep_result(self, key: str, stage: str, data: bytes, *, paid: bool, agreed: bool) -> bytes:
+    async def _keep_result(self, key: str, stage: str, data: bytes, *, paid: bool, agreed: bool) -> bytes:
         if agreed:
             first = await self._in_thread(partial(self._agreed, key, data))
             data = first or data
@@ -168,18 +105,19 @@ class StoreBackend(CacheBackend):
             await self.save()
         return data
 
-    def keep_file(self, name: str, data: bytes) -> None:
-        self._apps.put(name, "file", data)
+    def keep_file(self, data: bytes) -> str:
+        self._apps.put(name := digest(data), "file", data)
+        return name
 
     def keep_evidence(self, name: str, blob: bytes) -> None:
         super().keep_evidence(name, blob)
         self._blobs.put(name, "screenshot" if blob.startswith(_JPEG) else "dom", blob)
 
-    def evidence(self, name: str) -> bytes | None:
+    def _evidence(self, name: str) -> bytes | None:
         with self._watched():  # another worker may have explored the same app
-            return super().evidence(name) or self._blobs.get(name, insist=True)
+            return super()._evidence(name) or self._blobs.get(name, insist=True)
 
-    async def recall(self, names: Collection[str]) -> None:
+    async def recall(self, names: Iterable[str | None]) -> None:
         async def fetch(name: str) -> None:
             if not self._recent.get(name) and (
                 blob := await self._in_thread(partial(self._blobs.get, name, insist=True))
@@ -187,7 +125,7 @@ class StoreBackend(CacheBackend):
                 self._recent.put(name, blob)
 
         if self._remote:
-            await asyncio.gather(*map(fetch, names))
+            await asyncio.gather(*map(fetch, {name for name in names if name}))
 
     async def save(self) -> None:
         """Evidence goes first, so that no stored stage cites any that is missing."""
