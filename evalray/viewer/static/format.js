@@ -30,3 +30,5 @@ export function tone(share) {
   if (share >= 0.8) return "good";
   return share >= 0.5 ? "warn" : "bad";
 }
+
+export const scoreTone = (score) => tone(score === null ? null : score / 100);

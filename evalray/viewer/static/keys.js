@@ -20,6 +20,14 @@ export function showKeys() {
   fill(dialog, h("h2", "Keys"), h("dl", rows), h("button", { onclick: () => dialog.close() }, "Close")).showModal();
 }
 
+/** A keydown listener that calls `move` with -1 for the arrow `back`, and with 1 for the arrow `on`. */
+export const onArrows = (back, on, move) => (event) => {
+  const by = { [`Arrow${back}`]: -1, [`Arrow${on}`]: 1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  move(by);
+};
+
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || dialog.open) return;
   if (event.target.closest("input:not([type=checkbox]), textarea, select")) {

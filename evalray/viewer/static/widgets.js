@@ -3,7 +3,7 @@
 import { address, keyOf } from "./address.js";
 import { screenshotAddress } from "./api.js";
 import { fill, h } from "./dom.js";
-import { fixed, percent, tone, words } from "./format.js";
+import { fixed, percent, scoreTone, tone, words } from "./format.js";
 import { findingTone, kindNamed } from "./kinds.js";
 
 export const empty = (...text) => h("p.empty", text);
@@ -11,7 +11,7 @@ export const failure = (error) => h("pre.notice.bad", { role: "alert" }, error.m
 export const chip = (text, colour = "none", title = null) => h(`span.chip.${colour}`, { title }, text);
 
 export function scoreBadge({ score }) {
-  return h(`span.score.${tone(score === null ? null : score / 100)}`, { title: "Score" }, fixed(score));
+  return h(`span.score.${scoreTone(score)}`, { title: "Score" }, fixed(score));
 }
 
 export function outcomeChip({ outcome, score }) {
@@ -32,17 +32,18 @@ export function zoomable(digest, alt) {
 
 export function meter(label, share, note) {
   const bar = h(`span.meter.${tone(share)}`, { "--share": share ?? 0 });
-  return h("div.gauge", h("span", words(label)), bar, h("b", percent(share)), note && h("small", note));
+  return h("div.gauge", h("span", words(label)), bar, h("b.number", percent(share)), note && h("small", note));
 }
 
 export function card(title, hint, ...body) {
   return h("section.card", h("header", h("h2", title), hint && h("span.muted", hint)), body);
 }
 
-/** A column's name is text, or a cell of its own. */
+/** A column's name is text, or a cell of its own. A row is a list of cells, or an element of its own. */
 export function table(names, rows) {
-  const head = names.map((name) => (name instanceof Node ? name : name !== false && h("th", name)));
-  return h("div.scroll", { tabindex: 0 }, h("table", h("thead", h("tr", head)), h("tbody", rows)));
+  const head = names.map((name) => (name instanceof Node ? name : h("th", name)));
+  const body = rows.map((row) => (row instanceof Node ? row : h("tr", row)));
+  return h("div.scroll", { tabindex: 0 }, h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
 
 /** `options` are [value, text] pairs. A chosen value that they lack is added, so the control tells the truth. */
@@ -58,14 +59,16 @@ export function select(attributes, options, chosen = "") {
 export function promptBox(prompt) {
   return (
     Boolean(prompt) &&
-    h("details.prompt", h("summary", h("b", "Prompt"), h("span", prompt.slice(0, 400))), h("pre", prompt))
+    h("details.prompt", h("summary.cut", h("b", "Prompt"), h("span", prompt.slice(0, 400))), h("pre", prompt))
   );
 }
+
+export const settle = (box, content) => fill(box, content).removeAttribute("aria-busy");
 
 /** A box that is filled once `content` resolves. */
 export function later(content) {
   const box = h("div", { "aria-busy": "true" }, empty("Loading…"));
-  content.catch(failure).then((nodes) => fill(box, nodes).removeAttribute("aria-busy"));
+  content.catch(failure).then((nodes) => settle(box, nodes));
   return box;
 }
 
@@ -78,8 +81,7 @@ export function sampleCard(row, title, ...more) {
     row.screenshot ? picture(row.screenshot) : h("div.shot.absent", h("p.excerpt", row.reason ?? "No screenshot")),
     h(
       "div.about",
-      h("div.heading", h("b", { title }, title), scoreBadge(row)),
-
+      h("div.heading", h("b.cut", { title }, title), scoreBadge(row)),
       more,
       h("div.chips", outcomeChip(row), row.degraded && chip("degraded", "warn"), row.kinds.map(findingChip)),
     ),

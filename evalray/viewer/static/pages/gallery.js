@@ -2,10 +2,10 @@
 
 import { address, here, remember } from "../address.js";
 import { get, latestOnly } from "../api.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { count, plural, words } from "../format.js";
 import { keepOrder } from "../neighbours.js";
-import { author, empty, failure, sampleCard, select } from "../widgets.js";
+import { author, empty, failure, sampleCard, select, settle } from "../widgets.js";
 
 const FACETS = ["model", "finding", "outcome", "rubric", "category", "difficulty", "language"];
 const ALWAYS_SHOWN = ["model", "finding", "outcome"];
@@ -91,11 +91,10 @@ function results({ rows, total, page, pages }) {
 export default async function gallery(values) {
   const [facets, first] = await Promise.all([get("facets"), get("gallery", values)]);
   const body = h("div.stack", results(first));
-  const settle = (content) => fill(body, content).removeAttribute("aria-busy");
   const refresh = latestOnly(
     () => get("gallery", here()),
-    (found) => settle(results(found)),
-    (error) => settle(failure(error)),
+    (found) => settle(body, results(found)),
+    (error) => settle(body, failure(error)),
   );
   const form = filterForm(facets, values, (filters) => {
     remember({ ...filters, page: null });

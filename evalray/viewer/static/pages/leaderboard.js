@@ -3,22 +3,15 @@
 import { address, go, here, remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, fixed, joined, money, percent, plural, signed, tone, words } from "../format.js";
+import { count, fixed, joined, money, percent, plural, scoreTone, signed, words } from "../format.js";
 import { card, chip, empty, select, table } from "../widgets.js";
 
-// Each count's heading, and the gallery's filter for it.
-const COUNTS = {
-  planned: ["planned", {}],
-  scored: ["scored", { outcome: "scored" }],
-  failed: ["failed", { outcome: "failed" }],
-  degraded: ["degraded", { outcome: "degraded" }],
-  unsupported: ["unsupported", { outcome: "unsupported" }],
-  harness_faults: ["faults", { outcome: "harness_fault" }],
-  pending: ["pending", { outcome: "pending" }],
-  cut_off: ["cut off", { outcome: "cut_off" }],
-};
+const COUNTS = ["planned", "scored", "failed", "degraded", "unsupported", "harness_faults", "pending", "cut_off"];
+// The gallery's filter for a count, where it is not the outcome of the same name.
+const FILTERS = { planned: {}, harness_faults: { outcome: "harness_fault" } };
 
 const number = (text, title) => h("th.number", { title }, text);
+const modelCell = (content) => h("th.name", { scope: "row" }, content);
 const gallery = (filters, ...text) => h("a", { href: address("/samples", filters) }, text);
 
 /** An axis that holds all the values, with the heading and the cells of a plot of intervals on it. */
@@ -55,28 +48,26 @@ function standingsTable(standings, filters, passMark, plot) {
   const dimensions = [...new Set(standings.flatMap((each) => Object.keys(each.dimensions)))];
   const ks = Object.keys(standings[0].pass_at);
   const costs = ["cost", "judging_cost"].filter((name) => some((each) => each[name]));
-  const counts = Object.keys(COUNTS).filter((name) => name !== "pending" || standings.some((each) => each.pending));
+  const counts = COUNTS.filter((name) => name !== "pending" || standings.some((each) => each.pending));
 
   const row = (each) => {
     const own = { ...filters, model: each.model };
-    return h(
-      "tr",
+    const filterFor = (name) => ({ ...own, ...(FILTERS[name] ?? { outcome: name }) });
+    return [
       h("td.number.muted", count(each.rank)),
-      h("th.name", { scope: "row" }, gallery(own, each.model)),
+      modelCell(gallery(own, each.model)),
       h("td.number", h("b", fixed(each.score))),
       plot.cell(each.score, each.low, each.high),
       h("td.number.muted", range(each)),
       dimensions.map((name) => {
         const value = each.dimensions[name] ?? null;
-        return h(`td.number.heat.${tone(value === null ? null : value / 100)}`, fixed(value, 0));
+        return h(`td.number.heat.${scoreTone(value)}`, fixed(value, 0));
       }),
       h("td.number", signed(each.z, 2)),
       ks.map((k) => h("td.number", percent(each.pass_at[k]))),
       costs.map((name) => h("td.number", money(each[name]))),
-      counts.map((name) =>
-        h("td.number.muted", each[name] ? gallery({ ...own, ...COUNTS[name][1] }, count(each[name])) : "0"),
-      ),
-    );
+      counts.map((name) => h("td.number.muted", each[name] ? gallery(filterFor(name), count(each[name])) : "0")),
+    ];
   };
   const names = [
     number("rank", "One more than the number of models that beat it"),
@@ -88,7 +79,7 @@ function standingsTable(standings, filters, passMark, plot) {
     number("z"),
     ...ks.map((k) => number(`pass@${k}`, `A sample passes with ${passMark} or more`)),
     ...costs.map((name) => number(words(name))),
-    ...counts.map((name) => number(COUNTS[name][0])),
+    ...counts.map((name) => number(words(name.replace("harness_", "")))),
   ];
   return table(names, standings.map(row));
 }
@@ -107,15 +98,14 @@ function differencesTable(differences, model) {
   const row = (pair) => {
     const [verdict, colour] =
       pair.winner === null ? ["tie", "none"] : pair.winner === model ? ["wins", "good"] : ["loses", "bad"];
-    return h(
-      "tr",
-      h("th.name", { scope: "row" }, pair.other),
+    return [
+      modelCell(pair.other),
       h("td", chip(verdict, colour, `p = ${pair.p.toPrecision(2)}, adjusted for all pairs`)),
       h("td.number", h("b", signed(pair.difference))),
       plot.cell(pair.difference, pair.low, pair.high, colour),
       h("td.number.muted", range(pair)),
       h("td.number.muted", count(pair.tasks)),
-    );
+    ];
   };
   return table(
     ["against", "verdict", number("gap"), plot.heading, number("95% interval"), number("tasks")],
@@ -148,7 +138,7 @@ function spreadCard({ rubric, standings }, bins) {
     const bar = ({ start, samples }) => {
       const label = `${plural(samples, "sample")} from ${start} to ${start + 10}`;
       const href = address("/samples", { model, rubric, from: start, below: start < 90 ? start + 10 : null });
-      return h(`a.${tone(start / 100)}`, {
+      return h(`a.${scoreTone(start)}`, {
         href,
         title: label,
         "aria-label": label,
@@ -156,7 +146,7 @@ function spreadCard({ rubric, standings }, bins) {
         "--share": samples / most,
       });
     };
-    return h("tr", h("th.name", { scope: "row" }, model), h("td.plot", h("div.histogram", own.map(bar))));
+    return [modelCell(model), h("td.plot", h("div.histogram", own.map(bar)))];
   };
   return card("Spread of scores", null, table(["model", axis([0, 100]).heading], standings.map(row)));
 }
@@ -169,13 +159,7 @@ function findingsCard(findings, models) {
     const withScore = { model, finding: kind, from: "0" };
     return h("td.number.heat.bad", { "--heat": found.share }, gallery(withScore, count(found.samples)));
   };
-  const rows = models.map((model) =>
-    h(
-      "tr",
-      h("th.name", { scope: "row" }, model),
-      kinds.map((kind) => cell(model, kind)),
-    ),
-  );
+  const rows = models.map((model) => [modelCell(model), kinds.map((kind) => cell(model, kind))]);
   return card(
     "What went wrong",
     "samples with each finding",

@@ -2,9 +2,9 @@
 
 import { address, remember } from "../address.js";
 import { get, latestOnly, post } from "../api.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { count, plural } from "../format.js";
-import { card, failure, picture, table } from "../widgets.js";
+import { card, failure, picture, settle, table } from "../widgets.js";
 
 function resultCard({ names, numeric, rows, more }) {
   const linked = ["model", "task_id", "sample"].every((name) => names.includes(name));
@@ -22,7 +22,7 @@ function resultCard({ names, numeric, rows, more }) {
       if (!key.run) delete key.run;
       return h("td", h("a", { href: address(linked ? "/sample" : "/task", key) }, text));
     };
-    return h("tr", cells.map(cell));
+    return cells.map(cell);
   };
   const heads = names.map((name, at) => h(numeric[at] ? "th.number" : "th", name));
   const title = more ? `The first ${count(rows.length)} rows` : plural(rows.length, "row");
@@ -41,11 +41,11 @@ async function download(query) {
 export default async function sql(values) {
   const examples = await get("examples");
   const result = h("div.result");
-  const settle = (content) => fill(result, content).removeAttribute("aria-busy");
+  const failed = (error) => settle(result, failure(error));
   const ask = latestOnly(
     async (query) => (await post("sql", { query })).json(),
-    (answer) => settle(resultCard(answer)),
-    (error) => settle(failure(error)),
+    (answer) => settle(result, resultCard(answer)),
+    failed,
   );
   const run = (query = box.value) => {
     box.value = query;
@@ -57,7 +57,7 @@ export default async function sql(values) {
   const box = h("textarea", { rows: 9, spellcheck: "false", autocapitalize: "off", "aria-label": "Query", onkeydown });
   const save = async ({ target }) => {
     target.disabled = true;
-    await download(box.value).catch((error) => settle(failure(error)));
+    await download(box.value).catch(failed);
     target.disabled = false;
   };
   const actions = h(

@@ -19,15 +19,10 @@ function verdictsCard(samples, verdicts) {
     ];
     return h("td", h("a", { href: address("/sample", { ...keyOf(sample), step: found.step }) }, chip(text, colour)));
   };
-  const rows = [...new Map(verdicts.map((each) => [each.id, each.name]))].map(([id, name]) =>
-    h(
-      "tr",
-      h("th.prose", { scope: "row" }, name),
-      samples.map((sample) => cell(sample, id)),
-    ),
-  );
+  const asked = new Map(verdicts.map(({ id, name }) => [id, name]));
+  const row = ([id, name]) => [h("th.prose", { scope: "row" }, name), samples.map((sample) => cell(sample, id))];
   const names = samples.map(author);
-  return card("Checks and rulings", "each opens its evidence", table(["asked", ...names], rows));
+  return card("Checks and rulings", "each opens its evidence", table(["asked", ...names], [...asked].map(row)));
 }
 
 export default async function sideBySide(values) {

@@ -35,7 +35,6 @@ function heading({ samples: [row], files }) {
       h("a.button", { href: address("/task", { task: row.task_id }) }, "Side by side"),
       files.length > 0 &&
         row.outcome !== "build_failed" &&
-        row.outcome !== "build_failed" &&
         h("a.button.primary", { href: address("/live", key) }, "Try it live"),
     ),
   );
@@ -64,7 +63,7 @@ export default async function sample(values) {
       event.preventDefault();
       act();
     };
-    return h("a.cite", { href: address("/sample", { ...keyOf(row), ...to }), onclick }, text);
+    return h("a.cite.cut", { href: address("/sample", { ...keyOf(row), ...to }), onclick }, text);
   };
   const links = {
     show: (step) => steps.cite(step),

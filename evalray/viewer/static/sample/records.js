@@ -16,10 +16,9 @@ const FEW_COLUMNS = 5;
 export const rowsOf = ({ samples: [row] }, ...tables) => get("rows", { ...keyOf(row), tables: tables.join(",") });
 
 export function logLine(log, links) {
-  const colour = LOG_COLOURS[log.kind] ?? "none";
   return h(
     "div.item.log",
-    chip(log.kind, colour),
+    chip(log.kind, LOG_COLOURS[log.kind]),
     h("code.prose", log.text),
     links.source(log.file, log.line),
     links.step(log.step),
@@ -95,26 +94,12 @@ function anyRows(rows, links) {
   const filled = (name) => rows.some((row) => row[name] !== null);
   const names = Object.keys(rows[0]).filter((name) => !KEY_COLUMNS.includes(name) && filled(name));
   if (rows.length > 1 && names.length <= FEW_COLUMNS) {
-    return table(
-      names,
-      rows.map((row) =>
-        h(
-          "tr",
-          names.map((name) => anyCell(name, row[name], links)),
-        ),
-      ),
-    );
+    const cells = (row) => names.map((name) => anyCell(name, row[name], links));
+    return table(names, rows.map(cells));
   }
-  const field = (row, name) => h("tr", h("th.muted", { scope: "row" }, name), anyCell(name, row[name], links));
-  return rows.map((row) =>
-    h(
-      "table.record",
-      h(
-        "tbody",
-        names.map((name) => field(row, name)),
-      ),
-    ),
-  );
+  const fields = (row) =>
+    names.map((name) => h("tr", h("th.muted", { scope: "row" }, name), anyCell(name, row[name], links)));
+  return rows.map((row) => h("table.record", h("tbody", fields(row))));
 }
 
 export async function dataPanel(data, links) {

@@ -2,6 +2,7 @@
 
 import { remember } from "../address.js";
 import { fill, h, reveal } from "../dom.js";
+import { onArrows } from "../keys.js";
 import { later } from "../widgets.js";
 
 export function tabs(panels) {
@@ -18,24 +19,18 @@ export function tabs(panels) {
     body.scrollTop = 0;
     reveal(buttons[at], list);
   };
-  const place = (id) =>
-    Math.max(
-      0,
-      panels.findIndex(([each]) => each === id),
-    );
+  const ids = panels.map(([id]) => id);
+  const place = (id) => Math.max(0, ids.indexOf(id));
   const open = (id, values = {}) => {
     remember({ tab: id, ...values });
     show(place(id));
     if (!document.activeElement.closest(".tabs")) body.focus();
   };
-  const turn = (by) => open(panels.at((current + by) % panels.length)[0]);
-  const onkeydown = (event) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!by) return;
-    event.preventDefault();
+  const turn = (by) => open(ids.at((current + by) % ids.length));
+  const onkeydown = onArrows("Left", "Right", (by) => {
     turn(by);
     buttons[current].focus();
-  };
+  });
   const buttons = panels.map(([id, label, , count]) =>
     h("button", { role: "tab", onclick: () => open(id) }, label, count > 0 && h("span.count", count)),
   );

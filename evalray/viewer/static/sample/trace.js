@@ -4,6 +4,7 @@ import { remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h, markCurrent, reveal } from "../dom.js";
 import { briefly, joined, seconds, words } from "../format.js";
+import { onArrows } from "../keys.js";
 import { findingTone } from "../kinds.js";
 import { chip, empty, later, picture, zoomable } from "../widgets.js";
 import { logLine } from "./records.js";
@@ -15,10 +16,7 @@ function problems({ findings, checks }) {
     ...findings.map((each) => [each.step, findingTone(each.kind)]),
     ...checks.filter((each) => !each.passed).map((each) => [each.step, "bad"]),
   ];
-  return new Map([
-    ...marks.filter(([, colour]) => colour === "warn"),
-    ...marks.filter(([, colour]) => colour === "bad"),
-  ]);
+  return new Map([...marks, ...marks.filter(([, colour]) => colour === "bad")]); // the last entry of a step wins
 }
 
 /** The steps, each with the screenshot that a verdict cites if it has none of its own. */
@@ -27,11 +25,6 @@ function pictured({ steps, findings, checks }) {
     [...findings, ...checks].filter((each) => each.screenshot).map((each) => [each.step, each.screenshot]),
   );
   return steps.map((step) => ({ ...step, screenshot: step.screenshot ?? cited.get(step.step) }));
-}
-
-function effectChips({ effect }) {
-  if (effect === null) return null;
-  return effect ? chip(`effect: ${effect}`, "accent") : chip("no effect");
 }
 
 function stageContent(step, still, data, { source }) {
@@ -53,7 +46,7 @@ function stageContent(step, still, data, { source }) {
         : empty("No screenshot was taken up to here."),
       h(
         "div.facts",
-        effectChips(step),
+        step.effect !== null && (step.effect ? chip(`effect: ${step.effect}`, "accent") : chip("no effect")),
         Boolean(step.detail) && h("span.prose", step.detail),
         still && still !== step && h("span.muted", `The picture is from step ${still.step}: this one has none.`),
       ),
@@ -80,7 +73,7 @@ function stepRow(step, colour, onclick) {
   return h(
     `button.step.${colour ?? ""}`,
     { onclick, tabindex: -1, title: joined(step.target, step.detail) },
-    h("span.index", step.step),
+    h("span.index.number.muted", step.step),
     h("span.cut", h("b", words(step.action)), " ", h("span.muted", briefly(step.target) ?? step.detail)),
     colour && h("span.mark", { role: "img", "aria-label": "has a problem" }),
   );
@@ -109,22 +102,18 @@ export function trace(data, links) {
   };
   const place = (number) => steps.findIndex((step) => `${step.step}` === `${number}`);
   const rows = steps.map((step, at) => stepRow(step, marks.get(step.step), () => choose(at)));
-  const frames = new Map(
-    steps.flatMap((step, at) => {
-      const still = () =>
-        h(
-          `button.still.${marks.get(step.step) ?? ""}`,
-          { tabindex: -1, onclick: () => choose(at) },
-          picture(step.screenshot),
-          h("span.cut", `${step.step} ${words(step.action)}`),
-        );
-      return step.screenshot ? [[step, still()]] : [];
-    }),
-  );
+  const frameOf = (step, at) =>
+    h(
+      `button.still.${marks.get(step.step) ?? ""}`,
+      { tabindex: -1, onclick: () => choose(at) },
+      picture(step.screenshot),
+      h("span.cut", `${step.step} ${words(step.action)}`),
+    );
+  const frames = new Map(steps.flatMap((step, at) => (step.screenshot ? [[step, frameOf(step, at)]] : [])));
   const filmstrip = h("div.filmstrip", [...frames.values()]);
   const list = h(
     "nav.card.steps",
-    { "aria-label": "Steps" },
+    { "aria-label": "Steps", onkeydown: onArrows("Up", "Down", (by) => choose(current + by)) },
     steps.map((step, at) => [step.episode !== steps[at - 1]?.episode && h("h3.cut", step.episode), rows[at]]),
   );
   const stage = h("section.card.stage");
@@ -141,12 +130,6 @@ export function trace(data, links) {
     ],
     [["n"], "Next problem", () => choose(after(marked) < 0 ? steps.findIndex(marked) : after(marked))],
   ];
-  list.addEventListener("keydown", (event) => {
-    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    if (!by) return;
-    event.preventDefault();
-    choose(current + by);
-  });
   const worst = steps.findIndex((step) => marks.get(step.step) === "bad");
   const start = (number) => show(Math.max(0, place(number) < 0 ? worst : place(number)));
   const cite = (number) => {

@@ -27,7 +27,7 @@ export function findingItem(finding, links) {
 export function checkItem(check, links) {
   const colour = check.passed ? "good" : "bad";
   const facts = ["expected", "found"].map(
-    (name) => check[name] !== null && [h("dt", name), h("dd.prose", check[name])],
+    (name) => check[name] !== null && [h("dt.muted", name), h("dd.prose", check[name])],
   );
   return item(
     colour,
@@ -71,14 +71,8 @@ export function explained({ samples: [row], dimensions, checks, rulings }) {
 }
 
 export function verdictPanel(data, links) {
-  const {
-    samples: [row],
-    dimensions,
-    findings,
-    checks,
-    rulings,
-    episodes,
-  } = data;
+  const { dimensions, findings, checks, rulings, episodes } = data;
+  const [row] = data.samples;
   const section = (title, rows, render) => rows.length > 0 && [h("h3", title), rows.map((each) => render(each, links))];
   const passed = checks.filter((check) => check.passed);
   return [
