@@ -9,6 +9,7 @@ import numpy as np
 from evalray.analysis.attribution import Apps, AttributedVote
 from evalray.analysis.queries import sql
 from evalray.analysis.statistics import kept_in_order, spearman
+from evalray.core.cells import tuples
 from evalray.core.record import Record
 from evalray.storage.reader import Reader
 
@@ -68,11 +69,8 @@ class VoteAgreement(Record):
 
 
 def scores(reader: Reader) -> Scores:
-    rows = reader.query(
-        "SELECT model, task_id, sample, rubric, score FROM samples WHERE score IS NOT NULL ORDER BY ALL"
-    )
-    model, task, index, rubric, score = (column.to_pylist() for column in rows.columns)
-    return dict(zip(zip(model, task, index, strict=True), zip(rubric, score, strict=True), strict=True))
+    query = "SELECT model, task_id, sample, rubric, score FROM samples WHERE score IS NOT NULL ORDER BY ALL"
+    return {(model, task, index): (rubric, score) for model, task, index, rubric, score in tuples(reader.query(query))}
 
 
 def cut_off(reader: Reader) -> CutOff:

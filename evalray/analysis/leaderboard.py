@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
@@ -23,6 +22,8 @@ _MOMENTS = ("counted", "total", "squares")
 
 _Tasks = Mapping[str, NDArray[Any]]  # one model's columns of task_scores.sql
 _Place = tuple[str | None, str | None]  # rubric and slice
+_Dimensions = dict[tuple[_Place, str], dict[str, float | None]]  # by model
+_Costs = dict[tuple[_Place, str, bool], float | None]  # by model, and whether it is of making the answers
 
 
 class Standing(Record):
@@ -67,12 +68,6 @@ class Leaderboard(Record):
     differences: tuple[PairedDifference, ...]
 
 
-@dataclass(frozen=True)
-class _Extras:
-    dimensions: Mapping[tuple[_Place, str], dict[str, float | None]]
-    costs: Mapping[tuple[_Place, str, bool], float | None]
-
-
 def leaderboard(
     reader: Reader, *, by: str | None = None, unscored_as_zero: bool = False, pass_mark: float = PASS_MARK
 ) -> list[Leaderboard]:
@@ -82,17 +77,16 @@ def leaderboard(
     if not 0 <= pass_mark <= 100:
         raise UsageError(f"The pass mark is a score from 0 to 100, not {pass_mark}.")
     sliced, by = sql("sliced"), by or ""
-    dimensions: dict[tuple[_Place, str], dict[str, float | None]] = defaultdict(dict)
+    dimensions: _Dimensions = defaultdict(dict)
     for row in reader.query(sql("dimension_means", sliced=sliced), [by, unscored_as_zero]).to_pylist():
         dimensions[(row["rubric"], row["slice"]), row["model"]][row["dimension"]] = row["mean"]
     spent = reader.query(sql("costs", sliced=sliced), [by]).to_pylist()
-    extras = _Extras(dimensions, {((c["rubric"], c["slice"]), c["model"], c["own"]): c["cost"] for c in spent})
+    costs = {((row["rubric"], row["slice"]), row["model"], row["own"]): row["cost"] for row in spent}
     groups: dict[_Place, dict[str, _Tasks]] = defaultdict(dict)
-    for place, model, tasks in _split(
-        reader.query(sql("task_scores", sliced=sliced), [by, unscored_as_zero, pass_mark])
-    ):
+    task_scores = reader.query(sql("task_scores", sliced=sliced), [by, unscored_as_zero, pass_mark])
+    for place, model, tasks in _split(task_scores):
         groups[place][model] = tasks
-    tables = [_table(place, models, extras) for place, models in groups.items()]
+    tables = [_table(place, models, dimensions, costs) for place, models in groups.items()]
     sizes: dict[str | None, int] = defaultdict(int)
     for table in tables:
         sizes[table.rubric] += sum(each.planned for each in table.standings)
@@ -113,7 +107,7 @@ def _mean(tasks: _Tasks) -> float | None:
     return float(tasks["total"].sum() / count) if (count := tasks["counted"].sum()) else None
 
 
-def _table(place: _Place, models: Mapping[str, _Tasks], extras: _Extras) -> Leaderboard:
+def _table(place: _Place, models: Mapping[str, _Tasks], dimensions: _Dimensions, costs: _Costs) -> Leaderboard:
     means = {model: _mean(tasks) for model, tasks in models.items()}
     order = sorted(models, key=lambda model: (means[model] is None, -round(means[model] or 0, 9), model))
     differences = _differences({model: models[model] for model in order if means[model] is not None})
@@ -135,10 +129,10 @@ def _table(place: _Place, models: Mapping[str, _Tasks], extras: _Extras) -> Lead
                 low=low,
                 high=high,
                 z=(mean - centre) / spread if mean is not None and spread > 1e-4 else None,
-                dimensions=extras.dimensions.get((place, model), {}),
+                dimensions=dimensions.get((place, model), {}),
                 pass_at={each: statistics.pass_at(each, tasks["counted"], tasks["passes"]) for each in (1, k)},
-                cost=extras.costs.get((place, model, True)),
-                judging_cost=extras.costs.get((place, model, False)),
+                cost=costs.get((place, model, True)),
+                judging_cost=costs.get((place, model, False)),
                 tasks=int(some.sum()),
                 **{name: int(tasks[name].sum()) for name in COUNTS},
             )
@@ -155,6 +149,7 @@ def _differences(models: Mapping[str, _Tasks]) -> tuple[PairedDifference, ...]:
     for first, second in combinations(scored, 2):
         _, here, there = np.intersect1d(scored[first][0], scored[second][0], assume_unique=True, return_indices=True)
         tests[first, second] = statistics.paired(scored[first][1][here] - scored[second][1][there])
+    adjusted = statistics.holm([test.p for test in tests.values()])
     return tuple(
         PairedDifference(
             model=first,
@@ -166,7 +161,5 @@ def _differences(models: Mapping[str, _Tasks]) -> tuple[PairedDifference, ...]:
             p=p,
             winner=None if p >= 1 - statistics.LEVEL else first if (test.mean or 0) > 0 else second,
         )
-        for ((first, second), test), p in zip(
-            tests.items(), statistics.holm([each.p for each in tests.values()]), strict=True
-        )
+        for ((first, second), test), p in zip(tests.items(), adjusted, strict=True)
     )

@@ -14,6 +14,7 @@ from evalray.core.record import Record
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 
+_Parts = dict[str, Sequence[Record]]  # by the keys of _TITLES
 _LISTED = 15
 _TITLES = {
     "agreement": "Agreement, on the samples that both runs scored",
@@ -60,7 +61,7 @@ def command(
     readers = [Reader(place, run) for place, run in sides]
     choices = read_choices(Path(preferences), readers, voted_on) if preferences else None
     scores = [comparison.scores(reader) for reader in readers]
-    parts: dict[str, Sequence[Record]] = {}
+    parts: _Parts = {}
     left_out = []
     if len(scores) == 2:
         first, second = scores
@@ -89,12 +90,7 @@ def command(
     return 0
 
 
-def _print(
-    runs: Sequence[str],
-    versions: Sequence[str],
-    parts: dict[str, Sequence[Record]],
-    left_out: Sequence[dict[str, int]],
-) -> None:
+def _print(runs: Sequence[str], versions: Sequence[str], parts: _Parts, left_out: Sequence[dict[str, int]]) -> None:
     print(printable(f"First run: {runs[0]}." + "".join(f" Second run: {run}." for run in runs[1:])))
     if len(set(versions)) > 1:
         print(printable(f"Different versions of evalray scored them: {' and '.join(versions)}."))

@@ -12,23 +12,8 @@ from evalray.cli.output import print_table
 from evalray.core.outcomes import UsageError
 from evalray.storage.store import Store
 
-_SHARED = {
-    "run",
-    "min_score",
-    "similarity",
-    "keep_duplicates",
-    "benchmarks",
-    "models",
-    "size",
-    "seed",
-    "accept_weak_gate",
-}
-_OPTIONS = {
-    "sft": _SHARED | {"format", "set", "equal_size", "role"},
-    "dpo": _SHARED | {"format", "margin"},
-    "apps": _SHARED,
-    "report": {"run"},
-}
+# The options that apply only to some kinds. A report takes none but --run.
+_ONLY_FOR = {"format": ("sft", "dpo"), "set": ("sft",), "equal_size": ("sft",), "role": ("sft",), "margin": ("dpo",)}
 _FLAGS = {"benchmarks": "benchmark", "models": "model"}
 
 
@@ -51,7 +36,7 @@ def add_likeness_arguments(parser: ArgumentParser) -> None:
 def add_arguments(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("store")
-    option("kind", choices=_OPTIONS)
+    option("kind", choices=("sft", "dpo", "apps", "report"))
     option("out", help="a folder; or a file that ends in .jsonl or .parquet (sft, dpo) or in .html (report)")
     option("--run", metavar="ID", help="another run than the latest")
     option("--format", choices=("jsonl", "parquet"), help="of the file in a folder (jsonl)")
@@ -69,7 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _require_fitting(kind: str, given: dict[str, Any]) -> None:
-    if stray := given.keys() - _OPTIONS[kind]:
+    if stray := [name for name in given.keys() - {"run"} if kind not in _ONLY_FOR.get(name, ("sft", "dpo", "apps"))]:
         raise UsageError(f"--{_FLAGS.get(min(stray), min(stray)).replace('_', '-')} does not apply to {kind}.")
     if given.get("size", 1) < 1:
         raise UsageError("--size must be at least 1.")

@@ -4,13 +4,14 @@ import re
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import islice
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evalray.core.cells import Rows, as_text, write_csv
+from evalray.core.cells import Rows, abridged, as_text, write_csv
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
@@ -43,11 +44,8 @@ def print_csv(names: Sequence[str], rows: Rows) -> None:
 
 
 def print_markdown(names: Sequence[str], rows: Rows) -> None:
-    for row in (names, None, *rows):
-        cells = (
-            ["---"] * len(names) if row is None else [markdown("" if each is None else as_text(each)) for each in row]
-        )
-        print("|", " | ".join(cells), "|")
+    for row in (names, ["---"] * len(names), *rows):
+        print("|", " | ".join("" if cell is None else markdown(as_text(cell)) for cell in row), "|")
 
 
 def markdown(text: str) -> str:
@@ -59,13 +57,12 @@ def _cell(value: object) -> Text:
         return Text("NULL", style="dim")
     if isinstance(value, bytes):
         return Text(f"{len(value)} bytes", style="dim")
-    text = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else as_text(value)
-    return Text(printable(text if len(text) <= _CELL_CHARACTERS else text[:_CELL_CHARACTERS] + "…"))
+    return Text(printable(abridged(value, _CELL_CHARACTERS)))
 
 
 def print_table(names: Sequence[str], rows: Rows) -> None:
     rest = iter(rows)
-    shown = [row for _, row in zip(range(_TABLE_ROWS), rest, strict=False)]
+    shown = list(islice(rest, _TABLE_ROWS))
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     roomy = len(names) * _NUMBER_WIDTH <= console().width  # then text is folded, and numbers are not
     for at, name in enumerate(names):

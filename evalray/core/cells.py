@@ -4,14 +4,19 @@ import base64
 import csv
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from types import SimpleNamespace
-from typing import TextIO
+from typing import Any, TextIO
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 Rows = Iterable[Sequence[object]]
+
+
+def tuples(table: Any) -> Iterator[tuple[Any, ...]]:
+    """The rows of an Arrow table or batch, even one whose columns share a name."""
+    return zip(*(column.to_pylist() for column in table.columns), strict=True)
 
 
 def plain(value: object) -> object:
@@ -32,6 +37,12 @@ def plain(value: object) -> object:
 def as_text(value: object) -> str:
     simple = plain(value)
     return simple if isinstance(simple, str) else json.dumps(simple, ensure_ascii=False)
+
+
+def abridged(value: object, characters: int) -> str:
+    """For a person to read in a table."""
+    text = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else as_text(value)
+    return text if len(text) <= characters else f"{text[:characters]}…"
 
 
 def write_csv(file: TextIO, names: Sequence[str] | None, rows: Rows) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Generator
 
 import pyarrow as pa
 
-from evalray.core.cells import as_text, plain, write_csv
+from evalray.core.cells import abridged, plain, tuples, write_csv
 from evalray.core.outcomes import UsageError
 from evalray.storage.confinement import ROW_LIMIT
 from evalray.storage.reader import Reader
@@ -27,35 +27,29 @@ def _query(body: Row) -> str:
     return query
 
 
-def _rows(answer: pa.Table | pa.RecordBatch) -> list[tuple[object, ...]]:
-    return list(zip(*(column.to_pylist() for column in answer.columns), strict=True))
-
-
 def _cell(value: object) -> str | None:
     """As text, because JavaScript would round a large integer."""
     if plain(value) is None:
         return None
     if isinstance(value, bytes):
         return f"{len(value):,} bytes"
-    text = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else as_text(value)
-    return text if len(text) <= _CELL_CHARACTERS else f"{text[:_CELL_CHARACTERS]}…"
+    return abridged(value, _CELL_CHARACTERS)
 
 
 def shown(reader: Reader, body: Row) -> Row:
     table = reader.query(_query(body), to_print=True)
-    rows = _rows(table)
     numbers = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
     return {
         "names": table.column_names,
         "numeric": [any(test(kind) for test in numbers) for kind in table.schema.types],
-        "rows": [[_cell(value) for value in row] for row in rows],
-        "more": len(rows) >= ROW_LIMIT,
+        "rows": [[_cell(value) for value in row] for row in tuples(table)],
+        "more": len(table) >= ROW_LIMIT,
     }
 
 
 def csv(reader: Reader, body: Row) -> Generator[bytes, None, None]:
     """Every row, a piece at a time."""
     for at, batch in enumerate(reader.batches(_query(body), to_print=True)):
-        write_csv(file := io.StringIO(), None if at else batch.schema.names, _rows(batch))
+        write_csv(file := io.StringIO(), None if at else batch.schema.names, tuples(batch))
         if piece := file.getvalue().encode():
             yield piece

@@ -17,7 +17,7 @@ from evalray.analysis.export.dataset import WHOSE, Dataset, Row
 from evalray.analysis.export.funnel import Funnel
 from evalray.analysis.export.inlining import inlined
 from evalray.analysis.export.names import safe_name, safe_names
-from evalray.analysis.export.texts import Prompts, Spool, by_sample, stored_file
+from evalray.analysis.export.texts import FILE_LISTS, Prompts, Spool, by_sample, stored_file
 from evalray.analysis.export.vendoring import Vendored, vendor
 from evalray.analysis.export.versions import AnswerVersion, read_versions
 from evalray.analysis.runs import run_settings
@@ -28,8 +28,8 @@ from evalray.core.samples import App
 from evalray.storage.reader import Reader
 
 _LISTS = {
-    "files": "SELECT model, task_id, sample, list([path, digest] ORDER BY path) FROM files GROUP BY ALL",
-    "built": "SELECT model, task_id, sample, list([path, digest] ORDER BY path) FROM built_files GROUP BY ALL",
+    "files": FILE_LISTS.format("files"),
+    "built": FILE_LISTS.format("built_files"),
     "requests": "SELECT model, task_id, sample, list([url, kind] ORDER BY url, kind) FROM requests "
     f"WHERE url LIKE 'http%' AND NOT starts_with(url, '{ORIGIN}/') GROUP BY ALL",
 }
@@ -64,7 +64,7 @@ class Apps:
             gates.require_strong_gate(funnel, choices)
         gates.drop_benchmarks(funnel, Prompts(reader, self._spool), choices)
         gates.drop_duplicates(funnel, self._text, choices)
-        gates.cut_to_size(funnel, choices.size, choices)
+        funnel.cut(choices.size, lambda version: choices.lot(version.id))
         sources = Counter((each.sample[0], each.rubric or "") for each in funnel.items)
         notes = gates.weak_gate_notes(funnel, choices)
         return Dataset(_ABOUT, pa.schema([]), funnel, self._written(funnel.items), notes, sources)

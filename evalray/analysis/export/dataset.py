@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,8 @@ class Dataset:
     schema: pa.Schema
     funnel: Funnel[Any]
     rows: Iterable[Row]
-    notes: list[str] = field(default_factory=list)
-    sources: Counter[tuple[str, str]] = field(default_factory=Counter)  # rows by model, and by rubric or role
+    notes: list[str]
+    sources: Counter[tuple[str, str]]  # rows by model, and by rubric or role
 
 
 def write_jsonl(path: Path, rows: Iterable[Row], schema: pa.Schema | None = None) -> None:

@@ -1,13 +1,14 @@
 """One export, from a store to its files."""
 
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from evalray.analysis.export.apps import Apps
 from evalray.analysis.export.card import BESIDE, card
 from evalray.analysis.export.choices import ExportOptions, files_at
 from evalray.analysis.export.conversations import conversations, recipe_with_conversations
 from evalray.analysis.export.dataset import Dataset, write_jsonl, write_parquet
-from evalray.analysis.export.texts import Spool, spool_in
+from evalray.analysis.export.texts import Spool
 from evalray.analysis.export.training import Training
 from evalray.analysis.runs import run_settings, store_folders, version_of
 from evalray.core.outcomes import UsageError
@@ -49,9 +50,9 @@ def export(
     with (
         Destination(folder, [described, *names], "export", inputs).drafted() as draft,
         Reader(store, run or store.run_ids()[-1], memory="600MB", spill=str(draft.parent / "spill")) as reader,
-        spool_in(draft) as spool,
+        TemporaryFile(dir=draft) as spooled,
     ):
-        dataset = _dataset(reader, kind, spool, choices, draft)
+        dataset = _dataset(reader, kind, Spool(spooled), choices, draft)
         dataset.funnel.require_items()
         _WRITERS[Path(data).suffix.lower()](draft / data, dataset.rows, dataset.schema)
         recipe = run_settings(reader).get("recipe", {}).get("name")

@@ -25,7 +25,9 @@ class Funnel(Generic[_T]):
         before, self.items = len(self.items), [each for each in self.items if test(each)]
         self.dropped[otherwise] = self.dropped.get(otherwise, 0) + before - len(self.items)
 
-    def cut(self, size: int, order: Callable[[_T], str]) -> None:
+    def cut(self, size: int | None, order: Callable[[_T], str]) -> None:
+        if size is None:
+            return
         chosen = set(sorted(map(order, self.items))[:size])
         self.keep(lambda each: order(each) in chosen, f"beyond the size of {size:,}")
 

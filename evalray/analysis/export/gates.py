@@ -11,7 +11,7 @@ from evalray.analysis.export.versions import AnswerVersion
 from evalray.core.outcomes import Outcome, UsageError
 
 SAMPLES = "samples in the run"
-WEAK = "scored with neither checks nor a judge of function (see --accept-weak-gate)"
+_WEAK = "scored with neither checks nor a judge of function (see --accept-weak-gate)"
 
 
 class WeakGate(UsageError):
@@ -42,7 +42,7 @@ def require_strong_gate(funnel: Funnel[AnswerVersion], choices: ExportOptions) -
             "Such a score says that a page loads and responds, not that it does what its prompt asks. "
             "Add --accept-weak-gate to export them, or run again with recipe=htmlcure judge=MODEL."
         )
-    funnel.keep(lambda each: not each.weak, WEAK)
+    funnel.keep(lambda each: not each.weak, _WEAK)
 
 
 def drop_benchmarks(funnel: Funnel[AnswerVersion], prompts: Prompts, choices: ExportOptions) -> None:
@@ -61,11 +61,6 @@ def drop_duplicates(
         funnel.items.sort(key=lambda each: (0 if choices.set == "raw" else -(each.score or 0), choices.lot(each.id)))
         funnel.keep(lambda each: seen.original("", text(each)) is None, "nearly repeats another answer")
         funnel.items.sort(key=lambda each: (each.sample[1], each.sample[0], each.sample[2]))
-
-
-def cut_to_size(funnel: Funnel[AnswerVersion], size: int | None, choices: ExportOptions) -> None:
-    if size is not None:
-        funnel.cut(size, lambda each: choices.lot(each.id))
 
 
 def weak_gate_notes(funnel: Funnel[AnswerVersion], choices: ExportOptions) -> list[str]:

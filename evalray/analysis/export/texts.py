@@ -1,15 +1,14 @@
 """The words of an export. Answers wait in a file without a name, so that they can be read in any order."""
 
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from typing import IO
 
 from evalray.analysis.export.versions import AnswerVersion
 from evalray.analysis.runs import run_settings
+from evalray.core.cells import tuples
 from evalray.core.outcomes import Unscorable, UsageError
 from evalray.pipeline.plan import SampleId
 from evalray.stages.extract import answer_text
@@ -18,7 +17,7 @@ from evalray.storage.reader import Reader
 
 Turn = dict[str, str]
 _AT_ONCE = 64
-_GIVEN = "SELECT model, task_id, sample, list([path, digest] ORDER BY path) AS files FROM files GROUP BY ALL"
+FILE_LISTS = "SELECT model, task_id, sample, list([path, digest] ORDER BY path) FROM {} GROUP BY ALL"
 
 
 def stored_file(reader: Reader, digest: str) -> bytes:
@@ -30,7 +29,7 @@ def stored_file(reader: Reader, digest: str) -> bytes:
 def by_sample(reader: Reader, query: str) -> Iterator[tuple[SampleId, object]]:
     """For a query whose columns are model, task_id, sample and one more."""
     for batch in reader.batches(query, rows=256):
-        for model, task, index, value in zip(*(each.to_pylist() for each in batch.columns), strict=True):
+        for model, task, index, value in tuples(batch):
             yield (model, task, index), value
 
 
@@ -52,12 +51,6 @@ class Spool:
 
     def get(self, key: object) -> str:
         return self[key] if key in self._places else ""
-
-
-@contextmanager
-def spool_in(folder: Path) -> Iterator[Spool]:
-    with tempfile.TemporaryFile(dir=folder) as file:
-        yield Spool(file)
 
 
 class Prompts:
@@ -92,7 +85,7 @@ class Answers:
             if sample in wanted and text:
                 self._keep(sample, str(text))
                 wanted.remove(sample)
-        for sample, listed in by_sample(reader, _GIVEN) if wanted else ():
+        for sample, listed in by_sample(reader, FILE_LISTS.format("files")) if wanted else ():
             if sample in wanted and isinstance(listed, list):
                 self._keep(sample, self._as_text(dict(listed)))
         self._fetch(dict.fromkeys(each.digest for each in versions if each.digest))

@@ -69,7 +69,7 @@ class Training:
         sizes = [] if choices.size is None else [choices.size]
         if choices.equal_size:
             sizes += [len(self._examples(replace(choices, set=it))[0].items) for it in SETS if it != choices.set]
-        gates.cut_to_size(funnel, min(sizes, default=None), choices)
+        funnel.cut(min(sizes, default=None), lambda version: choices.lot(version.id))
         rows = (
             _described(each)
             | {"outcome": each.outcome.value, "messages": [*self._prompts.turns(each.sample), *_said(answers[each])]}
@@ -114,7 +114,7 @@ class Training:
 
         funnel.keep(rejected, unpaired)
         gates.drop_duplicates(funnel, answers.__getitem__, choices)
-        gates.cut_to_size(funnel, choices.size, choices)
+        funnel.cut(choices.size, lambda version: choices.lot(version.id))
         about = f"Pairs of answers to one prompt. The rejected one scores at least {choices.margin:g} less. Chosen: "
         rows = (row(best, worse) for best in funnel.items if (worse := rejected(best)))
         return self._dataset(about + SETS[choices.set], _DPO, funnel, rows)
