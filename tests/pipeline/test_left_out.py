@@ -28,7 +28,7 @@ def answer(tmp_path, monkeypatch):
 def server():
     def judge(request):
         if "criterion" in json.dumps(request.body["messages"][-1]):
-            return json.dumps({"reason": "It shows 0.", "steps": [0], "met": False})
+            return json.dumps({"reason": "It shows 0.", "steps": [3], "met": False})
         return json.dumps({"evidence": "Plain.", "screenshots": [1], "score": 5})
 
     with ModelServer(judge) as server:
@@ -86,6 +86,7 @@ async def test_the_default_recipe_rules_on_criteria(answer, server, tmp_path, ch
     [result] = await run_here(
         tmp_path, server, answer(page(), criteria=["It starts at 5."], test_cases=checks), "judge=j"
     )
+    assert result.outcome == "scored", result.attempt.reason
     assert (result.rubric, result.attempt.verdict.dimensions["functionality"]) == (rubric, functionality)
     assert rows("store", "SELECT criterion, value FROM rulings") == [("It starts at 5.", 0)]
 

@@ -14,7 +14,7 @@ _TOP = 10
 _LIMIT = 60_000  # characters of the coder's input, and of its code
 
 
-class RubricItem(Record):
+class Criterion(Record):  # the name is in the auditor's schema, and so in the key of its stored calls
     name: str = Field(min_length=1)
     weight: float = Field(1, gt=0, allow_inf_nan=False)
     text: str = Field(min_length=1)
@@ -31,7 +31,7 @@ def _read(value: object) -> object:
         raise ValueError(f"{value} cannot be read: {error}") from None
 
 
-def _distinct(criteria: tuple[RubricItem, ...]) -> tuple[RubricItem, ...]:
+def _distinct(criteria: tuple[Criterion, ...]) -> tuple[RubricItem, ...]:
     if not criteria or len({_key(each.name) for each in criteria}) < len(criteria):
         raise ValueError("a rubric needs one criterion or more, each with a name of its own")
     return criteria
@@ -41,7 +41,7 @@ def _key(name: str) -> str:
     return name.strip().casefold()
 
 
-Criteria = Annotated[tuple[RubricItem, ...], AfterValidator(_distinct)]
+Criteria = Annotated[tuple[Criterion, ...], AfterValidator(_distinct)]
 Rubric = Annotated[Criteria, BeforeValidator(_read)]  # as a setting, it can be a file, or null for the default
 DEFAULT: Criteria = TypeAdapter(Criteria).validate_python(yaml.safe_load(resource(__name__, "rubric.yaml").strip()))
 

@@ -43,7 +43,7 @@ def test_a_paraphrase_of_a_removed_prompt_stays_unless_it_is_close_to_one_that_s
 @pytest.fixture
 def tasks(prose):
     prompts = [f'=Say "hi",\r\n数 {prose(0)}', edited(prose(0), 100), prose(1), prose(2)]
-    rows = [{"id": at, "prompt": each, "test_cases": [CHECK], "mine": at or None} for at, each in enumerate(prompts)]
+    rows = [{"id": at, "prompt": each, "test_cases": [CHECK], "mine": f"n{at}"} for at, each in enumerate(prompts)]
     write_rows(Path("bench.jsonl"), rows[3:])
     return list(read_tasks(str(write_rows(Path("tasks.jsonl"), rows))))
 
