@@ -5,6 +5,7 @@ A detector is a function in its kind's file, named for the moment at which it ru
     def in_journal(journal, app)      once, after all activities
     async def in_viewport(tab, step)  at each screen size, before the step is recorded
     async def in_state(tab, step)     in each state that the walk reaches, the first time. It must change nothing
+    async def in_known_state(tab, step)  after each of the walk's other moves. Nor must this
     async def after_walk(walk)        once, with a `FinishedWalk`
 
 A kind whose `after_walk` looks at the task also has `reads(task)`, which gives all of the task that it depends on.
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from evalray.stages.explore.probes.code import Code
     from evalray.stages.explore.probes.walk import WalkRecord
 
-Hook = Literal["in_journal", "in_viewport", "in_state", "after_walk", "reads"]
+Hook = Literal["in_journal", "in_viewport", "in_state", "in_known_state", "after_walk", "reads"]
 
 
 @cache
@@ -47,7 +48,9 @@ def detectors(hook: Hook) -> dict[FindingKind, Callable[..., Any]]:
     return {kind: getattr(module, hook) for kind, module in _modules().items() if hasattr(module, hook)}
 
 
-async def detect_on_page(hook: Literal["in_viewport", "in_state"], tab: Tab, step: int) -> list[Finding]:
+async def detect_on_page(
+    hook: Literal["in_viewport", "in_state", "in_known_state"], tab: Tab, step: int
+) -> list[Finding]:
     return [finding for detect in detectors(hook).values() for finding in await detect(tab, step)]
 
 
