@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
+from itertools import compress
 
 from evalray.browser.cdp import Json, ProtocolError, ReplyTooLarge, Session
 from evalray.browser.network import file_at
@@ -29,6 +30,7 @@ class Executions:
     readings: dict[str, set[Reading]] = field(default_factory=lambda: defaultdict(set))
     by_length: dict[tuple[str, int], set[Reading]] = field(default_factory=lambda: defaultdict(set))
     incomplete: bool = False  # whether there were too many to keep
+    blocks: int = 0  # how often blocks of code ran, libraries included
 
     def spans(self) -> int:
         return sum(len(each) for some in (*self.readings.values(), *self.by_length.values()) for each in some)
@@ -42,10 +44,12 @@ class _Script:
     text: str | None = None
     sought: bool = False
     readings: set[Reading] = field(default_factory=set)
+    functions: set[Reading] = field(default_factory=set)  # the readings' parts
 
 
 class Profiler:
     def __init__(self, session: Session, app: App, own_work: Callable[[], AbstractAsyncContextManager[None]]) -> None:
+        self.blocks = 0  # since the last report
         self._session = session
         self._own_work = own_work
         self._app = app
@@ -98,6 +102,7 @@ class Profiler:
     async def report(self, into: Executions, *, going_on: bool = False) -> None:
         """If the document is `going_on`, the debugger stays on: turning it off ends V8's counting of branches."""
         await self._take()
+        into.blocks, self.blocks = into.blocks + self.blocks, 0
         into.incomplete |= self._incomplete or into.spans() > _MAX_SPANS
         if into.incomplete:
             return
@@ -125,26 +130,38 @@ class Profiler:
             self._unread.append(_UNKNOWN)
             return
         for found in reply["result"]:
-            url = found["url"]
+            if url := found["url"]:
+                self.blocks += sum(each["count"] for function in found["functions"] for each in function["ranges"])
             # A script can rename itself with a sourceURL comment. Ours have no name.
             if not (file := file_at(self._app, url) if "://" in url else url):
                 continue
             if is_library_bundle(self._app, file):
                 continue
+            # The first reading starts with the whole script, which has a name only if it is a handler.
+            outermost = found["functions"][0]
+            first = _Script(file, outermost["ranges"][0]["endOffset"], is_handler=bool(outermost["functionName"]))
+            script = self._scripts.setdefault(found["scriptId"], first)
             functions = [
                 tuple((each["startOffset"], each["endOffset"], each["count"] > 0) for each in function["ranges"])
-                for function in found["functions"]
+                for function in self._holding_own_code(file, found["functions"])
             ]
-            # The first reading starts with the whole script, which has a name only if it is a handler.
-            first = _Script(file, functions[0][0][1], is_handler=bool(found["functions"][0]["functionName"]))
-            script = self._scripts.setdefault(found["scriptId"], first)
-            self._keep(script, tuple(span for spans in functions for span in spans))
+            self._keep(script, functions)
             ran = [spans for spans in functions if any(span[2] for span in spans)]
             self._unread += self._own(file, ran)
 
-    def _keep(self, script: _Script, reading: Reading) -> None:
-        if not self._incomplete and reading not in script.readings:
-            script.readings.add(reading)
+    def _holding_own_code(self, file: str, functions: list[Json]) -> list[Json]:
+        if not (script := mapped_script(self._app, file)):
+            return functions
+        own = script.offsets[script.places[:, 0] >= 0]
+        starts = own.searchsorted([each["ranges"][0]["startOffset"] for each in functions])
+        ends = own.searchsorted([each["ranges"][0]["endOffset"] for each in functions])
+        return list(compress(functions, starts < ends))
+
+    def _keep(self, script: _Script, functions: list[Reading]) -> None:
+        """A reading in which every function ran as it had before adds nothing."""
+        if not self._incomplete and not script.functions.issuperset(functions):
+            script.functions.update(functions)
+            script.readings.add(reading := tuple(span for spans in functions for span in spans))
             self._spans += len(reading)
             self._incomplete = self._spans > _MAX_SPANS
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalray.browser.budget import FOR_THE_WALK, over_budget
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
 from evalray.browser.tab import Tab
@@ -19,6 +20,7 @@ from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.keyframes import Keyframes
 
 _DECORATION = {"dom", "animation"}
+_MIN_MOVES = 8  # however hard the app works
 _MAX_RELOADS = 4
 _MAX_CLOSINGS = 6
 _IDLE_REPEATS = 16  # moves made again, in a row without new code
@@ -69,8 +71,11 @@ class Walk:
     async def run(self) -> WalkRecord:
         await self._open(())
         self.seen.at_load = list(self.seen.ran.values())
-        while self._budget > 0 and (await self._go_on() or await self._go_back() or await self._go_again()):
-            self._budget -= 1
+        for made in range(self._budget):
+            if made >= _MIN_MOVES and over_budget(self._tab, "the walk ended early", FOR_THE_WALK):
+                break
+            if not (await self._go_on() or await self._go_back() or await self._go_again()):
+                break
         return self.seen
 
     async def _go_on(self) -> bool:
@@ -222,9 +227,9 @@ class Walk:
         survey = await survey_page(tab)
         self._survey = survey.model_copy(update={"controls": tuple(map(self._regrouped, survey.controls))})
         known = len(seen.bad_values) + len(seen.findings)
-        if all(earlier.state != survey.state for earlier in seen.surveys):
-            for finding in await detect_on_page("in_state", tab, tab.visit.journal.step):
-                seen.findings.setdefault((finding.kind, finding.element, finding.detail), finding)
+        is_new = all(earlier.state != survey.state for earlier in seen.surveys)
+        for finding in await detect_on_page("in_state" if is_new else "in_known_state", tab, tab.visit.journal.step):
+            seen.findings.setdefault((finding.kind, finding.element, finding.detail), finding)
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
         for value in self._survey.bad_values:
             seen.bad_values.setdefault(value.element.partition(' "')[0], (value, tab.visit.journal.step))
