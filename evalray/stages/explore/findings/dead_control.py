@@ -8,8 +8,8 @@ import re
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.tasks import Task
-from evalray.interaction.effects import MoveResult, Twins
-from evalray.interaction.moves import Control, Move, Played
+from evalray.interaction.effects import MoveResult
+from evalray.interaction.moves import Control
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.blocked_control import BLOCKED_CONTROL
@@ -21,7 +21,6 @@ from evalray.stages.explore.probes.controls import (
     could_do_nothing,
     histories,
     used_later,
-    uses,
 )
 from evalray.stages.explore.probes.walk import WalkRecord
 
@@ -40,17 +39,15 @@ DEAD_CONTROL = FindingKind(
 _ASKS_FOR_USE = re.compile(
     r"click|button|drag|slider|input|\bgame|interact|\bform\b|toggle|keyboard|点击|按钮|拖|游戏|交互|输入", re.I
 )
-_ASKS_FOR_KEYS = re.compile(r"arrow keys|wasd|方向键", re.I)
 _LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
 _LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
 _RELEASES = re.compile(r"(mouse|pointer)up|touchend")
 _NEEDS_NO_CODE = re.compile(r"remember|agree|terms|subscribe|记住|同意", re.I)
 _STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[^}]*line-through")
-_STEERING = ("ArrowUp", "ArrowLeft", "ArrowRight", "ArrowDown", "w", "a", "s", "d")
 
 
 def reads(task: Task) -> object:
-    return _asks_for_keys(task), [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
+    return [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
@@ -61,8 +58,6 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
         for history in histories(seen)
         if history.measured and (reason := why_dead(history, seen, code))
     ]
-    if _asks_for_keys(walk.task) and uses(seen):
-        findings += await _dead_keys(walk.tab, seen)
     inert = not (
         findings or others or any(attempt.responded for attempt in seen.attempts) or _may_respond(walk.tab, seen, code)
     )
@@ -129,24 +124,6 @@ def _field_is_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> boo
     return True
 
 
-async def _dead_keys(tab: Tab, seen: WalkRecord) -> list[Finding]:
-    """For a task that asks for steering. Each key is tried as the game begins, and after any countdown."""
-    presses = [attempt for attempt in seen.attempts if attempt.move.kind == "key"]
-    running = [press for press in presses if press.channels is None]
-    if any(press.channels for press in presses) or not running:
-        return []
-    twins = Twins(tab)
-    starts = [press for press in running if not press.route or press.route[-1].move.kind == "click"] or running
-    begun = starts[0].route
-    counted_down = (*begun, Played(Move("wait", None, "briefly"), 0, (begun[-1].ended_at if begun else 0) + 5000))
-    for key in _STEERING:
-        for route in dict.fromkeys((begun, counted_down, starts[-1].route)):
-            if await twins.compare(Move("key", running[0].move.control, key), 0, route) != frozenset():
-                return []
-    detail = "the task asks for steering by keys, and neither the arrows nor W, A, S and D change anything"
-    return [DEAD_CONTROL.finding(running[0].step, detail, element="keyboard")]
-
-
 def _may_respond(tab: Tab, seen: WalkRecord, code: Code) -> bool:
     """The app may be in a frame that we cannot enter, or its canvas may listen at a spot that we missed."""
     clicks = [attempt for attempt in seen.attempts if attempt.move.is_gesture and attempt.move.kind == "click"]
@@ -158,7 +135,3 @@ def _asks_for_use(task: Task, *, styles_hover: bool) -> bool:
     prompt = task.prompt or ""
     hover = not styles_hover and re.search(r"hover|悬停", prompt, re.I)
     return task.has_interaction and bool(hover or _ASKS_FOR_USE.search(prompt))
-
-
-def _asks_for_keys(task: Task) -> bool:
-    return task.has_interaction and bool(_ASKS_FOR_KEYS.search(task.prompt or ""))

@@ -1,5 +1,6 @@
 """Which of the moves on a running page are worth a twin, since each costs a load."""
 
+from evalray.browser.budget import over_budget
 from evalray.browser.tab import Tab
 from evalray.interaction.effects import MoveResult, Twins
 from evalray.interaction.moves import Route
@@ -11,6 +12,7 @@ from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.walk import WalkRecord
 
 _GESTURE_TRIALS = 8
+_SURE_LOADS = 4  # even for an app that has used up its budget
 
 
 async def settle_controls(tab: Tab, seen: WalkRecord, code: Code, loads: int) -> None:
@@ -28,7 +30,7 @@ async def settle_controls(tab: Tab, seen: WalkRecord, code: Code, loads: int) ->
     for innocent, attempt in sorted(doubtful, key=lambda each: each[0]):
         # From the first screen, one twin serves every control. An accusation is tried where it arose.
         for route in ((), attempt.route) if attempt.route and not innocent else ((),):
-            if twins.loads < loads and not attempt.channels:
+            if twins.loads < loads and not attempt.channels and _affordable(tab, twins):
                 await _try_twin(tab, twins, attempt, route)
 
 
@@ -42,9 +44,13 @@ async def settle_gestures(tab: Tab, seen: WalkRecord) -> None:
         trials += [(each, ()) for each in promising[:_GESTURE_TRIALS]]
     trials += [(each, each.route) for each in promising[: _GESTURE_TRIALS // 2] if each.route or not trials]
     for attempt, route in trials:
-        if controls.uses(seen):
+        if controls.uses(seen) or not _affordable(tab, twins):
             break
         await _try_twin(tab, twins, attempt, route)
+
+
+def _affordable(tab: Tab, twins: Twins) -> bool:
+    return twins.loads < _SURE_LOADS or not over_budget(tab, "some moves were not compared with a twin")
 
 
 def _promise(attempt: MoveResult) -> tuple[bool, bool, int]:

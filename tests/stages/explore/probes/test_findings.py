@@ -252,11 +252,3 @@ async def test_only_grave_accessibility_violations_are_reported(explore):
     assert [(each.element, each.detail.partition(":")[0]) for each in seen.trace.findings] == [
         ("button#b", "button-name")
     ]
-
-
-@pytest.mark.parametrize(("key", "expected"), [("ArrowLeft", []), ("Left", ["dead_control keyboard"])])
-async def test_a_game_must_answer_the_keys_that_its_task_names(explore, key, expected):
-    html = page(
-        WORKS + SPINNER, f'onkeydown = (e) => {{ if (e.key === "{key}" && performance.now() > 3000) speed = -speed }}'
-    )
-    assert found(await explore(html, Probes(), task=Task(id="t", prompt="Steer with the arrow keys"))) == expected
