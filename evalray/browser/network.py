@@ -46,6 +46,15 @@ def is_route(app: App, url: str) -> bool:
     return any(re.search(each, unquote(path), re.IGNORECASE) for each in app.routes)
 
 
+def _is_a_librarys(app: App, url: str, kind: str) -> bool:
+    """Whether the app neither names this data file nor puts such names together. p5 asks for its translations so."""
+    stem, dot, ending = unquote(urlsplit(url).path).rpartition("/")[2].rpartition(".")
+    if kind not in ("Fetch", "XHR") or not dot or not ending.isalpha():
+        return False
+    named = re.compile(rf"""(?:{re.escape(stem)}|["'`}}])\.{ending}""".encode())
+    return not any(map(named.search, app.source.values()))
+
+
 def _content_type(path: str) -> str:
     kind = _TYPES.guess_type(path)[0] or "application/octet-stream"
     return f"{kind}; charset=utf-8" if kind.startswith("text/") or "javascript" in kind else kind
@@ -101,7 +110,7 @@ class Network:
         lookup.add_done_callback(self._lookups.discard)
 
     def _note_missing(self, url: str, kind: str) -> None:
-        if not _UNASKED.search(url.removeprefix(ORIGIN)):
+        if not _UNASKED.search(url.removeprefix(ORIGIN)) and not _is_a_librarys(self._app, url, kind):
             self._journal.request(url, kind, 404, "not_found", "the app has no such file")
 
     async def _pass_on(self, server: AppServer, event: Json) -> None:
@@ -126,7 +135,8 @@ class Network:
             self._session.fail(error if isinstance(error, HarnessFault) else HarnessFault(f"{url}: {error!r}"))
             return
         supplied = asset.source != "unavailable"
-        self._journal.request(url, kind, asset.status if supplied else None, asset.source, asset.detail)
+        if asset.source != "not_found" or not _is_a_librarys(self._app, url, kind):
+            self._journal.request(url, kind, asset.status if supplied else None, asset.source, asset.detail)
         self._answers[url] = asset
         if asset.source == "not_found":
             self._refuse(request_id, url, kind)

@@ -22,6 +22,7 @@ _PARTS = (
     "webgl",
     "pace",
     "outside",
+    "screen",
     "elements",
     "steps",
     "controls",

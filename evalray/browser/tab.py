@@ -92,6 +92,7 @@ class Tab:
     def __init__(self, visit: Visit) -> None:
         self.visit = visit
         self.now = 0.0  # page time since `load`, in milliseconds
+        self.work = 0.0  # what the page has counted over all loads
         self.viewport = VIEWPORT
         self._virtual = visit.browser.settings.clock == "virtual"
         self._uses = {name: any(map(sign.search, visit.app.files.values())) for name, sign in _FEATURES.items()}
@@ -214,6 +215,7 @@ class Tab:
             return await self.call(function, *args)
         self._reply = reply
         self.now += reply["elapsed"]
+        self.work += reply.get("work", 0)
         if reply["leaving"]:
             await self._follow(downloads)
         return reply.get("value")

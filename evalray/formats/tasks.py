@@ -132,7 +132,7 @@ def parse_task(row: InputRow) -> Task:
             "checks": parse_checks(row.items("test_cases")) if lists is None else (),
             "checklist": parse_checklist(checklist),
             "prose_tests": prose_tests or checklist_tests(checklist),
-            "has_interaction": _has_interaction(row),
+            **_has_interaction(row),
             "category": category or None,
             "difficulty": row.label("difficulty"),
             "language": row.label("language"),
@@ -142,10 +142,12 @@ def parse_task(row: InputRow) -> Task:
     return task.model_copy(update={"metadata": task_metadata(row.unread)}) if row.unread else task
 
 
-def _has_interaction(row: InputRow) -> bool | str:
-    """Text is left to pydantic, which knows `TRUE`, `no` and `0`."""
+def _has_interaction(row: InputRow) -> dict[str, bool | str]:
+    """The field, if the row gives it. Text is left to pydantic, which knows `TRUE`, `no` and `0`."""
     value = row.cells.get("has_interaction")
-    return value if isinstance(value, bool) else row.label("has_interaction") or True
+    if isinstance(value, bool):
+        return {"has_interaction": value}
+    return {"has_interaction": text} if (text := row.label("has_interaction")) else {}
 
 
 def _tags(row: InputRow) -> list[str]:

@@ -147,3 +147,11 @@ async def test_workers_are_served_and_flagged(open_tab, widgets, kind):
     async with open_tab({"index.html": page, "work.js": WORK + reply, "data.txt": "data"}, assets=widgets) as tab:
         assert await value(tab, "heard") == "data1"
         assert tab.visit.journal.real_time == {"worker"}
+
+
+async def test_a_file_that_only_a_library_wants_is_not_missing(explore, widgets):
+    wanted = [base64.b64encode(address.encode()).decode() for address in ("en-US.json", f"{CDN}/en.json")]
+    own = "fetch('scores.json'); fetch(`level${1}.txt`)"
+    page = f"<script>{own}; for (const address of {wanted}) fetch(atob(address))</script>"
+    trace = (await explore(page, FirstLook(), assets=widgets)).trace
+    assert [request.url.rpartition("/")[2] for request in trace.requests] == ["level1.txt", "scores.json"]

@@ -72,6 +72,21 @@
     });
   };
 
+  /** Give an object read-only properties: `getters` has a function of the object for each name. */
+  ray.define = (owner, getters) => {
+    for (const [name, read] of Object.entries(getters))
+      Object.defineProperty(owner, name, {
+        configurable: true,
+        enumerable: true,
+        get() {
+          return read(this);
+        },
+      });
+  };
+
+  /** Do the browser's part in a task of its own, as the browser would, but with no time passing. */
+  ray.soon = (work) => postTask(work);
+
   const resolved = Promise.resolve();
   ray.microtasks = async () => {
     for (let depth = 0; depth < MICROTASK_DEPTH; depth++) await resolved;

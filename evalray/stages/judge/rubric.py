@@ -16,6 +16,7 @@ from evalray.core.record import Record
 from evalray.core.stages import Evidence, Stage
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
+from evalray.core.wording import asks_for_motion
 from evalray.models import Models
 from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
 from evalray.stages.explore.detectors import built_in_kinds, known_kinds
@@ -166,6 +167,9 @@ def _usability(task: Task, trace: Trace, counts: Counter[FindingKind]) -> tuple[
         limits.append((_UNUSABLE, "every control is dead or blocked"))
     if task.has_interaction and counts[UNCAUGHT_ERROR] and not measured.get("responses", 1):
         limits.append((_UNUSABLE, "it throws, and nothing responds"))
+    still = not (measured.get("responses", 1) or measured.get("loops"))
+    if counts[UNCAUGHT_ERROR] and still and asks_for_motion(task.prompt or ""):
+        limits.append((_UNUSABLE, "it throws, and its animation does not run"))
     return min(limits, key=lambda limit: limit[0], default=(1, "the page can be used"))
 
 

@@ -1,0 +1,72 @@
+"""What the words of a prompt ask for, in English or Chinese.
+
+An app must not gain by leaving out its controls, so a prompt wants interaction unless it clearly does not.
+"""
+
+import re
+
+_SUBJECT_LENGTH = 200  # a prompt says early what it is about
+_MAX_LENGTH = 50_000  # a longer one holds a document, which the patterns cannot speak for
+
+
+def _any_of(english: str, chinese: str) -> re.Pattern[str]:
+    """Patterns set apart by spaces. The English ones are whole words, with any regular ending."""
+    words = "|".join(english.split())
+    return re.compile(
+        rf"(?<![a-z])(?:{words})(?:e?s|e?d|ing|able|e?rs?)?(?![a-z])|{'|'.join(chinese.split())}", re.IGNORECASE
+    )
+
+
+_MOTION = _any_of(
+    r"animat(?:e|ion|ing) bounc(?:e|ing) spin(?:ning|ner)? rotat(?:e|ing) orbit falling screen.?saver firework",
+    "动画 动效 弹跳 旋转 公转 飘落 屏保 烟花",
+)
+_TO_LOOK_AT = _any_of(
+    r"""illustration drawing picture scene scenery landscape portrait poster logo icon badge banner wallpaper artwork
+    art cartoon diagram infographic chart flowchart svg fractal clock résumé resume cv article poem certificate
+    invitation static (?:pure|only).css css.only (?:particle|visual|text|light|rain).effect""",
+    """插画 插图 图画 场景 风景 海报 标志 图标 徽章 壁纸 卡通 示意图 流程图 信息图 图表 [饼柱线形达状]图 分形 时钟
+    简历 文章 证书 邀请函 静态 纯.?CSS 特效""",
+)
+_TO_USE = _any_of(
+    r"""interact\w* click tap(?:ping)? press touch drag\w* drop.?down hover scroll swipe pinch zoom pan(?:ning)? mouse
+    cursor pointer key keyboard keypress wasd space.?bar button slider knob toggl(?:e|ing) switch check.?box input
+    field form menu tab link nav(?:bar|igat\w+)? tooltip modal dialog accordion carousel panel \w*controls?
+    controll\w+ gui ui setting option parameter select\w* choos(?:e|ing) pick adjust\w* customi[sz]\w+ configur\w+
+    edit\w* filter sort search upload download export import submit enter typ(?:e|ing).in sav(?:e|ing)
+    delet(?:e|ing) expand collaps\w+ pause play\w* replay restart explor\w+ steer user visitor lets? allow
+    (?:i|you|we|one|people).can game quiz puzzle app application tool toy site website generator maker builder
+    creator designer viewer calculator converter tracker planner manager simulator studio board pad paint
+    stopwatch timer alarm library gallery program brush eraser drawing.(?:canvas|surface|area) draw.on wheel
+    paddle score chess dice crop\w* resizer compressor slideshow dark.mode""",
+    """交互 互动 点击 单击 双击 点按 按下 触摸 拖 悬停 悬浮 滚轮 滚动 (?<!平)滑[块动杆条] 缩放 鼠标 键 按钮 开关
+    切换 输入 表单 菜单 标签页 链接 导航 弹窗 面板 控[制件] 操[作控] 设置项 选[择项中] 可选 调[节整] 自定义 编辑
+    筛选 排序 搜索 上传 下载 导[入出] 提交 保存 删除 展开 折叠 暂停 播放 用户 玩 允许 支持
+    可以?(?:添加|修改|更改|改变|设置|查看|旋转) 游戏 测验 应用 工具 网站
+    (?:生成|制作|计算|转换|查看|模拟|计时|管理)器 画板 画笔 闹钟 抽奖 转盘""",
+)
+# "No buttons", "without any interaction", "无需交互"
+_DENIED = re.compile(
+    r"\b(?:no|non|without(?: any)?)[ -](?:user )?(?:interact\w+|buttons?|controls?|inputs?|ui)\b"
+    r"|(?:无需|无须|不需要?|不要|没有|无)(?:任何)?(?:用户)?(?:交互|互动|按钮|操作)",
+    re.IGNORECASE,
+)
+# "A to-do list with animated rows" is about the list.
+_DETAILS = re.compile(r"\b(?:with|that|which|where|whose)\b|\.\s|。|带有|具有", re.IGNORECASE)
+
+
+def _subject(prompt: str) -> str:
+    return _DETAILS.split(prompt.strip()[:_SUBJECT_LENGTH], maxsplit=1)[0]
+
+
+def asks_for_motion(prompt: str) -> bool:
+    return bool(_MOTION.search(_subject(prompt)))
+
+
+def asks_for_interaction(prompt: str) -> bool:
+    """False only if its subject is a thing to look at, and none of its words is about using one."""
+    if len(prompt) > _MAX_LENGTH:
+        return True
+    rest, denials = _DENIED.subn(" ", prompt)
+    to_look_at = denials or asks_for_motion(prompt) or _TO_LOOK_AT.search(_subject(prompt))
+    return not to_look_at or bool(_TO_USE.search(rest))
