@@ -25,6 +25,7 @@ class TraceStep(Record):
     keyframe: bool = False
     dom: str | None = None  # HTML or, after a move, the outline that an agent reads
     mutated: bool | None = None  # whether a MutationObserver fired after the action, where one was watching
+    outline_name: str | None = None  # a probe's target as the outline names it, with its row, where outlines are kept
 
 
 class CheckResult(Record):
@@ -72,7 +73,7 @@ class FileCoverage(Record):
 
 
 class Episode(Record):
-    """One mission of an agent."""
+    """One mission of an agent, or one run of a written test."""
 
     episode: str  # as in its steps
     first_step: int
@@ -83,6 +84,7 @@ class Episode(Record):
     reason: str | None = None
     steps: tuple[int, ...] = ()  # the evidence that it cites
     saved_check: str | None = None  # the episode as one of `test_cases`, in JSON
+    test: str | None = None  # in JSON, where the episode carried out a written test
 
 
 class Trace(Record):

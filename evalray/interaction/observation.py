@@ -1,11 +1,20 @@
 """A page as numbered lines, and the changes between two observations of it."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
+from typing import Self
 
 from pydantic import JsonValue
+
+STRING = r'"(?:[^"\\\n]|\\.)*+"'  # in JSON
+_FACT = rf" (\w+)=({STRING}|\[(?:{STRING}|[-\d, ])*+\])"
+_WRITTEN = re.compile(
+    rf"\[(?P<id>\d+)\] (?P<role>\w+)(?: (?P<text>{STRING}))?(?P<facts>(?:{_FACT})*+)(?: \((?P<states>[\w, -]+)\))?"
+)
 
 
 def quoted(value: JsonValue) -> str:
@@ -23,11 +32,33 @@ class Line:
     states: Sequence[str]
     top: int  # in the viewport
     whole_text: bool  # whether its text is on the page in one piece: no label, and with no other line inside it
+    ancestors: Sequence[int] = ()  # the elements from the body down to its own, numbered within one observation
+    toast: bool = False  # whether it is part of a message that floats over the page
+    row: str | None = None  # the title of its row, where other rows have a line like it
+
+    @classmethod
+    def read(cls, written: str) -> Self | None:
+        """What a stored outline keeps of a line. None for any other text."""
+        if not (match := _WRITTEN.fullmatch(written)):
+            return None
+        try:
+            text = json.loads(match["text"] or '""')
+            facts = {name: json.loads(value) for name, value in re.findall(_FACT, match["facts"])}
+        except ValueError:
+            return None
+        states = match["states"].split(", ") if match["states"] else []
+        return cls(int(match["id"]), "", match["role"], text, facts, states, top=0, whole_text=False)
+
+    def nearness(self, other: "Line") -> int:
+        """How many elements hold both lines."""
+        pairs = zip(self.ancestors, other.ancestors, strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
     @property
     def name(self) -> str:
         words = self.text or self.facts.get("placeholder") or self.facts.get("called")
-        return f"{self.role} {quoted(str(words)[:60])}" if words else self.role
+        name = f"{self.role} {quoted(str(words)[:60])}" if words else self.role
+        return f"{name} in {quoted(self.row)}" if self.row else name
 
     @cached_property
     def written(self) -> str:

@@ -19,6 +19,7 @@ from evalray.interaction.scripts import HANDLING
 
 KEY_GAP_MS = 50
 _MAX_HOLD_MS = 5000
+_MAX_SLIDER_KEYS = 100
 _NO_FIELDS = ("button", "link", "heading", "checkbox", "radio", "select", "canvas", "image", "file")
 _PICTURES = {"image/png": "PNG", "image/jpeg": "JPEG", "image/gif": "GIF"}
 _KEY_NAMES = {"Ctrl": "Control", "Cmd": "Meta", "Esc": "Escape", "Return": "Enter", "Del": "Delete"} | {
@@ -119,8 +120,24 @@ class Slide(Action):
 
     async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
         if not await tab.call("handling.slide", target.node, self.value, script=HANDLING):
-            raise Refused("it cannot be set to a value. Drag it, or press arrow keys on it")
+            await self._by_keys(tab, target.node)
         await tab.react()
+
+    async def _by_keys(self, tab: Tab, node: str | None) -> None:
+        """A slider that the app draws itself is taken as near as its keys go: by long steps, and then by short ones."""
+        now = start = await tab.call("handling.sliderValue", node, script=HANDLING)
+        await tab.call("reach.focus", node)
+        for up, down in (("PageUp", "PageDown"), ("ArrowRight", "ArrowLeft")):
+            rising = now is not None and now < self.value
+            for _ in range(_MAX_SLIDER_KEYS):
+                if now is None or now == self.value or (now < self.value) != rising:
+                    break
+                await inputs.press(tab, up if rising else down)
+                before, now = now, await tab.call("handling.sliderValue", node, script=HANDLING)
+                if now == before:
+                    break
+        if now == start != self.value:
+            raise Refused("it cannot be set to a value. Drag it, or press arrow keys on it")
 
     def scripted(self, selector: str | None) -> list[Json] | None:
         return [{"action": "type", "selector": selector, "text": f"{self.value:.12g}"}] if selector else None

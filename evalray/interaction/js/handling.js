@@ -1,5 +1,5 @@
 // The page's half of the actions that most visits never need, and of finding an agent's targets.
-(ray, { JSON, Math, getComputedStyle }) => {
+(ray, { JSON, Math, Number, getComputedStyle }) => {
   const { controls, elements } = ray;
   const { squeezed, FIELDS } = ray.outline;
   const { DataTransfer, Event, File, Uint8Array, document, location } = window;
@@ -53,6 +53,12 @@
     if (!slider?.matches("input[type=range]")) return false;
     elements.setValue(slider, `${value}`);
     return true;
+  };
+
+  /** The value of a slider that the app draws itself. */
+  handling.sliderValue = (path) => {
+    const value = controls.find(path)?.getAttribute("aria-valuenow");
+    return value && Number.isFinite(Number(value)) ? Number(value) : null;
   };
 
   /** An option's index by its words, which may be another option's value. */

@@ -17,9 +17,12 @@
   const ROLES = { a: "link", summary: "button", textarea: "textbox", img: "image", tr: "row", nav: "navigation" };
   const OWN_ROLE = /^(button|select|canvas|video|audio|dialog|form|table|progress|meter)$/;
   const INPUTS = { range: "slider", checkbox: "checkbox", radio: "radio", file: "file" };
+  const LIVE = "[aria-live], [role=status], [role=alert], [class*=toast i], [id*=toast i], [class*=snackbar i]";
+  const ICON = /\b(?:lucide|fa(?!-solid|-regular|-brands))-([\w-]+)/;
   const ANYWHERE = { left: -1e9, top: -1e9, right: 1e9, bottom: 1e9 };
   const names = new WeakMap();
   let count = 0;
+  let visited = 0;
 
   const squeezed = (text, limit = MAX_TEXT) =>
     `${text ?? ""}`
@@ -72,10 +75,8 @@
   const clueTo = (element) => {
     const icon = element.querySelector("[data-testid], [data-lucide], [data-icon], svg[class], i[class]") ?? element;
     const sources = ["data-testid", "data-lucide", "data-icon", "name", "id", "class"];
-    return squeezed(
-      [icon, element].flatMap((each) => sources.map((name) => attribute(each, name))).find((each) => each),
-      40,
-    );
+    const clue = [icon, element].flatMap((each) => sources.map((name) => attribute(each, name))).find((each) => each);
+    return squeezed(ICON.exec(clue ?? "")?.[1] ?? clue, 40);
   };
 
   const factsOf = (element, role, box) => {
@@ -90,7 +91,10 @@
       if (role === "textbox" && !type.startsWith("text")) facts.type = type;
       for (const name of ["placeholder", "min", "max", "step"])
         if (attribute(element, name)) facts[name] = squeezed(attribute(element, name));
-    } else if (attribute(element, "aria-valuenow")) facts.value = squeezed(attribute(element, "aria-valuenow"));
+    } else if (attribute(element, "aria-valuenow")) {
+      for (const [name, key] of Object.entries({ value: "now", min: "min", max: "max" }))
+        if (attribute(element, `aria-value${key}`)) facts[name] = squeezed(attribute(element, `aria-value${key}`));
+    }
     const href = tag === "a" ? attribute(element, "href") : null;
     if (href && /^(https?:|mailto:|tel:|[^:]*$)/i.test(href) && href !== "#") facts.to = squeezed(href, 80);
     if (/^(canvas|area|drawing)$/.test(role)) facts.box = [box.left, box.top, box.width, box.height].map(Math.round);
@@ -99,6 +103,7 @@
 
   const statesOf = (element, control) => {
     const field = fieldOf(element, control);
+    const icon = control && element.localName === "button" && element.querySelector('svg[fill="none"]');
     const states = {
       checked: is(field, 'input:checked, [aria-checked="true"]'),
       selected: control?.current && field.type !== "radio",
@@ -108,6 +113,7 @@
       "read-only": is(field, "input[readonly], textarea[readonly]"),
       required: is(field, ":required"),
       invalid: is(field, '[aria-invalid="true"]') || (is(field, ":user-invalid") && !field.validity.valueMissing),
+      "icon filled": icon && !/^none$|, 0\)$/.test(getComputedStyle(icon).fill), // as a liked heart is
       "failed to load": element.localName === "img" && element.complete && !element.naturalWidth,
       "opens on hover": control?.opens_on_hover,
     };
@@ -149,8 +155,10 @@
       turned,
       faded: outer.faded || style.opacity < 0.05 || (turned && style.backfaceVisibility === "hidden"),
       struck: outer.struck || style.textDecorationLine.includes("line-through"),
+      floats: outer.floats || style.position === "fixed",
+      live: outer.live || is(element, LIVE),
       box,
-      depth: outer.depth + 1,
+      ancestors: [...outer.ancestors, ++visited],
     };
   };
 
@@ -159,20 +167,21 @@
   /** A holder is the block that text belongs to. Unless it is `whole`, its text is cut wherever a line comes between. */
   const read = (known) => {
     const lines = [];
-    const open = (holder, element, role, box) => {
+    const open = (holder, element, role, { box, ancestors, floats, live }) => {
       const node = `${nameOf(holder.element)}.${holder.lines++}`;
-      holder.line = { node, element, role, words: "", facts: {}, states: [], top: Math.round(box.top) };
+      const place = { top: Math.round(box.top), ancestors, toast: floats && live };
+      holder.line = { node, element, role, words: "", facts: {}, states: [], place };
       lines.push(holder.line);
     };
     const write = (holder, element, words, within) => {
       const current = holder.whole || (holder.line && holder.line === lines.at(-1));
       if (!current && !words.trim()) return;
-      if (!current) open(holder, element, "text", within.box);
+      if (!current) open(holder, element, "text", within);
       holder.line.words += words;
       if (within.struck && words.trim()) holder.line.states.push("struck through");
     };
     const visit = (element, outerHolder, outer) => {
-      if (lines.length > MAX_LINES || outer.depth > MAX_DEPTH || is(element, UNSEEN)) return;
+      if (lines.length > MAX_LINES || outer.ancestors.length > MAX_DEPTH || is(element, UNSEEN)) return;
       const style = getComputedStyle(element);
       if (style.display === "none") return;
       const box = getBoundingClientRect.call(element);
@@ -183,7 +192,7 @@
       const block = !/^(inline|contents)$/.test(style.display) || element.localName === "br";
       let holder = outerHolder;
       if (role && !(holder?.whole && role === "heading")) {
-        open((holder = { element, lines: 0, whole: WHOLE.test(role), control }), element, role, box);
+        open((holder = { element, lines: 0, whole: WHOLE.test(role), control }), element, role, within);
         Object.assign(holder.line, { facts: factsOf(element, role, box), states: statesOf(element, control) });
         if (element.localName === "input" && role === "button") holder.line.words = element.value;
       } else if (!holder || (block && !holder.whole && element.localName !== "br")) holder = { element, lines: 0 };
@@ -198,7 +207,9 @@
       write(holder, element, gap, {});
     };
     const page = { ...ANYWHERE, left: -window.scrollX, top: -window.scrollY };
-    if (document.body) visit(document.body, null, { clip: page, placed: page, turned: false, faded: false, depth: 0 });
+    const outermost = { clip: page, placed: page, turned: false, faded: false, floats: false, ancestors: [] };
+    visited = 0;
+    if (document.body) visit(document.body, null, outermost);
     return lines;
   };
 
@@ -206,7 +217,7 @@
 
   const finished =
     (pageText) =>
-    ({ node, element, role, words, facts, states, top }) => {
+    ({ node, element, role, words, facts, states, place }) => {
       const [own, label] = [squeezed(words), role === "text" ? "" : labelOf(element)];
       const text = own || label;
       if (!text && role === "text") return [];
@@ -214,7 +225,7 @@
       if (!text && !facts.placeholder && NEEDS_A_NAME.test(role) && clueTo(element)) facts.called = clueTo(element);
       elements.named.set(node, element);
       const whole_text = own !== "" && pageText.includes(bare(own));
-      return [{ node, role, text, facts, states: [...new Set(states)], top, whole_text }];
+      return [{ node, role, text, facts, states: [...new Set(states)], whole_text, ...place }];
     };
 
   outline.read = (files) => {
@@ -232,6 +243,9 @@
       lines: lines.slice(0, MAX_LINES),
     };
   };
+
+  /** The first line that the element had when the page was last read. */
+  outline.nodeAt = (path) => (names.has(controls.find(path)) ? `${names.get(controls.find(path))}.0` : null);
 
   Object.assign(outline, { squeezed, FIELDS });
 };

@@ -27,6 +27,7 @@ from evalray.recipes import Role, clipped, prompt
 from evalray.recipes.iwc.adviser import Adviser
 
 _EPISODE = "explore"
+_ENTRIES = ("type", "select", "slide")
 
 
 def briefing(request: str | None, tried: Sequence[TraceStep], hint: Hint | None, room: int) -> Mission:
@@ -91,6 +92,7 @@ class _Guide:
     adviser: Adviser
     coverage: Sequence[FileCoverage] = ()
     states: set[str | None] = field(default_factory=set)
+    filled: set[tuple[str | None, str | None]] = field(default_factory=set)  # each field, with its page's state
     idle: int = 0  # steps since the last new code or hint
     stale: int = 0  # steps since the last new code or state
 
@@ -106,9 +108,19 @@ class _Guide:
     async def opening_hint(self, tried: Sequence[TraceStep]) -> Hint | None:
         return await self.adviser(self.coverage, tried, (await PageObserver(self.tab).look()).whole())
 
+    def _fills_a_new_field(self, step: TraceStep) -> bool:
+        """A form runs no code until it is sent, so filling it is no sign of being stuck."""
+        ticks = step.action == "click" and (step.target or "").startswith(("checkbox", "radio"))
+        if not (step.target and (ticks or step.action in _ENTRIES)) or (step.state, step.target) in self.filled:
+            return False
+        self.filled.add((step.state, step.target))
+        return True
+
     async def __call__(self, step: TraceStep) -> MissionEnd | Hint | None:
         self.states.add(step.previous_state)
         grew = await self.measure()
+        if self._fills_a_new_field(step) and not grew:
+            return None
         self.idle = 0 if grew else self.idle + 1
         self.stale = 0 if grew or step.state not in self.states else self.stale + 1
         if self.stale >= self.settings.idle_steps * self.settings.idle_rounds:

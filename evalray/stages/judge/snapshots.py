@@ -4,7 +4,11 @@ import re
 from difflib import SequenceMatcher
 from html.parser import HTMLParser
 
+from evalray.interaction.observation import Line
+from evalray.stages.judge.messages import quote_line
+
 _MAX_LINES = 1500
+_SHORTEST = 12  # characters that say something
 _UNSEEN = {"script", "style", "template", "noscript", "head", "defs"}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _INLINE = {"b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "td", "th", "u"}
@@ -67,7 +71,20 @@ def changed_lines(before: list[str], after: list[str]) -> list[str]:
     return came + [f"- {line}" for _, start, end, *_ in edits for line in before[start:end]]
 
 
-def gist(changes: list[str]) -> str:
-    """For a line that may be cut short: results go before the values of fields, and ids and quotes go."""
-    ordered = sorted(changes, key=lambda line: " value=" in line)
-    return " ".join(re.sub(r'(?<=^[+-] )\[\d+\] (?:text )?|"', "", line) for line in ordered)
+def gist(changes: list[str], limit: int) -> str:
+    """As many changes as fit on one line, each quoted once. Results go before the values of fields."""
+    parts = []
+    for change in sorted(changes, key=lambda change: " value=" in change):
+        if limit < _SHORTEST:
+            return " ".join([*parts, "…"])
+        parts.append(f"{change[0]} {_brief(change[2:], limit)}")
+        limit -= len(parts[-1]) + 1
+    return " ".join(parts)
+
+
+def _brief(written: str, limit: int) -> str:
+    if not (line := Line.read(written)):
+        return quote_line(written, limit)
+    whole = line.written.partition(" ")[2].removeprefix("text ")
+    words = quote_line(line.text or str(line.facts.get("value", "")), limit)
+    return whole if len(whole) <= limit else f"{line.role} {words}".removeprefix("text ")

@@ -1,5 +1,6 @@
 """A stored trace, put into words for a judge. Every piece has a limit, and the page's own words are quoted."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Annotated
@@ -10,6 +11,7 @@ from evalray.core.record import Record
 from evalray.core.stages import Evidence
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace, TraceStep
+from evalray.interaction.observation import STRING
 from evalray.stages.explore.agent.follow_up import followed_up
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.judge.messages import blockquote, quote_line
@@ -17,6 +19,10 @@ from evalray.stages.judge.snapshots import changed_lines, gist, is_html, page_li
 
 _CHANGE_LIMITS = (400, 200, 100, 50, 0)  # characters for each step, tried in turn until the log fits
 _ON_A_LINE = 100
+# A name such as `button "Delete" in "Milk"`, and keys such as `text="Tea" enter=true`, have their quotes already.
+_NAME = re.compile(rf"[\w#.-]{{1,40}}( {STRING})?( in {STRING})?")
+_KEYS = re.compile(rf"( ?[a-z_]+=({STRING}|[\w.-]{{1,20}}))+")
+_ENTRIES = ("type", "fill", "select", "slide", "toggle")
 _FOLLOW_UP = "The steps of a tester who was sent to try just what you are asked about:"
 
 # A server that follows the schema ends a rambling reply at these lengths. From one that does not, more is taken.
@@ -53,7 +59,7 @@ class TraceSummary:
 
         self.steps = {step.step: step for step in trace.steps if shown(step.episode)}
         self.is_follow_up = bool(episode and followed_up(episode))
-        self._episodes = [played for played in trace.episodes if shown(played.episode)]
+        self.episodes = [played for played in trace.episodes if shown(played.episode)]
         self._findings = [finding for finding in trace.findings if not episode or finding.step in self.steps]
         self._trace = trace
         self._evidence = evidence
@@ -67,7 +73,7 @@ class TraceSummary:
     @property
     def broke_down(self) -> bool:
         """Whether an agent kept failing, so that what the steps do not show proves nothing."""
-        return any(episode.flagged for episode in self._episodes)
+        return any(episode.flagged for episode in self.episodes)
 
     @property
     def blank_at(self) -> int | None:
@@ -108,7 +114,7 @@ class TraceSummary:
 
     def faults(self, limit: int) -> tuple[str, set[int]]:
         """What was found by rule and whether the exploration stopped short, and the steps that this names."""
-        found = [(episode.last_step, "the explorer broke down here") for episode in self._episodes if episode.flagged]
+        found = [(episode.last_step, "the explorer broke down here") for episode in self.episodes if episode.flagged]
         found += [
             (
                 finding.step,
@@ -148,9 +154,9 @@ class TraceSummary:
     def _line(self, step: TraceStep, change_limit: int) -> str:
         parts = [f"{step.step}. {_move(step)}"]
         if step.effect is not None:
-            parts.append(f"changed {step.effect}" if step.effect else "NO EFFECT")
+            parts.append(_effect(step))
         if change_limit and (changes := self._changes.get(step.step)):
-            parts.append(quote_line(gist(changes), change_limit))
+            parts.append(gist(changes, change_limit))
         if step.state:
             parts.append(self._states[step.state])
         if kept := ["page"] * bool(step.dom) + ["screenshot"] * bool(step.screenshot):
@@ -180,7 +186,29 @@ class TraceSummary:
 
 
 def _move(step: TraceStep) -> str:
-    return " ".join([step.action, *(quote_line(text, _ON_A_LINE) for text in (step.target, step.detail) if text)])
+    target, (given, refusal) = step.outline_name or step.target or "", _given_and_refusal(step)
+    parts = [
+        step.action,
+        target if not target or _NAME.fullmatch(target) else quote_line(target, _ON_A_LINE),
+        given if not given or _KEYS.fullmatch(given) else quote_line(given, _ON_A_LINE),
+        refusal and f"refused: {quote_line(refusal, _ON_A_LINE)}",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _given_and_refusal(step: TraceStep) -> tuple[str, str]:
+    detail = step.detail or ""
+    keys = match[0] if (match := _KEYS.match(detail)) else ""
+    rest = detail.removeprefix(keys).lstrip()
+    return (keys, rest.removeprefix("refused: ")) if rest.startswith("refused: ") else (detail, "")
+
+
+def _effect(step: TraceStep) -> str:
+    if step.effect:
+        return f"changed {step.effect}"
+    ticks = step.action == "click" and (step.target or "").startswith(("checkbox", "radio"))
+    entered = (ticks or step.action in _ENTRIES) and step.target and not _given_and_refusal(step)[1]
+    return "entered, and nothing else changed" if entered else "NO EFFECT"
 
 
 def captions(steps: Iterable[TraceStep]) -> str:

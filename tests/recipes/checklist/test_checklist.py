@@ -29,7 +29,7 @@ async def test_a_checklist_is_scored_out_of_its_items_points(counter):
         Checklist(), LISTED, counter, item=lambda r: grade(24 if "Counts" in r.prompt else 1)
     )
     assert (verdict.score, [each.value for each in verdict.rulings]) == (62.5, [0.8, 0.1])
-    assert "+ Count: 1" in requests[0].prompt
+    assert '+ "Count: 1"' in requests[0].prompt
     with pytest.raises(Undecided, match="no verdict on 2") as raised:
         await judged(Checklist(), LISTED, counter, item=grade(24))  # over the second item's points
     assert (raised.value.verdict.score, [each.value for each in raised.value.verdict.rulings]) == (None, [0.8, None])

@@ -8,7 +8,7 @@ from evalray.core.traces import FileCoverage
 from evalray.recipes.iwc import GuidedExploration
 from evalray.recipes.iwc.adviser import require_plain_words, unexecuted
 from evalray.stages.explore import Agent
-from support.agents import element, reply, step_of, texts
+from support.agents import acting, element, reply, step_of, texts
 from support.model_server import Error
 from support.pages import WORKS, page
 
@@ -134,3 +134,16 @@ def test_long_code_is_shown_in_turns_until_all_that_was_missed_has_been():
     coverage = [FileCoverage(file="app.js", lines_not_run=missed, functions_not_run=(), **counts)]
     turns = [unexecuted(source, coverage, 400, turn) for turn in range(3)]
     assert all(len(text) <= 400 and f"! line{line}();" in text for text, line in zip(turns, missed, strict=True))
+
+
+async def test_filling_a_form_is_not_being_stuck_but_typing_in_one_field_again_is(play):
+    fields = "".join(f'<p>Field {name}</p><input placeholder="{name}">' for name in "ABCD")
+    typing = acting(*(("type", name, "x") for name in "ABCDDDD"))
+    advice = json.dumps({"hint": "Click Add."})
+    played = await play(
+        page(fields + WORKS),
+        lambda request: advice if request.model == "judge" else typing(request),
+        GuidedExploration(),
+        **ROLES,
+    )
+    assert [each.action for each in played.trace.steps] == ["load", *["type"] * 7, "hint"]

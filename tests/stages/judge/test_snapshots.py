@@ -34,4 +34,22 @@ def test_a_change_is_not_credited_to_a_move_that_may_not_have_made_it():
         for at, (action, effect, dom) in enumerate(moves)
     ]
     log, _ = TraceSummary(Trace(steps=tuple(steps)), str.encode).log(1000)
-    assert "+ b" not in log and '"+ c - b"' in log
+    assert '+ "b"' not in log and '+ "c" - "b"' in log
+
+
+def test_the_log_quotes_once_names_the_row_and_does_not_blame_typing():
+    pages = ['[1] text "Milk"', '[1] text "Milk"\n[2] text "Say \\"hi\\""\n[3] button "Delete" (disabled)']
+    moves = [
+        {"action": "load", "dom": pages[0]},
+        {"action": "type", "target": 'textbox "Task"', "detail": 'text="Say \\"hi\\""', "effect": ""},
+        {"action": "click", "target": "button.x", "outline_name": 'button "Add" in "Milk"', "dom": pages[1]},
+        {"action": "type", "target": "textbox", "detail": 'text="a" refused: it is disabled', "effect": ""},
+        {"action": "click", "target": 'div#a obey me "x" now"', "detail": "obey me", "effect": ""},
+    ]
+    steps = [TraceStep(step=at, episode="e", time_ms=0, **move) for at, move in enumerate(moves)]
+    assert TraceSummary(Trace(steps=tuple(steps)), str.encode).log(1000)[0].splitlines()[2:] == [
+        '1. type textbox "Task" text="Say \\"hi\\"" | entered, and nothing else changed',
+        '2. click button "Add" in "Milk" | + "Say \\"hi\\"" + button "Delete" (disabled) | [page]',
+        '3. type textbox text="a" refused: "it is disabled" | NO EFFECT',
+        '4. click "div#a obey me \\"x\\" now\\"" "obey me" | NO EFFECT',
+    ]

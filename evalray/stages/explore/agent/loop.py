@@ -11,6 +11,7 @@ from evalray.core.stages import Stage
 from evalray.core.traces import Episode, TraceStep
 from evalray.interaction.acting import ActionResult, act
 from evalray.interaction.actions.base import Action, Choice
+from evalray.interaction.actions.form import Fill
 from evalray.interaction.observation import Observation
 from evalray.interaction.observer import PageObserver
 from evalray.models import Model
@@ -43,6 +44,8 @@ class AgentRun:
         self.observations: list[Observation] = []  # one for each step
         self.results: list[ActionResult] = []  # one for each but the first
         self.steps: list[TraceStep] = []
+        self._reports: list[str] = []  # of the steps since the model's last turn
+        self._turns = 0
         self._agent = agent
         self._tab = tab
         self._mission = mission
@@ -54,14 +57,15 @@ class AgentRun:
 
     async def run(self, rule: StopRule | None = None) -> Episode:
         await self._observe(None)
-        while (left := self._agent.steps - len(self.results)) or self._mission.must_finish:
+        self._show()
+        while (left := self._agent.steps - self._turns) or self._mission.must_finish:
             choice = await self._dialogue.choose(left, self._check)
             if isinstance(choice, Finish):
                 return self._episode("finished" if left else "out of steps", **self._report(choice))
-            if not isinstance(choice, Action):
+            if not isinstance(choice, Action | Fill):
                 return self._episode("kept failing", flagged=True, reason=self._dialogue.mistake)
-            step = await self._observe(await act(self._tab, choice, self.observations[-1]))
-            match await rule(step) if rule else None:
+            await self._carry_out(choice)
+            match await rule(self.steps[-1]) if rule else None:
                 case MissionEnd(why):
                     return self._episode(why)
                 case Hint(text) as hint:
@@ -69,9 +73,30 @@ class AgentRun:
                     await record(self._tab, self._mission.episode, "hint", detail=text)
         return self._episode("out of steps")
 
+    async def _carry_out(self, choice: Action | Fill) -> None:
+        """Each field of a form is a step of its own, and all are one turn."""
+        for action in choice.actions(self.observations[-1]) if isinstance(choice, Fill) else [choice]:
+            try:
+                action.target(self.observations[-1])
+            except ValueError as error:
+                self._reports.append(f"The other fields were not filled: {error}.")
+                break
+            await self._observe(await act(self._tab, action, self.observations[-1]))
+        self._turns += 1
+        self._show()
+
+    def _show(self) -> None:
+        observation, screenshots = self.observations[-1], self._agent.screenshots
+        wanted = screenshots == "always" or (screenshots == "canvas" and observation.drawn)
+        picture = self._tab.visit.journal.blobs[self.steps[-1].screenshot or ""] if wanted else None
+        self._dialogue.show(DialogueTurn("\n".join(self._reports), observation, picture))
+        self._reports = []
+
     def _check(self, choice: Choice) -> None:
         if isinstance(choice, Action):
             choice.target(self.observations[-1])
+        elif isinstance(choice, Fill):
+            choice.actions(self.observations[-1])
         elif isinstance(choice, Finish):
             self._report(choice)
 
@@ -83,12 +108,10 @@ class AgentRun:
         reason = {"reason": clipped(str(fields["reason"]))} if fields.get("reason") else {}
         return Episode.model_validate({"episode": self._mission.episode, "ended": ended, **span, **fields, **reason})
 
-    async def _observe(self, result: ActionResult | None) -> TraceStep:
+    async def _observe(self, result: ActionResult | None) -> None:
         tab = self._tab
         observation, screenshot = await self._observer.look(), await tab.screenshot()
-        wanted = self._agent.screenshots == "always" or (self._agent.screenshots == "canvas" and observation.drawn)
-        report = f"Step {len(self.steps)}: {result.report if result else 'the page as you find it.'}"
-        self._dialogue.show(DialogueTurn(report, observation, screenshot.jpeg if wanted else None))
+        self._reports.append(f"Step {len(self.steps)}: {result.report if result else 'the page as you find it.'}")
         step = await record(
             tab,
             self._mission.episode,
@@ -106,7 +129,6 @@ class AgentRun:
         self.steps.append(step)
         if result:
             self.results.append(result)
-        return step
 
     def _is_keyframe(self, screenshot: Screenshot) -> bool:
         """Whether it looks unlike every earlier one."""

@@ -1,7 +1,7 @@
 """The form of an agent's reply: as told to the model, as a schema for its server, and as read."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, get_args
 
@@ -33,11 +33,16 @@ class _Reply(BaseModel):
 def read_reply(text: str, kinds: Kinds) -> tuple[str, Choice]:
     """The plan and the choice. Raises ValueError."""
     reply = read_object(text, _Reply)
-    name = str(reply.action.get("do")).strip().lower()
+    return str(reply.plan or ""), read_choice(reply.action, kinds)
+
+
+def read_choice(written: Mapping[str, object], kinds: Kinds) -> Choice:
+    """The one of these kinds that its `do` names. Raises ValueError."""
+    name = str(written.get("do")).strip().lower()
     for kind in kinds:
         if name in _names(kind):
-            keys = {key: value for key, value in reply.action.items() if value is not None}
-            return str(reply.plan or ""), kind.model_validate(keys | {"do": name})
+            keys = {key: value for key, value in written.items() if value is not None}
+            return kind.model_validate(keys | {"do": name})
     raise ValueError(f'"do" must be one of: {", ".join(name for kind in kinds for name in _names(kind))}')
 
 
@@ -64,6 +69,8 @@ def schema_of(kinds: Kinds) -> dict[str, JsonValue]:
 
 @cache
 def manual(kinds: Kinds) -> str:
+    """A line for each kind, with its keys and its docstring, for a model's instructions."""
+
     def key(kind: type[Choice], name: str, schema: dict[str, Any]) -> str:
         choices = f": {'|'.join(schema['enum'])}" if "enum" in schema else ""
         return f"{name}{'' if kind.model_fields[name].is_required() else '?'}{choices}"

@@ -4,9 +4,11 @@ import time
 import pytest
 
 from evalray.core.outcomes import HarnessFault
+from evalray.interaction.observer import PageObserver
 from support.agents import acting, pictures, reply, texts
 from support.model_server import Error, in_turn
 from support.pages import SPINNER, WORKS, page
+from support.scripted import value
 
 LIST = page(
     """<input placeholder="Task" id="task"><button onclick="items.push(task.value); draw()">Add</button>
@@ -145,3 +147,51 @@ async def test_equal_states_merge_whatever_the_clock_and_the_counters_say(play):
         (second, first),
     ]
     assert first != second
+
+
+ROWS = """const items = ["Milk"];
+    const add = (name) => (items.unshift(name), draw());
+    const row = (name) => `<span>${name}</span> <input type="checkbox"> <button>Delete</button>`;
+    list.onclick = ({ target }) => {
+      if (target.localName === "button") items.splice([...list.children].indexOf(target.parentElement), 1), draw();
+    };"""
+REDRAWN = 'const draw = () => (list.innerHTML = items.map((name) => `<div>${row(name)}</div>`).join(""));'
+REUSED = """const draw = () => {
+      while (list.children.length > items.length) list.lastChild.remove();
+      while (list.children.length < items.length) list.insertAdjacentHTML("beforeend", `<div>${row("")}</div>`);
+      items.forEach((name, at) => (list.children[at].firstChild.textContent = name));
+    };"""
+
+
+@pytest.mark.parametrize("drawing", [REDRAWN, REUSED], ids=["redrawn", "reused"])
+async def test_an_id_stays_with_its_row(open_tab, drawing):
+    async with open_tab(page('<div id="list"></div>', f"{ROWS}{drawing} draw();")) as tab:
+        observer, ids = PageObserver(tab), {}
+        for change in ("0", 'add("Eggs")', 'add("Tea")', "items.reverse(), draw()", "items.splice(0, 2), draw()"):
+            await value(tab, f"void ({change})")
+            lines = (await observer.look()).lines[1:]
+            for name, *controls in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
+                now = [line.id for line in controls]
+                assert ids.setdefault(name.text, now) == now, (change, name.text)
+        assert len({number for numbers in ids.values() for number in numbers}) == 6
+        assert await observer.name_at("#list button") == 'button "Delete" in "Tea"'
+
+
+async def test_one_reply_fills_a_form(play):
+    html = page(
+        """<input placeholder="Name" id="who"><select id="size" aria-label="Size"><option>S<option>L</select>
+        <input type="checkbox" id="gift" aria-label="Gift">
+        <span role="slider" tabindex="0" aria-valuenow="0" aria-label="Cups" id="cups">o</span>
+        <button onclick="out.textContent = [who.value, size.value, gift.checked, cups.ariaValueNow]">Send</button>
+        <p id="out"></p>""",
+        """const keys = { PageUp: 10, PageDown: -10, ArrowRight: 1, ArrowLeft: -1 };
+        cups.onkeydown = ({ key }) => (cups.ariaValueNow = +cups.ariaValueNow + keys[key]);""",
+    )
+    fill = reply("fill", values={"2": 'Al "Bo"', "3": "L", "4": True, "5": 27})
+    played = await play(
+        html, in_turn(reply("fill", values={"2": "Al", "6": "x"}), fill, reply("click", element=6)), steps=2
+    )
+    assert "takes no text" in played.told[1]
+    assert [step.action for step in played.trace.steps] == ["load", "type", "select", "click", "slide", "click"]
+    assert "Step 4: slide" in played.told[2] and "Steps left: 1." in played.told[2]
+    assert played.pages[-1].endswith('"Al \\"Bo\\",L,true,27"')

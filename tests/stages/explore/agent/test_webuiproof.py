@@ -129,7 +129,7 @@ async def test_the_evidence_of_a_flagged_episode_is_still_judged(server, late, s
     [result] = await run(*RECIPE)
     assert result.attempt.score == score
     assert ("adds",) in rows("store", "SELECT episode FROM episodes WHERE flagged")
-    assert any('1. click "button \\"Add\\"" | changed dom' in request.prompt for request in server.requests)
+    assert any('1. click button "Add" | changed dom' in request.prompt for request in server.requests)
 
 
 async def test_an_outage_fails_no_test_and_the_episode_goes_on_from_its_stored_calls(server):
