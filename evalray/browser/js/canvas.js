@@ -13,15 +13,22 @@
   const touched = new Set(); // the surfaces painted in this frame
   const gradients = new WeakMap(); // of those that reach every point: whether their stops so far are all opaque
   const clips = new WeakMap(); // by context: how many saves deep it is inside a clip, or -1
-  const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, cost: 0, debt: 0 });
+  const canvas = (ray.canvas = { surfaces, stride: 1, paints: 0, cost: 0, debt: 0, work: 0 });
 
   /** Note a drawing command. A surface's `version` says whether its pixels may have changed. */
   canvas.touch = (element) => {
     const surface = surfaces.get(element);
     canvas.paints++;
+    canvas.work += COST.recorded;
     surface.version++;
     touched.add(surface);
     return surface;
+  };
+
+  /** Count work towards this frame's cost, and towards the app's budget. */
+  canvas.charge = (cost) => {
+    canvas.cost += cost;
+    canvas.work += cost;
   };
 
   canvas.beginFrame = () => {
@@ -33,8 +40,11 @@
   canvas.endFrame = () => {
     let cost = canvas.cost + canvas.debt;
     canvas.debt = 0;
-    for (const surface of touched)
-      cost += surface.calls * COST.recorded + (surface.covered && !surface.read ? 0 : surface.cost);
+    for (const surface of touched) {
+      const painted = surface.covered && !surface.read ? 0 : surface.cost;
+      cost += surface.calls * COST.recorded + painted;
+      canvas.work += painted;
+    }
     canvas.stride = Math.max(1, Math.min(MAX_STRIDE, Math.ceil(cost / FRAME_BUDGET)));
   };
 

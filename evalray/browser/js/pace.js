@@ -5,6 +5,8 @@
   const RENDER_EVERY = 100; // for observers and scroll events
   const MOTION_EVERY = 60; // between frame callbacks, animations move in steps this long
   const BREATH = 20; // while we keep to real time, we wait this long at a time
+  // What counts towards the app's budget beside its drawing, in the units of canvas.js.
+  const WORK = { load: 5000, realFrame: 100, tick: 10 };
   const { canvas, clock, motion, scrolling } = ray;
   const plan = { frame: null, motionAt: Infinity };
   let lastFrame = 0; // the number of the last frame that ran
@@ -16,6 +18,7 @@
   let heardAt = 0;
   let toldAt = 0;
   let disturbed = false;
+  canvas.work += WORK.load;
 
   const frameAfter = (time, last) => Math.max(last + canvas.stride, Math.floor(time / FRAME + 1e-6) + 1);
 
@@ -32,6 +35,7 @@
   };
 
   const deliver = async () => {
+    canvas.work += WORK.realFrame;
     await ray.render();
     await ray.settle();
   };
@@ -66,6 +70,7 @@
     const next = Math.min(timer?.due ?? Infinity, frameAt, plan.motionAt, renderAt, breathAt);
     clock.moveTo(Math.min(next, until));
     if (next > until) return false;
+    canvas.work += WORK.tick;
     if (next !== frameAt || clock.now - steppedAt >= MOTION_EVERY) stepAnimations();
     if (next === timer?.due) {
       const { cost } = canvas;
@@ -139,7 +144,8 @@
     disturbed = false;
     const value = await path.split(".").reduce((owner, name) => owner[name], ray)(...args);
     const elapsed = clock.now - toldAt;
-    toldAt = clock.now;
-    return { value, elapsed, disturbed, deliveries: ray.deliveries, leaving: ray.leaving };
+    const { work } = canvas;
+    [toldAt, canvas.work] = [clock.now, 0];
+    return { value, elapsed, work, disturbed, deliveries: ray.deliveries, leaving: ray.leaving };
   };
 };

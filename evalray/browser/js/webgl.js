@@ -75,7 +75,7 @@
           reportError(error);
         }
       }
-      if (draws) ray.canvas.cost += COST.frame + draws * COST.draw;
+      if (draws) ray.canvas.charge(COST.frame + draws * COST.draw);
     }
 
     flush = () => this.run(this.commands.splice(0));
@@ -146,7 +146,7 @@
           }
           const command = { method, owner, args: args.map(copied), draws };
           if (draws) this.draw(command, name);
-          ray.canvas.cost += COST.command;
+          ray.canvas.charge(COST.command);
           if (this.commands.push(command) > MAX_QUEUE) this.flush();
         });
       }
