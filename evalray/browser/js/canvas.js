@@ -8,6 +8,8 @@
   const FRAME_BUDGET = 500;
   const COST = { recorded: 0.4, blurred: 25, wholeCanvas: 150, selfCopy: 400 };
   const MAX_STRIDE = 30;
+  const BLOCKS_IN_A_UNIT = 1000; // as in budget.py
+  const WEIGHING = { first: 6, growth: 8, whileHeavy: 16 }; // in frames
   const PAINTS = ["fill", "stroke", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage", "putImageData"];
   const surfaces = new WeakMap(); // by canvas element
   const touched = new Set(); // the surfaces painted in this frame
@@ -31,6 +33,26 @@
     canvas.work += cost;
   };
 
+  // Only the tab can read V8's count of the code that ran, and that takes a few milliseconds. So a loop's script is
+  // weighed now and then, in two frames running: one heavy frame alone says nothing about the next.
+  let scriptCost = 0;
+  let looped = 0; // frames in a row that asked for another
+  let weighAt = WEIGHING.first;
+  let counts = [];
+  canvas.noteBlocks = (count) => void counts.push(count);
+
+  /** Between frames. `loops` says whether another is asked for. */
+  canvas.weighScript = async (loops) => {
+    if (!loops) [scriptCost, looped, weighAt, counts] = [0, 0, WEIGHING.first, []];
+    if (!loops || ++looped < weighAt) return;
+    await ray.ask("blocks");
+    if (counts.length < 3) return;
+    const [before, between, after] = counts.splice(0);
+    const cost = Math.min(between - before, after - between) / BLOCKS_IN_A_UNIT;
+    scriptCost = cost > FRAME_BUDGET ? cost : 0;
+    weighAt = scriptCost ? looped + WEIGHING.whileHeavy : looped * WEIGHING.growth;
+  };
+
   canvas.beginFrame = () => {
     for (const surface of touched) [surface.calls, surface.cost, surface.covered, surface.read] = [0, 0, false, false];
     touched.clear();
@@ -38,7 +60,7 @@
   };
 
   canvas.endFrame = () => {
-    let cost = canvas.cost + canvas.debt;
+    let cost = canvas.cost + canvas.debt + scriptCost;
     canvas.debt = 0;
     for (const surface of touched) {
       const painted = surface.covered && !surface.read ? 0 : surface.cost;

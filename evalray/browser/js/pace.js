@@ -54,6 +54,7 @@
     for (const [id, request] of new Map(clock.frames)) {
       if (clock.frames.delete(id)) await clock.invoke(request, [number * FRAME]);
     }
+    await canvas.weighScript(clock.frames.size > 0);
     canvas.endFrame();
   };
 
