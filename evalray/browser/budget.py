@@ -10,8 +10,8 @@ FOR_THE_WALK = 0.5  # the rest is for the twins that tell what its moves did
 
 def work_done(tab: Tab) -> float:
     """Drawing, callbacks and loads as the page counts them, and the code that ran in the app and its libraries."""
-    blocks = getattr(tab.visit.executions, "blocks", 0) + getattr(tab.page.profiler, "blocks", 0)
-    return getattr(tab, "work", 0) + blocks / _BLOCKS_IN_A_UNIT
+    blocks = tab.visit.executions.blocks + tab.page.profiler.blocks
+    return tab.work + blocks / _BLOCKS_IN_A_UNIT
 
 
 def over_budget(tab: Tab, skipped: str, share: float = 1) -> bool:
