@@ -31,7 +31,7 @@ def _read(value: object) -> object:
         raise ValueError(f"{value} cannot be read: {error}") from None
 
 
-def _distinct(criteria: tuple[Criterion, ...]) -> tuple[RubricItem, ...]:
+def _distinct(criteria: tuple[Criterion, ...]) -> tuple[Criterion, ...]:
     if not criteria or len({_key(each.name) for each in criteria}) < len(criteria):
         raise ValueError("a rubric needs one criterion or more, each with a name of its own")
     return criteria
