@@ -28,6 +28,9 @@ _PARTS = (
     "controls",
     "reach",
     "fields",
+    "faint",
+    "covers",
+    "signals",
     "observe",
     "inspect",
 )

@@ -7,19 +7,33 @@ loaded again and left alone for as long.
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
 from evalray.browser.tab import Tab
+from evalray.core.record import Record
 from evalray.interaction.moves import Move, Route, end_of
 from evalray.interaction.replay import Aim, make_move, open_app, prepare
 
 SETTLE_MS = 300
 _MAX_DELAY_MS = 3000  # for an effect that the move has put on a timer
-_TWIN_LOOKS_MS = (507, 2493)  # off the round numbers at which pages have their own events
+_FOR_EVER_MS = 1e9  # as in observe.js
+TWIN_LOOKS_MS = (507, 2493)  # off the round numbers at which pages have their own events
 _REPORTED = {"dialog": "dialog", "download": "download", "window": "window", "exit": "address"}
 
 Function = tuple[Span, ...]
+
+
+class FaintChange(Record):
+    """A change to the markup that may amount to nothing."""
+
+    kind: Literal["unstyled", "flourish", "readout"]
+    marks: tuple[str, ...] = ()  # the classes and attributes that no rule seems to style, as selectors
+    on: str = ""  # the element that has them
+    id: str = ""  # of the slider that shows only its own number
+    names: tuple[str, ...] = ()  # its classes and its name
+    final: bool = False  # no timer or frame was due, so nothing more could come of the move
 
 
 @dataclass
@@ -34,6 +48,8 @@ class MoveResult:
     listeners: list[str] = field(default_factory=list)
     clues: list[str] | None = None  # if it has no listener of its own: words by which a global one could know it
     unheard: bool = False  # no code that ran could have told it from the rest of the page
+    faint: FaintChange | None = None
+    futile: str | None = None  # why the change that it made is no effect, once that is proved
     threw: bool = False
     step: int = 0
 
@@ -74,6 +90,10 @@ async def attempt(
         reply = await tab.call("observe.changes") or {"channels": ["address"], "notes": {}}
         result.notes |= reply["notes"]
         left = {_REPORTED[kind] for kind, _ in page.reports[reports:] if kind in _REPORTED}
+        if any(kind == "wiped" for kind, _ in page.reports[reports:]):
+            result.notes |= {"reloaded": True, "wiped": True, "unhandled": True}
+        if reply.get("faint") and not left and not move.is_gesture:
+            result.faint = FaintChange(**reply["faint"], final=still >= _FOR_EVER_MS and reply["waiting"] is None)
         return _relevant(move, {*reply["channels"], *left}), reply.get("waiting")
 
     tab.visit.journal.acting_on = move.control.name if move.control else None
@@ -81,7 +101,7 @@ async def attempt(
     channels, waiting = await changes()
     if channels and (tab.now == began or tab.now - began < still):
         result.channels = channels
-    if result.clues or not result.channels or result.channels <= {"address", "validation"}:
+    if result.clues or result.faint or not result.channels or result.channels <= {"address", "validation"}:
         result.ran = await page.profiler.read()
     await tab.advance(SETTLE_MS)
     if result.channels is None and tab.now - began < still:
@@ -92,7 +112,7 @@ async def attempt(
             result.channels = channels
     result.later += await page.profiler.read()
     result.threw = len(page.console.errors) > errors
-    if not result.channels and not move.is_gesture:
+    if (result.faint or not result.channels) and not move.is_gesture:
         result.listeners = await tab.call("controls.listeners", move.path) or []
     return result
 
@@ -142,7 +162,7 @@ class Twins:
 
     async def _looks(self, began: float, count: int, skip: int = 0) -> list[Json]:
         looks = []
-        for after in _TWIN_LOOKS_MS[skip:count]:
+        for after in TWIN_LOOKS_MS[skip:count]:
             await self._tab.advance(max(0, began + after - self._tab.now))
             looks.append(await self._tab.call("observe.fingerprint") or {})
         return looks

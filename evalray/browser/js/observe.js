@@ -7,7 +7,7 @@
   const listen = window.EventTarget.prototype.addEventListener; // not yet wrapped, so ours are not the page's
   const THUMBNAIL = 640;
   const pictures = new WeakMap(); // by canvas: the hash of its pixels at a version
-  const counts = new Map(); // of things that happen and leave no state behind
+  const { counts, count } = ray.signals;
   let subject = null; // the element being acted on
   let files = null;
   let marked = null;
@@ -17,7 +17,6 @@
   let notes = {};
   let watching = false;
   let threwInFrame = false;
-  const count = (channel) => counts.set(channel, (counts.get(channel) ?? 0) + 1);
 
   const mix = (hash, value) =>
     (Math.imul(hash ^ value, 0x9e3779b1) << 13) | (Math.imul(hash ^ value, 0x9e3779b1) >>> 19);
@@ -99,7 +98,7 @@
       const inCss = subject?.matches('label, [type=checkbox], [type=radio], [href^="#"]') && withFields;
       return {
         dom: `${`${markup}`.replace(`>${typed}<`, "><").replace(EMPTY, "").replace(MIRRORED, "$1")}${values}`,
-        style: all.map((each) => +ray.elements.visible(each, "displayed")).join("") + (inCss ? looks(all) : ""),
+        style: all.map((each) => +ray.elements.visible(each, "displayed")).join("") + (inCss ? looks(all) : "") + (counts.get("sheets") ?? ""),
         canvas: withPixels
           ? select("canvas")
               .filter((each) => ray.elements.visible(each, "opaque"))
@@ -109,7 +108,7 @@
         address: location.href.replace(/#$/, ""),
         storage: [stored(window.localStorage), stored(window.sessionStorage), document.cookie].join("|"),
         scroll: `${window.scrollX},${window.scrollY},${all.map((each) => (each.firstElementChild && each.scrollTop + each.scrollLeft) || "").join("")}`,
-        ...Object.fromEntries(counts),
+        ...Object.fromEntries([...counts].filter(([name]) => name !== "sheets")),
       };
     });
 
@@ -118,6 +117,8 @@
   const restyles = ({ effect, transitionProperty, animationName }) =>
     (transitionProperty || animationName) &&
     (!marked.hovered || subject?.contains(effect?.target) || effect?.target?.contains(subject));
+  /** An animation that a script has started over, though the markup may have ended as it was. */
+  const replayed = ({ animationName, effect }) => animationName && effect?.target && ray.faint.touched(effect.target);
   const playing = () => new Map(animations().map((each) => [each, `${each.playState}${each.playbackRate}`]));
 
   observe.looping = () =>
@@ -144,11 +145,22 @@
       withPixels,
       state: snapshot(withPixels),
       playing: playing(),
+      times: new Map(animations().map((each) => [each, each.currentTime])),
       timers: new Set(ray.clock.timers.keys()),
     };
+    ray.faint.start();
+    if (ray.covers.lifted()) notes.uncovered = true;
+    const cover = ray.covers.around(subject);
+    if (cover) notes.cover = cover.name;
     const clues = subject && ray.controls.clues(subject);
     if (clues) marked.text = document.body?.innerText;
     return { still, clues, framed };
+  };
+
+  const faintChange = (now, sameShown, waiting) => {
+    const readout = subject.type === "range" && ray.faint.readout(subject, marked.state.dom, now.dom);
+    const change = readout || ray.faint.change(subject, waiting);
+    return change?.kind !== "unstyled" || sameShown ? change : null;
   };
 
   /** The channels that differ from the mark, and what else was noticed. */
@@ -156,21 +168,26 @@
     if (!marked) return { channels: ["address"], notes: {} }; // this is another document
     const now = snapshot(marked.withPixels);
     // An animation that was already running may show and hide things by itself.
+    const sameShown = now.style === marked.state.style;
     if (now.dom !== marked.state.dom || (marked.playing.size && ray.clock.now > marked.at)) delete now.style;
     const channels = Object.keys(now).filter((name) => now[name] !== marked.state[name]);
     const moved = [...playing()].some(
       ([each, state]) =>
         marked.playing.get(each) !== state &&
-        !restyles(each) &&
+        (!restyles(each) || (now.dom === marked.state.dom && replayed(each))) &&
         !(marked.playing.has(each) && each.playState === "finished"),
     );
-    if (moved) channels.push("animation");
+    const rewound = [...marked.times].some(([each, time]) => each.playbackRate > 0 && (each.currentTime ?? time) < time);
+    if ((moved || rewound) && !channels.includes("animation")) channels.push("animation");
     if (ray.scrolling.active() && !channels.includes("scroll")) channels.push("scroll");
     const waiting = [...ray.clock.timers]
       .filter(([id]) => !marked.timers.has(id))
       .map(([, each]) => each.due - ray.clock.now);
     if (marked.text !== undefined && marked.text !== document.body?.innerText) notes.reworded = true;
-    return { channels, notes, waiting: waiting.length ? Math.max(...waiting) : ray.clock.frames.size ? 0 : null };
+    if (ray.covers.lifted()) notes.uncovered = true;
+    const suspect = subject && channels.includes("dom") && channels.every((name) => /dom|animation/.test(name));
+    const faint = suspect && faintChange(now, sameShown, Math.max(0, ...waiting));
+    return { channels, notes, faint, waiting: waiting.length ? Math.max(...waiting) : ray.clock.frames.size ? 0 : null };
   };
 
   /** Every channel, pixels included, for comparison with a twin, which has none of the fields that we change. */
@@ -214,8 +231,21 @@
     );
   };
 
+  /** A form's handler has changed the page, and the reload that it did not prevent goes ahead, as for a person. */
+  const reportWiped = () => {
+    const lasting = ["storage", "database", "clipboard", "window"];
+    const now = marked && snapshot(false);
+    if (now && lasting.every((name) => now[name] === marked.state[name])) ray.report("wiped");
+  };
+
   const watchLeaving = (win) => {
     let followed = null;
+    let unsent = null; // the page's words before a form's handlers ran
+    const noteWords = (event) => {
+      const sends = event.type === "submit" ? !event.submitter : event.composedPath().some((each) => each.form);
+      if (sends) unsent = document.body.innerText;
+    };
+    for (const type of ["click", "submit"]) listen.call(win, type, noteWords, true);
     listen.call(win, "click", (event) => (followed = event.composedPath().find((each) => each.href)?.href), true);
     win.navigation?.addEventListener("navigate", (event) => {
       const { url, sameDocument } = event.destination;
@@ -224,8 +254,9 @@
       if (sameDocument || event.defaultPrevented || !event.cancelable) return;
       // Stay, since a 404 page and a form that nothing handles would only end the visit.
       if (missing(url)) notes.missing = url;
-      else if (notes.unhandled && new URL(url).pathname === location.pathname) notes.reloaded = true;
-      else return;
+      else if (!notes.unhandled || ray.config.server || new URL(url).pathname !== location.pathname) return;
+      else if (unsent !== null && unsent !== document.body.innerText) return reportWiped();
+      else notes.reloaded = true;
       event.preventDefault();
       ray.leaving = false;
     });
@@ -259,22 +290,6 @@
   };
 
   const watchSignals = (win) => {
-    const counted = (owner, name, channel) =>
-      ray.wrap(owner?.prototype, name, (call, self, args) => (count(channel), call.apply(self, args)));
-    for (const name of ["play", "pause"]) counted(win.HTMLMediaElement, name, "sound");
-    for (const name of ["start", "stop"]) counted(win.AudioScheduledSourceNode, name, "sound");
-    counted(win.AudioBufferSourceNode, "start", "sound");
-    counted(win.SpeechSynthesis, "speak", "sound");
-    for (const name of ["writeText", "write"]) counted(win.Clipboard, name, "clipboard");
-    counted(win.Document, "execCommand", "clipboard");
-    counted(win.Element, "requestFullscreen", "window");
-    counted(win.HTMLInputElement, "showPicker", "dialog");
-    counted(win.IDBDatabase, "transaction", "database");
-    ray.wrap(
-      win.HTMLElement.prototype,
-      "click",
-      (click, element) => (element.type === "file" && count("dialog"), click.call(element)),
-    );
     ray.wrap(
       win.HTMLElement.prototype,
       "focus",
@@ -309,7 +324,7 @@
   observe.watch = (paths) => {
     if (watching) return;
     [watching, files] = [true, paths];
-    const patch = (win) => [watchLeaving, watchSignals, ray.fields.watch].forEach((each) => each(win));
+    const patch = (win) => [watchLeaving, watchSignals, ray.signals.watch, ray.fields.watch].forEach((each) => each(win));
     for (const root of ray.liveRoots()) if (!root.host) patch(root.defaultView);
     ray.patches.push(patch);
   };

@@ -15,6 +15,7 @@ from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.blocked_control import BLOCKED_CONTROL
 from evalray.stages.explore.findings.broken_link import BROKEN_LINK
 from evalray.stages.explore.findings.login_wall import LOGIN_WALL
+from evalray.stages.explore.findings.stuck_screen import STUCK_SCREEN
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.controls import (
     ControlHistory,
@@ -22,6 +23,8 @@ from evalray.stages.explore.probes.controls import (
     histories,
     used_later,
 )
+from evalray.stages.explore.probes.delegation import passes_over
+from evalray.stages.explore.probes.futility import discount_futile, wanted
 from evalray.stages.explore.probes.walk import WalkRecord
 
 DEAD_CONTROL = FindingKind(
@@ -41,23 +44,27 @@ _ASKS_FOR_USE = re.compile(
 )
 _LOOKS_LIKE_A_BUTTON = re.compile(r"^\S*(btn|button|tab\b|close|toggle|link)", re.I)
 _LEADS_HOME = re.compile(r"home|\btop\b|logo|brand|首页|顶部", re.I)
+_READS_THE_ADDRESS = re.compile(r"location\.search|searchParams", re.I)
+_WIPED = "its form reloads the page, so what the handler showed is lost"
 _RELEASES = re.compile(r"(mouse|pointer)up|touchend")
 _NEEDS_NO_CODE = re.compile(r"remember|agree|terms|subscribe|记住|同意", re.I)
 _STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[^}]*line-through")
 
 
 def reads(task: Task) -> object:
-    return [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
+    return wanted(task), [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
     seen, code = walk.seen, walk.code
-    others = await walk.found(BLANK_PAGE, LOGIN_WALL, BROKEN_LINK, BLOCKED_CONTROL)
+    others = await walk.found(BLANK_PAGE, LOGIN_WALL, BROKEN_LINK, BLOCKED_CONTROL, STUCK_SCREEN)
+    stuck = {finding.element for finding in await walk.found(STUCK_SCREEN)}
+    await discount_futile(walk)
     findings = [
         history.finding(DEAD_CONTROL, reason)
         for history in histories(seen)
-        if history.measured and (reason := why_dead(history, seen, code))
-    ]
+        if history.measured and history.control.name not in stuck and (reason := why_dead(history, seen, code))
+    ] or _sent_by_enter(seen, code)
     inert = not (
         findings or others or any(attempt.responded for attempt in seen.attempts) or _may_respond(walk.tab, seen, code)
     )
@@ -72,6 +79,8 @@ def why_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> str | Non
     last = history.attempts[-1]
     if not history.silent or history.missing_page or last.notes.get("dangling"):
         return None
+    if futile := next((attempt.futile for attempt in history.attempts if attempt.futile), None):
+        return f"{'changing' if last.move.is_field else 'clicking'} it does nothing: {futile}"
     if last.move.is_field:
         return "changing it does nothing" if _field_is_dead(history, seen, code) else None
     why = _why_click_fails(history, seen, code) if _promises_something(history.control, last) else None
@@ -82,12 +91,15 @@ def _why_click_fails(history: ControlHistory, seen: WalkRecord, code: Code) -> s
     last = history.attempts[-1]
     if not (sent := [attempt for attempt in history.attempts if "validation" not in (attempt.channels or ())]):
         return None
-    if all(attempt.notes.get("reloaded") for attempt in sent) and "location.search" not in code.text:
-        return "nothing handles its form, which only reloads the page"
+    if all(attempt.notes.get("reloaded") for attempt in sent) and not _READS_THE_ADDRESS.search(code.text):
+        wiped = any(attempt.notes.get("wiped") for attempt in sent)
+        return _WIPED if wiped else "nothing handles its form, which only reloads the page"
     if all(could_do_nothing(attempt, code) for attempt in sent):
         if last.ran and not last.unheard:
             return "its handler does nothing"
         return "the link leads nowhere" if history.control.href else "no code handles it"
+    if all(not attempt.listeners and passes_over(attempt.ran, code) for attempt in sent):
+        return "the handler that hears it has no branch for it"
     absent = all("absent" in attempt.notes for attempt in sent) and sent[-1].notes["absent"]
     if absent and not re.search(rf"id\W+{re.escape(absent)}\W", code.page):
         return f"its handler looks for #{absent}, which does not exist"
@@ -97,6 +109,15 @@ def _why_click_fails(history: ControlHistory, seen: WalkRecord, code: Code) -> s
     ):
         return "nothing on the page responds"
     return None
+
+
+def _sent_by_enter(seen: WalkRecord, code: Code) -> list[Finding]:
+    """A form with no button has no control to accuse but its field."""
+    sent = [attempt for attempt in seen.attempts if attempt.move.kind == "key" and attempt.move.control]
+    lost = [attempt for attempt in sent if attempt.notes.get("wiped") and not attempt.responded]
+    if not lost or any(attempt.responded for attempt in sent) or _READS_THE_ADDRESS.search(code.text):
+        return []
+    return [DEAD_CONTROL.finding(lost[0].step, f"pressing Enter in it does nothing: {_WIPED}")]
 
 
 def _promises_something(control: Control, attempt: MoveResult) -> bool:

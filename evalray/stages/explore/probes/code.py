@@ -1,7 +1,7 @@
 """What the app's source says about its handlers, its loops and its keys."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -55,6 +55,7 @@ class Code:
         self.called_for_interval = set(re.findall(r"setInterval\(\s*([\w$]+)\(\)\s*,", self.text))
         self._definitions = Definitions(sources)
         self.by_end = self._definitions.by_end
+        self.is_parsed = not self._definitions.unparsed
         self._read: dict[str, bool] = {}
 
     def definitions(self, function: Function) -> list[Definition]:
@@ -86,10 +87,10 @@ class Code:
         """Whether these functions could do nothing, whatever state the app is in: stubs, and dead ends."""
         found = [self.definitions(function) for function in ran]  # all first, since a call is known by its name
         return all(found) and not any(
-            self._matters(node) for some in found for each in some for node in descendants(each.node)
+            self.matters(node) for some in found for each in some for node in descendants(each.node)
         )
 
-    def _matters(self, node: Node) -> bool:
+    def matters(self, node: Node) -> bool:
         if node.type == "call_expression":
             callee = text_of(node.child_by_field_name("function"))
             # A call that is sure to happen is judged by the function that it calls, which ran too.
@@ -103,6 +104,18 @@ class Code:
             word = text_of(target).rpartition(".")[2]
             return self._is_read(word) or (target.type != "identifier" and not self._is_misspelt(target, word))
         return node.type in ("new_expression", "throw_statement", "await_expression")
+
+    def nodes(self) -> Iterator[Node]:
+        """Of every script that has a function."""
+        roots = {root.id: root for some in self.by_end.values() for each in some for root in [_root(each.node)]}
+        return (node for root in roots.values() for node in descendants(root))
+
+    def outside(self, ran: Iterable[Function]) -> str:
+        """The source without these functions."""
+        text = self.text
+        for definition in (each for function in ran for each in self.definitions(function)):
+            text = text.replace(text_of(definition.node), " ")
+        return text
 
     def _is_read(self, word: str) -> bool:
         if word not in self._read:
@@ -118,6 +131,12 @@ class Code:
     def _is_misspelt(target: Node, word: str) -> bool:
         """A property of a library's object may be read by the library, so only an element's can be judged."""
         return text_of(target).startswith("document.") and not _OF_THE_BROWSER.fullmatch(word) and word[:2] != "on"
+
+
+def _root(node: Node) -> Node:
+    while node.parent:
+        node = node.parent
+    return node
 
 
 def _unconditional(call: Node) -> bool:

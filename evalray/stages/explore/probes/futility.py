@@ -1,0 +1,133 @@
+"""Takes back the credit for a change that amounts to nothing: a ripple, a class with no rule, a slider's own number."""
+
+import re
+
+from evalray.browser.scripts import Script
+from evalray.browser.tab import Tab
+from evalray.core.tasks import Task
+from evalray.interaction import effects, inputs
+from evalray.interaction.effects import TWIN_LOOKS_MS, FaintChange, MoveResult
+from evalray.interaction.replay import make_move, open_app, prepare
+from evalray.stages.explore.activity import record
+from evalray.stages.explore.detectors import FinishedWalk
+from evalray.stages.explore.probes.controls import ControlHistory, histories
+from evalray.stages.explore.probes.decoration import only_decorates
+from evalray.stages.explore.probes.readouts import only_shown
+
+_APPEARANCE = Script(effects.__name__, "js/appearance.js")
+_MAX_TWINS = 4  # of two loads each
+_ASKS_FOR = {
+    "flourish": re.compile(
+        r"ripple|(click|press|button)\W+(effect|animation|feedback|style)|animated button|micro.?interaction|"
+        r"shake|bounce|pulse|涟漪|波纹|点击(效果|动画|特效)",
+        re.I,
+    ),
+    "readout": re.compile(
+        r"slider (component|widget|demo)|(range|custom|styled) (slider|input)|ui kit|design system|settings|survey|"
+        r"slider\b[^.]{0,40}\b(show|display)\w* (its|the)( current)? (value|number)|滑块组件|设置",
+        re.I,
+    ),
+}
+
+
+def wanted(task: Task) -> list[str]:
+    """The faint changes that may be all that the task asks of a control."""
+    return [kind for kind, pattern in _ASKS_FOR.items() if pattern.search(task.prompt or "")]
+
+
+async def discount_futile(walk: FinishedWalk) -> None:
+    tried = histories(walk.seen)
+    looks_same: dict[object, bool] = {}  # controls that run the same code share a twin
+    for history in tried:
+        credited = [attempt for attempt in history.attempts if attempt.responded]
+        if not credited or history.threw or history.control.current or len(history.measured) < len(history.attempts):
+            continue
+        if not all(_seems_futile(attempt, history, walk) for attempt in credited):
+            continue
+        first = credited[0]
+        if first.faint and first.faint.kind != "readout":
+            code = first.faint.marks, tuple(function[0] for function in first.ran)
+            if code not in looks_same and len(looks_same) < _MAX_TWINS:
+                looks_same[code] = await _looks_as_without(walk.tab, first)
+            if not looks_same.get(code):
+                continue
+        for attempt in credited:
+            attempt.futile = attempt.faint and _reason(attempt.faint)
+    for history in tried:
+        _take_back(history, walk)
+
+
+def _take_back(history: ControlHistory, walk: FinishedWalk) -> None:
+    steps = walk.tab.visit.journal.steps
+    for attempt in history.attempts:
+        if attempt.futile:
+            attempt.channels = frozenset()
+            steps[attempt.step] = steps[attempt.step].model_copy(update={"effect": ""})
+            walk.seen.taken.pop(history.control.path, None)
+
+
+def _reason(faint: FaintChange) -> str:
+    if faint.kind == "unstyled":
+        return (
+            f"it sets or clears {', '.join(faint.marks)} on {faint.on.partition(' ')[0]}, and nothing looks different"
+        )
+    return "only its own number changes" if faint.kind == "readout" else "it only plays an effect on itself"
+
+
+def _seems_futile(attempt: MoveResult, history: ControlHistory, walk: FinishedWalk) -> bool:
+    if not (faint := attempt.faint):
+        return False
+    has_stage = bool(re.search(r"<canvas|Plotly|createCanvas|\bd3\.", walk.code.page))
+    if faint.kind in wanted(walk.task) and not (faint.kind == "readout" and has_stage):
+        return False
+    readers = walk.seen.taken.get(history.control.path, [])
+    if any(not reader.move.is_field for reader in readers):
+        return False
+    if faint.kind != "readout":
+        return history.control.native and only_decorates(attempt, faint, walk.code)
+    if history.control.in_form:
+        return False
+    return only_shown(attempt, faint, walk.code) or (has_stage and _only_numbers_change(walk))
+
+
+def _only_numbers_change(walk: FinishedWalk) -> bool:
+    """The page stands still, and has nothing else that could put a slider's value to use."""
+    attempts = walk.seen.attempts
+    return not walk.tab.visit.journal.real_time - {"import"} and all(
+        (attempt.faint.kind == "readout" and attempt.faint.final)
+        if attempt.faint
+        else attempt.channels is not None and _changes_no_picture(attempt)
+        for attempt in attempts
+    )
+
+
+def _changes_no_picture(attempt: MoveResult) -> bool:
+    """A surface that listens may be drawn on at a spot that we missed."""
+    listens = attempt.move.is_gesture and attempt.ran
+    return not listens and (not attempt.responded or attempt.move.kind == "scroll")
+
+
+async def _looks_as_without(tab: Tab, attempt: MoveResult) -> bool:
+    acted = await _looks(tab, attempt, acting=True)
+    same = bool(acted) and acted == await _looks(tab, attempt, acting=False)
+    target = attempt.move.control.name if attempt.move.control else None
+    detail = f"step {attempt.step}, against its absence"
+    await record(tab, "twin", attempt.move.kind, target=target, detail=detail, effect="" if same else "style")
+    return same
+
+
+async def _looks(tab: Tab, attempt: MoveResult, *, acting: bool) -> list[str]:
+    """With the pointer and the focus elsewhere. A flourish is given time to end."""
+    move = attempt.move
+    await open_app(tab, attempt.route)
+    if not (aim := await prepare(tab, move, attempt.turn)):
+        return []
+    began, looks = tab.now, []
+    if acting:
+        await make_move(tab, move, attempt.turn, aim.point)
+    await inputs.hover(tab, (0, 0))
+    await tab.call("reach.blur")
+    for after in TWIN_LOOKS_MS if attempt.faint and attempt.faint.kind == "unstyled" else TWIN_LOOKS_MS[1:]:
+        await tab.advance(max(0, began + after - tab.now))
+        looks.append(await tab.call("observe.appearance", move.path, script=_APPEARANCE))
+    return looks
