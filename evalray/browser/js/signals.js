@@ -17,7 +17,6 @@
     database: { IDBDatabase: ["transaction"] },
     animation: { SVGAnimationElement: ["beginElement"], SVGSVGElement: ["pauseAnimations", "unpauseAnimations"] },
     sheets: { CSSStyleSheet: ["insertRule", "deleteRule", "replaceSync"] },
-    focus: { HTMLInputElement: ["select"], HTMLTextAreaElement: ["select"] },
   };
   const WRITES = {
     sound: { HTMLMediaElement: ["volume", "muted", "playbackRate", "currentTime"], AudioParam: ["value"] },
