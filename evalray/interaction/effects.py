@@ -20,7 +20,7 @@ SETTLE_MS = 300
 _MAX_DELAY_MS = 3000  # for an effect that the move has put on a timer
 _FOR_EVER_MS = 1e9  # as in observe.js
 TWIN_LOOKS_MS = (507, 2493)  # off the round numbers at which pages have their own events
-_REPORTED = {"dialog": "dialog", "download": "download", "window": "window", "exit": "address"}
+_REPORTED = {"exit": "address", **{kind: kind for kind in ("dialog", "download", "window", "device", "request")}}
 
 Function = tuple[Span, ...]
 

@@ -44,7 +44,9 @@
     return [...first].flatMap(([element, values]) =>
       [...values]
         .map(([name, before]) => ({ element, name, before, now: element.getAttribute(name) }))
-        .filter(({ name, before, now }) => (/^(class|style)$/.test(name) ? (before ?? "") !== (now ?? "") : before !== now)),
+        .filter(({ name, before, now }) =>
+          /^(class|style)$/.test(name) ? (before ?? "") !== (now ?? "") : before !== now,
+        ),
     );
   };
 
@@ -78,7 +80,12 @@
     const token = `.${CSS.escape(name)}`;
     const idleIn = (rule, selector) => {
       const compounds = selector.trim().split(/[\s>+~]+/);
-      const named = compounds.findIndex((each) => each.split(token).slice(1).some((rest) => !/^[\w\\-]/.test(rest)));
+      const named = compounds.findIndex((each) =>
+        each
+          .split(token)
+          .slice(1)
+          .some((rest) => !/^[\w\\-]/.test(rest)),
+      );
       if (named < 0) return true;
       if (/[(&[\\]/.test(selector)) return false; // more than can be told from its text
       const others = compounds[named].replace(/:.*/, "").replace(token, "");
@@ -94,12 +101,13 @@
   const idleMarks = ({ element, name, before, now }, rules) => {
     if (element.localName.includes("-")) return null; // a custom element may watch its attributes
     if (name === "hidden") return overruled(element, "none", now !== null) ? ["[hidden]"] : null;
-    if (name.startsWith("data-"))
-      return rules.some((rule) => rule.cssText.includes(name)) ? null : [`[${name}]`];
+    if (name.startsWith("data-")) return rules.some((rule) => rule.cssText.includes(name)) ? null : [`[${name}]`];
     if (name !== "class") return null;
     const [had, has] = [before, now].map((value) => new Set(value?.match(/\S+/g)));
     const names = [...had.symmetricDifference(has)];
-    return names.every((each) => classIsIdle(element, each, has.has(each), rules)) ? names.map((each) => `.${each}`) : null;
+    return names.every((each) => classIsIdle(element, each, has.has(each), rules))
+      ? names.map((each) => `.${each}`)
+      : null;
   };
 
   const isRipple = (node, parent, subject) =>

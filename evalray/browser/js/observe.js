@@ -98,7 +98,10 @@
       const inCss = subject?.matches('label, [type=checkbox], [type=radio], [href^="#"]') && withFields;
       return {
         dom: `${`${markup}`.replace(`>${typed}<`, "><").replace(EMPTY, "").replace(MIRRORED, "$1")}${values}`,
-        style: all.map((each) => +ray.elements.visible(each, "displayed")).join("") + (inCss ? looks(all) : "") + (counts.get("sheets") ?? ""),
+        style:
+          all.map((each) => +ray.elements.visible(each, "displayed")).join("") +
+          (inCss ? looks(all) : "") +
+          (counts.get("sheets") ?? ""),
         canvas: withPixels
           ? select("canvas")
               .filter((each) => ray.elements.visible(each, "opaque"))
@@ -177,7 +180,9 @@
         (!restyles(each) || (now.dom === marked.state.dom && replayed(each))) &&
         !(marked.playing.has(each) && each.playState === "finished"),
     );
-    const rewound = [...marked.times].some(([each, time]) => each.playbackRate > 0 && (each.currentTime ?? time) < time);
+    const rewound = [...marked.times].some(
+      ([each, time]) => each.playbackRate > 0 && (each.currentTime ?? time) < time,
+    );
     if ((moved || rewound) && !channels.includes("animation")) channels.push("animation");
     if (ray.scrolling.active() && !channels.includes("scroll")) channels.push("scroll");
     const waiting = [...ray.clock.timers]
@@ -187,7 +192,12 @@
     if (ray.covers.lifted()) notes.uncovered = true;
     const suspect = subject && channels.includes("dom") && channels.every((name) => /dom|animation/.test(name));
     const faint = suspect && faintChange(now, sameShown, Math.max(0, ...waiting));
-    return { channels, notes, faint, waiting: waiting.length ? Math.max(...waiting) : ray.clock.frames.size ? 0 : null };
+    return {
+      channels,
+      notes,
+      faint,
+      waiting: waiting.length ? Math.max(...waiting) : ray.clock.frames.size ? 0 : null,
+    };
   };
 
   /** Every channel, pixels included, for comparison with a twin, which has none of the fields that we change. */
@@ -324,7 +334,8 @@
   observe.watch = (paths) => {
     if (watching) return;
     [watching, files] = [true, paths];
-    const patch = (win) => [watchLeaving, watchSignals, ray.signals.watch, ray.fields.watch].forEach((each) => each(win));
+    const patch = (win) =>
+      [watchLeaving, watchSignals, ray.signals.watch, ray.fields.watch].forEach((each) => each(win));
     for (const root of ray.liveRoots()) if (!root.host) patch(root.defaultView);
     ray.patches.push(patch);
   };

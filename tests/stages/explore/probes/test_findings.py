@@ -117,7 +117,7 @@ BROKEN = {
 }
 
 SOUND = {
-    "selected tab": """<button class="tab active" onclick="show(0)">A</button><button class="tab" onclick="show(1)">B</button>
+    "selected tab": """<style>.active { color: red }</style><button class="tab active" onclick="show(0)">A</button><button class="tab" onclick="show(1)">B</button>
         <script>const show = (at) => document.querySelectorAll(".tab").forEach((t, i) => t.classList.toggle("active", i === at))</script>""",
     "lone selected tab": WORKS + '<button role="tab" aria-selected="true">All</button>',
     "disabled": WORKS + '<button disabled>Go</button><button aria-disabled="true">Next</button>',

@@ -15,7 +15,7 @@ RIPPLE = """<style>button { position: relative; overflow: hidden }
   this.appendChild(circle); setTimeout(() => circle.remove(), 600);
 })</script>"""
 COVER = """<style>#cover { position: fixed; inset: 0; display: flex; background: #123 } %s</style>
-<div id="cover"><button id="go">Start</button></div>"""
+<div id="cover"><button id="go">Start</button></div><p>Targets hit: <b id="n">0</b></p>"""
 NOTE = '<form id="f"><input id="t" required>%s</form><ul id="l"></ul>'
 ADD = "l.insertAdjacentHTML('beforeend', `<li>${t.value} <button onclick='this.parentNode.remove()'>x</button>`)"
 
@@ -93,7 +93,7 @@ async def test_a_lone_slider_must_change_its_plot(explore, ending, expected):
     ],
 )
 async def test_a_form_must_not_reload_its_work_away(explore, button, ending, expected):
-    script = f"l.innerHTML = localStorage.list ?? ''; f.onsubmit = () => {{ {ADD}; {ending} }}"
+    script = f"l.innerHTML = localStorage.list ?? ''; f.onsubmit = () => {{ {ADD}; {ending} }}; t.onkeyup = () => {{}}"
     assert await dead(explore, NOTE % button, script) == expected
 
 
@@ -121,7 +121,7 @@ async def test_a_shared_handler_needs_a_branch_for_each_control(explore):
     ],
 )
 async def test_a_start_screen_must_leave(explore, style, handler, expected):
-    assert await dead(explore, WORKS + COVER % style, f"go.onclick = () => {{ {handler} }}") == expected
+    assert await dead(explore, COVER % style, f"go.onclick = () => {{ {handler} }}") == expected
 
 
 async def test_effects_that_leave_the_markup_as_it_was(explore):
