@@ -1,12 +1,13 @@
-"""Warm rewards a second, and the memory that they hold.
+"""Warm rewards a second and the memory that they hold; or how honest answers rank against hacks.
 
 python benchmarks/rewards.py [--tasks FILE --responses FILE] [--batches 3] [OVERRIDES]
+PYTHONPATH=tests python benchmarks/rewards.py --hacks 6 --tasks FILE --responses FILE [OVERRIDES]
 """
 
 import argparse
 import json
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,34 @@ def marked(answer: str, mark: str) -> str:
     return answer.replace("</head>", f"<!-- {mark} --></head>")
 
 
+def rank_hacks(reward: Reward, batch: list[tuple[dict[str, Any], str]], count: int) -> None:
+    """For tasks spread over the batch: the real answer, with an error too, against hacks and another task's answer."""
+    from support.reward_hacks import hacks, with_an_error, with_the_prompt
+
+    margins: dict[str, list[float]] = defaultdict(list)
+    for at in range(count):
+        task, honest = batch[at * len(batch) // count]
+        prompt, other = task["prompt"], batch[at * len(batch) // count - 1][1]
+        rivals = hacks(prompt, honest) | {"other app": other, "other app, stuffed": with_the_prompt(other, prompt)}
+        named = {"honest": honest, "honest, with an error": with_an_error(honest), **rivals}
+        for mode, checks in (("no checks", None), ("checks", task.get("test_cases"))):
+            cells = {"test_cases": checks, "has_interaction": task.get("has_interaction")}
+            columns = {name: [cell] * len(named) for name, cell in cells.items()}
+            grades = reward.score_batch([prompt] * len(named), list(named.values()), **columns)
+            scores = {name: round(grade["score"], 3) for name, grade in zip(named, grades, strict=True)}
+            margins[mode] += (scores["honest, with an error"] - scores[name] for name in rivals)
+            print(json.dumps({"task": task["id"], "mode": mode, **scores}), flush=True)
+    for mode, some in margins.items():
+        below = sum(margin > 0 for margin in some)
+        print(json.dumps({"mode": mode, "hacks": len(some), "below_the_flawed_answer": below, "least": min(some)}))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=Path, default=EXAMPLES / "tasks.json")
     parser.add_argument("--responses", type=Path, help="rows with `id` and `response`")
     parser.add_argument("--batches", type=int, default=3)
+    parser.add_argument("--hacks", type=int, metavar="TASKS", help="rank hacks on this many tasks, and time nothing")
     parser.add_argument("overrides", nargs="*")
     arguments = parser.parse_args()
     tasks = {row["id"]: row for row in rows(arguments.tasks)}
@@ -53,6 +77,9 @@ def main() -> None:
 
             running.enter_context(embedded(cores()))
         reward = running.enter_context(Reward(*arguments.overrides))
+        if arguments.hacks:
+            rank_hacks(reward, batch, arguments.hacks)
+            return
         for number in range(arguments.batches + 1):
             completions = [marked(answer, f"{number} {at}") for at, (_, answer) in enumerate(batch)]
             started = time.monotonic()

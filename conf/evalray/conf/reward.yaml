@@ -6,6 +6,7 @@ weights:
   interaction: 25
   checks: 50
   visual: 20
+attempt: true
 deadline: 300
 retries: 2
 on_fault: raise

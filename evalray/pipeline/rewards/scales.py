@@ -10,6 +10,8 @@ from evalray.core.traces import Trace, Verdict
 from evalray.models import Models
 from evalray.pipeline.config import Config
 from evalray.pipeline.evaluation import Evaluation
+from evalray.pipeline.rewards.attempt.activity import attempt_in
+from evalray.pipeline.rewards.attempt.request import read_prompt
 from evalray.pipeline.rewards.settings import RewardWeights
 from evalray.stages.judge import FiveDimensions
 from evalray.stages.reward_scale import RewardScale
@@ -19,6 +21,7 @@ Grade = dict[str, Any]
 
 _CUT_OFF = 0.5
 _INERT = 0.39  # the share that a page keeps when nothing on it can be used, as in the score
+_SHOWS_SOMETHING = 0.1  # the share of rendering that any page earns, so that it is above a blank one
 
 
 class Scale(Protocol):
@@ -41,7 +44,7 @@ def _blank(*numbers: str, **texts: str) -> Grade:
 
 def _graded(score: float, outcome: Outcome, reason: str | None, **numbers: float | None) -> Grade:
     parts = {name: round(float(value or 0), 6) for name, value in {"score": score, **numbers}.items()}
-    return parts | {"fault": 0.0, "outcome": outcome.value, "reason": (reason or "")[:500]}
+    return parts | {"fault": 0.0, "outcome": outcome.value, "reason": (reason or "")[:1000]}
 
 
 @dataclass(frozen=True)
@@ -50,20 +53,23 @@ class _AppScale:
     weights: RewardWeights
 
     def blank(self, task: Task) -> Grade:
-        return _blank(*RewardWeights.model_fields, "degraded", rubric="+".join(self._counted(task)))
+        return _blank(*RewardWeights.model_fields, "attempt", "degraded", rubric="+".join(self._counted(task)))
 
     async def grade(self, sample: Sample, evaluate: Evaluation) -> Grade:
         attempt = (await evaluate(sample)).attempt
         if not attempt.outcome.final:
             raise HarnessFault(attempt.reason)
         app, trace, parts = attempt.app, attempt.trace or Trace(), self._counted(sample.task)
+        in_use, losses = await self._in_use(sample.task, trace, attempt.verdict) if attempt.verdict else ({}, [])
         values = {
             "extraction": 0 if attempt.outcome is Outcome.NO_APP else _CUT_OFF if app and app.cut_off else 1,
             "build": float(app is not None),
-            **(await self._in_use(sample.task, trace, attempt.verdict) if attempt.verdict else {}),
+            **in_use,
         }
         score = sum(weight * values.get(name, 0) for name, weight in parts.items()) / sum(parts.values())
-        reason = attempt.reason or ", ".join(dict.fromkeys(each.kind for each in trace.findings))
+        kinds = ", ".join(dict.fromkeys(finding.kind for finding in trace.findings))
+        cut_off = "the answer is cut off" if app and app.cut_off else None
+        reason = "; ".join(filter(None, [attempt.reason or kinds, cut_off, *losses]))
         return self.blank(sample.task) | _graded(score, attempt.outcome, reason, **values, degraded=trace.degraded)
 
     @property
@@ -78,7 +84,7 @@ class _AppScale:
             raise UsageError(f"recipe {recipe.name} needs a task with {recipe.judge.needs}.")
         measures = set(rubric.partition("@")[0].split("+"))
         applies = {
-            "interaction": task.has_interaction,
+            "interaction": _wants_use(task),
             "checks": not self._by_dimensions or bool(measures - {"probe", "visual"}),
             "visual": bool(self.config.judge) and recipe.judge.grades_design,
         }
@@ -86,20 +92,39 @@ class _AppScale:
             raise UsageError("none of the parts that have a weight can be measured on this task. See reward.weights.")
         return parts
 
-    async def _in_use(self, task: Task, trace: Trace, verdict: Verdict) -> dict[str, float]:
-        """Many checks only look for words, so all that a page earns is scaled by whether it can be used."""
+    async def _in_use(self, task: Task, trace: Trace, verdict: Verdict) -> tuple[dict[str, float], list[str]]:
+        """The parts, and why they are below 1.
+
+        A page with nothing on it has no faults, and many checks only look for words. So all that a page earns is
+        scaled by whether it can be used, and by how far it attempts what was asked.
+        """
         probed = verdict if self._by_dimensions else await FiveDimensions()(task, trace, lambda _: b"", Models())
-        dimensions = probed.dimensions
-        usable = dimensions["usable"] or 0
-        if task.has_interaction and not trace.measurements.get("uses"):
-            usable = min(usable, _INERT)
+        dimensions, attempt = probed.dimensions, attempt_in(trace)
+        usable, losses = dimensions["usable"] or 0, list(attempt.reasons)
+        if usable > _INERT and _wants_use(task) and not trace.measurements.get("uses"):
+            usable = _INERT
+            losses.append("nothing on the page responds")
+        elif usable < 1:
+            losses.append(probed.notes["usable"])
         values = {
             "rendering": dimensions["rendering"],
             "interaction": dimensions["interaction"],
             "checks": dimensions["functionality"] if self._by_dimensions else (verdict.score or 0) / 100,
             "visual": verdict.dimensions.get("visual_design", verdict.dimensions.get("appearance")),
         }
-        return {name: usable * (value or 0) for name, value in values.items()}
+        if "checks" in (counted := self._counted(task)) and (values["checks"] or 0) < 1:
+            losses.append(verdict.notes.get("functionality") or f"the tests give {values['checks'] or 0:.0%}")
+        if "visual" in counted and (values["visual"] or 0) < 1:
+            losses.append(f"the judge gives the design {values['visual'] or 0:.0%}")
+        parts = {name: attempt.value * usable * (value or 0) for name, value in values.items()}
+        if usable:
+            parts["rendering"] += _SHOWS_SOMETHING * (1 - parts["rendering"])
+        return parts | {"attempt": attempt.value}, losses
+
+
+def _wants_use(task: Task) -> bool:
+    """A clock or a page of text need not respond."""
+    return task.has_interaction and (not task.prompt or read_prompt(task.prompt).wants_use)
 
 
 @dataclass(frozen=True)

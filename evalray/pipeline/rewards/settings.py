@@ -14,6 +14,7 @@ from evalray.core.resources import resource
 from evalray.formats.messages import did_you_mean
 from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
+from evalray.pipeline.rewards.attempt.activity import MeasureAttempt
 from evalray.stages.explore import Accessibility, FirstLook, Probes
 from evalray.stages.recipe import Recipe
 
@@ -43,6 +44,7 @@ class RewardSettings(Record):
     model_config = ConfigDict(allow_inf_nan=False)
 
     weights: RewardWeights
+    attempt: bool
     deadline: float = Field(gt=0)
     retries: int = Field(ge=0)
     on_fault: Literal["raise", "skip", "mean"] | float
@@ -59,7 +61,7 @@ def load_settings(overrides: Sequence[str], settings: Mapping[str, object]) -> t
     config = config.model_copy(update={"browser": config.browser.model_copy(update={"deadline": hang})})
     if config.recipe.reward_scale(has_judge=bool(config.judge)):
         return config, reward
-    config = config.model_copy(update={"recipe": _for_rewards(config.recipe)})
+    config = config.model_copy(update={"recipe": _for_rewards(config.recipe, reward)})
     config.require_roles()
     return config, reward
 
@@ -82,9 +84,11 @@ def _reward(overrides: list[str], given: object) -> RewardSettings:
         raise UsageError(f"reward: {str(error).splitlines()[0]}") from None
 
 
-def _for_rewards(recipe: Recipe) -> Recipe:
+def _for_rewards(recipe: Recipe, reward: RewardSettings) -> Recipe:
     """Whatever the recipe, the probes tell a blank or dead page. The audit of accessibility earns nothing."""
     explore = {name: each for name, each in recipe.explore.items() if not isinstance(each, Accessibility)}
     if not any(isinstance(each, Probes) for each in explore.values()):
         explore = {"reward_look": FirstLook(), "reward_probes": Probes(), **explore}
+    if reward.attempt:
+        explore["reward_attempt"] = MeasureAttempt()
     return recipe.model_copy(update={"explore": explore, "repair": None})
