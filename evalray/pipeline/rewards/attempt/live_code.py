@@ -88,8 +88,12 @@ def _connected(statements: Sequence[_Statement]) -> Iterator[list[_Statement]]:
     shared = {statement.defines for statement in statements if statement.defines and statement.joins}
     ties: dict[_Statement | str, list[_Statement | str]] = defaultdict(list)
     for statement in statements:
-        outer = [statement.outer] if statement.outer and statement.outer.joins else []
-        for other in (*outer, *(name for name in (statement.defines, *statement.reads) if name and name in shared)):
+        others: list[_Statement | str] = [
+            name for name in (statement.defines or "", *statement.reads) if name in shared
+        ]
+        if statement.outer and statement.outer.joins:
+            others.append(statement.outer)
+        for other in others:
             ties[statement].append(other)
             ties[other].append(statement)
     order = {statement: at for at, statement in enumerate(statements)}

@@ -65,7 +65,7 @@ def _as_program(ask: Ask, conduct: Conduct) -> Share:
     substance = _share(done, none, enough, told) * _abilities(ask, conduct)
     if ask.is_trivial and ask.size <= 3 and done <= 2 * _ONE_LINER:
         return substance  # a counter needs no word to be one
-    by_form = defaultdict(list)
+    by_form: dict[frozenset[Form], list[str]] = defaultdict(list)
     for form, texts in (statement for mechanism in mechanisms for statement in mechanism.statements.items()):
         by_form[form] += texts
     carriers = [*map(dict.fromkeys, by_form.values()), *conduct.labels]
