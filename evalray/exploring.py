@@ -6,7 +6,7 @@ from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.traces import Episode, FileCoverage, Trace, TraceStep
 from evalray.interaction import actions
-from evalray.interaction.acting import act
+from evalray.interaction.acting import ActionResult, act
 from evalray.interaction.effects import Twins, attempt
 from evalray.interaction.moves import Control, Move, Played, Route, end_of, survey_page
 from evalray.interaction.observation import Line, Observation, quoted
@@ -16,6 +16,7 @@ from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.explore.activity import Activity, coverage_so_far, record
 from evalray.stages.explore.agent import Agent, AgentRun, Finish, Hint, Mission, MissionEnd
 from evalray.stages.explore.agent.opening import blank_page
+from evalray.stages.explore.agent.replies import manual, read_choice
 from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.frozen import FROZEN
@@ -25,6 +26,7 @@ __all__ = [
     "BLANK_PAGE",
     "FROZEN",
     "UNCAUGHT_ERROR",
+    "ActionResult",
     "Activity",
     "Agent",
     "AgentRun",
@@ -58,9 +60,11 @@ __all__ = [
     "blank_page",
     "coverage_so_far",
     "end_of",
+    "manual",
     "open_app",
     "prepare",
     "quoted",
+    "read_choice",
     "record",
     "survey_page",
 ]

@@ -18,6 +18,7 @@ One that asks a model
 One that rules on criteria
     Criterion, Ruling      a requirement, and how far it is met. A task also has ChecklistItems and ProseTests
     Requirements           a stage that drafts criteria and rules on each
+    Tester                 a stage among a judge's settings that first tests the app further
     untested               the ruling that sends a tester to try what nobody tried
     share_met              the rulings' weighted mean. `describe_rulings` gives the note for it
     require_complete       refuses a verdict that lacks a ruling, so that it never counts as a low score
@@ -35,6 +36,7 @@ from evalray.stages.judge.messages import blockquote, conversation, judge_prompt
 from evalray.stages.judge.requirements import Requirements, describe_rulings, share_met
 from evalray.stages.judge.trace_summary import CitedSteps, PromptLimits, Reason, TraceSummary
 from evalray.stages.judge.untested import untested
+from evalray.stages.tester import Tester
 
 __all__ = [
     "ChecklistItem",
@@ -55,6 +57,7 @@ __all__ = [
     "Ruling",
     "ScriptedChecks",
     "Task",
+    "Tester",
     "Trace",
     "TraceSummary",
     "Verdict",

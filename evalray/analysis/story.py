@@ -54,6 +54,14 @@ class Story:
             if table not in _DETAILS
         }
 
+    def test_behind(self, ruling: Row) -> list[Row]:
+        """The steps of the written test that the ruling cites, if it cites one, after the load."""
+        cited = ruling["steps"][0] if ruling["steps"] else -1
+        for episode in self.details["episodes"]:
+            if episode["test"] and episode["first_step"] <= cited <= episode["last_step"]:
+                return self.details["steps"][episode["first_step"] + 1 : episode["last_step"] + 1]
+        return []
+
     def failed_checks(self) -> list[tuple[Row, Row]]:
         """Each with the step that failed, as the task wrote it."""
         written = {check["id"]: check["steps"] for check in json.loads(self.task["test_cases"] or "[]")}

@@ -131,6 +131,8 @@ def _rulings(story: Story) -> Lines:
         yield _brief(f"{value}: {ruling['criterion']}" + " (model-written)" * ruling["model_written"])
         if ruling["reason"]:
             yield f"    {_brief(ruling['reason'])} (steps {', '.join(map(str, ruling['steps'])) or 'none'})"
+        for step in story.test_behind(ruling):
+            yield f"    step {step['step']:<7}{_step(step)}"
 
     if rulings := story.details["rulings"]:
         yield f"{sum(each['value'] == 1 for each in rulings)} of {len(rulings)} are met in full"

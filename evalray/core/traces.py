@@ -99,6 +99,23 @@ class Trace(Record):
     measurements: dict[str, float] = {}
     real_time: tuple[str, ...] = ()  # what ran on a clock that we do not control
 
+    def followed_by(self, later: "Trace") -> "Trace":
+        """With the steps, logs and episodes of a later visit to the app, numbered on from this one's.
+
+        Findings and keyframes stay out: an app must not score otherwise elsewhere because it was used for longer.
+        """
+        start = len(self.steps)
+        steps = (step.model_copy(update={"step": start + step.step, "keyframe": False}) for step in later.steps)
+        logs = (line.model_copy(update={"step": start + line.step}) for line in later.logs)
+        episodes = (
+            episode.model_copy(
+                update={"first_step": start + episode.first_step, "last_step": start + episode.last_step}
+            )
+            for episode in later.episodes
+        )
+        added = {"steps": (*self.steps, *steps), "logs": (*self.logs, *logs), "episodes": (*self.episodes, *episodes)}
+        return self.model_copy(update=added | {"real_time": tuple(sorted({*self.real_time, *later.real_time}))})
+
     def kind_of(self, finding: Finding) -> FindingKind:
         return kind_of(finding, self.kinds)
 

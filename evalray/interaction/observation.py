@@ -33,7 +33,6 @@ class Line:
     top: int  # in the viewport
     whole_text: bool  # whether its text is on the page in one piece: no label, and with no other line inside it
     ancestors: Sequence[int] = ()  # the elements from the body down to its own, numbered within one observation
-    toast: bool = False  # whether it is part of a message that floats over the page
     row: str | None = None  # the title of its row, where other rows have a line like it
 
     @classmethod
@@ -48,6 +47,11 @@ class Line:
             return None
         states = match["states"].split(", ") if match["states"] else []
         return cls(int(match["id"]), "", match["role"], text, facts, states, top=0, whole_text=False)
+
+    @property
+    def toast(self) -> bool:
+        """Whether it is part of a message that floats over the page."""
+        return "toast" in self.states
 
     def nearness(self, other: "Line") -> int:
         """How many elements hold both lines."""

@@ -44,9 +44,10 @@ def with_rows(lines: Sequence[Line], depths: Mapping[Likeness, int]) -> list[Lin
     return [replace(line, row=title(line)) for line in lines]
 
 
-def _unfitness(line: Line, uses: Counter[str]) -> tuple[bool, ...]:
-    """A heading makes the best title, and then words that no other row has."""
-    return line.role != "heading", line.role == "button", uses[line.text] > 1, not _has_letters(line.text)
+def _unfitness(line: Line, uses: Counter[str]) -> tuple[int, ...]:
+    """A heading makes the best title, and then a few words that few other rows have."""
+    words = _first_words(line.text)
+    return line.role != "heading", line.role == "button", not _has_letters(words), len(words) > 50, uses[line.text]
 
 
 def _first_words(text: str) -> str:

@@ -53,22 +53,10 @@ class Judging:
         tests = (FollowUp(test=ruling.test, number=number, agent=agent, role=role) for ruling in untested)
         explorations = await gather_all(self.context.explore(self.app, self.task, [test]) for test in tests)
         for ruling, exploration in zip(untested, explorations, strict=True):
-            self.trace = _extended(self.trace, exploration.trace, episode_name(ruling.criterion_id, number))
+            self.trace = self.trace.followed_by(_renamed(exploration.trace, episode_name(ruling.criterion_id, number)))
 
 
-def _extended(trace: Trace, later: Trace, name: str) -> Trace:
-    """Findings and keyframes stay out: an app must not score otherwise elsewhere because it was used for longer."""
-    start = len(trace.steps)
-    steps = (
-        step.model_copy(update={"step": start + step.step, "episode": name, "keyframe": False}) for step in later.steps
-    )
-    logs = (line.model_copy(update={"step": start + line.step}) for line in later.logs)
-    episodes = (
-        episode.model_copy(
-            update={"episode": name, "first_step": start + episode.first_step, "last_step": start + episode.last_step}
-        )
-        for episode in later.episodes
-    )
-    return trace.model_copy(
-        update={"steps": (*trace.steps, *steps), "logs": (*trace.logs, *logs), "episodes": (*trace.episodes, *episodes)}
-    )
+def _renamed(trace: Trace, name: str) -> Trace:
+    steps = tuple(step.model_copy(update={"episode": name}) for step in trace.steps)
+    episodes = tuple(episode.model_copy(update={"episode": name}) for episode in trace.episodes)
+    return trace.model_copy(update={"steps": steps, "episodes": episodes})

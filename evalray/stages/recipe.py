@@ -9,6 +9,7 @@ from evalray.core.record import well_formed
 from evalray.core.samples import Answer, Sample
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
+from evalray.core.traces import Trace
 from evalray.formats import read_tasks
 from evalray.stages.build import Builder
 from evalray.stages.context import SampleContext
@@ -19,6 +20,7 @@ from evalray.stages.generate import Generator
 from evalray.stages.judge import Judge
 from evalray.stages.repairer import Repairer
 from evalray.stages.reward_scale import RewardScale
+from evalray.stages.tester import Tester
 
 
 class Recipe(Stage):
@@ -62,13 +64,17 @@ class Recipe(Stage):
         return None
 
     async def __call__(self, sample: Sample, context: SampleContext) -> Attempt:
-        async def evaluate(answer: Answer, task: Task = sample.task) -> Attempt:
-            return await self.evaluate(task, context, answer)
+        first = await self.evaluate(sample.task, context, sample.answer or await self.generate(sample.task, context))
 
-        first = await evaluate(sample.answer or await self.generate(sample.task, context))
+        async def evaluate(answer: Answer, task: Task = sample.task) -> Attempt:
+            return await self.evaluate(task, context, answer, first.trace)
+
         return await self.repair(sample.task, first, evaluate, context) if self.repair else first
 
-    async def evaluate(self, task: Task, context: SampleContext, answer: Answer) -> Attempt:
+    async def evaluate(
+        self, task: Task, context: SampleContext, answer: Answer, earlier: Trace | None = None
+    ) -> Attempt:
+        """`earlier` is the trace of the answer that this one repairs."""
         app = trace = None
         try:
             require_intact(answer)
@@ -79,6 +85,8 @@ class Recipe(Stage):
                 raise Unscorable(Outcome.UNSUPPORTED, trace.spoiled)
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
+            for tester in (part for part in self.judge.parts() if isinstance(part, Tester)):
+                trace = await tester.test(app, task, trace, context, earlier)
             judging = Judging(self.bound_judge, task, app, list(self.explore.values()), context, trace)
             try:
                 verdict = await judging()

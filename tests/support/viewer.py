@@ -62,7 +62,12 @@ def _repair_and_rulings(memory):
         {**later, "candidate": 1, "answer": mended, "score": 100, "accepted": True, "best": True},
     ]
     ruling = {"criterion_id": "c1", "criterion": "Items can be added", "value": 1, "steps": [4, 6]}
-    return {"rounds": [whose | each for each in rounds], "rulings": [whose | ruling | {"reason": markup("ruling")}]}
+    run = {"episode": "test c1", "first_step": 3, "last_step": 6, "ended": "passed", "flagged": False, "test": "{}"}
+    return {
+        "rounds": [whose | each for each in rounds],
+        "rulings": [whose | ruling | {"reason": markup("ruling")}],
+        "episodes": [whose | run],
+    }
 
 
 async def planted_store(folder):

@@ -117,6 +117,9 @@ async def test_the_leaderboard_splits_and_turns_a_difference_round(site):
 
 async def test_a_ruling_leads_to_its_step_and_a_round_shows_its_diff(site):
     page = await site.open("/sample", **REPAIRED)
+    await page.get_by_text("Its test").click()
+    await expect(page.locator("details dt")).to_have_text(["step 4", "step 5", "step 6"])
+    await page.get_by_text("Its test").click()
     await page.locator("article", has_text="Items can be added").get_by_role("link", name="step 6").click()
     await expect(page.locator(".stage h2")).to_have_text("Step 6")
     await page.get_by_role("tab", name="Repair").click()

@@ -11,7 +11,8 @@
   const UNSEEN = "script, style, noscript, template, head, defs, title, desc, option, datalist, .katex-mathml";
   const OPAQUE = "input, select, textarea, canvas, video, audio";
   const FIELDS = "input:not([type=button], [type=submit], [type=reset], [type=image]), select, textarea";
-  const WHOLE = /^(row|button|link|heading|tab|option|menuitem\w*|switch|checkbox|radio|clickable|draggable)$/;
+  const WHOLE = /^(row|button|link|heading|tab|option|menuitem\w*|switch|checkbox|radio|combobox|clickable|draggable)$/;
+  const PRESSED_WHOLE = /^(button|link|option|combobox)$/; // what merely looks clickable inside these is part of them
   const NEEDS_A_NAME = /^(button|link|clickable|draggable|area|canvas|textbox|select|slider)$/;
   const UNSPOKEN = /^(presentation|none|group|generic|list|rowgroup|(grid)?cell|\w+header)$/;
   const ROLES = { a: "link", summary: "button", textarea: "textbox", img: "image", tr: "row", nav: "navigation" };
@@ -42,6 +43,15 @@
   const roleOf = (element, control) => {
     const field = fieldOf(element, control);
     const tag = field.localName;
+    // A styled menu or box has a hidden twin for its form, and a router's link often holds nothing but a button.
+    if (is(field, FIELDS) && attribute(field, "aria-hidden") === "true" && field === element) return null;
+    if (
+      tag === "a" &&
+      !attribute(element, "href")?.includes(":") &&
+      element.childNodes.length === 1 &&
+      element.firstChild.localName === "button"
+    )
+      return null;
     if (tag === "input") return INPUTS[field.type] ?? (is(field, FIELDS) ? "textbox" : "button");
     const stated = attribute(element, "role") ?? "";
     if (/^[a-z]{3,20}$/.test(stated) && !UNSPOKEN.test(stated)) return stated;
@@ -75,16 +85,21 @@
   const clueTo = (element) => {
     const icon = element.querySelector("[data-testid], [data-lucide], [data-icon], svg[class], i[class]") ?? element;
     const sources = ["data-testid", "data-lucide", "data-icon", "name", "id", "class"];
+    const pictured = element.querySelector("img[alt]")?.alt;
+    if (pictured) return squeezed(pictured, 40);
     const clue = [icon, element].flatMap((each) => sources.map((name) => attribute(each, name))).find((each) => each);
-    return squeezed(ICON.exec(clue ?? "")?.[1] ?? clue, 40);
+    const utilityClasses = squeezed(clue).split(" ").length > 3;
+    return squeezed(ICON.exec(clue ?? "")?.[1] ?? (utilityClasses ? "" : clue), 40);
   };
+
+  const labelsOf = (select) => [...select.options].slice(0, MAX_OPTIONS).map((each) => squeezed(each.label));
 
   const factsOf = (element, role, box) => {
     const facts = {};
     const { localName: tag, type } = element;
     if (tag === "select") {
       facts.value = [...element.selectedOptions].map((each) => squeezed(each.label)).join(", ");
-      facts.options = [...element.options].slice(0, MAX_OPTIONS).map((each) => squeezed(each.label));
+      facts.options = labelsOf(element);
     } else if (is(element, "input, textarea, progress, meter") && !/checkbox|radio|button/.test(role)) {
       const value = `${element.value}`.slice(0, MAX_TEXT).toWellFormed();
       facts.value = type === "password" ? "•".repeat(value.length) : value;
@@ -95,6 +110,8 @@
       for (const [name, key] of Object.entries({ value: "now", min: "min", max: "max" }))
         if (attribute(element, `aria-value${key}`)) facts[name] = squeezed(attribute(element, `aria-value${key}`));
     }
+    const twin = role === "combobox" && element.nextElementSibling;
+    if (twin?.matches?.("select[aria-hidden]")) facts.choices = labelsOf(twin).filter((each) => each);
     const href = tag === "a" ? attribute(element, "href") : null;
     if (href && /^(https?:|mailto:|tel:|[^:]*$)/i.test(href) && href !== "#") facts.to = squeezed(href, 80);
     if (/^(canvas|area|drawing)$/.test(role)) facts.box = [box.left, box.top, box.width, box.height].map(Math.round);
@@ -169,8 +186,8 @@
     const lines = [];
     const open = (holder, element, role, { box, ancestors, floats, live }) => {
       const node = `${nameOf(holder.element)}.${holder.lines++}`;
-      const place = { top: Math.round(box.top), ancestors, toast: floats && live };
-      holder.line = { node, element, role, words: "", facts: {}, states: [], place };
+      const place = { top: Math.round(box.top), ancestors };
+      holder.line = { node, element, role, words: "", facts: {}, states: floats && live ? ["toast"] : [], place };
       lines.push(holder.line);
     };
     const write = (holder, element, words, within) => {
@@ -191,9 +208,16 @@
       const role = there && (control || !within.faded) && box.width && box.height ? roleOf(element, control) : null;
       const block = !/^(inline|contents)$/.test(style.display) || element.localName === "br";
       let holder = outerHolder;
-      if (role && !(holder?.whole && role === "heading")) {
+      const absorbed =
+        holder?.whole &&
+        (role === "heading" ||
+          (/^(clickable|area)$/.test(role) &&
+            PRESSED_WHOLE.test(holder.line.role) &&
+            !element.querySelector("button, input")));
+      if (role && !absorbed) {
         open((holder = { element, lines: 0, whole: WHOLE.test(role), control }), element, role, within);
-        Object.assign(holder.line, { facts: factsOf(element, role, box), states: statesOf(element, control) });
+        holder.line.facts = factsOf(element, role, box);
+        holder.line.states.push(...statesOf(element, control));
         if (element.localName === "input" && role === "button") holder.line.words = element.value;
       } else if (!holder || (block && !holder.whole && element.localName !== "br")) holder = { element, lines: 0 };
       const gap = block ? " " : "";

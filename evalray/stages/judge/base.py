@@ -40,11 +40,9 @@ class Judge(Stage):
 
 
 def require_complete(verdict: Verdict, failed: Mapping[str, str] = {}) -> Verdict:
-    """The verdict, or a harness fault if a ruling has no value or a dimension is in `failed`, with its cause."""
-    missing = {
-        **failed,
-        **{ruling.criterion_id: ruling.reason or "" for ruling in verdict.rulings if ruling.value is None},
-    }
+    """The verdict, or a harness fault if a ruling with weight has no value, or a dimension is in `failed`."""
+    unruled = (ruling for ruling in verdict.rulings if ruling.value is None and ruling.weight)
+    missing = {**failed, **{ruling.criterion_id: ruling.reason or "" for ruling in unruled}}
     if missing:
         reason = f"no verdict on {', '.join(missing)}: {' | '.join(list(dict.fromkeys(missing.values()))[:3])}"
         raise Undecided(reason, verdict.model_copy(update={"score": None}))

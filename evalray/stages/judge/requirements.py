@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
@@ -26,6 +26,8 @@ class _Draft(BaseModel):
 
 
 class Requirements(Stage):
+    drafting: ClassVar[str] = prompt(__name__, "drafting")
+
     draft: int = Field(12, ge=0)  # the most criteria to draft for a task that has none
     drafter: str | None = None  # by default the judge
     turns: int = Field(4, ge=1)  # in which evidence can be opened, for each criterion
@@ -35,7 +37,7 @@ class Requirements(Stage):
     def named_models(self) -> tuple[str, ...]:
         return (self.drafter,) if self.drafter else ()
 
-    def source(self, task: Task) -> Literal["criteria", "drafted"] | None:
+    def source(self, task: Task) -> str | None:
         """Where the task's criteria come from, as a word for the rubric's name."""
         return "criteria" if task.criteria else "drafted" if self.draft and (task.prompt or "").strip() else None
 
@@ -44,7 +46,7 @@ class Requirements(Stage):
         if task.criteria:
             return [Criterion(id=f"c{number}", text=text) for number, text in enumerate(task.criteria, 1)]
         messages = conversation(
-            prompt(__name__, "drafting"),
+            self.drafting,
             request_of(task, self.limits.characters),
             f"Write at most {self.draft} criteria.",
         )
@@ -67,7 +69,8 @@ class Requirements(Stage):
 
 
 def share_met(rulings: Sequence[Ruling]) -> float | None:
-    """The weighted mean. None if any ruling is missing, since a mean of the rest is on another scale."""
+    """The weighted mean. None if a ruling that has weight is missing, since a mean of the rest is on another scale."""
+    rulings = [ruling for ruling in rulings if ruling.weight]
     values = [ruling.weight * ruling.value for ruling in rulings if ruling.value is not None]
     return sum(values) / sum(ruling.weight for ruling in rulings) if rulings and len(values) == len(rulings) else None
 

@@ -40,7 +40,19 @@ export function checkItem(check, links) {
   );
 }
 
-function rulingItem(ruling, links) {
+/** The steps of the written test that a ruling cites, if it cites one. */
+function testBehind(ruling, { episodes, steps }, links) {
+  const cited = ruling.steps?.[0];
+  const run = episodes.find((each) => each.test && each.first_step <= cited && cited <= each.last_step);
+  const row = ({ step, action, target, detail }) => [
+    h("dt", links.step(step)),
+    h("dd.prose", [action, target, detail].filter(Boolean).join(" ")),
+  ];
+  const own = run ? steps.filter(({ step }) => run.first_step < step && step <= run.last_step) : [];
+  return own.length > 0 && h("details", { open: ruling.value !== 1 }, h("summary", "Its test"), h("dl", own.map(row)));
+}
+
+function rulingItem(ruling, data, links) {
   const colour = tone(ruling.value);
   const drafted = ruling.model_written && chip("model-written");
   return item(
@@ -52,6 +64,7 @@ function rulingItem(ruling, links) {
     ],
     prose(ruling.reason),
     h("div.chips", ruling.steps?.map(links.step)),
+    testBehind(ruling, data, links),
   );
 }
 
@@ -89,8 +102,12 @@ export function verdictPanel(data, links) {
       [...checks.filter((check) => !check.passed), ...passed],
       checkItem,
     ),
-    section("Rulings", rulings, rulingItem),
-    section("Episodes", episodes, episodeItem),
+    section("Rulings", rulings, (ruling) => rulingItem(ruling, data, links)),
+    section(
+      "Episodes",
+      episodes.filter((episode) => !episode.test),
+      episodeItem,
+    ),
     !explained(data) && empty("This recipe's verdict is under Data."),
   ];
 }

@@ -1,0 +1,23 @@
+name: verify
+generate:
+  _target_: evalray.stages.generate.Generator
+explore:
+  look:
+    _target_: evalray.stages.explore.FirstLook
+  probes:
+    _target_: evalray.stages.explore.Probes
+    steps: 100
+    twin_loads: 16
+    snapshots: true
+judge:
+  _target_: evalray.recipes.verify.RequirementsMet
+  requirements:
+    _target_: evalray.recipes.verify.TestedRequirements
+    draft: 15
+    drafter: null
+    retries: 2
+    max_unknown: 0.2
+    sizes:
+      map: 14000
+      reports: 16000
+      screenshots: 4
