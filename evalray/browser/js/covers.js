@@ -19,6 +19,7 @@
       return false;
     if (layer.querySelector("canvas, video") || layer.querySelectorAll(CONTROLS).length > MAX_CONTROLS) return false;
     const box = layer.getBoundingClientRect();
+    if (box.width * box.height < 0.15 * window.innerWidth * window.innerHeight) return false;
     const hides = ({ left, top, width, height }) => {
       const across = Math.min(box.right, left + width) - Math.max(box.left, left);
       const down = Math.min(box.bottom, top + height) - Math.max(box.top, top);
@@ -27,11 +28,10 @@
     const hidden = [...document.querySelectorAll(`canvas, ${CONTROLS}`)].filter(
       (each) => !layer.contains(each) && elements.visible(each, "sized") && hides(each.getBoundingClientRect()),
     );
-    const large = box.width * box.height > 0.15 * window.innerWidth * window.innerHeight;
     const onTop = (each) => layer.contains(elements.pointOn(each)?.hit ?? null);
     const screen = { left: 0, top: 0, width: window.innerWidth, height: window.innerHeight };
     const wordsBeneath = () => document.body.innerText.trim().length > layer.innerText.trim().length + 5;
-    return large && (hidden.slice(0, 20).some(onTop) || (hides(screen) && onTop(layer) && wordsBeneath()));
+    return hidden.slice(0, 20).some(onTop) || (hides(screen) && onTop(layer) && wordsBeneath());
   };
 
   /** The covering layer that holds a control: its name, and a hash of what it holds. */

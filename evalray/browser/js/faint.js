@@ -34,6 +34,13 @@
     );
   };
 
+  /** Whether a script has made an SVG animation anew, which starts it over. */
+  faint.remadeDrawing = () => {
+    keep(observer.takeRecords());
+    const animated = (node) => node.querySelector?.("animate, animateTransform, animateMotion");
+    return records.some((record) => [...record.addedNodes].some(animated));
+  };
+
   const changedAttributes = () => {
     const first = new Map(); // by element, then by name
     for (const { type, target, attributeName, oldValue } of records) {
@@ -97,17 +104,25 @@
       .every((rule) => rule.selectorText.split(",").every((selector) => idleIn(rule, selector)));
   };
 
+  const differing = (before, now, parts) => [
+    ...new Set(before?.match(parts)).symmetricDifference(new Set(now?.match(parts))),
+  ];
+
+  const idleVariables = (before, now, rules) => {
+    const names = differing(before, now, /[^;\s][^;]*/g).map((declaration) => declaration.split(":")[0]);
+    const unused = (name) => name.startsWith("--") && !rules.some((rule) => rule.cssText.includes(`var(${name}`));
+    return names.every(unused) ? names : null;
+  };
+
   /** What the change set or cleared, as a selector would say it. Null if it may mean something. */
   const idleMarks = ({ element, name, before, now }, rules) => {
     if (element.localName.includes("-")) return null; // a custom element may watch its attributes
     if (name === "hidden") return overruled(element, "none", now !== null) ? ["[hidden]"] : null;
     if (name.startsWith("data-")) return rules.some((rule) => rule.cssText.includes(name)) ? null : [`[${name}]`];
-    if (name !== "class") return null;
-    const [had, has] = [before, now].map((value) => new Set(value?.match(/\S+/g)));
-    const names = [...had.symmetricDifference(has)];
-    return names.every((each) => classIsIdle(element, each, has.has(each), rules))
-      ? names.map((each) => `.${each}`)
-      : null;
+    if (name === "style") return idleVariables(before, now, rules);
+    const names = differing(before, now, /\S+/g);
+    const idle = names.every((each) => classIsIdle(element, each, element.classList.contains(each), rules));
+    return idle ? names.map((each) => `.${each}`) : null;
   };
 
   const isRipple = (node, parent, subject) =>
@@ -128,8 +143,12 @@
     if (attributes.length > MAX_ATTRIBUTES || nodes.length + attributes.length === 0) return null;
     const passing = nodes.length > 0 || (waiting > 0 && waiting < FLOURISH_MS);
     const onItself = ({ element, name }) => element === subject && (name === "class" || name === "style");
-    if (passing && attributes.every(onItself)) return { kind: "flourish" };
-    if (attributes.some(({ name }) => !/^(class$|hidden$|data-)/.test(name))) return null;
+    if (passing && attributes.every(onItself)) {
+      const { before, now } = attributes.find(({ name }) => name === "class") ?? {};
+      return { kind: "flourish", marks: differing(before, now, /\S+/g).map((name) => `.${name}`) };
+    }
+    if (attributes.some(({ name }) => !/^(class$|style$|hidden$|data-)/.test(name))) return null;
+    if (attributes.some(({ name, now }) => name === "style" && !now?.includes("--"))) return null;
     const rules = [...new Set(attributes.map(({ element }) => element.getRootNode()))]
       .filter((root) => root.styleSheets)
       .flatMap(styleRules);

@@ -14,6 +14,7 @@
   const EMPTY = / (style|class)=""/g;
   // React copies a field's value to its attribute. The values are compared apart.
   const MIRRORED = /(<input\b(?![^>]*type="(?:button|submit|reset)")[^>]*?) value="[^"]*"/g;
+  const READS_THE_ADDRESS = /location\.search|searchParams/i; // so a form's reload brings it the values
   let notes = {};
   let watching = false;
   let threwInFrame = false;
@@ -121,7 +122,11 @@
     (transitionProperty || animationName) &&
     (!marked.hovered || subject?.contains(effect?.target) || effect?.target?.contains(subject));
   /** An animation that a script has started over, though the markup may have ended as it was. */
-  const replayed = ({ animationName, effect }) => animationName && effect?.target && ray.faint.touched(effect.target);
+  const replayed = ({ animationName, effect }) => {
+    const target = effect?.target;
+    const ownLooks = subject?.contains(target) || target?.contains(subject);
+    return target && (animationName || !ownLooks) && ray.faint.touched(target);
+  };
   const playing = () => new Map(animations().map((each) => [each, `${each.playState}${each.playbackRate}`]));
 
   observe.looping = () =>
@@ -160,9 +165,25 @@
     return { still, clues, framed };
   };
 
-  const faintChange = (now, sameShown, waiting) => {
+  /** Those that have started, stopped or gone back since the mark. */
+  const movedAnimations = (sameMarkup) =>
+    [...playing()]
+      .filter(([each, state]) => {
+        if (each.playbackRate > 0 && each.currentTime < marked.times.get(each)) return true;
+        const ended = marked.playing.has(each) && each.playState === "finished";
+        return marked.playing.get(each) !== state && !ended && (!restyles(each) || (sameMarkup && replayed(each)));
+      })
+      .map(([each]) => each);
+
+  const faintChange = (now, channels, { moved, sameShown, waiting }) => {
+    if (!channels.length || channels.some((name) => !/dom|animation|storage/.test(name))) return null;
+    const brief = ({ effect }) => effect?.target === subject && effect.getComputedTiming().endTime < 1000;
+    if (`${channels}` === "animation") return moved.length && moved.every(brief) ? { kind: "flourish" } : null;
+    if (!channels.includes("dom")) return null;
     const readout = subject.type === "range" && ray.faint.readout(subject, marked.state.dom, now.dom);
     const change = readout || ray.faint.change(subject, waiting);
+    // To save a theme that never shows is of no use. Anything else that is saved may be.
+    if (channels.includes("storage") && !/dark|light|night|theme/.test(change?.marks)) return null;
     return change?.kind !== "unstyled" || sameShown ? change : null;
   };
 
@@ -174,24 +195,17 @@
     const sameShown = now.style === marked.state.style;
     if (now.dom !== marked.state.dom || (marked.playing.size && ray.clock.now > marked.at)) delete now.style;
     const channels = Object.keys(now).filter((name) => now[name] !== marked.state[name]);
-    const moved = [...playing()].some(
-      ([each, state]) =>
-        marked.playing.get(each) !== state &&
-        (!restyles(each) || (now.dom === marked.state.dom && replayed(each))) &&
-        !(marked.playing.has(each) && each.playState === "finished"),
-    );
-    const rewound = [...marked.times].some(
-      ([each, time]) => each.playbackRate > 0 && (each.currentTime ?? time) < time,
-    );
-    if ((moved || rewound) && !channels.includes("animation")) channels.push("animation");
+    const sameMarkup = now.dom === marked.state.dom;
+    const moved = movedAnimations(sameMarkup);
+    const animated = moved.length || (sameMarkup && ray.faint.remadeDrawing());
+    if (animated && !channels.includes("animation")) channels.push("animation");
     if (ray.scrolling.active() && !channels.includes("scroll")) channels.push("scroll");
     const waiting = [...ray.clock.timers]
       .filter(([id]) => !marked.timers.has(id))
       .map(([, each]) => each.due - ray.clock.now);
     if (marked.text !== undefined && marked.text !== document.body?.innerText) notes.reworded = true;
     if (ray.covers.lifted()) notes.uncovered = true;
-    const suspect = subject && channels.includes("dom") && channels.every((name) => /dom|animation/.test(name));
-    const faint = suspect && faintChange(now, sameShown, Math.max(0, ...waiting));
+    const faint = subject && faintChange(now, channels, { moved, sameShown, waiting: Math.max(0, ...waiting) });
     return {
       channels,
       notes,
@@ -241,6 +255,9 @@
     );
   };
 
+  /** What the page shows, and has put on a timer. */
+  const outlook = () => `${document.body.outerHTML} ${ray.canvas.paints} ${ray.clock.timers.size}`;
+
   /** A form's handler has changed the page, and the reload that it did not prevent goes ahead, as for a person. */
   const reportWiped = () => {
     const lasting = ["storage", "database", "clipboard", "window"];
@@ -250,12 +267,15 @@
 
   const watchLeaving = (win) => {
     let followed = null;
-    let unsent = null; // the page's words before a form's handlers ran
-    const noteWords = (event) => {
-      const sends = event.type === "submit" ? !event.submitter : event.composedPath().some((each) => each.form);
-      if (sends) unsent = document.body.innerText;
+    let unsent = null; // the outlook before a form's handlers ran
+    const noteOutlook = (event) => {
+      const sends =
+        event.type === "submit"
+          ? !event.submitter
+          : event.composedPath().some((each) => each.form && /submit|image/.test(each.type));
+      if (sends) unsent = outlook();
     };
-    for (const type of ["click", "submit"]) listen.call(win, type, noteWords, true);
+    for (const type of ["click", "submit"]) listen.call(win, type, noteOutlook, true);
     listen.call(win, "click", (event) => (followed = event.composedPath().find((each) => each.href)?.href), true);
     win.navigation?.addEventListener("navigate", (event) => {
       const { url, sameDocument } = event.destination;
@@ -265,7 +285,8 @@
       // Stay, since a 404 page and a form that nothing handles would only end the visit.
       if (missing(url)) notes.missing = url;
       else if (!notes.unhandled || ray.config.server || new URL(url).pathname !== location.pathname) return;
-      else if (unsent !== null && unsent !== document.body.innerText) return reportWiped();
+      else if ([...document.scripts].some((each) => READS_THE_ADDRESS.test(each.text))) return;
+      else if (unsent !== null && unsent !== outlook()) return reportWiped();
       else notes.reloaded = true;
       event.preventDefault();
       ray.leaving = false;

@@ -24,7 +24,7 @@ from evalray.stages.explore.probes.controls import (
     used_later,
 )
 from evalray.stages.explore.probes.delegation import passes_over
-from evalray.stages.explore.probes.futility import discount_futile, wanted
+from evalray.stages.explore.probes.futility import discount_futile, faults_for
 from evalray.stages.explore.probes.walk import WalkRecord
 
 DEAD_CONTROL = FindingKind(
@@ -52,7 +52,7 @@ _STYLED_BY_ITS_STATE = re.compile(r":checked[^{]*~|:has\([^{]*:checked|:checked[
 
 
 def reads(task: Task) -> object:
-    return wanted(task), [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
+    return faults_for(task), [_asks_for_use(task, styles_hover=styled) for styled in (False, True)]
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
@@ -71,7 +71,15 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     if inert and _asks_for_use(walk.task, styles_hover=":hover" in code.page):
         detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
         return [DEAD_CONTROL.finding(walk.first_step, detail, element="body")]
-    return findings
+    return _once_each(findings)
+
+
+def _once_each(findings: list[Finding]) -> list[Finding]:
+    """The same button in every row of a list is one fault."""
+    first: dict[object, Finding] = {}
+    for finding in findings:
+        first.setdefault((finding.element if '"' in (finding.element or "") else finding.step, finding.detail), finding)
+    return list(first.values())
 
 
 def why_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> str | None:
@@ -91,7 +99,9 @@ def _why_click_fails(history: ControlHistory, seen: WalkRecord, code: Code) -> s
     last = history.attempts[-1]
     if not (sent := [attempt for attempt in history.attempts if "validation" not in (attempt.channels or ())]):
         return None
-    if all(attempt.notes.get("reloaded") for attempt in sent) and not _READS_THE_ADDRESS.search(code.text):
+    if all(attempt.notes.get("reloaded") for attempt in sent):
+        if _READS_THE_ADDRESS.search(code.text):
+            return None
         wiped = any(attempt.notes.get("wiped") for attempt in sent)
         return _WIPED if wiped else "nothing handles its form, which only reloads the page"
     if all(could_do_nothing(attempt, code) for attempt in sent):

@@ -25,18 +25,17 @@ _LEADS_IN = re.compile(
     r"\b(start|begin|play|enter|launch|continue|new game|go|got it|ok|close|dismiss|accept)\b|开始|进入|知道了|关闭",
     re.I,
 )
-_LOCKS_THE_POINTER = re.compile(r"PointerLock", re.I)  # such a screen goes when the browser grants the lock
 _LOOKS_MS = (0, 100, 500, 1400, 2000, 4000)  # between looks: a game may be over at once, or count down first
 _BEHIND_IT = {"dom", "canvas", "style", "animation", "storage", "focus"}
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
-    attempts = [attempt for attempt in walk.seen.attempts if attempt.move.control and not attempt.move.is_gesture]
+    attempts = [attempt for attempt in walk.seen.attempts if attempt.move.control and attempt.move.kind == "click"]
     if not attempts or any("uncovered" in attempt.notes for attempt in walk.seen.attempts):
         return []
     cover = attempts[0].notes.get("cover")
     starts = [attempt for attempt in attempts if cover and attempt.notes.get("cover") == cover and _starts(attempt)]
-    if not starts or _LOCKS_THE_POINTER.search(walk.code.page) or not await _stays(walk.tab, starts[-1]):
+    if not starts or not await _stays(walk.tab, starts[-1]):
         return []
     detail = f"{cover} still covers the app after this click, and nothing else makes it go"
     return [
@@ -47,8 +46,8 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
 def _starts(attempt: MoveResult) -> bool:
     """One that does nothing is a dead control, and one that asks or refuses has told the person something."""
     control, channels = attempt.move.control, attempt.channels or frozenset()
-    leads_in = control is not None and attempt.move.kind == "click" and _LEADS_IN.search(control.label)
-    acted = bool(channels & _BEHIND_IT or attempt.futile) and channels <= _BEHIND_IT | {"sound"}
+    leads_in = control is not None and _LEADS_IN.search(control.label)
+    acted = bool(channels & _BEHIND_IT or attempt.futile) and channels <= _BEHIND_IT | {"sound", "device"}
     return bool(leads_in) and acted and not attempt.threw
 
 

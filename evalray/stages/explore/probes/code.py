@@ -59,7 +59,18 @@ class Code:
         self._read: dict[str, bool] = {}
 
     def definitions(self, function: Function) -> list[Definition]:
-        return self._definitions.at(*function[0][:2])
+        """In `a => b => c`, two functions end at one place. V8's start is near the parser's, but not the same."""
+        start, end = function[0][:2]
+        found = self._definitions.at(start, end)
+
+        def distance(each: Definition) -> int:
+            return abs((each.node.end_byte - each.node.start_byte) // 2 - (end - start))
+
+        def nearest_in_its_source(each: Definition) -> bool:
+            rivals = (other for other in found if other.source is each.source and other.node.type in FUNCTIONS)
+            return each.node.type not in FUNCTIONS or each is min(rivals, key=distance)
+
+        return list(filter(nearest_in_its_source, found))
 
     def all_ran(self, ran: Iterable[Span]) -> bool:
         return not self._definitions.unparsed and self.by_end.keys() <= {span[1] for span in ran}

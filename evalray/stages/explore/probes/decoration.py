@@ -19,7 +19,7 @@ _NEUTRAL = re.compile(
 _THE_CONTROL = re.compile(r"(this|(e|ev|evt|event)\.(currentT|t)arget|b|btn|button|el|\w*ripple\w*)\b", re.I)
 _DRESSES = re.compile(r"\.(style\b|class(List|Name)|(append(Child)?|prepend|remove(Child)?|animate)$)")
 _MADE = re.compile(r"([\w$]+)\s*=\s*document\.createElement")
-_SETS_A_MARK = re.compile(r"\.(classList\.(add|remove|toggle)|(set|remove|toggle)Attribute)$")
+_SETS_A_MARK = re.compile(r"\.(classList\.(add|remove|toggle)|setProperty|(set|remove|toggle)Attribute)$")
 
 
 def only_decorates(attempt: MoveResult, faint: FaintChange, code: Code) -> bool:
@@ -32,7 +32,8 @@ def only_decorates(attempt: MoveResult, faint: FaintChange, code: Code) -> bool:
     made = {name for run in runs for name in _MADE.findall(text_of(run.node))}
 
     def harmless(node: Node) -> bool:
-        return _is_flourish(node, made) or _sets(node, faint.marks) or _is_private(node, elsewhere)
+        saves_theme = "storage" in (attempt.channels or ()) and callee_of(node).endswith("Storage.setItem")
+        return saves_theme or _is_flourish(node, made) or _sets(node, faint.marks) or _is_private(node, elsewhere)
 
     return all(_all_harmless(run, runs, code, harmless) for run in runs)
 
@@ -42,7 +43,8 @@ def _all_harmless(run: FunctionRun, runs: list[FunctionRun], code: Code, harmles
 
     def passes(node: Node) -> bool:
         callee = callee_of(node) if node.type == "call_expression" else None
-        return bool(callee and (_NEUTRAL.fullmatch(callee) or callee in called)) or harmless(node)
+        seen_playing = callee and callee.endswith(".animate") and run.reached(node)
+        return bool(seen_playing or (callee and (_NEUTRAL.fullmatch(callee) or callee in called))) or harmless(node)
 
     handed_on = re.findall(r"(?:setTimeout|requestAnimationFrame|forEach)\(\s*([\w$.]+)\s*[,)]", text_of(run.node))
     return set(handed_on) <= called and all(passes(node) for node in descendants(run.node) if code.matters(node))
@@ -85,6 +87,8 @@ def _property(mark: str) -> str:
 
 def _reads(source: str, mark: str) -> bool:
     name = re.escape(mark.strip(".[]"))
+    if mark.startswith("--"):
+        return "getPropertyValue" in source or f"var({mark}" in source
     if mark.startswith("["):
         spelt = re.escape(_property(mark))
         return bool(re.search(rf"\.{spelt}\b(?!\s*=[^=])|\[{name}|(get|has)Attribute\(.{name}|dataset(?!\.)", source))

@@ -16,23 +16,28 @@ from evalray.stages.explore.probes.readouts import only_shown
 
 _APPEARANCE = Script(effects.__name__, "js/appearance.js")
 _MAX_TWINS = 4  # of two loads each
-_ASKS_FOR = {
-    "flourish": re.compile(
-        r"ripple|(click|press|button)\W+(effect|animation|feedback|style)|animated button|micro.?interaction|"
-        r"shake|bounce|pulse|涟漪|波纹|点击(效果|动画|特效)",
-        re.I,
-    ),
-    "readout": re.compile(
-        r"slider (component|widget|demo)|(range|custom|styled) (slider|input)|ui kit|design system|settings|survey|"
-        r"slider\b[^.]{0,40}\b(show|display)\w* (its|the)( current)? (value|number)|滑块组件|设置",
-        re.I,
-    ),
-}
+_ASKS_FOR_A_FLOURISH = re.compile(
+    r"ripple|(click|press|button)\W+(effect|animation|feedback|style)|animated button|micro.?interaction|"
+    r"shake|bounce|pulse|涟漪|波纹|点击(效果|动画|特效)",
+    re.I,
+)
+_ASKS_FOR_A_RESULT = re.compile(
+    r"preview|calculat|convert|\bmix|filter|plot|chart|simulat|resiz|"
+    r"\b(chang|adjust|control)(e?s|e)? (?!(its|the|a) (value|number))|预览|计算|转换|调节|调整|控制",
+    re.I,
+)
+_HAS_A_STAGE = re.compile(r"<(canvas|svg|audio|video)|Plotly|createCanvas|\bd3\.|THREE")
 
 
-def wanted(task: Task) -> list[str]:
-    """The faint changes that may be all that the task asks of a control."""
-    return [kind for kind, pattern in _ASKS_FOR.items() if pattern.search(task.prompt or "")]
+def faults_for(task: Task) -> list[str]:
+    """The faint changes that cannot be all that the task asks of a control, as a number is for a rating's slider."""
+    prompt = task.prompt or ""
+    faults = {
+        "unstyled": True,
+        "flourish": not _ASKS_FOR_A_FLOURISH.search(prompt),
+        "readout": bool(_ASKS_FOR_A_RESULT.search(prompt)),
+    }
+    return [kind for kind, is_fault in faults.items() if is_fault]
 
 
 async def discount_futile(walk: FinishedWalk) -> None:
@@ -77,8 +82,8 @@ def _reason(faint: FaintChange) -> str:
 def _seems_futile(attempt: MoveResult, history: ControlHistory, walk: FinishedWalk) -> bool:
     if not (faint := attempt.faint):
         return False
-    has_stage = bool(re.search(r"<canvas|Plotly|createCanvas|\bd3\.", walk.code.page))
-    if faint.kind in wanted(walk.task) and not (faint.kind == "readout" and has_stage):
+    has_stage = faint.kind == "readout" and _HAS_A_STAGE.search(walk.code.page)
+    if faint.kind not in faults_for(walk.task) and not has_stage:
         return False
     readers = walk.seen.taken.get(history.control.path, [])
     if any(not reader.move.is_field for reader in readers):
@@ -87,7 +92,7 @@ def _seems_futile(attempt: MoveResult, history: ControlHistory, walk: FinishedWa
         return history.control.native and only_decorates(attempt, faint, walk.code)
     if history.control.in_form:
         return False
-    return only_shown(attempt, faint, walk.code) or (has_stage and _only_numbers_change(walk))
+    return only_shown(attempt, faint, walk.code) or _only_numbers_change(walk)
 
 
 def _only_numbers_change(walk: FinishedWalk) -> bool:
@@ -104,7 +109,7 @@ def _only_numbers_change(walk: FinishedWalk) -> bool:
 def _changes_no_picture(attempt: MoveResult) -> bool:
     """A surface that listens may be drawn on at a spot that we missed."""
     listens = attempt.move.is_gesture and attempt.ran
-    return not listens and (not attempt.responded or attempt.move.kind == "scroll")
+    return not (listens or attempt.threw) and (not attempt.responded or attempt.move.kind == "scroll")
 
 
 async def _looks_as_without(tab: Tab, attempt: MoveResult) -> bool:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from evalray.interaction.effects import FaintChange, MoveResult
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.definitions import FUNCTIONS, descendants, text_of
-from evalray.stages.explore.probes.runs import ASSIGNMENTS, callee_of, runs_of, target_of
+from evalray.stages.explore.probes.runs import ASSIGNMENTS, FunctionRun, callee_of, runs_of, target_of
 
 _TEXT = re.compile(r".*\.(textContent|inner(Text|HTML)|value)", re.S)
 _READS_THE_TEXT = re.compile(r"\.(textContent|inner(Text|HTML))\b(?!\s*\+?=[^=])|\.text\(\)")
@@ -40,7 +40,7 @@ def only_shown(attempt: MoveResult, slider: FaintChange, code: Code) -> bool:
         for node in descendants(run.node)
         if re.fullmatch(r"this|\w+\.(currentT|t)arget", text_of(node))
     ]
-    flow = _Flow(code, [run.node for run in runs])
+    flow = _Flow(code, runs)
     return all(flow.ends_in_text(node) for node in (*named, *implied)) and flow.shown
 
 
@@ -51,7 +51,7 @@ def _names(node: Node, element_id: str) -> bool:
 class _Flow:
     """Follows the slider and its value through expressions and variables. A variable is known by its name alone."""
 
-    def __init__(self, code: Code, handlers: list[Node]) -> None:
+    def __init__(self, code: Code, handlers: list[FunctionRun]) -> None:
         self._code = code
         self._handlers = handlers
         self._followed: set[str] = set()
@@ -78,7 +78,9 @@ class _Flow:
         target = target_of(assignment)
         if target.isidentifier():
             return self._variable_ends_in_text(target)
-        in_handler = any(assignment in descendants(handler) for handler in self._handlers)
+        in_handler = any(assignment in descendants(run.node) and run.reached(assignment) for run in self._handlers)
+        if in_handler and ".style." in target:
+            return True  # no style was seen to change, so the browser refused the value, as one with no unit
         self.shown |= in_handler
         return bool(_TEXT.fullmatch(target)) and (in_handler or _at_load(assignment))
 

@@ -32,13 +32,22 @@ async def dead(explore, body, script="", prompt=None):
 async def test_a_mark_that_changes_nothing_is_no_effect(explore):
     body = """<style>.shut { display: none } .shut.open {} #firm { display: block } .menu.wide { color: red }</style>
     <button id="empty">A</button><button id="beaten">B</button><button id="other">C</button>
-    <label><input id="night" type="checkbox">Night</label>
+    <button id="saved">D</button><button id="unused">E</button><label><input id="night" type="checkbox">Night</label>
     <p id="help" class="shut">Help</p><p id="firm">Firm</p>"""
     script = """empty.onclick = () => help.classList.toggle("open");
     beaten.onclick = () => { firm.hidden = !firm.hidden };
     other.onclick = () => { if (firm.classList.contains("wide")) firm.classList.remove("wide"); else firm.classList.add("wide") };
+    saved.onclick = () => localStorage.setItem("theme", document.body.classList.toggle("dark"));
+    unused.onclick = () => document.documentElement.style.setProperty("--accent", "red");
     night.onchange = () => document.body.setAttribute("data-theme", night.checked ? "dark" : "light")"""
-    assert await dead(explore, WORKS + body, script) == ["button#beaten", "button#empty", "button#other", "input#night"]
+    assert await dead(explore, WORKS + body, script) == [
+        "button#beaten",
+        "button#empty",
+        "button#other",
+        "button#saved",
+        "button#unused",
+        "input#night",
+    ]
 
 
 async def test_a_mark_that_means_something_is_an_effect(explore):
@@ -130,12 +139,13 @@ async def test_effects_that_leave_the_markup_as_it_was(explore):
         "reflow": ("bar.className = ''; bar.offsetWidth; bar.className = 'bar'", "animation"),
         "rewind": ("bar.getAnimations()[0].currentTime = 0", "animation"),
         "smil": ("move.beginElement()", "animation"),
+        "drawing": ("art.innerHTML = art.innerHTML", "animation"),
         "rule": ("document.styleSheets[0].insertRule('h1 { color: red }')", "style"),
         "mute": ("new Audio().muted = true", "sound"),
     }
     body = """<style>.bar { height: 9px; animation: grow 1s both } @keyframes grow { from { width: 0 } }</style>
     <div id="w"><p class="bar"></p></div><p id="bar" class="bar"></p>
-    <svg><rect width="9" height="9"><animate id="move" attributeName="x" to="99" dur="1s"/></rect></svg>"""
+    <svg id="art"><rect width="9" height="9"><animate id="move" attributeName="x" to="99" dur="1s"/></rect></svg>"""
     buttons = "".join(f'<button id="{name}" onclick="{code}">{name}</button>' for name, (code, _) in handlers.items())
     seen = await explore(page(body + buttons), Probes())
     assert {name: effects(seen, f"#{name}") for name in handlers} == {
