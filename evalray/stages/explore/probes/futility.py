@@ -15,7 +15,7 @@ from evalray.stages.explore.probes.decoration import only_decorates
 from evalray.stages.explore.probes.readouts import only_shown
 
 _APPEARANCE = Script(effects.__name__, "js/appearance.js")
-_MAX_TWINS = 4  # of two loads each
+_MAX_TWINS = 6  # of two loads each
 _ASKS_FOR_A_FLOURISH = re.compile(
     r"ripple|(click|press|button)\W+(effect|animation|feedback|style)|animated button|micro.?interaction|"
     r"shake|bounce|pulse|涟漪|波纹|点击(效果|动画|特效)",
