@@ -33,6 +33,7 @@ _PARTS = (
     "signals",
     "observe",
     "inspect",
+    *(f"sight/{name}" for name in ("view", "overlap", "cuts", "ink", "raw", "drawings", "hidden", "styles", "growth")),
 )
 
 

@@ -8,6 +8,10 @@ A detector is a function in its kind's file, named for the moment at which it ru
     async def in_known_state(tab, step)  after each of the walk's other moves. Nor must this
     async def after_walk(walk)        once, with a `FinishedWalk`
 
+A kind that is seen in the layout has a detector of its name in browser/js/sight/, and a last word on each sighting:
+
+    def in_sight(sighting, screenshot, tab)  whether it is a fault. sight.py says when the page is looked at
+
 A kind whose `after_walk` looks at the task also has `reads(task)`, which gives all of the task that it depends on.
 """
 
@@ -26,12 +30,13 @@ from evalray.core.stages import Stage
 from evalray.core.tasks import Task
 from evalray.stages.explore import findings
 from evalray.stages.explore.activity import Activity
+from evalray.stages.explore.sight import sight_of
 
 if TYPE_CHECKING:
     from evalray.stages.explore.probes.code import Code
     from evalray.stages.explore.probes.walk import WalkRecord
 
-Hook = Literal["in_journal", "in_viewport", "in_state", "in_known_state", "after_walk", "reads"]
+Hook = Literal["in_journal", "in_viewport", "in_state", "in_known_state", "in_sight", "after_walk", "reads"]
 
 
 @cache
@@ -51,7 +56,10 @@ def detectors(hook: Hook) -> dict[FindingKind, Callable[..., Any]]:
 async def detect_on_page(
     hook: Literal["in_viewport", "in_state", "in_known_state"], tab: Tab, step: int
 ) -> list[Finding]:
-    return [finding for detect in detectors(hook).values() for finding in await detect(tab, step)]
+    findings = [finding for detect in detectors(hook).values() for finding in await detect(tab, step)]
+    if hook != "in_viewport":
+        findings += await sight_of(tab).follow(tab, step, detectors("in_sight"), new=hook == "in_state")
+    return findings
 
 
 def known_kinds(stages: Iterable[Stage]) -> dict[str, FindingKind]:

@@ -17,6 +17,8 @@ class FirstLook(Activity):
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         await tab.load()
-        await tab.advance(AFTER_LOAD_MS + self.idle_ms)
+        await tab.advance(AFTER_LOAD_MS)
+        await tab.call("inspect.noteHeights")
+        await tab.advance(self.idle_ms)
         await record(tab, "load", "load", screenshot=await tab.screenshot(), with_dom=True, keyframe=True)
         return Trace(measurements=await tab.call("inspect.markup") or {})

@@ -1,14 +1,18 @@
 """The page asked for a file that is not there."""
 
+from collections import defaultdict
+from urllib.parse import urlsplit
+
 from evalray.browser.journal import Journal
 from evalray.browser.network import ORIGIN
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
+from evalray.core.traces import Request
 from evalray.stages.explore.citations import mention
 
 MISSING_ASSET = FindingKind(
     name="missing_asset",
-    explanation="A file of the app, or a CDN address, that does not exist",
+    explanation="A file of the app or a CDN address that does not exist, or a picture from a host that has shut down",
     hint="Correct the address, or add the file",
     cost=0.2,
     may_follow_missing_script=False,
@@ -18,11 +22,15 @@ MISSING_ASSET = FindingKind(
 
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:
-    findings = []
-    for request in journal.requests.values():
+    """Pictures that one outside host lacks for one reason are one fault."""
+    groups: dict[object, list[Request]] = defaultdict(list)
+    for request in sorted(journal.requests.values(), key=lambda request: (request.step, request.url)):
         if request.source == "not_found" and request.kind != "Document":
-            file, line = mention(app, request.url.removeprefix(f"{ORIGIN}/"))
-            findings.append(
-                MISSING_ASSET.finding(request.step, f"{request.url}: {request.detail}", file=file, line=line)
-            )
+            alike = request.kind == "Image" and not request.url.startswith(ORIGIN)
+            groups[(urlsplit(request.url).netloc, request.detail) if alike else request.url].append(request)
+    findings = []
+    for first, *others in groups.values():
+        file, line = mention(app, first.url.removeprefix(f"{ORIGIN}/"))
+        detail = f"{first.url}: {first.detail}" + (f" ({len(others)} more like it)" if others else "")
+        findings.append(MISSING_ASSET.finding(first.step, detail, file=file, line=line))
     return findings

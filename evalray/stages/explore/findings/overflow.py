@@ -3,10 +3,13 @@
 from evalray.browser.journal import clipped
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
+from evalray.stages.explore.sight import as_seen
 
 OVERFLOW = FindingKind(
     name="overflow",
-    explanation="The page scrolls sideways by over 4 px; once for each viewport",
+    explanation=(
+        "The page scrolls sideways by over 4 px, once for each viewport; or a phone cuts text off at the side"
+    ),
     hint="Let the cited element shrink or wrap, in place of a fixed width",
     cost=0.25,
     breaks=(),
@@ -16,6 +19,8 @@ OVERFLOW = FindingKind(
     hint_in_prompt=False,
     rank=50,
 )
+
+in_sight = as_seen
 
 
 async def in_viewport(tab: Tab, step: int) -> list[Finding]:

@@ -1,0 +1,75 @@
+// Text that is printed over other text, or lies under a bar that is fixed to the top of the screen.
+(ray, { Math }) => {
+  const { sight } = ray;
+  const MAX_PAIRS = 50000;
+  const MAX_SIZE_RATIO = 2.5; // beyond it, the larger text is an ornament
+
+  /** One that takes no pointer events is missed by a hit test, so its own background is looked for instead. */
+  const backed = (view, element, other) =>
+    view.style(element).pointerEvents === "none" &&
+    view.chain(element).some((each) => !view.chain(other).includes(each) && view.paints(each));
+
+  const collide = (view, a, b) => {
+    const shared = sight.intersection(a.box, b.box);
+    const [small, large] = [Math.min(a.line.height, b.line.height), Math.max(a.line.height, b.line.height)];
+    // About three letters, since a stand-in for a web font can be a little wider than the real one.
+    if (shared.height < small * 0.45 || shared.width < small * 2.2 || large > small * MAX_SIZE_RATIO) return null;
+    const [one, other] = [a.text.element, b.text.element];
+    if (a.text === b.text) return a.line.top === b.line.top ? null : view.shows(one, shared) && shared;
+    const copy = a.text.words === b.text.words && shared.width > a.box.width * 0.7; // a shadow or an outline
+    // What is fixed passes over whatever scrolls.
+    const passing = view.fixed(one) !== view.fixed(other) && window.scrollY > 0;
+    const sticky = [one, other].some((each) => view.nearest("sticky", each, (_, style) => style.position === "sticky"));
+    if (copy || passing || (sticky && sight.used) || backed(view, one, other) || backed(view, other, one)) return null;
+    return view.shows(one, shared) && view.shows(other, shared) && shared;
+  };
+
+  const overprinted = (view, lines) => {
+    let pairs = 0;
+    for (const [index, a] of lines.entries())
+      for (let next = index + 1; lines[next]?.box.top < a.box.bottom && pairs++ < MAX_PAIRS; next++) {
+        const b = lines[next];
+        const shared = collide(view, a, b);
+        if (!shared) continue;
+        const other = a.text === b.text ? "its own next line" : sight.quote(b.text.words);
+        return sight.sighting(
+          a.text.element,
+          shared,
+          `${sight.quote(a.text.words)} and ${other} are printed over each other`,
+        );
+      }
+    return null;
+  };
+
+  const underBar = (view, lines) => {
+    if (window.scrollY || sight.used) return null;
+    for (const { text, box } of lines.filter((each) => each.box.top >= 0 && each.box.bottom < 160)) {
+      const bar = !view.fixed(text.element) && view.fixed(view.cover(text.element, box));
+      const { top, height, width } = bar ? view.box(bar) : {};
+      if (
+        bar &&
+        top <= 0 &&
+        height < 160 &&
+        width > view.screen.width * 0.9 &&
+        !view.distorted(bar) &&
+        !bar.textContent.includes(text.words)
+      )
+        return sight.sighting(
+          text.element,
+          box,
+          `${sight.quote(text.words)} lies under ${ray.elements.describe(bar)}, which is fixed over it`,
+        );
+    }
+    return null;
+  };
+
+  sight.detectors.overlapping_text = (view) => {
+    // Labels that follow a drawing, and things that a person drags, can meet by chance.
+    const texts = view.readable.filter((text) => !(sight.used && view.placed(text.element)));
+    const lines = texts
+      .flatMap((text) => view.lines(text).map((line) => ({ text, line, box: view.unclipped(text.element, line) })))
+      .filter(({ box }) => box.width >= 2 && box.height >= 2)
+      .sort((a, b) => a.box.top - b.box.top);
+    return overprinted(view, lines) ?? underBar(view, lines);
+  };
+};

@@ -1,0 +1,137 @@
+// Source that shows in place of what it stands for, and the complaints of libraries that could not read theirs.
+(ray, { Math, document }) => {
+  const { sight } = ray;
+  const COMMANDS =
+    "[dt]?frac|sqrt|sum|prod|int|lim|cdot|times|approx|infty|partial|nabla|left|right|begin|text|math[a-z]{2,3}|vec|hat|" +
+    "alpha|beta|gamma|[dD]elta|epsilon|[tT]heta|lambda|mu|pi|rho|[sS]igma|tau|[pP]hi|psi|[oO]mega|sin|cos|tan|log|ln|[lg]eq?|pm";
+  const TAGS = "b|i|u|p|a|em|strong|span|div|sub|sup|li|ul|h[1-6]|td|tr|button|small|code|svg";
+  // For each: what it is, its pattern, and the words by which a page shows that it is about such source.
+  const SOURCES = [
+    [
+      "TeX",
+      new window.RegExp(`(?<![\\w:\\\\])\\\\(${COMMANDS})(?![a-zA-Z\\\\])|\\\\(frac|sqrt|text|math[a-z]{2,3})\\{`),
+      /latex|\btex\b|katex|mathjax/i,
+    ],
+    [
+      "TeX",
+      /\\\([^()]*[\w}].*?\\\)|\\\[.*[=^_].*\\\]|\$\$[^$]*[=^_\\][^$]*\$\$|(?<![\w$])\$[a-zA-Z][^$]{0,60}?[=^_][^$]{0,60}?[^\s$]\$(?![\w{])/,
+      /latex|\btex\b|katex|mathjax|regex|regular expr|markdown/i,
+    ],
+    [
+      "an escape",
+      /\\u[\da-fA-F]{4}|\\u\{[\da-fA-F]{4,5}\}|[.!?:]\\n|\\n\\n|^(\\n\s*)+$|[a-z]\\n[A-Z][a-z]+ /,
+      /unicode|escap|json|regex|regular expr|encod|programm|python|javascript/i,
+    ],
+    [
+      "an HTML entity",
+      /&(amp|lt|gt|quot|nbsp|apos|[mn]dash|times|deg|copy|hellip|[lr]arr|[lr][sd]quo|#\d{2,6}|#x[\da-fA-F]{2,5});/,
+      /html|entit|escap|encod|xss/i,
+    ],
+    [
+      "HTML",
+      new window.RegExp(`<(${TAGS})( [^<>]*)?>.*</\\1>|\\S ?<br ?/?> ?\\S|<(${TAGS}) (class|style|href)=`),
+      /html|\btags?\b|xss|markup|\bcod(e|ing)\b|web dev|programm|jsx|xml/i,
+    ],
+    ["Markdown", /(?<![\w*])\*\*[\p{L}][^*]{1,80}[^\s*]\*\*(?![\w*])|^```[a-z]*( |$)|```$/u, /markdown|\bmd\b/i],
+    [
+      "a template",
+      /\{\{ ?[a-zA-Z_$][\w$.]*(\(\))? ?(\|[^}]*)?\}\}/,
+      /templat|placeholder|variable|merge|mustache|handlebars|jinja|\bvue\b|angular/i,
+    ],
+    ["wrongly decoded text", /â€[™œ“”˜¢¦\u009d]|Ã[©¨¡³±¼¶¤§—]|Â[°©®±£·]|ðŸ/, /encod|unicode|utf-?8|mojibake/i],
+  ];
+  const ANY = /[\\$&<*`{âÃÂð]/;
+  const DIAGRAM =
+    /^(graph|flowchart) (TD|TB|LR|RL|BT)\b|^(sequence|class|state|er)Diagram\b|^(gantt|pie|mindmap|journey)\s/;
+  const STYLES = /([.#]?[a-z][\w-]* ?\{( ?[a-z-]+: ?[^;{}]+;)+ ?\} ?){2}/;
+  const SCRIPT = /(function \w*\(|\) => \{|document\.(getElementById|querySelector)\().*[;}].*[;}]/;
+  const SHOWN_AS_SOURCE =
+    "code, pre, kbd, samp, tt, [contenteditable], .katex, .katex-error, mjx-container, math, .CodeMirror, .cm-editor";
+  const ERRORS = [
+    ["Mermaid", 'svg[aria-roledescription="error"], svg:has(.error-icon):has(.error-text)'],
+    [
+      "KaTeX",
+      '.katex-error, .katex-html .mord.text[style*="color: rgb(204, 0, 0)"], .katex-html .mord.text[style*="color:#cc0000"]',
+    ],
+    [
+      "MathJax",
+      'mjx-merror, [data-mml-node="merror"], .MathJax_Error, .MathJax .noError, .mjx-noError, .mjx-merror, mjx-container:has(mtext[mathcolor="red"])',
+    ],
+    ["MathML", "merror:not(mjx-assistive-mml *)"],
+    ["Vega", ".vega-embed > .error, .vega-embed.error"],
+    ["Google Charts", '[id^="google-visualization-errors"]'],
+    ["PyScript", ".py-error"],
+  ];
+
+  const quoted = (view, element) =>
+    element.closest(SHOWN_AS_SOURCE) ||
+    (/mono|courier|consolas/i.test(view.style(element).fontFamily) &&
+      view.style(element).fontFamily !== view.style(document.body).fontFamily);
+
+  const subject = (view) =>
+    view.remembered("subject", null, () =>
+      [
+        document.title,
+        ...view
+          .select("h1, h2, h3, label, th")
+          .slice(0, 60)
+          .map((each) => each.textContent.slice(0, 200)),
+      ].join(" "),
+    );
+
+  /** A preview repeats what is in a field. */
+  const entered = (view, source) =>
+    ray.observe.quietly(() =>
+      view
+        .select("textarea, input")
+        .slice(0, 200)
+        .some((field) => field.value.includes(source)),
+    );
+
+  const sourceIn = (view, { element, words }) => {
+    if (element.matches(".mermaid") && DIAGRAM.test(words)) return ["a Mermaid diagram's source", 0];
+    if (!ANY.test(words)) return null;
+    const stray = element === document.body && words.length > 60;
+    if (stray && (STYLES.test(words) || SCRIPT.test(words))) return ["the page's own code", 0];
+    for (const [name, pattern, topic] of SOURCES) {
+      const match = pattern.exec(words);
+      if (match && !quoted(view, element) && !topic.test(`${subject(view)} ${words}`) && !entered(view, match[0]))
+        return [name, Math.max(0, match.index - 15)];
+    }
+    return null;
+  };
+
+  sight.detectors.raw_markup = (view) => {
+    let tried = 0;
+    for (const text of view.texts) {
+      const [name, at] = sourceIn(view, text) ?? [];
+      const line = name && tried++ < 20 && view.lines(text).find((each) => view.shows(text.element, each));
+      if (line)
+        return sight.sighting(
+          text.element,
+          line,
+          `the page shows ${name} as it was written: ${sight.quote(text.words.slice(at))}`,
+        );
+    }
+    return null;
+  };
+
+  sight.detectors.library_error = (view) => {
+    if (sight.typed) return null; // an editor is right to complain of what we type
+    for (const element of view.select(ERRORS.map(([, selector]) => selector).join()).slice(0, 20)) {
+      if (!view.displayed(element) || !view.shows(element, view.box(element))) continue;
+      const [library] = ERRORS.find(([, selector]) => element.matches(selector));
+      const said = element.querySelector(".error-text, mtext[mathcolor=red]") ?? element;
+      const message = (
+        element.getAttribute("data-mjx-error") ??
+        element.getAttribute("title") ??
+        said.textContent
+      ).trim();
+      if (element.matches("mjx-container, .mord") && !message.startsWith("\\")) continue; // red by choice
+      return sight.sighting(element, view.box(element), `${library} shows an error: ${sight.quote(message)}`, {
+        element: ray.elements.describe(element).split(' "')[0],
+      });
+    }
+    return null;
+  };
+};

@@ -1,0 +1,91 @@
+// Classes that the page uses and that no style sheet gives a meaning.
+(ray, { Map, Set, document }) => {
+  const { sight } = ray;
+  const MAX_ELEMENTS = 1500;
+  const LEAST_UTILITIES = 5;
+  const filled = (style) => sight.colour(style.backgroundColor)[3] > 0 || style.backgroundImage !== "none";
+  // Tailwind's and Bootstrap's classes whose effect shows in the computed style.
+  const UTILITIES = [
+    [/^(d-)?flex$/, (style) => style.display !== "block"],
+    [/^grid-cols-\d+$/, (style) => style.gridTemplateColumns !== "none"],
+    [
+      /^p[xl]?-[1-9]\d?$/,
+      (style) =>
+        parseFloat(style.paddingLeft) > 6 ||
+        (style.boxSizing === "border-box" &&
+          parseFloat(style.paddingLeft) % 4 === 0 &&
+          parseFloat(style.paddingLeft) > 0),
+    ],
+    [/^gap-[1-9]\d?$/, (style) => style.rowGap !== "normal"],
+    [/^bg-([a-z]+-\d{2,3}|white|black|dark|light|primary)$/, filled],
+    [/^rounded(-(md|lg|\d?xl|full|pill|circle))?$/, (style) => style.borderTopLeftRadius !== "0px"],
+    [/^shadow(-(sm|md|lg|\d?xl))?$/, (style) => style.boxShadow !== "none"],
+    [/^text-center$/, (style) => style.textAlign === "center"],
+    [/^(align-)?items-center$/, (style) => style.alignItems !== "normal"],
+    [/^justify-(content-)?(center|between)$/, (style) => style.justifyContent !== "normal"],
+    [/^min-(h-screen|vh-100)$/, (style) => parseFloat(style.minHeight) > 0],
+    [/^max-w-(sm|md|lg|\d?xl)$/, (style) => style.maxWidth !== "none"],
+    [/^col-(sm|md|lg)-\d+$/, (style) => style.boxSizing === "border-box"],
+    [/^btn-(primary|secondary|success|danger)$/, (style) => style.borderTopStyle !== "outset" && filled(style)],
+  ];
+
+  const classesOf = (view) => {
+    const users = new Map();
+    for (const element of view.select("body[class], body [class]:not(svg, svg *)").slice(0, MAX_ELEMENTS))
+      for (const name of element.classList) if (!users.has(name) && view.displayed(element)) users.set(name, element);
+    return users;
+  };
+
+  const idleUtilities = (view, users) => {
+    const tested = [...users].flatMap(([name, element]) => {
+      const [, applies] = UTILITIES.find(([pattern]) => pattern.test(name)) ?? [];
+      return applies ? [{ name, idle: !applies(view.style(element)) }] : [];
+    });
+    const idle = tested.filter((each) => each.idle).map((each) => each.name);
+    return idle.length >= LEAST_UTILITIES && idle.length >= tested.length * 0.7 ? idle : null;
+  };
+
+  /** The classes that the page's rules name, or null if a sheet cannot be read. */
+  const styledClasses = (view) => {
+    try {
+      const rules = (sheet) =>
+        [...sheet.cssRules]
+          .slice(0, 3000)
+          .map((rule) => (rule.styleSheet ? rules(rule.styleSheet) : (rule.selectorText ?? rule.cssText)))
+          .join(" ");
+      const sheets = view.roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
+      return new Set(
+        sheets
+          .map(rules)
+          .join(" ")
+          .match(/(?<=\.)[a-zA-Z][\w-]*/g),
+      );
+    } catch {
+      return null;
+    }
+  };
+
+  /** Tailwind's `@apply` means nothing to a browser, so a rule that has only that is empty. */
+  const unappliedRules = (view) =>
+    view
+      .select("style:not([type='text/tailwindcss'])")
+      .flatMap((sheet) => [...sheet.textContent.slice(0, 100000).matchAll(/\.([\w-]+)\s*\{\s*@apply [^;}]+;?\s*\}/g)])
+      .map(([, name]) => name);
+
+  sight.detectors.unapplied_styles = (view) => {
+    const users = classesOf(view);
+    const listed = (names) =>
+      `${names.slice(0, 5).join(", ")}${names.length > 5 ? ` and ${names.length - 5} more` : ""}`;
+    const found = (names, detail, more) =>
+      sight.sighting(users.get(names[0]), view.screen, detail, { ...more, element: "body" });
+    const idle = idleUtilities(view, users);
+    if (idle) return found(idle, `no style sheet defines the utility classes ${listed(idle)}, so the page is unstyled`);
+    const unapplied = [...new Set(unappliedRules(view))].filter((name) => users.has(name));
+    if (unapplied.length >= 2)
+      return found(unapplied, `@apply is never compiled, so the classes ${listed(unapplied)} have no styles`);
+    const styled = users.size >= 3 && view.style(document.body).margin === "8px" && styledClasses(view);
+    const bare = styled ? [...users.keys()].filter((name) => !styled.has(name)) : [];
+    if (bare.length < 3 || bare.length < users.size * 0.8) return null;
+    return found(bare, `the app's styles for ${listed(bare)} never reach the page`, { classes: bare.slice(0, 100) });
+  };
+};

@@ -1,0 +1,77 @@
+"""The answer has a comment where part of the app should be."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from evalray.browser.journal import Journal, clipped
+from evalray.core.findings import Finding, FindingKind
+from evalray.core.samples import App
+
+OMITTED_CODE = FindingKind(
+    name="omitted_code",
+    explanation="A comment such as `... rest of the code ...` stands in for part of the app",
+    hint="Write out what the comment stands for",
+    cost=0.4,
+    may_follow_missing_script=False,
+    rank=42,
+)
+
+_ENDINGS = (".html", ".htm", ".js", ".mjs", ".css", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".astro")
+_MAX_CHARACTERS = 500_000  # of one file
+_MAX_QUOTED = 4
+_COMMENT = re.compile(r"<!--([^\n]{4,160}?)-->|/\*([^\n]{4,160}?)\*/|^[ \t]*//([^\n]{4,160})$", re.M)
+_PART = r"(code|html|css|styles?|scripts?|javascript|functions?|logic|content|markup|implementation)"
+# Wherever it stands, this says that the answer leaves something out.
+_ELISION = re.compile(
+    rf"(omitted|removed|truncated|skipped) for (brevity|space|length)"
+    rf"|^(\.\.\.|…).*\b(unchanged|as before|(stays?|remains?) the same|go(es)? here)"
+    r"|^(\.\.\.|…)\W*(the )?(rest of|remaining|existing|previous|other)\b"
+    rf"|^\W*(the )?(rest of|remaining|existing|previous) (the |your )?(\w+ )?{_PART}"
+    rf"( (is |are |stays? |remains? )?(unchanged|the same|as before)| (go(es)? )?here)?\W*$"
+    r"|(其余|其他|剩余).{0,8}(省略|不变)|此处省略",
+    re.I,
+)
+# This says so only where it is all that an element or a function holds.
+_STAND_IN = re.compile(
+    r"\b(go(es)? here|would go|would be (implemented|added) here|unchanged|as before|rest of|to be implemented"
+    r"|(add|insert|put|implement|your) .{0,60}\bhere)\b",
+    re.I,
+)
+_OPENS_ELEMENT = re.compile(r"<(ul|ol|table|tbody|section|main|article|div|form|nav|footer|svg)\b([^<>]*)>\s*$")
+_OPENS_FUNCTION = re.compile(r"function\s+([\w$]+)\s*\([^()]*\)\s*\{\s*$")
+_NAMES = re.compile(r"""(?:id|class)=["']([^"']*)""")
+
+
+def _stands_alone(text: str, comment: re.Match[str], code: str) -> bool:
+    """Whether it is all that a called function holds, or an element that no script fills."""
+    before, after = text[max(0, comment.start() - 300) : comment.start()], text[comment.end() :][:200].lstrip()
+    if (function := _OPENS_FUNCTION.search(before)) and after.startswith("}"):
+        return len(re.findall(rf"(?<![\w$]){re.escape(function[1])}(?![\w$])", code)) > 1
+    if (element := _OPENS_ELEMENT.search(before)) and after.startswith(f"</{element[1]}"):
+        names = [name for value in _NAMES.findall(element[2]) for name in value.split()] or [element[1]]
+        selected = "|".join(map(re.escape, names))
+        return not re.search(rf"""\(\s*["'`]([^"'`\n]*[#. ])?({selected})\b|\b({selected})\.(inner|append)""", code)
+    return False
+
+
+def _omissions(app: App) -> Iterator[tuple[str, int, str]]:
+    texts = {
+        path: body[:_MAX_CHARACTERS].decode(errors="replace")
+        for path, body in app.source.items()
+        if path.endswith(_ENDINGS) and ".min." not in path
+    }
+    code = "\n".join(texts.values())
+    for path, text in texts.items():
+        for comment in _COMMENT.finditer(text):
+            words = comment[comment.lastindex or 0].strip()
+            if _ELISION.search(words) or (_STAND_IN.search(words) and _stands_alone(text, comment, code)):
+                yield path, text.count("\n", 0, comment.start()) + 1, words
+
+
+def in_journal(journal: Journal, app: App) -> list[Finding]:
+    if not (omissions := list(islice(_omissions(app), _MAX_QUOTED))):
+        return []
+    quoted = "; ".join(f'"{words}"' for _, _, words in omissions)
+    file, line, _ = omissions[0]
+    return [OMITTED_CODE.finding(0, clipped(f"comments stand in for omitted code: {quoted}"), file=file, line=line)]

@@ -1,0 +1,46 @@
+import pytest
+
+from evalray.browser.journal import Journal
+from evalray.core.samples import App
+from evalray.stages.explore.findings.omitted_code import in_journal
+
+
+def omissions(source):
+    return in_journal(Journal(), App(files={"index.html": f"<h1>Soup</h1>\n{source}".encode()}))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<ul><li>Lentils</li><!-- ... the other ingredients go here ... --></ul>",
+        "<table><!-- rest of the table as before --></table>",
+        '<section id="faq"><!-- FAQ content goes here --></section>',
+        "// ... remaining code stays the same ...",
+        "// Rest of the code",
+        "/* Other styles omitted for brevity */",
+        "{/* ... existing code ... */}",
+        "function draw() { /* Drawing logic goes here */ } draw()",
+        "<!-- 其余代码保持不变 -->",
+    ],
+)
+def test_a_comment_in_place_of_content_is_cited(source):
+    (finding,) = omissions(source)
+    assert (finding.file, finding.line) == ("index.html", 2)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '<ul id="list"><!-- Items go here --></ul><script>document.getElementById("list").append(1)</script>',
+        '<table><tbody><!-- Rows go here --></tbody></table><script>document.querySelector("table tbody")</script>',
+        "<ul><li>Lentils</li><!-- Add more items as needed --></ul>",
+        "// Draw the rest of the snake\ndraw()",
+        "// Remove existing content\nclear()",
+        "// The speed stays the same\nmove()",
+        "// ...and then the remaining seconds\nshow()",
+        "// Previous section\nback()",
+        "function unused() { /* Your code goes here */ }",
+    ],
+)
+def test_an_ordinary_comment_is_not(source):
+    assert omissions(source) == []

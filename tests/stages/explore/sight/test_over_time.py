@@ -1,0 +1,78 @@
+"""Faults that take a walk, or some time, to tell from what has only not happened yet."""
+# ruff: noqa: E501 - tables of pages, one to a line
+
+import pytest
+
+from evalray.stages.explore import FirstLook, Probes, Viewports
+from support.pages import WORKS, found, page
+
+CANVAS = '<canvas id="c" width="400" height="200"></canvas><script>const pen = c.getContext("2d")</script>'
+SCREEN = '<canvas id="c" style="position: fixed; inset: 0; width: 100%; height: 100%"></canvas><p style="position: fixed; color: white">Score 0</p>'
+FADES = """<style>.fade { opacity: 0; margin-top: 900px; transition: opacity .4s } .show { opacity: 1 }</style>
+<section class="fade"><h2>Prices</h2><p>A rye loaf costs 4.20</p></section><div style="height: 3000px"></div><script>
+new IntersectionObserver(([{ target, isIntersecting }]) => target.classList.toggle("%s", isIntersecting)).observe(document.querySelector(".fade"))
+</script>"""
+OVERPRINT = '<p style="margin: 0">Revenue this quarter</p><p style="margin-top: -16px">Costs of the last year</p>'
+
+WALKED = {
+    "a canvas that is never drawn on": (WORKS + CANVAS, ["empty_canvas canvas#c"]),
+    "a ball at NaN between its walls": (
+        WORKS + CANVAS + "<script>pen.strokeRect(5, 5, 390, 190); for (const x of [NaN, NaN]) pen.arc(x, 9, 9, 0, 7)</script>",
+        ["empty_canvas canvas#c"],
+    ),
+    "bars of no height": (WORKS + '<svg id="s" width="400" height="200"><rect width="9" height="NaN"/></svg>', ["empty_canvas svg#s"]),
+    "a chart's holder": (WORKS + '<div id="plot" style="width: 400px; height: 300px"></div>', ["empty_canvas div#plot"]),
+    "a scene that is only cleared": (
+        SCREEN + '<script>const gl = c.getContext("webgl"); gl.clearColor(0, 0, .3, 1); gl.clear(gl.COLOR_BUFFER_BIT)</script>',
+        ["empty_scene canvas#c"],
+    ),
+    "a canvas that a click fills": (CANVAS + '<button onclick="pen.fillRect(9, 9, 2, 2)">Plot</button>', []),
+    "a canvas that is filled late": (WORKS + CANVAS + "<script>setTimeout(() => pen.fillRect(9, 9, 9, 9), 5000)</script>", []),
+    "a pad": (WORKS + CANVAS + "<script>c.onpointerdown = (e) => e.pressure > 0.9 && pen.fillRect(9, 9, 9, 9)</script>", []),
+    "a layer for confetti": (WORKS + '<canvas style="position: fixed; inset: 0; width: 100%; height: 100%; pointer-events: none"></canvas>', []),
+    "a canvas that waits for a file": (WORKS + CANVAS + '<input hidden type="file">', []),
+    "a section that never fades in": (WORKS + FADES % "shown", ["unrevealed_content section.fade"]),
+    "a section that shows while it is in view": (WORKS + FADES % "show", []),
+    "an overlap in two states": (
+        f'<button onclick="o.hidden = false; o.append(\'more \')">Show</button><div id="o" hidden>{OVERPRINT}</div>',
+        ["overlapping_text p"],
+    ),
+    "markup that a person typed": ('<input oninput="p.textContent = `**${this.value}**`" value="**Bold text**"><p id="p"></p>', []),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", WALKED)
+async def test_what_a_walk_finds(explore, name):
+    body, expected = WALKED[name]
+    assert [each for each in found(await explore(page(body), Probes())) if each != "dead_control body"] == expected
+
+
+async def test_a_fault_that_every_activity_sees_is_one_finding_with_a_picture_of_it(explore, blobs):
+    seen = await explore(
+        page(WORKS + '<div style="height: 2000px"></div>' + OVERPRINT), FirstLook(), Viewports(), Probes()
+    )
+    (finding,) = seen.trace.findings
+    assert (finding.kind, finding.step, finding.line) == ("overlapping_text", 0, 1)
+    assert blobs[finding.screenshot] != blobs[seen.trace.steps[0].screenshot]
+
+
+@pytest.mark.parametrize(("limit", "expected"), [("Infinity", ["growing_layout canvas#c"]), ("900", [])])
+async def test_a_layout_that_grows_without_end(explore, limit, expected):
+    script = f"new ResizeObserver(() => requestAnimationFrame(() => c.height = Math.min({limit}, box.offsetHeight))).observe(box)"
+    seen = await explore(
+        page('<div id="box"><h2>Rain</h2><canvas id="c"></canvas></div>', script), FirstLook(), Viewports(sizes=())
+    )
+    assert found(seen) == expected
+
+
+async def test_a_page_without_a_style_sheet_that_we_lack_is_not_judged_by_its_looks(explore):
+    html = page('<link rel="stylesheet" href="https://static.unknown-host.org/site.css">' + OVERPRINT)
+    assert found(await explore(html, FirstLook(), Viewports(sizes=()))) == []
+
+
+async def test_pictures_from_a_host_that_has_shut_down_are_one_finding(explore):
+    hosts = ("via.placeholder.com", "via.placeholder.com", "placehold.co")
+    html = page("".join(f'<img src="https://{host}/{90 + size}">' for size, host in enumerate(hosts)))
+    (finding,) = (await explore(html, FirstLook(idle_ms=0))).trace.findings
+    assert finding.kind == "missing_asset"
+    assert finding.detail.endswith("/90: this service for placeholder pictures has shut down (1 more like it)")
