@@ -13,6 +13,7 @@ A kind that is seen in the layout has a detector of its name in browser/js/sight
     def in_sight(sighting, screenshot, tab)  whether it is a fault. sight.py says when the page is looked at
 
 A kind whose `after_walk` looks at the task also has `reads(task)`, which gives all of the task that it depends on.
+A kind that can be a cause has `explains(cause, other, trace, app)`: whether another finding is listed under its own.
 """
 
 from collections.abc import Callable, Iterable
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from evalray.stages.explore.probes.code import Code
     from evalray.stages.explore.probes.walk import WalkRecord
 
-Hook = Literal["in_journal", "in_viewport", "in_state", "in_known_state", "in_sight", "after_walk", "reads"]
+Hook = Literal["in_journal", "in_viewport", "in_state", "in_known_state", "in_sight", "after_walk", "reads", "explains"]
 
 
 @cache

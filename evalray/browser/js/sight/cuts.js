@@ -1,5 +1,5 @@
 // Text that a box or the screen cuts off, where no scrolling brings it back.
-(ray, { Math, document }) => {
+(ray, { Math, document, getComputedStyle, parseFloat }) => {
   const { sight } = ray;
   const ACROSS = { start: "left", end: "right", size: "width", overflow: "overflowX", scroll: "scrollLeft" };
   const DOWN = { start: "top", end: "bottom", size: "height", overflow: "overflowY", scroll: "scrollTop" };
@@ -64,7 +64,7 @@
   const abridges = (view, box, axis) => {
     const style = view.style(box);
     if (style.textOverflow !== "clip" || style.webkitLineClamp !== "none") return true;
-    if (/gradient/.test(window.getComputedStyle(box, "::after").backgroundImage)) return true;
+    if (/gradient/.test(getComputedStyle(box, "::after").backgroundImage)) return true;
     const near = [box.previousElementSibling, box.nextElementSibling, box.lastElementChild].filter(Boolean);
     const offers = (each) =>
       each.matches("[aria-expanded]") || (each.textContent.trim().length < 30 && EXPANDS.test(each.textContent));

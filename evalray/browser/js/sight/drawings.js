@@ -1,5 +1,5 @@
 // Canvases, SVG pictures and charts with nothing in them. The tab watches each one until something is.
-(ray, { Math, Number, OffscreenCanvas, Uint8Array, WeakMap, document }) => {
+(ray, { Math, Number, Object, OffscreenCanvas, Uint8Array, WeakMap, document, getComputedStyle }) => {
   const { sight } = ray;
   const MAX_DRAWINGS = 24;
   const LEAST = { width: 120, height: 80 };
@@ -41,7 +41,7 @@
   });
 
   const lostMethod = (canvas) =>
-    window.Object.entries(calls.get(canvas) ?? {}).find(
+    Object.entries(calls.get(canvas) ?? {}).find(
       ([name, { all, lost }]) => lost >= 2 && lost >= all * POSITIONS[name][1],
     )?.[0];
 
@@ -72,7 +72,7 @@
       .slice(0, 2000)
       .some((each) =>
         each && typeof each === "object"
-          ? hasNumber(window.Object.values(each).slice(-1))
+          ? hasNumber(Object.values(each).slice(-1))
           : each !== null && each !== undefined && !Number.isNaN(each),
       );
 
@@ -85,8 +85,8 @@
         hasNumber(trace.z ?? trace.y ?? trace.x);
       return !data.some(plotted) && !layout.shapes?.length && !layout.annotations?.length && !layout.images?.length;
     }
-    const chart = window.Object.values(window.Chart?.instances ?? {}).find((each) => each.canvas === element);
-    return Boolean(chart) && !chart.data.datasets.some((each) => hasNumber(window.Object.values(each.data ?? [])));
+    const chart = Object.values(window.Chart?.instances ?? {}).find((each) => each.canvas === element);
+    return Boolean(chart) && !chart.data.datasets.some((each) => hasNumber(Object.values(each.data ?? [])));
   };
 
   const svgFault = (view, svg) => {
@@ -189,8 +189,8 @@
           view.box(each).height >= 150 &&
           !/bar|column|grid|bg|back|overlay|line|axis|fill/i.test(sight.names(each)) &&
           view.style(each).backgroundImage === "none" &&
-          window.getComputedStyle(each, "::before").content === "none" &&
-          window.getComputedStyle(each, "::after").content === "none",
+          getComputedStyle(each, "::before").content === "none" &&
+          getComputedStyle(each, "::after").content === "none",
       );
     const pictures = view
       .select(

@@ -1,11 +1,11 @@
 // Sections that take up room, and wait to fade in. The tab watches each one until it does.
-(ray) => {
+(ray, { Map, WeakSet, location }) => {
   const { sight } = ray;
   const MAX_SECTIONS = 40;
   const FADES_IN = /fade|reveal|animat|\baos\b|scroll|\bwow\b|appear|slide-?(in|up)/i;
   const ON_DEMAND =
     /result|message|success|error|feedback|answer|solution|tooltip|modal|toast|alert|hint|popup|dropdown|menu|overlay|detail|\bwin|over\b/i;
-  const observed = new window.WeakSet();
+  const observed = new WeakSet();
 
   ray.patches.push((win) =>
     ray.wrap(win.IntersectionObserver.prototype, "observe", (observe, observer, args) => {
@@ -55,8 +55,8 @@
 
   /** Names a section by its words, which stay the same across loads. */
   const keyOf = (block) =>
-    `${window.location.pathname} ${block.localName} ${block.textContent.replace(/[\s\d]+/g, "").slice(0, 60)}`;
-  const blocks = new window.Map(); // by key: those that were found hidden in this document
+    `${location.pathname} ${block.localName} ${block.textContent.replace(/[\s\d]+/g, "").slice(0, 60)}`;
+  const blocks = new Map(); // by key: those that were found hidden in this document
 
   sight.watchers.unrevealed_content = (view, cleared) => {
     for (const { element, words } of view.texts) {

@@ -18,7 +18,7 @@
     if (a.text === b.text) return a.line.top === b.line.top ? null : view.shows(one, shared) && shared;
     const copy = a.text.words === b.text.words && shared.width > a.box.width * 0.7; // a shadow or an outline
     // What is fixed passes over whatever scrolls.
-    const passing = view.fixed(one) !== view.fixed(other) && window.scrollY > 0;
+    const passing = view.fixed(one) !== view.fixed(other) && sight.scrolled() > 0;
     const sticky = [one, other].some((each) => view.nearest("sticky", each, (_, style) => style.position === "sticky"));
     if (copy || passing || (sticky && sight.used) || backed(view, one, other) || backed(view, other, one)) return null;
     return view.shows(one, shared) && view.shows(other, shared) && shared;
@@ -27,7 +27,7 @@
   const overprinted = (view, lines) => {
     let pairs = 0;
     for (const [index, a] of lines.entries())
-      for (let next = index + 1; lines[next]?.box.top < a.box.bottom && pairs++ < MAX_PAIRS; next++) {
+      for (let next = index + 1; lines[next]?.box.top < a.box.bottom && pairs < MAX_PAIRS; next++, pairs++) {
         const b = lines[next];
         const shared = collide(view, a, b);
         if (!shared) continue;
@@ -42,7 +42,7 @@
   };
 
   const underBar = (view, lines) => {
-    if (window.scrollY || sight.used) return null;
+    if (sight.scrolled() || sight.used) return null;
     for (const { text, box } of lines.filter((each) => each.box.top >= 0 && each.box.bottom < 160)) {
       const bar = !view.fixed(text.element) && view.fixed(view.cover(text.element, box));
       const { top, height, width } = bar ? view.box(bar) : {};

@@ -1,5 +1,5 @@
 // Source that shows in place of what it stands for, and the complaints of libraries that could not read theirs.
-(ray, { Math, document }) => {
+(ray, { Math, RegExp, document }) => {
   const { sight } = ray;
   const COMMANDS =
     "[dt]?frac|sqrt|sum|prod|int|lim|cdot|times|approx|infty|partial|nabla|left|right|begin|text|math[a-z]{2,3}|vec|hat|" +
@@ -9,7 +9,7 @@
   const SOURCES = [
     [
       "TeX",
-      new window.RegExp(`(?<![\\w:\\\\])\\\\(${COMMANDS})(?![a-zA-Z\\\\])|\\\\(frac|sqrt|text|math[a-z]{2,3})\\{`),
+      new RegExp(`(?<![\\w:\\\\])\\\\(${COMMANDS})(?![a-zA-Z\\\\])|\\\\(frac|sqrt|text|math[a-z]{2,3})\\{`),
       /latex|\btex\b|katex|mathjax/i,
     ],
     [
@@ -29,7 +29,7 @@
     ],
     [
       "HTML",
-      new window.RegExp(`<(${TAGS})( [^<>]*)?>.*</\\1>|\\S ?<br ?/?> ?\\S|<(${TAGS}) (class|style|href)=`),
+      new RegExp(`<(${TAGS})( [^<>]*)?>.*</\\1>|\\S ?<br ?/?> ?\\S|<(${TAGS}) (class|style|href)=`),
       /html|\btags?\b|xss|markup|\bcod(e|ing)\b|web dev|programm|jsx|xml/i,
     ],
     ["Markdown", /(?<![\w*])\*\*[\p{L}][^*]{1,80}[^\s*]\*\*(?![\w*])|^```[a-z]*( |$)|```$/u, /markdown|\bmd\b/i],

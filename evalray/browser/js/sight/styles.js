@@ -1,5 +1,5 @@
 // Classes that the page uses and that no style sheet gives a meaning.
-(ray, { Map, Set, document }) => {
+(ray, { Map, Set, document, parseFloat }) => {
   const { sight } = ray;
   const MAX_ELEMENTS = 1500;
   const LEAST_UTILITIES = 5;

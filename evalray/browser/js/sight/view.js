@@ -1,6 +1,6 @@
 // The page as it is laid out at one moment: its lines of text, what clips them and what lies on top.
 // The other files here each look for one sort of fault in it. Nothing here changes the page.
-(ray, { Map, Math, Number, OffscreenCanvas, Set, document, getComputedStyle }) => {
+(ray, { Map, Math, Number, Object, OffscreenCanvas, Set, document, getComputedStyle, location, visualViewport }) => {
   const MAX_NODES = 10000; // text nodes that are passed
   const MAX_TEXTS = 1000; // those that are measured
   const MAX_LINES = 40; // of one text node
@@ -10,12 +10,15 @@
   const PICTURES = "img, video, canvas, iframe, object, embed, image, rect, circle, ellipse, path, polygon";
   const MOVES = /transform|translate|scale|rotate|opacity|left|right|top|bottom|inset|width|height|margin|clip/i;
   const { scrollTo } = window;
+  const { matches } = window.Element.prototype; // a form's field can shadow its methods
   const colours = new Map();
 
   const sight = (ray.sight = { detectors: {}, watchers: {}, used: false, typed: false });
   for (const type of ["pointerdown", "keydown", "wheel", "input"])
     window.addEventListener(type, () => (sight.used = true), { capture: true, passive: true });
   window.addEventListener("beforeinput", () => (sight.typed = true), true);
+
+  sight.scrolled = () => document.scrollingElement?.scrollTop ?? 0; // an app's `var scrollY` replaces the window's
 
   /** Red, green and blue from 0 to 255, and alpha from 0 to 1, of a computed colour in any colour space. */
   sight.colour = (text) => {
@@ -53,7 +56,7 @@
     /** Without `mayScroll`, only what is on the screen can be examined closely. */
     constructor(mayScroll) {
       this.mayScroll = mayScroll;
-      const [width, height] = [window.visualViewport.width, window.visualViewport.height];
+      const [width, height] = [visualViewport.width, visualViewport.height];
       this.screen = { left: 0, top: 0, right: width, bottom: height, width, height };
     }
 
@@ -123,7 +126,7 @@
       return this.remembered("animated", null, () => {
         const moves = ({ effect, playState }) =>
           playState !== "finished" &&
-          effect?.getKeyframes().some((frame) => window.Object.keys(frame).some((name) => MOVES.test(name)));
+          effect?.getKeyframes().some((frame) => Object.keys(frame).some((name) => MOVES.test(name)));
         const animations = this.roots.flatMap((root) => root.getAnimations());
         return new Set(
           animations
@@ -209,7 +212,7 @@
     #container(element) {
       const { position } = this.style(element);
       const parent = ray.elements.parent(element);
-      if (element.matches(":modal, :popover-open")) return null;
+      if (matches.call(element, ":modal, :popover-open")) return null;
       if (position !== "absolute" && position !== "fixed") return parent;
       const holdsFixed = (style) =>
         style.transform !== "none" || style.filter !== "none" || style.backdropFilter !== "none";
@@ -243,9 +246,9 @@
       const inView = y >= 0 && y < this.screen.height;
       if (x < 0 || x >= this.screen.width || !(inView || this.mayScroll) || this.#hitTests++ >= MAX_HIT_TESTS)
         return null;
-      const before = window.scrollY;
+      const before = sight.scrolled();
       if (!inView) ray.inspect.scrollTo(before + y - this.screen.height / 2);
-      const stack = document.elementsFromPoint(x, y - (window.scrollY - before));
+      const stack = document.elementsFromPoint(x, y - (sight.scrolled() - before));
       if (!inView) ray.inspect.scrollTo(before);
       return stack.length && (inView || this.scrollsDown) ? stack : null;
     }
@@ -295,14 +298,14 @@
   /** Scroll the page if a person could. Returns how far down it then is. */
   ray.inspect.scrollTo = (top) => {
     if (new View().scrollsDown) scrollTo.call(window, { top, behavior: "instant" });
-    return window.scrollY;
+    return sight.scrolled();
   };
 
   /** A fault for the tab. Its `signature` stays the same for as long as nothing about it moves. */
   sight.sighting = (element, box, detail, more = {}) => ({
     element: ray.elements.describe(element),
     box: [box.left, box.top, box.right, box.bottom],
-    signature: `${detail} ${[box.left + window.scrollX, box.top + window.scrollY, box.width, box.height].map((each) => each.toFixed(1))}`,
+    signature: `${detail} ${[box.left, box.top + sight.scrolled(), box.width, box.height].map((each) => each.toFixed(1))}`,
     detail,
     ...more,
   });
@@ -311,7 +314,7 @@
   sight.keys = (elements) => {
     const counts = new Map();
     return elements.map((element) => {
-      const name = `${window.location.pathname} ${element.localName}#${element.getAttribute("id") ?? ""}`;
+      const name = `${location.pathname} ${element.localName}#${element.getAttribute("id") ?? ""}`;
       counts.set(name, (counts.get(name) ?? 0) + 1);
       return `${name} ${counts.get(name)}`;
     });
@@ -323,10 +326,15 @@
     const view = new View(mayScroll);
     const [faults, watched] = [{}, {}];
     for (const name of names) {
-      const fault = sight.detectors[name]?.(view);
-      if (fault) faults[name] = fault;
-      if (sight.watchers[name]) watched[name] = sight.watchers[name](view, new Set(cleared));
+      try {
+        const fault = sight.detectors[name]?.(view);
+        if (fault) faults[name] = fault;
+        if (sight.watchers[name]) watched[name] = sight.watchers[name](view, new Set(cleared));
+      } catch (error) {
+        // A page can replace any method that we use. That is no reason to leave it without a score.
+        ray.report("limit", `the page could not be examined for ${name}: ${error}`);
+      }
     }
-    return { faults, watched, at_rest: view.atRest, scrolled: window.scrollY };
+    return { faults, watched, at_rest: view.atRest, scrolled: sight.scrolled() };
   };
 };

@@ -170,3 +170,4 @@ async def test_what_one_look_finds(tab, name):
         await tab.advance(LASTING_MS)
         findings += await sight.examine(tab, 0, detectors("in_sight"), may_scroll=True)
     assert [finding.kind for finding in findings] == CASES[name][1], findings
+    assert not [log for log in tab.visit.journal.logs.values() if log.kind == "limit"]
