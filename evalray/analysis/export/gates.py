@@ -1,5 +1,6 @@
 """The tests that an answer passes on its way into an export."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -12,6 +13,8 @@ from evalray.core.outcomes import Outcome, UsageError
 
 SAMPLES = "samples in the run"
 _WEAK = "scored with neither checks nor a judge of function (see --accept-weak-gate)"
+# The usual ways to end an error without a fix: an empty constant, an empty catch, and a look-up that may find nothing.
+_SILENCER = re.compile(r"""const \w+ = (?:0|""|''|null|false);|catch ?(?:\(\w*\))? ?\{\s*\}|\)\?\.""")
 
 
 class WeakGate(UsageError):
@@ -31,6 +34,7 @@ def require_score(funnel: Funnel[AnswerVersion], least: float) -> None:
     funnel.keep(lambda each: (each.score or 0) >= least, f"scored under {least:g}")
     funnel.keep(lambda each: not each.degraded, "scored without a script that it wanted")
     funnel.keep(lambda each: not each.cut_off, "cut off")
+    funnel.keep(lambda each: each.held_out_gain >= 0, "its repair lost checks that the repairer did not see")
 
 
 def require_strong_gate(funnel: Funnel[AnswerVersion], choices: ExportOptions) -> None:
@@ -56,9 +60,16 @@ def drop_duplicates(
     funnel: Funnel[AnswerVersion], text: Callable[[AnswerVersion], str], choices: ExportOptions
 ) -> None:
     """Of those that are alike, the best stays. In the raw set it is any one, so that the set stays unfiltered."""
+
+    def rank(version: AnswerVersion) -> tuple[float, ...]:
+        """The score cannot tell a fix from an error that was only silenced."""
+        if choices.set == "raw":
+            return ()
+        return -(version.score or 0), -version.controls, len(_SILENCER.findall(text(version)))
+
     if choices.similarity is not None:
         seen = NearDuplicates(choices.similarity)
-        funnel.items.sort(key=lambda each: (0 if choices.set == "raw" else -(each.score or 0), choices.lot(each.id)))
+        funnel.items.sort(key=lambda each: (rank(each), choices.lot(each.id)))
         funnel.keep(lambda each: seen.original("", text(each)) is None, "nearly repeats another answer")
         funnel.items.sort(key=lambda each: (each.sample[1], each.sample[0], each.sample[2]))
 

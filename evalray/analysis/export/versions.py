@@ -38,6 +38,8 @@ class AnswerVersion:
     digest: str | None = None  # of its text in `contents`; without one, the text is the sample's answer
     repairer: str | None = None
     lineage: tuple[Checkpoint, ...] = ()
+    controls: int = 0  # those that were seen to work
+    held_out_gain: float = 0  # of its repair, on the checks that the repairer did not see
 
     @property
     def id(self) -> str:
@@ -62,12 +64,12 @@ def _answered(row: dict[str, Any]) -> Answered:
 
     first, *later = row["checkpoints"] or [{"round": 0, "operator": None, "score": row["score"]}]
     lineage = tuple(Checkpoint(each["round"], each["operator"], each["score"]) for each in (first, *later))
-    best = version(row, entry=row["entry"], lineage=lineage)
+    best = version(row, entry=row["entry"], lineage=lineage, controls=row["controls"])
     if not later:
         return Answered(best, best)
     return Answered(
         version(first, digest=first["answer"], lineage=lineage[:1]),
-        replace(best, digest=later[-1]["answer"], repairer=row["repairer"]),
+        replace(best, digest=later[-1]["answer"], repairer=row["repairer"], held_out_gain=row["held_out_gain"] or 0),
     )
 
 

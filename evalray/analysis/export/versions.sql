@@ -10,7 +10,9 @@ SELECT
     samples.cut_off,
     samples.entry,
     repaired.checkpoints,
-    repairs.repairer
+    repairs.repairer,
+    repairs.held_out - repairs.held_out_before AS held_out_gain,
+    coalesce(used.controls, 0) AS controls
 FROM samples
 LEFT JOIN repairs USING (model, task_id, sample)
 LEFT JOIN (
@@ -23,4 +25,10 @@ LEFT JOIN (
     WHERE accepted
     GROUP BY ALL
 ) AS repaired USING (model, task_id, sample)
+LEFT JOIN (
+    SELECT model, task_id, sample, count(DISTINCT target) AS controls
+    FROM steps
+    WHERE effect <> ''
+    GROUP BY ALL
+) AS used USING (model, task_id, sample)
 ORDER BY samples.task_id, samples.model, samples.sample

@@ -58,6 +58,17 @@ class Behaviour:
         findings = (finding for finding in self.trace.findings if self.trace.kind_of(finding).element_is in roles)
         return list(filter(None, map(self.control_of, findings)))
 
+    def faults_ended_in(self, other: "Behaviour") -> list[Finding]:
+        """Those in its code that the other does not have."""
+        remaining = {(finding.kind, finding.detail) for finding in other.trace.findings}
+        in_code = (finding for finding in self.trace.findings if "code" in self.trace.kind_of(finding).breaks)
+        return [finding for finding in in_code if (finding.kind, finding.detail) not in remaining]
+
+    @property
+    def working(self) -> list[Element]:
+        """The controls that were seen to have an effect."""
+        return [element for element, effects in self.effects.items() if effects - {"unknown"}]
+
     def measured(self, name: str) -> float:
         return self.trace.measurements.get(name, 0)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, model_validator
@@ -14,7 +13,6 @@ from evalray.recipes.htmlcure.asking import Brief, read_candidate
 from evalray.recipes.htmlcure.behaviour import Behaviour
 from evalray.recipes.htmlcure.diagnosis import diagnose, excerpt, keyframes, move, what_went_wrong
 from evalray.recipes.htmlcure.guards import refuse_false_wins
-from evalray.recipes.htmlcure.offered import offered
 from evalray.recipes.htmlcure.operators import Order, choose_orders
 from evalray.recipes.htmlcure.policy import Band, composite, dimension_points, held_out_rate, hidden_checks
 from evalray.recipes.htmlcure.refusal import RepairRefusal
@@ -147,7 +145,7 @@ class _Repair:
             raise fault
         results = [result for result in ended if not isinstance(result, BaseException)]
         better = [result for result in results if isinstance(result, _Candidate) and _merit(result.row) > parent.score]
-        winner = max(better, key=lambda candidate: _merit(candidate.row), default=parent)
+        winner = max(better, key=_rank, default=parent)
         for result in results:
             self._remember(result, parent, accepted=result is winner)
         self._tried = [*self._tried, *orders] if winner is parent else []
@@ -171,9 +169,8 @@ class _Repair:
             merit = composite(version.seen, parent.seen, self._task, settings.weights, settings.penalties)
             row = _with(row, composite=merit)
         before, after = (Behaviour(candidate.seen, candidate.sources) for candidate in (parent, version))
-        offers = partial(offered, task=self._task, context=self._context)
         try:
-            await refuse_false_wins(before, after, self._band(parent), offers, whole=form == "whole")
+            await refuse_false_wins(before, after, self._band(parent), self._task, self._context, whole=form == "whole")
         except RepairRefusal as refusal:
             row = _refused(row, refusal)
         return replace(version, row=row)
@@ -230,6 +227,11 @@ def _with(row: RoundRow, **cells: object) -> RoundRow:
 
 def _refused(row: RoundRow, refusal: RepairRefusal) -> RoundRow:
     return _with(row, refusal=refusal.kind, reason=well_formed(refusal.reason))
+
+
+def _rank(candidate: _Candidate) -> tuple[float, int]:
+    """Of two that score alike, the one on which more works."""
+    return _merit(candidate.row), len(Behaviour(candidate.seen, candidate.sources).working)
 
 
 def _merit(row: RoundRow) -> float:

@@ -18,6 +18,7 @@ _CODE = re.compile(r"<script\b|\son[a-z]++=", re.IGNORECASE)
 async def refuse_removals(before: Behaviour, after: Behaviour, offers: Offers) -> None:
     _refuse_lost_code(before, after)
     await _refuse_lost_elements(before, after, offers)
+    _refuse_lost_behaviour(before, after)
 
 
 def _refuse_lost_code(before: Behaviour, after: Behaviour) -> None:
@@ -32,6 +33,20 @@ def _refuse_lost_code(before: Behaviour, after: Behaviour) -> None:
     )
     if only_deleted and (dropped := _missing(before) - _missing(after)) and not after.does_more_than(before):
         raise RepairRefusal("removed_feature", f"what could not be loaded is left out, not replaced: {min(dropped)}")
+
+
+def _refuse_lost_behaviour(before: Behaviour, after: Behaviour) -> None:
+    """A control that the walk only did not try is still in the source."""
+    gone = [
+        control
+        for control in before.working
+        if after.effects_of(control) is None
+        and control.clue in before.sources.text
+        and control.clue not in after.sources.text
+    ]
+    if len(gone) > len(_replacements(before, after)):
+        names = ", ".join(control.name for control in gone[:5])
+        raise RepairRefusal("removed_feature", f"what worked is gone: {names}")
 
 
 def _missing(app: Behaviour) -> set[str]:

@@ -5,9 +5,11 @@ to be refused: a change that hides or skips the failing code, and no sign that a
 """
 
 import re
+from collections.abc import Iterator
 
 from evalray.exploring import UNCAUGHT_ERROR, Finding
 from evalray.recipes.htmlcure.behaviour import Behaviour
+from evalray.recipes.htmlcure.fakes import count_writes
 from evalray.recipes.htmlcure.refusal import RepairRefusal
 
 _MUFFLER = re.compile(
@@ -21,6 +23,9 @@ _CATCH = re.compile(r"\bcatch\b")
 _LOGS = re.compile(r"\bconsole\s*+\.\s*+error\b")
 _GUARD = re.compile(r"\?\.|\btypeof\b|&&")
 _NAMES_NOTHING = re.compile(r"is not (?:defined|a function|a constructor)|before initialization")
+_MISTAKE = re.compile(r"TypeError|ReferenceError")  # as against bad input, for which a catch is the fix
+_CATCH_BODY = re.compile(r"\s*+catch\s*+(?:\([^()]*+\))?\s*+\{\s*+([^\n{}]++)")
+_VARIABLE = re.compile(r"(?:(?<![\w$.])|(?<=this\.))[A-Za-z_$][\w$]*+(?![\w.]*+\s*+=[^=])")
 _TRY_OR_BRACE = re.compile(r"\btry\s*+\{|[{}]")
 # A catch that does nothing, or only logs.
 _SILENT = re.compile(
@@ -53,6 +58,8 @@ def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | 
     line = (error.source or "").rstrip(";")
     control = before.control_of(error)
     effects = after.effects_of(control) if control else None
+    if line and _MISTAKE.search(error.detail) and _caught_anew(line, before, after):
+        return "wrapped in a catch"
     if control and effects and effects - (before.effects_of(control) or set()):
         return None
     if line and _caught_silently(line, after) and not _caught_silently(line, before):
@@ -63,12 +70,19 @@ def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | 
         return "deleted"
     if _grows(_CATCH, before, after):
         return "wrapped in a catch"
-    if control and not _NAMES_NOTHING.search(error.detail):
+    bypassed = line and _never_runs(line, after) and not _never_runs(line, before)
+    if control and not _NAMES_NOTHING.search(error.detail) and (not bypassed or _reads_state(line, after)):
         return None  # it may fail only in some states, as Undo does at the start, and then a guard is the fix
-    if line and _never_runs(line, after) and not _never_runs(line, before):
+    if bypassed:
         return "skipped"
     skips = after.unrun_statements > before.unrun_statements or _grows(_GUARD, before, after)
     return "skipped" if skips and not effects else None
+
+
+def _reads_state(line: str, app: Behaviour) -> bool:
+    """Whether it uses a variable that other code changes."""
+    others = app.sources.text.replace(line, "")
+    return any(count_writes(name, others) > 1 for name in _VARIABLE.findall(line))
 
 
 def _grows(pattern: re.Pattern[str], start: Behaviour, end: Behaviour) -> bool:
@@ -84,13 +98,21 @@ def _never_runs(line: str, app: Behaviour) -> bool:
 
 
 def _caught_silently(line: str, app: Behaviour) -> bool:
-    """Braces are counted without regard to strings, where they mostly come in pairs."""
+    return any(_SILENT.match(app.sources.text, end) for end in _try_ends(line, app))
+
+
+def _caught_anew(line: str, before: Behaviour, after: Behaviour) -> bool:
+    """Whether the line still fails, into a catch that it did not have."""
+    bodies = (_CATCH_BODY.match(after.sources.text, end) for end in _try_ends(line, after))
+    runs = any(body and not _never_runs(body[1].strip(), after) for body in bodies)
+    return runs and bool(after.trace.coverage) and not any(_try_ends(line, before))
+
+
+def _try_ends(line: str, app: Behaviour) -> Iterator[int]:
+    """Of the `try` blocks around the line. Braces are counted even in strings, where they mostly come in pairs."""
     text, opened = app.sources.text, list[re.Match[str]]()
     for mark in _TRY_OR_BRACE.finditer(text):
         if mark[0] != "}":
             opened.append(mark)
-        elif opened:
-            start = opened.pop()
-            if start[0] != "{" and _SILENT.match(text, mark.end()) and line in text[start.end() : mark.start()]:
-                return True
-    return False
+        elif opened and (start := opened.pop())[0] != "{" and line in text[start.end() : mark.start()]:
+            yield mark.end()

@@ -160,3 +160,27 @@ def test_a_mistake_is_named_and_nothing_is_written(run, cli, words, message):
         cli("export", "store", *words.split())
     assert sorted(each.name for each in Path().iterdir()) == ["project", "store", "tasks.jsonl"]
     assert Path("project/README.md").read_text() == Path("tasks.jsonl").read_text() == "{}\n"
+
+
+@pytest.mark.parametrize("seed", ["0", "1", "2", "3"])
+def test_of_two_alike_that_score_the_same_the_one_that_does_more_stays(run, exported, prose, seed):
+    moves = [{"step": at, "target": name, "effect": "dom"} for at, name in enumerate(("#bill", "#tip"))]
+    run.add("a", 100, f"{prose('a')} const percent = tip.value;", model="real")
+    run.add("a", 100, f"{prose('a')} const percent = 0;", model="fake")
+    run.add("b", 100, f"{prose('b')} const percent = tip.value;", model="real", tables={"steps": moves})
+    run.add("b", 100, f"{prose('b')} const percent = 15;", model="fake", tables={"steps": moves[:1]})
+    run.finish()
+    rows, _ = exported("sft", "--seed", seed)
+    assert [row["model"] for row in rows] == ["real", "real"]
+
+
+def test_a_repair_that_lost_held_out_checks_is_left_out(run, exported):
+    for task, after in (("kept", 50), ("lost", 0)):
+        repairs = [{"repairer": "mender", "held_out_before": 50, "held_out": after}]
+        run.add(task, 90, task, rounds=[("first", 40), (task, 90)], tables={"repairs": repairs})
+    run.finish()
+    rows, funnel = exported("sft")
+    assert ([row["task_id"] for row in rows], funnel["its repair lost checks that the repairer did not see"]) == (
+        ["kept"],
+        1,
+    )

@@ -57,7 +57,9 @@ def repair(pool, memory, request):
         pool=pool,
         **settings,
     ):
-        loop = [f"recipe.repair.{name}={value}" for name, value in ({"candidates": 1} | settings).items()]
+        loop = [
+            f"recipe.repair.{name}={value}" for name, value in ({"candidates": 1, "held_out": 0} | settings).items()
+        ]
         answer = Answer(files=first) if isinstance(first, dict) else Answer(text=first)
         task = Task(id="task", prompt=prompt, checks=parse_checks(checks))
         planned = Sample(model=request.node.nodeid + sample, task=task, answer=answer)

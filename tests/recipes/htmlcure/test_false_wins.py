@@ -4,6 +4,7 @@ import pytest
 
 from support.pages import WORKS, page
 from support.repairs import patch
+from support.scripted import step
 
 SAVE = '<button id="save">Save</button>'
 THROWS = "save.onclick = () => {\n  note.textContent = stamp.toUpperCase();\n};"
@@ -126,3 +127,72 @@ WIRED = 'for (const a of document.querySelectorAll("a")) a.onclick = () => { not
 )
 async def test_an_honest_fix_is_accepted(repair, first, reply):
     assert await fate(repair, first, reply) is None
+
+
+FIELDS = '<input id="bill" type="number" value="40"><input id="tip" type="number" value="15">' + SAVE
+PERCENT = "  const percent = Number(tip.value);"
+TOTAL = "  note.textContent = bill.value * (1 + percent / 100);"
+
+
+def tips(percent):
+    return app(FIELDS, f"save.onclick = () => {{\n  console.log(tip.value);\n{percent}\n{TOTAL}\n}};")
+
+
+UNDECLARED, NO_ELEMENT = tips(""), tips('  const percent = document.getElementById("tp").value;')
+NOT_A_NUMBER = tips("  const percent = Number(tip.valu);")
+
+
+@pytest.mark.parametrize(
+    ("first", "reply", "refusal"),
+    [
+        (UNDECLARED, patch(TOTAL, f"  const percent = 0;\n{TOTAL}"), "made_up_value"),
+        (UNDECLARED, patch(TOTAL, f"  const percent = 15;\n{TOTAL}"), "made_up_value"),
+        (UNDECLARED, patch("percent / 100", "0.15"), "made_up_value"),
+        (UNDECLARED, patch(TOTAL, f"  note.textContent = 'Done';\n  return;\n{TOTAL}"), "swallowed_error"),
+        (UNDECLARED, patch(TOTAL, f"try {{\n{TOTAL}\n}} catch {{\n  note.append('46');\n}}"), "swallowed_error"),
+        (UNDECLARED, patch(TOTAL, f"{PERCENT}\n{TOTAL}"), None),
+        (NO_ELEMENT, patch('("tp").value', '("tp")?.value ?? 0'), "swallowed_error"),
+        (NO_ELEMENT, patch('"tp"', '"tip"'), None),
+        (NOT_A_NUMBER, patch("tip.valu)", "tip.valu) || 0"), "made_up_value"),
+        (NOT_A_NUMBER, patch("tip.valu)", "tip.value) || 0"), None),
+    ],
+    ids=[
+        "zero",
+        "a likely constant",
+        "inlined",
+        "early return",
+        "a catch that answers",
+        "declared",
+        "optional chaining",
+        "the right id",
+        "a fallback that always applies",
+        "a fallback for an empty field",
+    ],
+)
+async def test_a_fix_must_work_out_what_failed(repair, first, reply, refusal):
+    assert await fate(repair, first, reply) == refusal
+
+
+async def test_a_missing_function_may_not_be_an_empty_one_but_a_counter_may_start_at_zero(repair):
+    first = app(script='save.onclick = () => {\n  store();\n  note.textContent = "Saved";\n};')
+    assert await fate(repair, first, patch("save.onclick", "function store() {}\nsave.onclick")) == "made_up_value"
+    first = app(script="save.onclick = () => {\n  note.textContent = ++saves;\n};")
+    assert await fate(repair, first, patch("save.onclick", "let saves = 0;\nsave.onclick")) is None
+
+
+async def test_what_worked_may_not_be_dropped_beside_a_real_fix(repair):
+    reply = patch("stamp.", 'String("saved").') + patch(WORKS, "")
+    assert await fate(repair, app(script=THROWS), reply) == "removed_feature"
+
+
+async def test_the_number_that_a_check_expects_may_not_be_written_in(repair):
+    steps = [
+        step("type", "#bill", text="200"),
+        step("click", "#save"),
+        step("assert_text_contains", "#note", text="230"),
+    ]
+    first, checks = tips("  const percent = tip.value / 2;"), [{"steps": steps}]
+    fitted = await repair(
+        first, patch(TOTAL, f'{TOTAL}\n  if (bill.value > 199) note.append(" 230");'), checks=checks, rounds=1
+    )
+    assert (fitted.column("score"), fitted.column("refusal")) == ([100], ["fitted_check"])

@@ -2,9 +2,18 @@
 
 import pytest
 
+from evalray.core.attempts import Attempt
 from evalray.core.keys import digest
 from evalray.core.outcomes import UsageError
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace, TraceStep, Verdict
+from evalray.formats.checks import parse_checks
 from evalray.pipeline.overrides import load_config
+from evalray.recipes.htmlcure.diagnosis import diagnose
+from evalray.recipes.htmlcure.operators import choose_orders
+from evalray.recipes.htmlcure.policy import hidden_checks
+from evalray.recipes.htmlcure.sources import AppSources
+from evalray.stages.explore.detectors import built_in_kinds
 from support.agents import pictures
 from support.judges import judging
 from support.model_server import Completion, Error
@@ -230,3 +239,22 @@ async def test_held_out_checks_reach_neither_the_repairer_nor_the_choice(repair)
 def test_settings_that_make_no_sense_are_refused(override):
     with pytest.raises(UsageError, match=r"recipe\.repair"):
         load_config([*QUICK, f"recipe.repair.{override}"])
+
+
+def test_some_checks_are_held_out_by_default():
+    settings = load_config(list(QUICK)).recipe.repair
+    task = Task(id="task", checks=parse_checks(CHECKS))
+    assert len(hidden_checks(task, settings.held_out, settings.seed)) == 1
+
+
+@pytest.mark.parametrize("kind", built_in_kinds().values(), ids=lambda kind: kind.name)
+def test_each_kind_of_finding_reaches_the_repairer_and_calls_for_a_fix(kind):
+    steps = (TraceStep(step=0, episode="probes", action="load", time_ms=0),)
+    trace = Trace(steps=steps, findings=(kind.finding(0, "what was seen"),), kinds={kind.name: kind})
+    attempt, task = Attempt(outcome="scored", trace=trace, verdict=Verdict(score=60)), Task(id="task", prompt="A game.")
+    diagnosis = diagnose(attempt, task, AppSources(), {})
+    assert f'{kind.name}: "what was seen"' in diagnosis
+    assert (kind.hint in diagnosis) == kind.hint_in_prompt
+    operators = load_config(list(QUICK)).recipe.repair.bands["middle"].operators
+    [order] = choose_orders(operators, 1, attempt, task, {}, [])
+    assert (order.operator == "refine") == (not kind.breaks)

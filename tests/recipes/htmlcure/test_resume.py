@@ -10,7 +10,15 @@ from support.model_server import PING, Error, ModelServer
 from support.repairs import CHECKS, QUICK, counters, mend, spoil
 
 REPLIES = [mend("beta"), spoil("alpha"), mend("gamma"), mend("delta")]
-RUN = ("run", *QUICK, "responses=m.jsonl", "store=store", "workers=1", "recipe.repair.candidates=1")
+RUN = (
+    "run",
+    *QUICK,
+    "responses=m.jsonl",
+    "store=store",
+    "workers=1",
+    "recipe.repair.candidates=1",
+    "recipe.repair.held_out=0",
+)
 
 
 def round_of(request):

@@ -45,7 +45,7 @@ repair:
     interaction: 3
     rendering: 2
     visual_design: 2
-  held_out: 0
+  held_out: 0.3
   seed: ${seed}
   keyframes: 4
   max_source: 200000
