@@ -59,9 +59,10 @@ class Behaviour:
         return list(filter(None, map(self.control_of, findings)))
 
     def faults_ended_in(self, other: "Behaviour") -> list[Finding]:
-        """Those in its code that the other does not have."""
+        """Its errors and bad values that the other does not have."""
         remaining = {(finding.kind, finding.detail) for finding in other.trace.findings}
-        in_code = (finding for finding in self.trace.findings if "code" in self.trace.kind_of(finding).breaks)
+        kinds = ((finding, self.trace.kind_of(finding)) for finding in self.trace.findings)
+        in_code = (finding for finding, kind in kinds if "code" in kind.breaks and kind.shows_moves)
         return [finding for finding in in_code if (finding.kind, finding.detail) not in remaining]
 
     @property

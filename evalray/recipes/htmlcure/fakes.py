@@ -50,10 +50,15 @@ async def refuse_fakes(before: Behaviour, after: Behaviour, ignored: Ignored) ->
         if missing := _still_missing(fault, before, after):
             raise RepairRefusal("swallowed_error", f"{missing} is still missing, and the code only steps around it")
     blamed = " ".join(f"{fault.detail} {fault.source or ''}" for fault in ended)
-    for name in sorted(_unchanging(_PLACEHOLDER, new) - _unchanging(_PLACEHOLDER, old)):
-        if not name.isupper() and (_mentions(name, blamed) or _is_declared(name, old)):
+
+    def standing_in(declaration: re.Pattern[str]) -> list[str]:
+        names = _unchanging(declaration, new) - _unchanging(declaration, old)
+        return sorted(name for name in names if _mentions(name, blamed) or _is_declared(name, old))
+
+    for name in standing_in(_PLACEHOLDER):
+        if not name.isupper():
             raise RepairRefusal("made_up_value", f"{name} is now an empty value or function that never changes")
-    if _adds_a_value(old, new) and (fields := await ignored(after.attempt)):
+    if (standing_in(_CONSTANT) or _adds_a_value(old, new)) and (fields := await ignored(after.attempt)):
         told = f"a fixed value stands in for what failed, and {', '.join(fields)} has no bearing on the result"
         raise RepairRefusal("made_up_value", told)
 
@@ -127,14 +132,9 @@ def _absent(text: str) -> set[str]:
 
 
 def _adds_a_value(old: str, new: str) -> bool:
-    constants = _unchanging(_CONSTANT, new) - _unchanging(_CONSTANT, old)
-    return (
-        bool(constants)
-        or _count(_FALLBACK, new) > _count(_FALLBACK, old)
-        or any(
-            re.fullmatch(rf"\(*{_LITERAL}\)*", added) and re.match(r"\(*[A-Za-z_$]", gone)
-            for gone, added in _replacements(old, new)
-        )
+    return _count(_FALLBACK, new) > _count(_FALLBACK, old) or any(
+        re.fullmatch(rf"\(*{_LITERAL}\)*", added) and re.match(r"\(*[A-Za-z_$]", gone)
+        for gone, added in _replacements(old, new)
     )
 
 

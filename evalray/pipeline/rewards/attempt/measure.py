@@ -61,7 +61,7 @@ def _as_program(ask: Ask, conduct: Conduct) -> Share:
     done, (none, enough) = _operations(ask, mechanisms), _operations_needed(ask)
     if ask.is_short and ask.names_controls and conduct.moves:
         done = max(done, 1)  # HTML and CSS can respond with no code
-    told = f"the code that works towards the prompt has {done} kinds of operation, and it calls for about {enough:.0f}"
+    told = f"its working code has {done} kinds of operation that count, where the prompt calls for about {enough:.0f}"
     substance = _share(done, none, enough, told) * _abilities(ask, conduct)
     if ask.is_trivial and ask.size <= 3 and done <= 2 * _ONE_LINER:
         return substance  # a counter needs no word to be one
@@ -90,7 +90,7 @@ def _operations_needed(ask: Ask) -> tuple[float, float]:
     if ask.is_trivial:
         return (0, 1) if ask.is_short else (2, min(ask.size / 2, _LARGE_APP))
     if ask.is_short:
-        return (0, 3) if ask.names_controls or not ask.wants_use else (_ONE_LINER / 2, _SMALL_APP)
+        return (0, 2) if ask.names_controls or not ask.wants_use else (_ONE_LINER / 2, _SMALL_APP)
     enough = min(max(ask.size, _SMALL_APP), _LARGE_APP)
     return min(enough / 3, _SMALL_APP), enough
 
