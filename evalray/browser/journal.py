@@ -1,6 +1,7 @@
 """Everything that happens to one app, across its tabs and loads, filed under the step that was running."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 from evalray.core.keys import digest
 from evalray.core.record import well_formed
@@ -17,11 +18,25 @@ def clipped(text: str, limit: int = MAX_TEXT) -> str:
     return well_formed(text if len(text) <= limit else text[: limit - 1] + "…")
 
 
+@dataclass(frozen=True)
+class CaughtError:
+    """An error that the engine threw in the app's own code, and that the page caught."""
+
+    step: int
+    text: str
+    file: str  # of the app's source
+    line: int
+    places: tuple[tuple[str, int, int], ...]  # its stack in the served files: file, line and column
+    sure: bool = False  # whether it is already known to be a fault
+
+
 class Journal:
     def __init__(self) -> None:
         self.steps: list[TraceStep] = []
         self.logs: dict[tuple[str, str, int | None], LogLine] = {}  # a repeated line is kept once
         self.requests: dict[str, Request] = {}
+        self.caught: dict[tuple[str, int], CaughtError] = {}
+        self.refused_at: int | None = None  # the last step in which the page called a server that it cannot reach
         self.blobs: dict[str, bytes] = {}
         self.real_time: set[str] = set()
         self.acting_on: str | None = None  # the running step's element, should the step never end
@@ -48,8 +63,14 @@ class Journal:
         key = (kind, clipped(text), line)
         if key not in self.logs and self._lines[kind] < MAX_LINES_OF_A_KIND:
             self._lines[kind] += 1
-            self.troubled |= kind == "exception" and self._lines[kind] <= MAX_TROUBLES
+            self.troubled |= kind in ("exception", "shader") and self._lines[kind] <= MAX_TROUBLES
             self.logs[key] = LogLine(step=self.step, kind=kind, text=key[1], file=file, line=line)
+
+    def add_caught(self, error: CaughtError) -> None:
+        key = (error.text, error.line)
+        known = self.caught.get(key)
+        if (error.sure and not known.sure) if known else len(self.caught) < MAX_LINES_OF_A_KIND:
+            self.caught[key] = error
 
     def retract(self, kind: str, text: str, line: int | None) -> None:
         self.logs.pop((kind, clipped(text), line), None)

@@ -5,7 +5,7 @@ import base64
 import mimetypes
 import re
 from collections import Counter
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
@@ -73,6 +73,7 @@ class Network:
         self._answers: dict[str, Asset] = {}  # by outside address
         self._misses: Counter[str] = Counter()  # of images, in this document
         self.requests = 0
+        self.on_refusal: Callable[[str], None] = lambda url: None  # of a call to an outside server
         session.listeners |= {"Fetch.requestPaused": self._on_request, "Log.entryAdded": self._on_log}
 
     @property
@@ -143,6 +144,8 @@ class Network:
         elif supplied:
             self._fulfil(request_id, asset.status, asset.content_type, asset.body, asset.location)
         else:
+            if kind in ("Fetch", "XHR"):
+                self.on_refusal(url)
             self._session.send("Fetch.failRequest", requestId=request_id, errorReason="InternetDisconnected")
 
     def _on_log(self, event: Json) -> None:

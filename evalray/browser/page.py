@@ -224,6 +224,11 @@ class Page:
         if kind in _REPORTED:
             self._journal.log(kind, detail)
 
+    def note_request(self, url: str) -> None:
+        """The page called an outside server, which would have answered a person."""
+        self._journal.refused_at = self._journal.step
+        self._report("request", url)
+
     def _accept_dialog(self) -> None:
         self.session.send("Page.handleJavaScriptDialog", accept=True)
 
@@ -242,6 +247,10 @@ class Page:
             self._journal.real_time.add(message["detail"])
         elif message["kind"] == "limit":
             self._journal.log("limit", message["detail"])
+        elif message["kind"] == "caught":
+            self.console.note_caught(message["detail"])
+        elif message["kind"] == "shader":
+            self.console.note_shader(message["detail"])
         elif message["kind"] == "stored":
             self.spent = True
         else:

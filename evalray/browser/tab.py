@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable
-from contextlib import nullcontext
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +46,9 @@ _FEATURES = {
     "integrity": re.compile(rb"integrity"),
     "detachedWorkers": re.compile(rb"SharedWorker|serviceWorker"),
     "asyncScripts": re.compile(rb"(?i)<script\s[^<>]*\basync"),
+    "microphone": re.compile(rb"UserMedia|getDisplayMedia|AudioIn\b"),
+    "speech": re.compile(rb"[Ss]peech(Synthesis|Recognition|Rec\b)|p5\.Speech"),
+    "pickers": re.compile(rb"show(OpenFile|SaveFile|Directory)Picker|EyeDropper"),
     "refresh": re.compile(rb"http-equiv=.?[Rr]efresh"),
 }
 
@@ -97,6 +100,7 @@ class Tab:
         self._virtual = visit.browser.settings.clock == "virtual"
         self._uses = {name: any(map(sign.search, visit.app.files.values())) for name, sign in _FEATURES.items()}
         self._used = False
+        self._debugging = False
         self._document = 0
         self._reply: Json = {}  # to the last call
 
@@ -125,6 +129,7 @@ class Tab:
         visit, settings = self.visit, self.visit.browser.settings
         page = self.page = await Page.create(visit.browser, visit.journal)
         page.network = Network(page.session, visit.app, visit.assets, visit.journal, visit.server)
+        page.network.on_refusal = page.note_request
         page.console = Console(page.session, visit.app, visit.journal)
         page.profiler = Profiler(page.session, visit.app, page.watchdog.own_work)
         page.watchdog.strict = visit.second_try
@@ -135,6 +140,7 @@ class Tab:
             "epoch": EPOCH_MS,
             "origin": ORIGIN,
             "built": bool(visit.app.sources),
+            "server": visit.server is not None,
             "routes": list(visit.app.routes),
             "asyncInPlace": visit.async_in_place,
             **self._uses,
@@ -162,6 +168,9 @@ class Tab:
                 send("Profiler.startPreciseCoverage", callCount=True, detailed=True),
                 self._set_viewport(VIEWPORT),
             )
+            if self._debugging:
+                await page.profiler.stop()
+                await page.console.watch_throws()
         except BaseException:
             await page.close()
             raise
@@ -265,6 +274,15 @@ class Tab:
         await self.page.profiler.report(self.visit.executions)
         await self.page.profiler.stop()
         self.page.spent = True
+
+    @asynccontextmanager
+    async def debugging(self) -> AsyncIterator[None]:
+        """Loads in here feed `page.console.take_thrown`. They have a context of their own, which counts no coverage."""
+        self._debugging = self.page.spent = True
+        try:
+            yield
+        finally:
+            self._debugging, self.page.spent, self.page.console.muted = False, True, False
 
     async def react(self) -> None:
         """Let the page deal with a load or an input, with no time passing."""

@@ -58,7 +58,7 @@
       storedElsewhere = true;
     };
     for (const name of ["indexedDB", "caches", "cookieStore"]) ray.tap(win, name, "get", note);
-    for (const name of ["serviceWorker", "storage", "clipboard"]) ray.tap(win.Navigator.prototype, name, "get", note);
+    for (const name of ["serviceWorker", "storage"]) ray.tap(win.Navigator.prototype, name, "get", note);
     ray.tap(win.Document.prototype, "cookie", "set", note);
     for (const name of ["Worker", "SharedWorker"])
       ray.wrapClass(win, name, (construct, args) => (note(), construct(args)));

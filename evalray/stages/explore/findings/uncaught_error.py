@@ -1,12 +1,27 @@
-"""The app threw, and nothing caught it."""
+"""The app threw, and nothing dealt with it. To mute the error, or to catch it and carry on, changes nothing.
 
-from evalray.browser.journal import Journal
+Only V8's debugger sees what a `catch` takes, and it slows a page down. So coverage says whether one ran, and only
+then are the moves made again under the debugger.
+"""
+
+from dataclasses import replace
+
+from evalray.browser.journal import CaughtError, Journal
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
+from evalray.interaction.effects import Function, MoveResult
+from evalray.interaction.moves import Played, Route
+from evalray.interaction.replay import make_move, open_app, prepare
+from evalray.stages.explore.catches import Catches
+from evalray.stages.explore.detectors import FinishedWalk
+from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 
 UNCAUGHT_ERROR = FindingKind(
     name="uncaught_error",
-    explanation="An exception or a rejection that nothing handled",
+    explanation=(
+        "An exception or a rejection that nothing handled, or a mistake in the code that the page mutes, catches or "
+        "only logs"
+    ),
     hint="Fix the cause on the cited line. Catching the error only hides it",
     cost=0.4,
     shows_moves=True,
@@ -15,7 +30,69 @@ UNCAUGHT_ERROR = FindingKind(
     rank=10,
 )
 
+_MAX_REPLAYS = 3
+_LAST_MOVE_MS = 3000  # for what it has put on a timer
+
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:
-    exceptions = (log for log in journal.logs.values() if log.kind == "exception")
-    return [UNCAUGHT_ERROR.finding(log.step, log.text, file=log.file, line=log.line) for log in exceptions]
+    exceptions = [log for log in journal.logs.values() if log.kind == "exception"]
+    known = {(log.text, log.line) for log in exceptions}
+    hidden = [error for error in _faults(journal, app) if (error.text, error.line) not in known]
+    errors = [(each.step, each.text, each.file, each.line) for each in (*exceptions, *hidden)]
+    return [UNCAUGHT_ERROR.finding(step, text, file=file, line=line) for step, text, file, line in errors]
+
+
+async def after_walk(walk: FinishedWalk) -> list[Finding]:
+    """Adds to the journal, and marks the moves that threw, so that they count as an open error's would."""
+    tab, seen = walk.tab, walk.seen
+    catches = Catches(tab.visit.app)
+    suspects = [attempt for attempt in seen.attempts if catches.that_ran([*attempt.ran, *attempt.later])]
+    if suspects or catches.that_ran(seen.at_load):
+        await walk.found(BLANK_PAGE)  # before the reload
+        async with tab.debugging():
+            for route in _routes(suspects) or [()]:
+                await _replay(walk, route, suspects, catches)
+    steps = {error.step for error in _faults(tab.visit.journal, tab.visit.app)}
+    for attempt in seen.attempts:
+        attempt.threw |= attempt.step in steps
+    return []
+
+
+def _faults(journal: Journal, app: App) -> list[CaughtError]:
+    if not journal.caught:
+        return []
+    catches = Catches(app)
+    return [error for error in journal.caught.values() if error.sure or catches.is_fault(error)]
+
+
+def _routes(suspects: list[MoveResult]) -> list[Route]:
+    """The fewest that hold each suspect's first try, since the moves between two loads are one route."""
+    firsts = {attempt.move.key: attempt for attempt in reversed(suspects)}.values()
+    routes: list[Route] = []
+    for attempt in sorted(firsts, key=lambda attempt: -len(attempt.route)):
+        if not any(_is_on(attempt, route[: len(attempt.route) + 1]) for route in routes):
+            routes.append((*attempt.route, Played(attempt.move, attempt.turn, 0)))
+    return routes[:_MAX_REPLAYS]
+
+
+def _is_on(attempt: MoveResult, route: Route) -> bool:
+    """Whether it is the route's last move."""
+    return bool(route) and route[:-1] == attempt.route and route[-1].move == attempt.move
+
+
+async def _replay(walk: FinishedWalk, route: Route, suspects: list[MoveResult], catches: Catches) -> None:
+    tab = walk.tab
+
+    def note(step: int, functions: list[Function], thrown: list[CaughtError]) -> None:
+        for error in catches.swallowed(thrown, catches.that_ran(functions)):
+            tab.visit.journal.add_caught(replace(error, step=step, sure=True))
+
+    await open_app(tab)
+    note(walk.first_step, walk.seen.at_load, tab.page.console.take_thrown())
+    for count, played in enumerate(route, 1):
+        if aim := await prepare(tab, played.move, played.turn):
+            await make_move(tab, played.move, played.turn, aim.point)
+        await tab.advance(max(0, played.ended_at - tab.now) if played.ended_at else _LAST_MOVE_MS)
+        thrown = tab.page.console.take_thrown()
+        if attempt := next((attempt for attempt in suspects if _is_on(attempt, route[:count])), None):
+            note(attempt.step, [*attempt.ran, *attempt.later], thrown)

@@ -1,0 +1,160 @@
+"""The places where an app catches errors, and whether an error that it caught was a fault or was meant."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
+
+from evalray.browser.errors import is_wrong_name
+from evalray.browser.executions import Reading
+from evalray.browser.journal import CaughtError
+from evalray.core.samples import App
+from evalray.stages.explore.probes.definitions import FUNCTIONS, descendants, text_of
+from evalray.stages.instrument.sources import MAX_PARSED, CompiledInPage, ScriptSource, own_sources, parsing_cost
+
+_JAVASCRIPT = Language(tree_sitter_javascript.language())
+_HOOKS = "errorHandler|errorCaptured|onErrorCaptured|componentDidCatch|getDerivedStateFromError|onCaughtError"
+_CATCHES = re.compile(f"catch|{_HOOKS}")
+_NAMES_A_HOOK = re.compile(rf"(?:static |[\w$.]*\.)?(?:{_HOOKS})\b")
+# What a browser, a host page or another module system may or may not have.
+_FEATURE = re.compile(
+    r"ReferenceError: (?:(?:webkit|moz|ms|_)\w+|\w+(?:Sensor|Detector|Reader|Context|Recognition|Event|Object)"
+    r"|require|module|exports|define|process|global|chrome|browser|Buffer|Android|gtag|ga|fbq|wx) is not defined"
+    r"|TypeError: (?:navigator|window|screen|parent|performance|Intl|crypto)\.|\.(?:webkit|moz|ms)[A-Z]"
+)
+_MAY_BE_ABSENT = re.compile(r"\b(?:navigator|screen|parent|opener|webkit\w*|(?:window|globalThis)\.(?!inner)\w+)\??\.")
+# Stopping what may never have started, or touching what may not be there yet.
+_BEST_EFFORT = re.compile(
+    r"[.'](?:stop|destroy|dispose|disconnect|close|cancel|abort|terminate|remove|release|pause|resume|play|focus|blur"
+    r"|select|vibrate|kill|clear|purge|unobserve|typeset|setPointerCapture)\w*(?:'\)| is not)"
+)
+_READS_DATA = re.compile(r"JSON\.parse|getItem|\.(?:match|exec|json)\(|\beval\(|\bFunction\(|\batob\(")
+_READS_INPUT = re.compile(r"\.value\b|pars|input|eval|import|token|compil|valid|expr|formula", re.IGNORECASE)
+_SEEKS_AN_ELEMENT = re.compile(r"getElementById|querySelector")
+_ONLY_LOGS = re.compile(r"console\.|return\b|//|/\*|;$")
+
+
+@dataclass(frozen=True)
+class _Catch:
+    """A `catch` clause, or a function that a framework gives errors to."""
+
+    source: ScriptSource
+    node: Node
+
+    @cached_property
+    def function_end(self) -> int | None:
+        """V8 and the parser agree on it. None at the top level."""
+        return function.end_byte // 2 if (function := _function_around(self.node)) else None
+
+    def ran_in(self, function: Reading) -> bool:
+        start, end, _ = function[0]
+        if not (end == self.function_end if self.function_end else start == 0 and end >= len(self.source.text)):
+            return False
+        at = (self.node.child_by_field_name("body") or self.node).start_byte // 2
+        return next((ran for first, last, ran in reversed(function) if first <= at < last), False)
+
+
+class Catches:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._trees: list[tuple[ScriptSource, Node]] = []
+        try:
+            sources = [source for source in own_sources(app) if _CATCHES.search(source.text)]
+        except CompiledInPage:
+            sources = []
+        if sum(parsing_cost(source.text) for source in sources) <= MAX_PARSED:
+            for source in sources:
+                encoded = source.text.encode("utf-16-le", "surrogatepass")
+                self._trees.append((source, Parser(_JAVASCRIPT).parse(encoded, encoding="utf16le").root_node))
+        self._catches = [
+            _Catch(source, node) for source, root in self._trees for node in descendants(root) if _takes_errors(node)
+        ]
+
+    def that_ran(self, functions: Iterable[Reading]) -> frozenset[_Catch]:
+        return frozenset(catch for function in functions for catch in self._catches if catch.ran_in(function))
+
+    def swallowed(self, thrown: Iterable[CaughtError], ran: frozenset[_Catch]) -> list[CaughtError]:
+        """The faults that these catches took, of all that was thrown meanwhile.
+
+        A library's own `try` takes errors too: React calls a component with no arguments, to see where it throws.
+        """
+        statements = {catch.node.parent for catch in ran if catch.node.type == "catch_clause"}
+        from_afar = len(statements) < len(ran) or any("await" in text_of(statement) for statement in statements)
+        taken = []
+        for error in thrown:
+            around = next(filter(None, map(_try_around, self._calls(error))), None)
+            if around in statements or (from_afar and not around):
+                from_afar &= around is not None
+                taken.append(error)
+        return [error for error in taken if self.is_fault(error, ran)]
+
+    def is_fault(self, error: CaughtError, ran: Iterable[_Catch] = ()) -> bool:
+        """Not if the code may expect it: of a missing feature, of something not yet started, or of bad data.
+
+        `ran` has the catches that may have taken the error.
+        """
+        if _FEATURE.search(error.text):
+            return False
+        if is_wrong_name(error.text):
+            return True
+        line = b"".join(self._app.source[error.file].splitlines()[error.line - 1 : error.line]).decode(errors="replace")
+        if _BEST_EFFORT.search(error.text) or _MAY_BE_ABSENT.search(line):
+            return False
+        if "of null" in error.text and _SEEKS_AN_ELEMENT.search(line):
+            return True
+        calls = list(self._calls(error))
+        around = next(filter(None, map(_try_around, calls)), None)
+        tries = [around] if around else [catch.node.parent for catch in ran if catch.node.type == "catch_clause"]
+        # Only the functions inside the `try` are what it guards.
+        inside = calls[: next((at for at, call in enumerate(calls) if _try_around(call)), 1)]
+        guarded = [statement.child_by_field_name("body") for statement in tries if statement]
+        code = "\n".join([line, *map(text_of, [*guarded, *map(_function_around, inside)])])
+        answers = not tries or any(not _is_silent(statement) for statement in tries if statement)
+        return not (_READS_DATA.search(code) or (answers and _READS_INPUT.search(code)))
+
+    def _calls(self, error: CaughtError) -> Iterator[Node]:
+        """Where each function on the stack stood, innermost first."""
+        for file, line, column in error.places:
+            for source, root in self._trees:
+                if source.file == file and not source.handler and 0 <= line - source.line <= root.end_point[0]:
+                    # On the line of a <script> tag, V8 counts from the start of the page's line.
+                    end = 2 * len(source.text.split("\n")[line - source.line])
+                    point = (line - source.line, min(2 * column, end))
+                    if node := root.descendant_for_point_range(point, point):
+                        yield node
+
+
+def _takes_errors(node: Node) -> bool:
+    if node.type not in FUNCTIONS:
+        return node.type == "catch_clause"
+    holder = node if node.type == "method_definition" else node.parent
+    if holder and holder.type == "arguments":
+        holder = holder.parent
+    if not holder or holder.type not in ("method_definition", "pair", "assignment_expression", "call_expression"):
+        return False
+    return bool(_NAMES_A_HOOK.match(text_of(holder.named_children[0])[-80:]))
+
+
+def _function_around(node: Node | None) -> Node | None:
+    while node and node.type not in FUNCTIONS:
+        node = node.parent
+    return node
+
+
+def _try_around(node: Node) -> Node | None:
+    """The nearest `try` with a `catch` in the same function."""
+    while (parent := node.parent) and node.type not in FUNCTIONS:
+        if parent.type == "try_statement" and node.type == "statement_block" and parent.child_by_field_name("handler"):
+            return parent
+        node = parent
+    return None
+
+
+def _is_silent(statement: Node) -> bool:
+    """Whether its `catch` tells the user nothing."""
+    handler = statement.child_by_field_name("handler")
+    body = handler.child_by_field_name("body") if handler else None
+    return not body or all(_ONLY_LOGS.match(text_of(child)) for child in body.named_children)
