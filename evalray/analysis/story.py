@@ -20,6 +20,7 @@ _DETAILS = {
     "steps": "step",
     "checks": "step, check_id",
     "findings": "step, kind",
+    "consequences": "number",
     "logs": "step",
     "requests": "step, url",
     "coverage": "file",

@@ -105,6 +105,9 @@ def _findings(story: Story, picture: Picture) -> Lines:
             yield f"    steps       {_way_there(story, finding['step'])}"
         if finding["screenshot"]:
             yield f"    screenshot  {picture(finding['screenshot'], finding['step'])}"
+        for other in (row for row in story.details["consequences"] if row["cause"] == finding["number"]):
+            place = f" on {other['element']}" if other["element"] else ""
+            yield f"    it causes   {_brief(other['kind'] + place + ': ' + other['detail'])}"
         if kind := kinds.get(finding["kind"]):
             yield f"    to repair   {_brief(kind.hint)}"
 

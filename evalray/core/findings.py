@@ -17,6 +17,8 @@ class Finding(Record):
     file: str | None = None
     line: int | None = None
     source: str | None = None  # the text of that line
+    number: int | None = None  # its place among the trace's findings
+    cause: int | None = None  # the number of the finding that it follows from
 
 
 class FindingKind(Record):

@@ -119,6 +119,14 @@ class Trace(Record):
     def kind_of(self, finding: Finding) -> FindingKind:
         return kind_of(finding, self.kinds)
 
+    @property
+    def causes(self) -> list[Finding]:
+        """The findings that follow from no other."""
+        return [finding for finding in self.findings if finding.cause is None]
+
+    def consequences(self, cause: Finding) -> list[Finding]:
+        return [finding for finding in self.findings if finding.cause is not None and finding.cause == cause.number]
+
     def found(self, *kinds: FindingKind) -> list[Finding]:
         names = {kind.name for kind in kinds}
         return [finding for finding in self.findings if finding.kind in names]

@@ -96,8 +96,11 @@ def _details(result: Result) -> Iterator[tuple[str, Row]]:
     elif answer and result.outcome is Outcome.BUILD_FAILED:  # or a folder would leave nothing to look at
         yield from (("files", _file_row(path, data)) for path, data in answer.files.items())
     if trace:
-        for table in ("steps", "checks", "episodes", "findings", "logs", "requests", "coverage"):
+        for table in ("steps", "checks", "episodes", "logs", "requests", "coverage"):
             yield from ((table, item.model_dump(mode="json")) for item in getattr(trace, table))
+        for finding in trace.findings:
+            row = finding.model_dump(mode="json", exclude={"cause"})
+            yield ("findings", row) if finding.cause is None else ("consequences", row | {"cause": finding.cause})
         yield from (("measurements", {"name": name, "value": value}) for name, value in trace.measurements.items())
     for name, value in verdict.dimensions.items() if verdict else ():
         yield "dimensions", {"dimension": name, "value": value, "note": verdict and verdict.notes.get(name)}

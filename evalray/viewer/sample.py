@@ -13,6 +13,7 @@ _AT_ONCE = {
     "samples": (),
     "steps": ("step",),
     "findings": ("step",),
+    "consequences": ("number",),
     "checks": (),
     "logs": ("step",),
     "dimensions": (),

@@ -17,6 +17,7 @@ from evalray.core.traces import Trace
 from evalray.models import Calls, Models
 from evalray.sandbox.server import serving
 from evalray.stages.explore.activity import Activity, record
+from evalray.stages.explore.causes import with_causes
 from evalray.stages.explore.citations import with_evidence
 from evalray.stages.explore.deadline import Deadline, OutOfTime
 from evalray.stages.explore.detectors import detectors, known_kinds
@@ -93,7 +94,7 @@ def _findings(visit: Visit, parts: Sequence[Trace]) -> list[Finding]:
 def _trace(visit: Visit, parts: Sequence[Trace], kinds: dict[str, FindingKind]) -> Trace:
     journal = visit.journal
     findings = _findings(visit, parts)
-    return Trace(
+    trace = Trace(
         steps=tuple(journal.steps),
         checks=tuple(check for part in parts for check in part.checks),
         episodes=tuple(episode for part in parts for episode in part.episodes),
@@ -104,3 +105,10 @@ def _trace(visit: Visit, parts: Sequence[Trace], kinds: dict[str, FindingKind]) 
         measurements={name: value for part in parts for name, value in part.measurements.items()},
         real_time=tuple(sorted(journal.real_time)),
     )
+    return trace.model_copy(update={"findings": _with_causes(trace, visit.app)})
+
+
+def _with_causes(trace: Trace, app: App) -> tuple[Finding, ...]:
+    explainers = {kind.name: explains for kind, explains in detectors("explains").items()}
+    causes = (finding for finding in trace.findings if finding.kind in explainers)
+    return with_causes(trace.findings, causes, lambda cause, other: explainers[cause.kind](cause, other, trace, app))

@@ -43,6 +43,7 @@ def _from_record(record: type[Record], **overrides: str) -> Columns:
     return SAMPLE_KEY | {name: kind.replace(LONG, INT) for name, kind in columns_of(record).items()} | overrides
 
 
+_FINDING = _from_record(Finding, screenshot=EVIDENCE)
 SHARED_TABLES: dict[str, Columns] = {
     "tasks": {
         "run_id": TEXT,
@@ -80,7 +81,8 @@ SHARED_TABLES: dict[str, Columns] = {
     "built_files": _per_sample(path=TEXT, digest=FILE, bytes=LONG),
     "steps": _from_record(TraceStep, screenshot=EVIDENCE, dom=EVIDENCE),
     "checks": _from_record(CheckResult, screenshot=EVIDENCE),
-    "findings": _from_record(Finding, screenshot=EVIDENCE),
+    "findings": {name: kind for name, kind in _FINDING.items() if name != "cause"},
+    "consequences": _FINDING,
     "logs": _from_record(LogLine),
     "requests": _from_record(Request),
     "coverage": _from_record(FileCoverage),

@@ -1,8 +1,12 @@
 """WebGL refused one of the app's shaders. It throws nothing, and draws nothing with it."""
 
+import re
+
 from evalray.browser.journal import Journal
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
+from evalray.core.traces import Trace
+from evalray.stages.explore.causes import NOTHING_DRAWN
 from evalray.stages.explore.citations import mention
 
 BROKEN_SHADER = FindingKind(
@@ -13,6 +17,8 @@ BROKEN_SHADER = FindingKind(
     rank=15,
 )
 
+_ABOUT_A_SHADER = re.compile(r"shader|WebGLProgram|ERROR: \d+:\d+", re.IGNORECASE)
+
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:
     findings: dict[str, Finding] = {}
@@ -22,3 +28,9 @@ def in_journal(journal: Journal, app: App) -> list[Finding]:
         # A library builds a shader anew for each set of lights, and the line's number moves.
         findings.setdefault(cited or message, BROKEN_SHADER.finding(log.step, message, file=file, line=line))
     return list(findings.values())
+
+
+def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
+    return other.kind in NOTHING_DRAWN or (
+        other.kind == "uncaught_error" and bool(_ABOUT_A_SHADER.search(other.detail))
+    )

@@ -9,10 +9,12 @@ from dataclasses import replace
 from evalray.browser.journal import CaughtError, Journal
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
+from evalray.core.traces import Trace
 from evalray.interaction.effects import Function, MoveResult
 from evalray.interaction.moves import Played, Route
 from evalray.interaction.replay import make_move, open_app, prepare
 from evalray.stages.explore.catches import Catches
+from evalray.stages.explore.causes import at_start, follows_failed_start
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 
@@ -56,6 +58,11 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     for attempt in seen.attempts:
         attempt.threw |= attempt.step in steps
     return []
+
+
+def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
+    ended_the_loop = other.kind == "frozen" and other.step == cause.step and "error" in other.detail
+    return ended_the_loop or (at_start(cause, trace) and follows_failed_start(other, trace, app))
 
 
 def _faults(journal: Journal, app: App) -> list[CaughtError]:

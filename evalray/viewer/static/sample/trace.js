@@ -50,7 +50,7 @@ function stageContent(step, still, data, { source }) {
         Boolean(step.detail) && h("span.prose", step.detail),
         still && still !== step && h("span.muted", `The picture is from step ${still.step}: this one has none.`),
       ),
-      atStep(data.findings).map((each) => findingItem(each, links)),
+      atStep(data.findings).map((each) => findingItem(each, links, data)),
       atStep(data.checks).map((each) => checkItem(each, links)),
       atStep(data.logs)
         .filter((log) => !atStep(data.findings).some((each) => each.detail === log.text))

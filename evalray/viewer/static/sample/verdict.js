@@ -8,7 +8,15 @@ import { chip, empty, findingChip, meter } from "../widgets.js";
 const item = (colour, head, ...body) => h(`article.item.${colour}`, h("header", head), body);
 const prose = (text) => Boolean(text) && h("p.prose", text);
 
-export function findingItem(finding, links) {
+/** What follows from a finding, folded away under it. */
+function consequenceList(consequences, links) {
+  const line = ({ kind, element, detail, step }) =>
+    h("li", findingChip(kind), " ", h("code", element), ` ${detail} `, links.step(step));
+  return h("details", h("summary", `It causes ${consequences.length} more`), h("ul", consequences.map(line)));
+}
+
+export function findingItem(finding, links, { consequences }) {
+  const caused = consequences.filter((each) => each.cause === finding.number);
   const { hint } = kindNamed(finding.kind);
   return item(
     findingTone(finding.kind),
@@ -20,6 +28,7 @@ export function findingItem(finding, links) {
     ],
     prose(finding.detail),
     Boolean(finding.source) && h("pre.text", finding.source),
+    caused.length > 0 && consequenceList(caused, links),
     Boolean(hint) && h("p.muted", `To repair: ${hint}`),
   );
 }
@@ -96,7 +105,7 @@ export function verdictPanel(data, links) {
         "div.gauges.item",
         dimensions.map((each) => meter(each.dimension, each.value, each.note)),
       ),
-    section("Findings", findings, findingItem),
+    section("Findings", findings, (finding) => findingItem(finding, links, data)),
     section(
       `Checks: ${passed.length} of ${checks.length} pass`,
       [...checks.filter((check) => !check.passed), ...passed],

@@ -1,0 +1,60 @@
+"""What follows from a fault is listed under it."""
+
+import pytest
+
+from evalray.core.findings import Finding
+from evalray.core.tasks import Task
+from evalray.models import Models
+from evalray.stages.explore import Probes
+from evalray.stages.explore.causes import with_causes
+from evalray.stages.judge.rubric import FiveDimensions
+from support.pages import WORKS, page
+
+BUTTONS = '<button id="save">Save</button><button id="load">Load</button><button onclick="wipe()">Wipe</button>'
+WIRING = """
+const wipe = () => (document.title = "");
+for (const button of [document.getElementById("save"), document.getElementById("load")])
+  button.onclick = () => button.append("d");"""
+
+
+def outline(trace):
+    def name(finding):
+        return finding.element.partition(" ")[0] if finding.kind == "dead_control" else finding.kind
+
+    return {name(cause): sorted(map(name, trace.consequences(cause))) for cause in trace.causes}
+
+
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [
+        pytest.param(page(f'{BUTTONS}<script src="app.js"></script>'), "missing_asset", id="missing"),
+        pytest.param(page(BUTTONS, f"const = 1;{WIRING}"), "uncaught_error", id="does not parse"),
+        pytest.param(page(BUTTONS, f"try {{ null.start();{WIRING} }} catch {{}}"), "uncaught_error", id="swallowed"),
+    ],
+)
+async def test_a_script_that_fails_at_the_start_is_one_finding(explore, html, cause):
+    trace = (await explore(html, Probes())).trace
+    assert outline(trace) == {cause: ["button#load", "button#save", "uncaught_error"]}
+
+
+async def test_a_control_that_is_dead_anyway_stays_apart_and_the_score_stays(explore, blobs):
+    html = page(f'{WORKS}{BUTTONS}<button id="share">Share</button>', f"null.start();{WIRING}")
+    trace = (await explore(html, Probes())).trace
+    assert outline(trace) == {"uncaught_error": ["button#load", "button#save", "uncaught_error"], "button#share": []}
+    apart = tuple(finding.model_copy(update={"cause": None}) for finding in trace.findings)
+    verdicts = [
+        await FiveDimensions()(Task(id="task"), seen, blobs.get, Models())
+        for seen in (trace, trace.model_copy(update={"findings": apart}))
+    ]
+    assert verdicts[0] == verdicts[1]
+
+
+def test_a_chain_or_a_circle_has_one_root():
+    findings = [Finding(kind="fault", step=0, detail=letter) for letter in "abcd"]
+
+    def causes(*pairs):
+        linked = with_causes(findings, findings, lambda cause, other: cause.detail + other.detail in pairs)
+        return [finding.cause for finding in linked]
+
+    assert causes("cb", "ba") == [2, 2, None, None]
+    assert causes("ab", "ba", "dd") == [1, None, None, None]
