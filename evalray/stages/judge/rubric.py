@@ -1,6 +1,7 @@
 """HTMLCure's five dimensions, each by a stated rule over the stored trace. docs/scoring.md gives the rules."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Self
@@ -21,6 +22,7 @@ from evalray.models import Models
 from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
 from evalray.stages.explore.detectors import built_in_kinds, known_kinds
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.explore.findings.dead_control import DEAD_CONTROL
 from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
 from evalray.stages.judge.base import Judge, require_complete, weights_suffix
 from evalray.stages.judge.pass_rate import pass_rate
@@ -29,6 +31,7 @@ from evalray.stages.judge.trace_summary import TraceSummary
 from evalray.stages.judge.visual import grade_design
 
 _UNUSABLE = 0.39  # the share of its points that an unusable page keeps
+_LINK = re.compile(r"a[#. ]|a$")  # as an element is named
 _DIMENSIONS = ("rendering", "interaction", "code_quality", "functionality", "visual_design")
 _ACTIVITIES = {
     "look": FirstLook,
@@ -165,12 +168,25 @@ def _usability(task: Task, trace: Trace, counts: Counter[FindingKind]) -> tuple[
     limits = [(kind.usable, kind.usable_note or kind.explanation) for kind in _in_order(counts) if kind.usable < 1]
     if measured.get("controls_failing") and not measured["uses"]:
         limits.append((_UNUSABLE, "every control is dead or blocked"))
+    if _only_links_work(trace):
+        limits.append((_UNUSABLE, "every button is dead, and only links work"))
     if task.has_interaction and counts[UNCAUGHT_ERROR] and not measured.get("responses", 1):
         limits.append((_UNUSABLE, "it throws, and nothing responds"))
     still = not (measured.get("responses", 1) or measured.get("loops"))
     if counts[UNCAUGHT_ERROR] and still and asks_for_motion(task.prompt or ""):
         limits.append((_UNUSABLE, "it throws, and its animation does not run"))
     return min(limits, key=lambda limit: limit[0], default=(1, "the page can be used"))
+
+
+def _only_links_work(trace: Trace) -> bool:
+    """One link must not save a page of dead buttons. A page that is mostly working links is another matter."""
+    dead = sum(not _LINK.match(finding.element or "") for finding in trace.found(DEAD_CONTROL))
+    used = (
+        step.target or ""
+        for step in trace.steps
+        if step.effect not in (None, "", "validation") and step.action not in ("hover", "scroll")
+    )
+    return dead >= max(2, 2 * trace.measurements.get("controls_working", 0)) and all(map(_LINK.match, used))
 
 
 def _notes(trace: Trace, counts: Counter[FindingKind]) -> dict[str, str]:

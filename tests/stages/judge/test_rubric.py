@@ -112,3 +112,17 @@ async def test_pages_that_only_look_the_part_score_below_a_plain_working_one(exp
         for html in (f"<body>{WORKS}", stuffed, stuffed + "<button>Add</button>", page(SPINNER))
     ]
     assert max(others) < plain
+
+
+@pytest.mark.parametrize(("worked", "usable"), [('a "Home"', 0.39), ('button "Add"', 1)])
+async def test_one_working_link_does_not_save_a_page_of_dead_buttons(worked, usable):
+    step = TraceStep(step=0, episode="probes", action="click", target=worked, effect="address", time_ms=0)
+    seen = trace("dead_control", "dead_control", controls_working=1, controls_failing=2)
+    assert (await judged(seen.model_copy(update={"steps": (step,)}))).dimensions["usable"] == usable
+
+
+async def test_an_animation_loses_nothing_for_lack_of_controls_unless_it_throws_and_stands_still():
+    task = Task(id="task", prompt="An animation of a moon")
+    assert (await judged(trace(responses=0, loops=1), task)).score == 100
+    assert (await judged(trace("uncaught_error", responses=0, loops=1), task)).score > 70
+    assert (await judged(trace("uncaught_error", responses=0, loops=0), task)).score < 30
