@@ -6,7 +6,7 @@
 Without --checkouts nothing is run, and the store's latest run is reported.
 
 A set has the columns repository, path, model, task_id, rating and dead. A page is read from FOLDER/REPOSITORY/PATH.
-Its prompt is the `prompt` column, or else a `_prompt.txt` or a README.md's `markdown` block in the nearest folder above.
+Its prompt is the `prompt` column, or else the nearest `_prompt.txt` or README.md's `markdown` block above the page.
 Ratings are compared only within a task. The best apps are those with at least 90% of their task's highest rating.
 """
 

@@ -27,6 +27,8 @@
     return surface;
   };
 
+  canvas.paintsSoFar = () => canvas.paints;
+
   /** Count work towards this frame's cost, and towards the app's budget. */
   canvas.charge = (cost) => {
     canvas.cost += cost;

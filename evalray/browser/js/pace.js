@@ -130,6 +130,9 @@
   /** Let `ms` pass, or less if `done()` comes true. */
   ray.advance = ray.config.virtual ? advanceVirtually : advanceReally;
 
+  /** How far apart the page's frames are, which is further if they are costly. */
+  ray.frameMs = () => canvas.stride * FRAME;
+
   /** A script has run that may have moved things, so observers are owed a frame. */
   ray.oweFrame = () => void (changed = true);
 

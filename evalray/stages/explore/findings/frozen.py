@@ -7,7 +7,7 @@ from evalray.core.findings import Finding, FindingKind
 from evalray.interaction.moves import Move
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.probes.code import Code
-from evalray.stages.explore.probes.definitions import Definition, descendants, text_of
+from evalray.stages.explore.probes.definitions import FUNCTIONS, Definition, descendants, text_of
 from evalray.stages.explore.probes.walk import WalkRecord
 
 FROZEN = FindingKind(
@@ -64,13 +64,23 @@ def _moves_on(function: Definition) -> bool:
     return bool(outer) and "clearRect" in text_of(body)
 
 
-def _gave_up(loop: Definition, code: Code) -> str | None:
+def _counts_afresh(loop: Definition, code: Code) -> bool:
+    """Whether what ends the loop is set again somewhere, or belongs to the function that starts it."""
+    outer = loop.node.parent
+    while outer and outer.type not in FUNCTIONS:
+        outer = outer.parent
+    settings = [rf"(?<![\w$]){re.escape(name)}\s*=(?!=)" for name in re.findall(r"[A-Za-z_$][\w$]*", _conditions(loop))]
+    return any(re.search(setting, text_of(outer)) or len(re.findall(setting, code.text)) > 1 for setting in settings)
+
+
+def _gave_up(loop: Definition, code: Code, callers: Sequence[Move]) -> str | None:
     """For a function that asks for its own next frame."""
     conditions = _conditions(loop)
     if not conditions and "cancelAnimationFrame" not in code.text:
         return f"the loop {loop.name}() ran and then stopped"
     counts = re.search(r"\+\+|[<>]=? ?\d", conditions) and not _FINITE.search(conditions)
-    stops = counts and _DRAWS.search(text_of(loop.node))
+    replayed = any(move.kind != "wait" for move in callers) and _counts_afresh(loop, code)
+    stops = counts and _DRAWS.search(text_of(loop.node)) and not replayed
     return f"the loop {loop.name}() stops by itself, and nothing starts it again" if stops else None
 
 
@@ -106,7 +116,10 @@ def _stopped_loop(code: Code, seen: WalkRecord, step: int) -> list[Finding]:
         callers = [move for move, ran in ends if end in ran]
         for loop in (definition for definition in code.definitions(function) if definition.name):
             recurs = re.search(rf"requestAnimationFrame\([^;]{{0,40}}\b{re.escape(loop.name)}\b", text_of(loop.node))
-            reason = _gave_up(loop, code) if recurs else _never_asked(loop, code, at_load=end in early, callers=callers)
+            if recurs:
+                reason = _gave_up(loop, code, callers)
+            else:
+                reason = _never_asked(loop, code, at_load=end in early, callers=callers)
             if reason:
                 return [FROZEN.finding(step, reason, file=loop.source.file, line=loop.line)]
     return []
