@@ -6,7 +6,7 @@ from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.traces import Episode, FileCoverage, Trace, TraceStep
 from evalray.interaction import actions
-from evalray.interaction.acting import ActionResult, act
+from evalray.interaction.acting import ActionResult, act, effect_in_words
 from evalray.interaction.effects import Twins, attempt
 from evalray.interaction.moves import Control, Move, Played, Route, end_of, survey_page
 from evalray.interaction.observation import Line, Observation, quoted
@@ -59,6 +59,7 @@ __all__ = [
     "attempt",
     "blank_page",
     "coverage_so_far",
+    "effect_in_words",
     "end_of",
     "manual",
     "open_app",

@@ -1,6 +1,6 @@
 """Performing an action on an observed page, and saying what came of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,6 +24,8 @@ _CHANNELS = {
     "storage": "saved data",
     "database": "saved data",
     "scroll": "the scroll position",
+    "window": "a new tab was opened",
+    "clipboard": "the clipboard",
     "validation": "the browser refused the form for an invalid field",
 }
 _NOTICES = {
@@ -63,12 +65,16 @@ class ActionResult:
             return "No content changed. A change of looks would show only in a picture."
         if not self.effect:
             return "The field took it, and nothing else changed." if self._enters else "It had no effect."
-        return f"Effect: {', '.join(dict.fromkeys(_CHANNELS.get(name, name) for name in self.effect.split(',')))}."
+        return f"Effect: {effect_in_words(self.effect.split(','))}."
 
     @property
     def _enters(self) -> bool:
         ticks = self.action.move == "click" and self.line is not None and self.line.role in ("checkbox", "radio")
         return ticks or (self.line is not None and self.action.move in ("fill", "select", "slide"))
+
+
+def effect_in_words(channels: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(_CHANNELS.get(name, name) for name in channels))
 
 
 async def act(tab: Tab, action: Action, observation: Observation) -> ActionResult:
@@ -98,6 +104,8 @@ async def act(tab: Tab, action: Action, observation: Observation) -> ActionResul
         effect, refusal = "", clipped(str(error), 200)
     waited = tab.now - began
     await tab.advance(max(0, min(began, tab.now) + SETTLE_MS - tab.now))
+    if action.move == "click" and waited >= SETTLE_MS:  # its effect came late, and has only begun to show
+        await tab.advance(SETTLE_MS)
     notices = list(_notices(tab, reports, errors, missing)) if action.do != "restart" else []
     if action.do == "wait":
         notices.insert(0, f"{max(waited, SETTLE_MS) / 1000:.1f} s passed.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from evalray.exploring import Line, quoted
 from evalray.recipes.verify.language import ElementQuery
-from evalray.recipes.verify.wording import BOXES, CUT, is_control
+from evalray.recipes.verify.wording import BOXES, CUT, FIELDS, is_control
 
 _DIALOGS = ("dialog", "alertdialog")
 _MENUS = ("listbox", "menu")
@@ -54,17 +54,21 @@ def _folded(text: object) -> str:
 
 
 def _names(lines: Sequence[Line]) -> Iterator[list[str]]:
-    """All that each line may be called. A field is also called by the text before it, and a box by the text after."""
     for at, line in enumerate(lines):
-        names = [line.text, *(line.facts.get(fact, "") for fact in ("label", "placeholder", "called"))]
-        unlabelled = line.role == "combobox" or not line.text
-        if is_control(line) and "label" not in line.facts and (unlabelled or line.role == "button"):
-            neighbours = [*lines[max(0, at - 1) : at], *(lines[at + 1 : at + 2] if line.role in BOXES else ())]
-            beside = [other for other in neighbours if other.role == "text"]
-            nearest = max(beside, key=line.nearness, default=None)
-            if nearest and (unlabelled or "collapsed" in line.states):
-                names.append(nearest.text)
+        names = [line.text, *(line.facts.get(fact) for fact in ("label", "placeholder", "called")), _caption(lines, at)]
         yield [_folded(name) for name in names if name]
+
+
+def _caption(lines: Sequence[Line], at: int) -> str | None:
+    """A field without a label is called by the text before it, and a box also by the text after it."""
+    line = lines[at]
+    opens_a_picker = line.role == "button" and line.text and "collapsed" in line.states
+    unlabelled = line.role == "combobox" or (line.role in FIELDS and not line.text)
+    if "label" in line.facts or not (unlabelled or opens_a_picker):
+        return None
+    neighbours = [*lines[max(0, at - 1) : at], *(lines[at + 1 : at + 2] if line.role in BOXES else ())]
+    captions = [other for other in neighbours if other.role in ("text", "heading") and not other.toast]
+    return max(captions, key=line.nearness).text if captions else None
 
 
 def _match(query: ElementQuery, line: Line, names: Sequence[str]) -> int:

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
-from evalray.exploring import Line, TraceStep, quoted
+from evalray.exploring import Line, TraceStep, effect_in_words, quoted
 from evalray.judging import Evidence
 from evalray.recipes.verify.language import RESULT_STEPS
 from evalray.recipes.verify.records import FinishedRun, PerformedStep
-from evalray.recipes.verify.wording import StoredPage, briefly, only_in, shortened, within, worded
+from evalray.recipes.verify.wording import StoredPage, briefly, only_in, within, worded
 
 # Tried in turn until the reports fit: the characters of one text, of a page, and of what one action changed.
 _DETAIL = ((160, 3000, 240), (100, 2000, 200), (70, 1400, 160), (50, 900, 100), (40, 500, 60))
 _SHORTEST_REPEAT = 4  # lines
 _ENTRIES = ("type", "select", "slide")
+_MENU_PARTS = ("combobox", "listbox", "option")
+_TOLD_OTHERWISE = ("", "dom", "style", "animation", "focus", "address", "scroll", "storage", "database", "download")
 _RESULTS = {
     "failed": "An expectation failed.",
     "open": "No expectation failed, but a program cannot tell whether that proves the requirement.",
@@ -49,38 +51,34 @@ class _Teller:
                 yield f'Page {number}.{at} "{pages[at].address}": {self._page(f"{number}.{at}", pages[at], pages[0])}'
         if run.episode.ended in ("blocked", "malformed"):
             expected = [step for step in run.test.steps if step["do"] in RESULT_STEPS]
-            yield f"It was to end with: {shortened(quoted(expected[-1]), 400)}"
+            yield f"It was to end with: {quoted(expected[-1])}"
 
     def _outcome(self, performed: PerformedStep, step: TraceStep, before: StoredPage, after: StoredPage) -> str:
         changes = self._changes(performed, before, after)
-        if performed.problem:
-            verb = "FAILED" if performed.do == "expect" else "NOT DONE"
-            # A refusal quotes the page in its own way, and the other problems quote only the test.
+        if performed.problem and performed.do == "expect":
+            return "; ".join([f"FAILED: {performed.problem}", *changes])
+        if performed.problem:  # a refusal has the page's words, and any other problem has only the test's
             return "; ".join(
-                [f"{verb}: {quoted(performed.problem) if step.effect == '' else performed.problem}", *changes]
+                [f"NOT DONE: {quoted(performed.problem) if performed.element else performed.problem}", *changes]
             )
         if performed.do in RESULT_STEPS:
             return "; ".join(["holds"] * (performed.do == "expect") + changes)
-        if "validation" in (step.effect or ""):
-            changes.append("the browser refused the form for an invalid field")
-        if "canvas" in (step.effect or ""):
-            changes.append("the canvas changed")
-        silent = "" if performed.do in _ENTRIES else "no effect" if step.effect == "" else "no text changed"
-        return "; ".join([*changes, *after.notices]) or silent
+        if unseen := [channel for channel in (step.effect or "").split(",") if channel not in _TOLD_OTHERWISE]:
+            changes.append(f"effect: {effect_in_words(unseen)}")
+        silent = "no effect" if step.effect == "" else "no text changed"
+        return "; ".join([*changes, *after.notices]) or ("" if _enters(performed) else silent)
 
     def _changes(self, performed: PerformedStep, before: StoredPage, after: StoredPage) -> list[str]:
         words = partial(worded, limit=self._width)
         came, went = only_in(after.lines, before.lines, words), only_in(before.lines, after.lines, words)
-        if performed.do in _ENTRIES:  # the field's own line says nothing new, unless it did not take the value
+        if _enters(performed):  # the field's own lines say nothing new, unless it did not take the value
             given = {str(value) for value in performed.given.values()}
             came = [line for line in came if str(line.facts.get("value")) not in given or "invalid" in line.states]
-            went = [line for line in went if "value" not in line.facts]
+            came = [line for line in came if line.role not in _MENU_PARTS]
+            went = [line for line in went if "value" not in line.facts and line.role not in _MENU_PARTS]
+        came.sort(key=lambda line: not line.toast)
         if after.address != before.address:
-            old = {line.text for line in before.lines}
-            first = [line for line in came if line.text not in old]
-            return [f'page "{after.address}"', *([self._listed("+", first, self._change_limit // 2)] if first else [])]
-        if performed.element and (performed.element.role == "option" or performed.element.role == "combobox"):
-            went = []
+            return [f'page "{after.address}"', *([self._listed("+", came, self._change_limit // 2)] if came else [])]
         sides = (("+", came, self._change_limit), ("-", went, self._change_limit // 3))
         return [self._listed(sign, lines, limit) for sign, lines, limit in sides if lines]
 
@@ -119,7 +117,11 @@ def _most_telling(lines: Sequence[str], at_load: set[str], limit: int) -> list[s
     return told
 
 
+def _enters(performed: PerformedStep) -> bool:
+    return performed.do in _ENTRIES or (performed.element is not None and performed.element.role in _MENU_PARTS)
+
+
 def _step(performed: PerformedStep) -> str:
-    given = (f"{key}={shortened(quoted(value), 300)}" for key, value in performed.given.items() if key != "picture")
+    given = (f"{key}={quoted(value)}" for key, value in performed.given.items() if key != "picture")
     element, onto = (found.described if found else "" for found in (performed.element, performed.onto))
     return " ".join(filter(None, [performed.do, element, onto and f"onto {onto}", *given]))

@@ -177,7 +177,8 @@ class _Run:
         )
 
     async def _look(self, look: Look) -> None:
-        if not (self._timed or self._page.looping or self._before is None):
+        moving = self._page.drawn and self._page.looping  # as a game is, which would play on
+        if not (self._timed or moving or self._before is None):
             await self._pause(sum(_PATIENCE_MS) // 2)
         await self._record(PerformedStep(do="look", given=look.model_dump(exclude={"do"}, exclude_defaults=True)), True)
 

@@ -42,7 +42,8 @@ class StoredPage:
 def _says_nothing(line: Line) -> bool:
     box = line.facts.get("box")
     strip = line.role == "area" and isinstance(box, list) and int(str(box[-1])) < _LEAST_BOARD
-    return not line.text and (line.role in _HOLDERS or line.toast or strip or (line.role == "link" and not line.facts))
+    nameless = line.role in ("link", "clickable") and not line.facts
+    return not line.text and (line.role in _HOLDERS or line.toast or strip or nameless)
 
 
 def is_control(line: Line) -> bool:
