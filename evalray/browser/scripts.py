@@ -38,7 +38,17 @@ _PARTS = (
     "signals",
     "observe",
     "inspect",
-    *(f"sight/{name}" for name in ("view", "overlap", "cuts", "ink", "raw", "drawings", "hidden", "styles", "growth")),
+    "sight/look",
+    "sight/view",
+    "sight/overlap",
+    "sight/cuts",
+    "sight/ink",
+    "sight/raw",
+    "sight/contents",
+    "sight/drawings",
+    "sight/hidden",
+    "sight/styles",
+    "sight/growth",
 )
 
 

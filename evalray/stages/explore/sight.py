@@ -29,7 +29,8 @@ class Sighting(Record):
     signature: str  # the same for as long as nothing about it moves
     certain: bool | None = None  # for a detector that knows by itself whether the fault lasts
     main: bool = False  # whether the element is the page's main thing
-    classes: tuple[str, ...] = ()
+    awaits_text: bool = False  # whether a drawing may be waiting for what a person types
+    classes: tuple[str, ...] = ()  # those that no rule names
 
 
 class _Watched(Record):

@@ -4,187 +4,165 @@
   const ACROSS = { start: "left", end: "right", size: "width", overflow: "overflowX", scroll: "scrollLeft" };
   const DOWN = { start: "top", end: "bottom", size: "height", overflow: "overflowY", scroll: "scrollTop" };
   const NARROW = 1000;
-  const PARKED = 150; // a drawer or a toast waits no farther than this beyond the edge
-  const BANISHED = -900; // text for screen readers is put farther away than this
+  const MAX_TRIED = 20;
+  // How far beyond the edge things are put on purpose: a skip link, a drawer or a toast, and text for screen readers.
+  const [TUCKED, PARKED, BANISHED] = [50, 150, 900];
+  const ORNAMENT = 90; // a font size
   const SLIDING =
-    /carousel|slide|swiper|slick|marquee|ticker|track|reel|odometer|drawer|off-?canvas|collaps|accordion|clamp|truncat|preview|excerpt|thumb|leaflet|world|camera/i;
+    /carousel|slide|swiper|slick|marquee|ticker|\btrack\b|-track|reel|odometer|drawer|off-?canvas|collaps|accordion|clamp|truncat|preview|excerpt|thumb|leaflet|world|camera/i;
+  const EASED = /transform|translate|left|right|top|bottom|margin|width|height|rows/;
   const EXPANDS = /\b(more|expand|continue|full|all)\b|展开|更多|全文/i;
   const TURNS = /^[‹›<>←→❮❯◀▶«»] |\b(prev|previous|next)\b/i;
   let scrolledBefore = false; // a page that stops scrolling later does so for a dialog
 
   const screenOf = (view, element) => {
-    const { overflowX, overflowY } = view.style(view.scrollRoot);
-    const scrolls = (overflow) => (/hidden|clip/.test(overflow) && !scrolledBefore ? "hidden" : "auto");
-    if (view.fixed(element)) return { ...view.screen, overflowX: "hidden", overflowY: "hidden" };
-    return {
-      ...view.screen,
-      overflowX: /hidden|clip/.test(overflowX) ? "hidden" : "auto",
-      overflowY: scrolls(overflowY),
-    };
+    const fixed = view.fixed(element);
+    const across = fixed || /hidden|clip/.test(view.style(view.scrollRoot).overflowX);
+    const down = fixed || !(view.scrollsDown || scrolledBefore);
+    const scroller = fixed ? null : document.scrollingElement;
+    return { ...view.screen, scroller, overflowX: across ? "hidden" : "auto", overflowY: down ? "hidden" : "auto" };
   };
 
   /** The first clip that takes a good part of the line for good, with the share that it takes. */
   const lossOf = (view, element, line, axis) => {
-    for (const clip of [...view.clips(element), screenOf(view, element)]) {
-      const offset =
-        clip.element || !view.fixed(element) ? (clip.element ?? document.scrollingElement)?.[axis.scroll] : 0;
+    for (const clip of [...view.clips(element), view.remembered("screen", element, () => screenOf(view, element))]) {
+      const offset = (clip.element ?? clip.scroller)?.[axis.scroll] ?? 0;
       const scrolls = /auto|scroll/.test(clip[axis.overflow]);
       if (!scrolls && offset) return null; // a script scrolls it, or we did
-      if (scrolls && clip.element) return null;
-      if (scrolls && view.style(document.body).direction === "rtl") return null;
+      if (scrolls && (clip.element || view.style(document.body).direction === "rtl")) return null;
       const [start, end] = scrolls ? [-offset, Infinity] : [clip[axis.start], clip[axis.end]];
       const lost = line[axis.size] - Math.max(0, Math.min(end, line[axis.end]) - Math.max(start, line[axis.start]));
       const share = lost / line[axis.size];
       // A stand-in for a web font can be wider than the real one, so a few letters prove nothing.
       const enough = axis === DOWN ? share >= 0.4 : share > 0.99 || (share >= 0.25 && lost >= line.height * 2.5);
-      if (enough) return { clip, axis, share, start, end };
+      if (enough) return { clip, axis, share, start, end, line };
     }
     return null;
   };
 
+  /** By a transform that does more than to centre it. */
+  const isShifted = (view, element) => {
+    const { transform, translate } = view.style(element);
+    const [x, y] = transform.split(/[(,)]/).slice(5, 7).map(parseFloat);
+    const centres = (shift, size) => !shift || Math.abs(shift + size / 2) < 1;
+    return !centres(x, view.box(element).width) || !centres(y, view.box(element).height) || translate !== "none";
+  };
+
+  /** Whether it is made to move or to unfold, like the track of a carousel, a drawer or a map. */
   const slides = (view, element) => {
-    const style = view.style(element);
-    const eases = parseFloat(style.transitionDuration) > 0;
-    const [, , , , , x, y] = style.transform.split(/[(,)]/).map(parseFloat);
-    const centred = (shift, size) => !shift || Math.abs(shift + size / 2) < 1;
-    const shifted =
-      !centred(x, view.box(element).width) || !centred(y, view.box(element).height) || style.translate !== "none";
+    const { transitionDuration, transitionProperty, position, maxHeight, cursor } = view.style(element);
+    const movable = position !== "static" || maxHeight !== "none";
+    const eases = EASED.test(transitionProperty) || (transitionProperty === "all" && movable);
+    const named = SLIDING.test(`${sight.names(element)} ${element.getAttribute("aria-roledescription")}`);
     return (
-      shifted ||
-      (eases && /transform|translate|left|right|top|bottom|margin|width|height|rows/.test(style.transitionProperty)) ||
-      (eases && style.transitionProperty === "all" && (style.position !== "static" || style.maxHeight !== "none")) ||
-      /grab|move/.test(style.cursor) ||
-      /(^|[ ;])(transform|translate):/.test(element.getAttribute("style") ?? "") ||
-      SLIDING.test(`${sight.names(element)} ${element.getAttribute("aria-roledescription")}`) ||
-      element.matches("[aria-hidden=true], [inert], [data-state=closed], marquee")
+      isShifted(view, element) ||
+      (eases && parseFloat(transitionDuration) > 0) ||
+      /grab|move/.test(cursor) ||
+      /(^|[ ;])(transform|translate):(?! ?translate[XY]?\(-50%)/.test(element.getAttribute("style") ?? "") ||
+      (named && !element.parentElement?.querySelector("input[type=range]")) ||
+      element.closest("[aria-hidden=true], [inert], [data-state=closed], marquee") !== null
     );
   };
 
-  /** Whether the box shows that it has more, or offers it. */
+  /** Whether the box shows that it has more, or a control near it offers that. */
   const abridges = (view, box, axis) => {
-    const style = view.style(box);
-    if (style.textOverflow !== "clip" || style.webkitLineClamp !== "none") return true;
-    if (/gradient/.test(getComputedStyle(box, "::after").backgroundImage)) return true;
-    const near = [box.previousElementSibling, box.nextElementSibling, box.lastElementChild].filter(Boolean);
-    const offers = (each) =>
-      each.matches("[aria-expanded]") || (each.textContent.trim().length < 30 && EXPANDS.test(each.textContent));
-    const arrows = [...(box.parentElement?.querySelectorAll("button, [role=button], a") ?? [])].slice(0, 60);
-    const turns = (each) =>
-      TURNS.test(`${each.textContent.trim().slice(0, 30)} ${each.ariaLabel} ${sight.names(each)}`);
-    if (axis === ACROSS && arrows.some(turns)) return true;
-    return near.some(offers) || (style.maxHeight !== "none" && style.cursor === "pointer");
+    const { textOverflow, webkitLineClamp, maxHeight, cursor } = view.style(box);
+    const fades = getComputedStyle(box, "::after").backgroundImage.includes("gradient");
+    if (textOverflow !== "clip" || webkitLineClamp !== "none" || fades) return true;
+    if (maxHeight !== "none" && cursor === "pointer") return true;
+    const words = (each) => each.textContent.trim().slice(0, 40);
+    const expands = (each) =>
+      each?.matches("[aria-expanded]") || (each && words(each).length < 30 && EXPANDS.test(words(each)));
+    const turns = (each) => TURNS.test(`${words(each)} ${each.ariaLabel} ${sight.names(each)}`);
+    const buttons = axis === ACROSS ? [...(box.parentElement?.querySelectorAll("button, [role=button], a") ?? [])] : [];
+    return (
+      [box.previousElementSibling, box.nextElementSibling, box.lastElementChild].some(expands) ||
+      buttons.slice(0, 60).some(turns)
+    );
   };
 
-  /** Whether the outermost element that is wholly beyond the edge waits there for its turn. */
-  const waits = (view, between, { axis, start, end, clip }) => {
-    const beyond = (each) => view.box(each)[axis.start] >= end - 1 || view.box(each)[axis.end] <= start + 1;
-    const block = between.findLast(beyond);
+  /** Whether the outermost of these elements that is wholly beyond the edge waits there for its turn. */
+  const waits = (view, elements, { axis, start, end, clip }) => {
+    const gapOf = (each) => Math.max(view.box(each)[axis.start] - end, start - view.box(each)[axis.end]);
+    const block = elements.findLast((each) => gapOf(each) >= -1);
     if (!block) return false;
-    const box = view.box(block);
-    const gap = Math.max(box[axis.start] - end, start - box[axis.end]);
+    const [box, style, gap] = [view.box(block), view.style(block), gapOf(block)];
     const size = clip[axis.end] - clip[axis.start];
-    const positioned =
-      /absolute|fixed/.test(view.style(block).position) || parseFloat(view.style(block)[`margin-${axis.start}`]) < 0;
+    const positioned = /absolute|fixed/.test(style.position) || parseFloat(style[`margin-${axis.start}`]) < 0;
+    const panel = view.fixed(block) || view.paints(block);
+    const parked = gap <= TUCKED || (panel && gap < PARKED) || box[axis.start] % size === 0;
     const screenful = Math.abs(box[axis.size] - size) < 2;
-    // What a script has placed beyond the edge of a moving scene is part of that scene.
-    const inScene = view.placed(block) && (sight.used || ray.observe.looping() || block.ownerSVGElement);
-    const parked =
-      positioned &&
-      (gap <= 50 || (gap < PARKED && (view.fixed(block) || view.paints(block))) || box[axis.start] % size === 0);
-    return screenful || inScene || parked || box[axis.end] < BANISHED || gap > 5000;
+    const inScene = view.placed(block) && (block.ownerSVGElement || ray.observe.looping());
+    return screenful || inScene || (positioned && parked) || box[axis.end] < -BANISHED || gap > BANISHED * 5;
   };
 
-  const meant = (view, text, loss) => {
-    const chain = view.chain(text.element);
+  const isMeant = (view, element, loss) => {
     const { element: box } = loss.clip;
-    const between = chain.slice(0, chain.indexOf(box ?? document.body) + (box ? 1 : 0));
-    if (between.some((each) => view.remembered("slides", each, () => slides(view, each)))) return true;
-    if (parseFloat(view.style(text.element).textIndent) < -50 || parseFloat(view.style(text.element).fontSize) > 90)
-      return true;
-    if (view.placed(text.element) && sight.used && between.includes(view.placed(text.element))) return true;
-    if (box && (view.box(box).width < 8 || view.box(box).height < 8 || abridges(view, box, loss.axis))) return true;
-    return waits(view, box ? between.slice(0, -1) : between, loss);
+    const chain = view.chain(element);
+    const inner = chain.slice(0, chain.indexOf(box ?? document.body));
+    const { textIndent, fontSize } = view.style(element);
+    return (
+      parseFloat(textIndent) < -TUCKED ||
+      parseFloat(fontSize) > ORNAMENT ||
+      (view.wanders(element) && [...inner, box].includes(view.placed(element))) ||
+      [...inner, box].some((each) => each && view.remembered("slides", each, () => slides(view, each))) ||
+      (box && Math.min(view.box(box).width, view.box(box).height) < 8) ||
+      (box && view.remembered(`abridges ${loss.axis.size}`, box, () => abridges(view, box, loss.axis))) ||
+      waits(view, inner, loss)
+    );
   };
+
+  /** A dialog or a loading screen stops the page behind it from scrolling. */
+  const isBehindLayer = (view, element) =>
+    view
+      .stack(view.screen)
+      ?.some(
+        (layer) =>
+          view.style(layer).position === "fixed" &&
+          sight.area(view.box(layer)) >= sight.area(view.screen) * 0.8 &&
+          !layer.contains(element) &&
+          layer.localName !== "canvas" &&
+          view.paints(layer),
+      ) ||
+    (view.select(":modal").length > 0 && !element.closest(":modal"));
 
   /** Whether a person sees the place where it is cut. */
-  const inSight = (view, text, { clip, line }) => {
-    if (!clip.element) {
-      const shown = view.chain(text.element).find((each) => {
-        const part = sight.intersection(view.box(each), view.screen);
-        return part.width >= 8 && part.height >= 8;
-      });
-      const whole = (each) =>
-        view.box(each).width >= view.screen.width * 0.9 && view.box(each).height >= view.screen.height * 0.9;
-      const behind = view
-        .stack(view.screen)
-        ?.some(
-          (each) =>
-            view.style(each).position === "fixed" &&
-            whole(each) &&
-            !each.contains(text.element) &&
-            !each.matches("canvas") &&
-            view.paints(each),
-        );
-      return shown !== undefined && !behind;
-    }
-    const part = view.unclipped(text.element, line);
-    return part.width >= 2 && part.height >= 2
-      ? view.shows(text.element, part)
-      : view.shows(clip.element, view.box(clip.element));
+  const isInSight = (view, { text: { element }, clip, line }) => {
+    if (!clip.element) return !isBehindLayer(view, element);
+    const partly = sight.area(view.unclipped(element, line)) > 4;
+    return partly ? view.shows(element, line) : view.shows(clip.element, view.box(clip.element));
   };
 
   const losses = (view) =>
     view.remembered("losses", null, () => {
-      scrolledBefore ||= view.scrollsDown && !ray.observe.looping() && view.screen.width >= NARROW;
-      const found = [];
-      for (const text of view.readable) {
-        const cuts = view
-          .lines(text)
-          .flatMap((line) =>
-            [ACROSS, DOWN]
-              .map((axis) => ({ ...lossOf(view, text.element, line, axis), line, text }))
-              .filter((each) => each.clip),
-          );
-        if (cuts.length && !cuts.some((cut) => meant(view, text, cut))) found.push(cuts[0]);
-      }
-      return found;
+      scrolledBefore ||= view.scrollsDown && view.screen.width >= NARROW;
+      return view.readable.flatMap((text) => {
+        const lossesOf = (line) => [ACROSS, DOWN].flatMap((axis) => lossOf(view, text.element, line, axis) ?? []);
+        const cuts = view.lines(text).flatMap(lossesOf);
+        return cuts.length && !cuts.some((cut) => isMeant(view, text.element, cut)) ? [{ ...cuts[0], text }] : [];
+      });
     });
 
-  const first = (view, wanted, describe) => {
-    const matching = losses(view).filter(wanted);
-    const loss = matching.slice(0, 20).find((each) => inSight(view, each.text, each));
-    if (!loss) return null;
-    const more = matching.length > 1 ? `, with ${matching.length - 1} more texts` : "";
-    const box = loss.clip.element ? view.unclipped(loss.clip.element, view.box(loss.clip.element)) : loss.line;
-    const place = loss.share < 1 ? loss.line : box;
-    return sight.sighting(loss.text.element, place, `${sight.quote(loss.text.words)} ${describe(loss)}${more}`);
+  const kindOf = (view, { clip, axis }) => {
+    if (axis === ACROSS && view.screen.width < NARROW) return "overflow";
+    // A box that ends where the screen does is the screen, to a person.
+    const large = clip[axis.end] - clip[axis.start] >= view.screen[axis.size] * 0.95;
+    const flush = Math.abs(clip[axis.end] - view.screen[axis.end]) < 20;
+    return !clip.element || (large && flush) ? "offscreen_content" : "clipped_text";
   };
 
-  const tooWide = (view, loss) => loss.axis === ACROSS && view.screen.width < NARROW;
-  /** A box as large as the screen is the screen, to a person. */
-  const byScreen = (view, { clip, axis }) =>
-    !clip.element ||
-    (clip[axis.end] - clip[axis.start] >= view.screen[axis.size] * 0.95 &&
-      Math.abs(clip[axis.end] - view.screen[axis.end]) < 20);
-
-  sight.detectors.clipped_text = (view) =>
-    first(
-      view,
-      (loss) => !byScreen(view, loss) && !tooWide(view, loss),
-      (loss) => `is cut off by ${ray.elements.describe(loss.clip.element).split(' "')[0]}`,
-    );
-
-  sight.detectors.offscreen_content = (view) =>
-    first(
-      view,
-      (loss) => byScreen(view, loss) && !tooWide(view, loss),
-      (loss) => `lies ${loss.share < 1 ? "partly " : ""}off the screen and cannot be scrolled to`,
-    );
-
-  sight.detectors.overflow = (view) =>
-    first(
-      view,
-      (loss) => tooWide(view, loss),
-      () => "is cut off at the side and cannot be scrolled to",
-    );
+  const WORDS = {
+    clipped_text: ({ clip }) => `is cut off by ${sight.name(clip.element)}`,
+    offscreen_content: ({ share }) => `lies ${share < 1 ? "partly " : ""}off the screen and cannot be scrolled to`,
+    overflow: () => "is cut off at the side and cannot be scrolled to",
+  };
+  for (const kind in WORDS)
+    sight.detectors[kind] = (view) => {
+      const found = losses(view).filter((loss) => kindOf(view, loss) === kind);
+      const loss = found.slice(0, MAX_TRIED).find((each) => isInSight(view, each));
+      if (!loss) return null;
+      const { text, clip, line, share } = loss;
+      const detail = `${sight.quote(text.words)} ${WORDS[kind](loss)}${sight.more(found)}`;
+      return sight.sighting(text.element, share < 1 || !clip.element ? line : view.box(clip.element), detail);
+    };
 };

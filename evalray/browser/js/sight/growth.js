@@ -29,8 +29,8 @@
     const growing = measured.findLast((each) => each.looks);
     if (!growing) return null;
     const { element, from, height, looks } = growing;
-    const detail = `${ray.elements.describe(element).split(' "')[0]} keeps growing taller, from ${from.toFixed()} px to ${height.toFixed()} px so far`;
-    const endless = looks >= LOOKS && (!sight.used || height > view.screen.height);
+    const detail = `${sight.name(element)} keeps growing taller, from ${from.toFixed()} to ${height.toFixed()} px so far`;
+    const endless = looks >= LOOKS && (!sight.used || height > view.screen.height * 2);
     return sight.sighting(element, view.screen, detail, { certain: endless });
   };
 

@@ -2,87 +2,77 @@
 (ray, { Map, WeakSet, location }) => {
   const { sight } = ray;
   const MAX_SECTIONS = 40;
-  const FADES_IN = /fade|reveal|animat|\baos\b|scroll|\bwow\b|appear|slide-?(in|up)/i;
+  const MAX_ELEMENTS = 1500;
+  const FAINT = 0.05;
+  const FADES_IN = /fade|reveal|animat|\baos\b|on-?scroll|\bwow\b|appear|slide-?(in|up)/i;
   const ON_DEMAND =
     /result|message|success|error|feedback|answer|solution|tooltip|modal|toast|alert|hint|popup|dropdown|menu|overlay|detail|\bwin|over\b/i;
   const observed = new WeakSet();
+  const blocks = new Map(); // by key: those that were found hidden in this document
 
   ray.patches.push((win) =>
     ray.wrap(win.IntersectionObserver.prototype, "observe", (observe, observer, args) => {
-      const result = observe.apply(observer, args);
+      observe.apply(observer, args);
       observed.add(args[0]);
-      return result;
     }),
   );
 
-  const hides = (view, element) => view.style(element).opacity < 0.05;
+  const hidden = (view, element) => view.opacity(element) < FAINT || view.style(element).visibility === "hidden";
 
+  /** Whether anything says that it is to appear by itself, and not in answer to something that a person does. */
   const shouldAppear = (view, block) => {
     const style = view.style(block);
-    if (
-      /absolute|fixed/.test(style.position) ||
-      view.fixed(block) ||
-      block.closest("[aria-hidden=true], [inert], [role=tabpanel]")
-    )
-      return false;
+    const apart = style.position === "absolute" || view.fixed(block);
+    if (apart || block.closest("[aria-hidden=true], [inert], [role=tabpanel]")) return false;
     if (observed.has(block) || block.hasAttribute("data-aos")) return true;
-    const named = sight.names(block);
-    return (
-      !ON_DEMAND.test(named) &&
-      (FADES_IN.test(named) ||
-        style.animationName !== "none" ||
-        (block.matches("section, main, header, article") && block.querySelector("h1, h2") !== null))
-    );
+    const names = sight.names(block);
+    const headed = block.querySelector("h1, h2, h3") !== null;
+    const section = headed && (block.matches("section, main, header, article") || style.transform !== "none");
+    return !ON_DEMAND.test(names) && (FADES_IN.test(names) || style.animationName !== "none" || section);
   };
 
-  /** Whether it leaves a hole. Slides that share one place, and what is folded away, do not. */
+  /** Slides that share one place, and what is folded away, leave none. */
   const leavesHole = (view, block) => {
-    const box = view.unclipped(block, view.box(block));
-    const shares = (text) =>
+    const box = sight.intersection(view.unclipped(block, view.box(block)), {
+      ...view.screen,
+      top: -Infinity,
+      bottom: Infinity,
+    });
+    const fills = (text) =>
       view.opacity(text.element) > 0.2 &&
-      view
-        .lines(text)
-        .some(
-          (line) =>
-            sight.intersection(line, box).width > 0 &&
-            sight.intersection(line, box).height > 0 &&
-            !view.fixed(text.element),
-        );
-    return (
-      box.width >= 100 && box.height >= 24 && box.left < view.screen.width && box.right > 0 && !view.texts.some(shares)
-    );
+      !view.fixed(text.element) &&
+      view.lines(text).some((line) => sight.area(sight.intersection(line, box)) > 0);
+    return box.width >= 100 && box.height >= 16 && !view.texts.some(fills);
   };
 
-  /** Names a section by its words, which stay the same across loads. */
-  const keyOf = (block) =>
-    `${location.pathname} ${block.localName} ${block.textContent.replace(/[\s\d]+/g, "").slice(0, 60)}`;
-  const blocks = new Map(); // by key: those that were found hidden in this document
+  const wordsOf = (block) => block.textContent.slice(0, 2000).replace(/\s+/g, " ").trim();
+  /** Its words stay the same across loads. */
+  const keyOf = (block) => `${location.pathname} ${block.localName} ${wordsOf(block).replace(/\d+/g, "").slice(0, 60)}`;
+
+  const findBlocks = (view) => {
+    const faded = view.texts.map((text) => text.element).filter((each) => view.opacity(each) < FAINT);
+    const marked = (each) => observed.has(each) || FADES_IN.test(sight.names(each));
+    const withheld = view
+      .select("body [class]")
+      .slice(0, MAX_ELEMENTS)
+      .filter((each) => marked(each) && hidden(view, each));
+    for (const element of [...faded, ...withheld]) {
+      const block = view.chain(element).findLast((each) => hidden(view, each));
+      const wanted = () => block.checkVisibility() && wordsOf(block).length > 3 && shouldAppear(view, block);
+      if (blocks.size < MAX_SECTIONS && view.remembered("should appear", block, wanted))
+        blocks.set(keyOf(block), block);
+    }
+  };
 
   sight.watchers.unrevealed_content = (view, cleared) => {
-    for (const { element, words } of view.texts) {
-      const block =
-        words.length > 3 && view.opacity(element) < 0.05 && view.chain(element).findLast((each) => hides(view, each));
-      if (block && blocks.size < MAX_SECTIONS && shouldAppear(view, block)) blocks.set(keyOf(block), block);
-    }
+    findBlocks(view);
     return [...blocks].flatMap(([key, block]) => {
       if (cleared.has(key)) return [];
-      if (!block.isConnected || view.opacity(block) >= 0.05) return [{ key, cleared: true }];
-      if (!view.displayed(block) || !leavesHole(view, block)) return [{ key }];
-      const words = view.texts
-        .filter((text) => block.contains(text.element))
-        .map((text) => text.words)
-        .join(" ");
-      return [
-        {
-          key,
-          doubt: sight.sighting(
-            block,
-            view.box(block),
-            `${sight.quote(words)} stays invisible when it is scrolled to`,
-            { certain: false },
-          ),
-        },
-      ];
+      if (!block.isConnected || !hidden(view, block)) return [{ key, cleared: true }];
+      if (!leavesHole(view, block)) return [{ key }];
+      const title = wordsOf(block.querySelector("h1, h2, h3") ?? block);
+      const detail = `${sight.name(block)}, with ${sight.quote(title)}, stays invisible when it is scrolled to`;
+      return [{ key, doubt: sight.sighting(block, view.box(block), detail, { certain: false }) }];
     });
   };
 

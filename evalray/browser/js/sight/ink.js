@@ -72,7 +72,7 @@
 
   const fields = (view) =>
     view
-      .select("input:is(:not([type]), [type=text], [type=number], [type=email], [type=search]), textarea")
+      .select(sight.TEXT_FIELDS)
       .slice(0, 50)
       .filter(view.displayed)
       .map((element) => ({ element, words: ray.observe.quietly(() => element.value.trim()) }));
@@ -91,8 +91,7 @@
     for (const text of texts.slice(0, 20)) {
       const line = lineOf(view, text);
       if (!line || !view.shows(text.element, line) || onPicture(view, text.element, line)) continue;
-      const more = texts.length > 1 ? `, as do ${texts.length - 1} more texts` : "";
-      const detail = `${sight.quote(text.words)} has the colour of its background and cannot be seen${more}`;
+      const detail = `${sight.quote(text.words)} has the colour of its background and cannot be seen${sight.more(texts)}`;
       return sight.sighting(text.element, view.unclipped(text.element, line), detail);
     }
     return null;

@@ -2,6 +2,7 @@
 (ray, { Math }) => {
   const { sight } = ray;
   const MAX_PAIRS = 50000;
+  const BAR = 160; // the height of a bar, at most
   const MAX_SIZE_RATIO = 2.5; // beyond it, the larger text is an ornament
 
   /** One that takes no pointer events is missed by a hit test, so its own background is looked for instead. */
@@ -43,13 +44,13 @@
 
   const underBar = (view, lines) => {
     if (sight.scrolled() || sight.used) return null;
-    for (const { text, box } of lines.filter((each) => each.box.top >= 0 && each.box.bottom < 160)) {
+    for (const { text, box } of lines.filter((each) => each.box.top >= 0 && each.box.bottom < BAR)) {
       const bar = !view.fixed(text.element) && view.fixed(view.cover(text.element, box));
       const { top, height, width } = bar ? view.box(bar) : {};
       if (
         bar &&
         top <= 0 &&
-        height < 160 &&
+        height < BAR &&
         width > view.screen.width * 0.9 &&
         !view.distorted(bar) &&
         !bar.textContent.includes(text.words)
@@ -64,8 +65,7 @@
   };
 
   sight.detectors.overlapping_text = (view) => {
-    // Labels that follow a drawing, and things that a person drags, can meet by chance.
-    const texts = view.readable.filter((text) => !(sight.used && view.placed(text.element)));
+    const texts = view.readable.filter((text) => !view.wanders(text.element));
     const lines = texts
       .flatMap((text) => view.lines(text).map((line) => ({ text, line, box: view.unclipped(text.element, line) })))
       .filter(({ box }) => box.width >= 2 && box.height >= 2)

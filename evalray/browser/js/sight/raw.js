@@ -1,6 +1,7 @@
 // Source that shows in place of what it stands for, and the complaints of libraries that could not read theirs.
 (ray, { Math, RegExp, document }) => {
   const { sight } = ray;
+  const MAX_TRIED = 20;
   const COMMANDS =
     "[dt]?frac|sqrt|sum|prod|int|lim|cdot|times|approx|infty|partial|nabla|left|right|begin|text|math[a-z]{2,3}|vec|hat|" +
     "alpha|beta|gamma|[dD]elta|epsilon|[tT]heta|lambda|mu|pi|rho|[sS]igma|tau|[pP]hi|psi|[oO]mega|sin|cos|tan|log|ln|[lg]eq?|pm";
@@ -68,57 +69,52 @@
     (/mono|courier|consolas/i.test(view.style(element).fontFamily) &&
       view.style(element).fontFamily !== view.style(document.body).fontFamily);
 
-  const subject = (view) =>
-    view.remembered("subject", null, () =>
-      [
-        document.title,
-        ...view
-          .select("h1, h2, h3, label, th")
-          .slice(0, 60)
-          .map((each) => each.textContent.slice(0, 200)),
-      ].join(" "),
+  /** A preview repeats what is in a field, and a list what was typed. */
+  const entered = (view, source) => {
+    const fields = view.select(sight.TEXT_FIELDS).slice(0, 200);
+    return (
+      sight.typed.includes(source) || ray.observe.quietly(() => fields.some(({ value }) => value.includes(source)))
     );
+  };
 
-  /** A preview repeats what is in a field. */
-  const entered = (view, source) =>
-    ray.observe.quietly(() =>
-      view
-        .select("textarea, input")
-        .slice(0, 200)
-        .some((field) => field.value.includes(source)),
-    );
-
-  const sourceIn = (view, { element, words }) => {
-    if (element.matches(".mermaid") && DIAGRAM.test(words)) return ["a Mermaid diagram's source", 0];
+  /** What sort of source the text at this index shows, and a quote of it. */
+  const sourceIn = (view, index) => {
+    const { element, words } = view.texts[index];
+    if (DIAGRAM.test(words) && element.closest(".mermaid")) return ["a Mermaid diagram's source", words];
     if (!ANY.test(words)) return null;
     const stray = element === document.body && words.length > 60;
-    if (stray && (STYLES.test(words) || SCRIPT.test(words))) return ["the page's own code", 0];
+    if (stray && (STYLES.test(words) || SCRIPT.test(words))) return ["its own code", words];
+    // A formula is often split over several nodes, by a value in it or by MathJax.
+    const following = /\\|\$\$/.test(words) ? view.texts.slice(index + 1, index + 6) : [];
+    const running = words + following.map((text) => text.words.slice(0, 100)).join("");
     for (const [name, pattern, topic] of SOURCES) {
-      const match = pattern.exec(words);
-      if (match && !quoted(view, element) && !topic.test(`${subject(view)} ${words}`) && !entered(view, match[0]))
-        return [name, Math.max(0, match.index - 15)];
+      const match = pattern.exec(name === "TeX" ? running : words);
+      if (!match || match.index >= words.length || quoted(view, element) || entered(view, match[0])) continue;
+      const start = words.lastIndexOf(" ", match.index - 15) + 1;
+      if (!topic.test(`${view.subject} ${words}`))
+        return [
+          name,
+          match.input.slice(Math.min(start, match.index), Math.max(words.length, match.index + match[0].length)),
+        ];
     }
     return null;
   };
 
   sight.detectors.raw_markup = (view) => {
     let tried = 0;
-    for (const text of view.texts) {
-      const [name, at] = sourceIn(view, text) ?? [];
-      const line = name && tried++ < 20 && view.lines(text).find((each) => view.shows(text.element, each));
+    for (const [index, text] of view.texts.entries()) {
+      const [name, source] = sourceIn(view, index) ?? [];
+      const line = name && view.lines(text).find((each) => view.shows(text.element, each));
       if (line)
-        return sight.sighting(
-          text.element,
-          line,
-          `the page shows ${name} as it was written: ${sight.quote(text.words.slice(at))}`,
-        );
+        return sight.sighting(text.element, line, `the page shows ${name} as it was written: ${sight.quote(source)}`);
+      if (name && ++tried === MAX_TRIED) break;
     }
     return null;
   };
 
   sight.detectors.library_error = (view) => {
     if (sight.typed) return null; // an editor is right to complain of what we type
-    for (const element of view.select(ERRORS.map(([, selector]) => selector).join()).slice(0, 20)) {
+    for (const element of view.select(ERRORS.map(([, selector]) => selector).join()).slice(0, MAX_TRIED)) {
       if (!view.displayed(element) || !view.shows(element, view.box(element))) continue;
       const [library] = ERRORS.find(([, selector]) => element.matches(selector));
       const said = element.querySelector(".error-text, mtext[mathcolor=red]") ?? element;
@@ -129,7 +125,7 @@
       ).trim();
       if (element.matches("mjx-container, .mord") && !message.startsWith("\\")) continue; // red by choice
       return sight.sighting(element, view.box(element), `${library} shows an error: ${sight.quote(message)}`, {
-        element: ray.elements.describe(element).split(' "')[0],
+        element: sight.name(element),
       });
     }
     return null;

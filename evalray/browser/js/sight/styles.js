@@ -1,32 +1,39 @@
 // Classes that the page uses and that no style sheet gives a meaning.
-(ray, { Map, Set, document, parseFloat }) => {
+(ray, { Boolean, Map, Set, document, parseFloat }) => {
   const { sight } = ray;
   const MAX_ELEMENTS = 1500;
-  const LEAST_UTILITIES = 5;
+  const MAX_RULES = 3000;
   const filled = (style) => sight.colour(style.backgroundColor)[3] > 0 || style.backgroundImage !== "none";
+  const padded = (length) => !["0px", "1px", "6px"].includes(length); // the last two are a button's own
   // Tailwind's and Bootstrap's classes whose effect shows in the computed style.
-  const UTILITIES = [
-    [/^(d-)?flex$/, (style) => style.display !== "block"],
-    [/^grid-cols-\d+$/, (style) => style.gridTemplateColumns !== "none"],
-    [
-      /^p[xl]?-[1-9]\d?$/,
-      (style) =>
-        parseFloat(style.paddingLeft) > 6 ||
-        (style.boxSizing === "border-box" &&
-          parseFloat(style.paddingLeft) % 4 === 0 &&
-          parseFloat(style.paddingLeft) > 0),
-    ],
+  const SPACING = [
+    [/^px?-([1-9]|1\d)$/, (style) => padded(style.paddingLeft)],
+    [/^py-([1-9]|[12]\d)$/, (style) => padded(style.paddingTop)],
+  ];
+  const THEMED = [
+    ...SPACING,
     [/^gap-[1-9]\d?$/, (style) => style.rowGap !== "normal"],
     [/^bg-([a-z]+-\d{2,3}|white|black|dark|light|primary)$/, filled],
-    [/^rounded(-(md|lg|\d?xl|full|pill|circle))?$/, (style) => style.borderTopLeftRadius !== "0px"],
+    [/^rounded(-(md|lg|\d?xl|pill|circle))?$/, (style) => style.borderTopLeftRadius !== "0px"],
     [/^shadow(-(sm|md|lg|\d?xl))?$/, (style) => style.boxShadow !== "none"],
+    [/^max-w-(sm|md|lg|\d?xl)$/, (style) => style.maxWidth !== "none"],
+  ];
+  const UTILITIES = [
+    ...THEMED,
+    [/^(d-)?flex$/, (style) => style.display !== "block"],
+    [/^grid-cols-\d+$/, (style) => style.gridTemplateColumns !== "none"],
     [/^text-center$/, (style) => style.textAlign === "center"],
     [/^(align-)?items-center$/, (style) => style.alignItems !== "normal"],
     [/^justify-(content-)?(center|between)$/, (style) => style.justifyContent !== "normal"],
     [/^min-(h-screen|vh-100)$/, (style) => parseFloat(style.minHeight) > 0],
-    [/^max-w-(sm|md|lg|\d?xl)$/, (style) => style.maxWidth !== "none"],
     [/^col-(sm|md|lg)-\d+$/, (style) => style.boxSizing === "border-box"],
     [/^btn-(primary|secondary|success|danger)$/, (style) => style.borderTopStyle !== "outset" && filled(style)],
+  ];
+  // How many must be idle, and what share. Tailwind 4 loses its theme to the directives of 3, and its spacing to a reset.
+  const FAILURES = [
+    [UTILITIES, 5, 0.7],
+    [THEMED, 5, 0.85],
+    [SPACING, 4, 1],
   ];
 
   const classesOf = (view) => {
@@ -36,30 +43,25 @@
     return users;
   };
 
-  const idleUtilities = (view, users) => {
+  const idleUtilities = (view, users, [utilities, least, share]) => {
     const tested = [...users].flatMap(([name, element]) => {
-      const [, applies] = UTILITIES.find(([pattern]) => pattern.test(name)) ?? [];
+      const [, applies] = utilities.find(([pattern]) => pattern.test(name)) ?? [];
       return applies ? [{ name, idle: !applies(view.style(element)) }] : [];
     });
     const idle = tested.filter((each) => each.idle).map((each) => each.name);
-    return idle.length >= LEAST_UTILITIES && idle.length >= tested.length * 0.7 ? idle : null;
+    return idle.length >= least && idle.length >= tested.length * share ? idle : null;
   };
 
-  /** The classes that the page's rules name, or null if a sheet cannot be read. */
+  const selectorsOf = (sheet) =>
+    [...sheet.cssRules]
+      .slice(0, MAX_RULES)
+      .flatMap((rule) => (rule.styleSheet ? selectorsOf(rule.styleSheet) : (rule.selectorText ?? rule.cssText)));
+
+  /** The classes that the page's rules name, or null if a sheet from another host cannot be read. */
   const styledClasses = (view) => {
+    const sheets = view.roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
     try {
-      const rules = (sheet) =>
-        [...sheet.cssRules]
-          .slice(0, 3000)
-          .map((rule) => (rule.styleSheet ? rules(rule.styleSheet) : (rule.selectorText ?? rule.cssText)))
-          .join(" ");
-      const sheets = view.roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
-      return new Set(
-        sheets
-          .map(rules)
-          .join(" ")
-          .match(/(?<=\.)[a-zA-Z][\w-]*/g),
-      );
+      return new Set(`${sheets.flatMap(selectorsOf)}`.match(/(?<=\.)[a-zA-Z][\w-]*/g));
     } catch {
       return null;
     }
@@ -78,11 +80,12 @@
       `${names.slice(0, 5).join(", ")}${names.length > 5 ? ` and ${names.length - 5} more` : ""}`;
     const found = (names, detail, more) =>
       sight.sighting(users.get(names[0]), view.screen, detail, { ...more, element: "body" });
-    const idle = idleUtilities(view, users);
-    if (idle) return found(idle, `no style sheet defines the utility classes ${listed(idle)}, so the page is unstyled`);
+    const idle = FAILURES.map((failure) => idleUtilities(view, users, failure)).find(Boolean);
+    if (idle) return found(idle, `the styles of the utility classes ${listed(idle)} never apply`);
     const unapplied = [...new Set(unappliedRules(view))].filter((name) => users.has(name));
     if (unapplied.length >= 2)
       return found(unapplied, `@apply is never compiled, so the classes ${listed(unapplied)} have no styles`);
+    // A page that keeps the browser's own margin has most likely had no styles at all.
     const styled = users.size >= 3 && view.style(document.body).margin === "8px" && styledClasses(view);
     const bare = styled ? [...users.keys()].filter((name) => !styled.has(name)) : [];
     if (bare.length < 3 || bare.length < users.size * 0.8) return null;

@@ -1,6 +1,6 @@
 // The page as it is laid out at one moment: its lines of text, what clips them and what lies on top.
-// The other files here each look for one sort of fault in it. Nothing here changes the page.
-(ray, { Map, Math, Number, Object, OffscreenCanvas, Set, document, getComputedStyle, location, visualViewport }) => {
+(ray, { Map, Math, Object, Set, document, getComputedStyle, visualViewport }) => {
+  const { sight } = ray;
   const MAX_NODES = 10000; // text nodes that are passed
   const MAX_TEXTS = 1000; // those that are measured
   const MAX_LINES = 40; // of one text node
@@ -9,35 +9,8 @@
   const NOT_TEXT = /^(script|style|noscript|textarea|option|title|desc)$/;
   const PICTURES = "img, video, canvas, iframe, object, embed, image, rect, circle, ellipse, path, polygon";
   const MOVES = /transform|translate|scale|rotate|opacity|left|right|top|bottom|inset|width|height|margin|clip/i;
-  const { scrollTo } = window;
+  const DRAGS = ["mousemove", "pointermove", "dragstart", "touchmove"];
   const { matches } = window.Element.prototype; // a form's field can shadow its methods
-  const colours = new Map();
-
-  const sight = (ray.sight = { detectors: {}, watchers: {}, used: false, typed: false });
-  for (const type of ["pointerdown", "keydown", "wheel", "input"])
-    window.addEventListener(type, () => (sight.used = true), { capture: true, passive: true });
-  window.addEventListener("beforeinput", () => (sight.typed = true), true);
-
-  sight.scrolled = () => document.scrollingElement?.scrollTop ?? 0; // an app's `var scrollY` replaces the window's
-
-  /** Red, green and blue from 0 to 255, and alpha from 0 to 1, of a computed colour in any colour space. */
-  sight.colour = (text) => {
-    if (colours.has(text)) return colours.get(text);
-    let channels = /^rgba?\(/.test(text) && text.match(/[\d.e-]+/g).map(Number);
-    if (!channels) {
-      const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-      pen.fillStyle = text;
-      pen.fillRect(0, 0, 1, 1);
-      channels = [...pen.getImageData(0, 0, 1, 1).data].map((value, index) => (index === 3 ? value / 255 : value));
-    }
-    return colours.set(text, [...channels, 1].slice(0, 4)).get(text);
-  };
-
-  sight.intersection = (a, b) => {
-    const [left, top] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
-    const [right, bottom] = [Math.min(a.right, b.right), Math.min(a.bottom, b.bottom)];
-    return { left, top, right, bottom, width: Math.max(0, right - left), height: Math.max(0, bottom - top) };
-  };
 
   /** The band of a line that its letters fill, without the room above and below them. */
   const inkOf = ({ left, right, top, bottom, width, height }) => {
@@ -45,11 +18,7 @@
     return { left, right, top: top + margin, bottom: bottom - margin, width, height: height - 2 * margin };
   };
 
-  /** Its id and classes, which say what its author took it for. */
-  sight.names = (element) => `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
-  sight.quote = (words) => `"${words.length > 60 ? `${words.slice(0, 59)}…` : words}"`;
-
-  class View {
+  sight.View = class {
     #memory = new Map();
     #hitTests = 0;
 
@@ -106,6 +75,23 @@
         (each) =>
           each.localName === "svg" || /(^|[ ;])(left|top|transform|translate):/.test(each.getAttribute("style") ?? ""),
       );
+
+    /** Labels that follow a drawing, and things that a person drags, can end up anywhere once the page is in use. */
+    wanders(element) {
+      const placed = sight.used && this.placed(element);
+      if (!placed) return false;
+      const moving = () =>
+        ray.observe.looping() || DRAGS.some((type) => ray.heard.has(type)) || this.select("canvas").length > 0;
+      return placed.localName === "svg" || this.remembered("moving", null, moving);
+    }
+
+    /** The words that say what the page is about. */
+    get subject() {
+      return this.remembered("subject", null, () => {
+        const titles = this.select("h1, h2, h3, label, th").slice(0, 60);
+        return [document.title, ...titles.map((each) => each.textContent.slice(0, 200))].join(" ");
+      });
+    }
 
     /** Whether its boxes say little about where its letters are: it is turned, masked or on the move. */
     distorted = (element) =>
@@ -293,48 +279,5 @@
       const part = this.unclipped(element, box);
       return part.width >= 2 && part.height >= 2 && this.opacity(element) >= 0.2 && this.cover(element, part) === null;
     }
-  }
-
-  /** Scroll the page if a person could. Returns how far down it then is. */
-  ray.inspect.scrollTo = (top) => {
-    if (new View().scrollsDown) scrollTo.call(window, { top, behavior: "instant" });
-    return sight.scrolled();
-  };
-
-  /** A fault for the tab. Its `signature` stays the same for as long as nothing about it moves. */
-  sight.sighting = (element, box, detail, more = {}) => ({
-    element: ray.elements.describe(element),
-    box: [box.left, box.top, box.right, box.bottom],
-    signature: `${detail} ${[box.left, box.top + sight.scrolled(), box.width, box.height].map((each) => each.toFixed(1))}`,
-    detail,
-    ...more,
-  });
-
-  /** Names an element across loads. */
-  sight.keys = (elements) => {
-    const counts = new Map();
-    return elements.map((element) => {
-      const name = `${location.pathname} ${element.localName}#${element.getAttribute("id") ?? ""}`;
-      counts.set(name, (counts.get(name) ?? 0) + 1);
-      return `${name} ${counts.get(name)}`;
-    });
-  };
-
-  /** Run the named detectors and watchers. A watcher skips the elements whose keys are `cleared`. */
-  ray.inspect.look = (names, cleared, mayScroll) => {
-    if (!document.body) return null;
-    const view = new View(mayScroll);
-    const [faults, watched] = [{}, {}];
-    for (const name of names) {
-      try {
-        const fault = sight.detectors[name]?.(view);
-        if (fault) faults[name] = fault;
-        if (sight.watchers[name]) watched[name] = sight.watchers[name](view, new Set(cleared));
-      } catch (error) {
-        // A page can replace any method that we use. That is no reason to leave it without a score.
-        ray.report("limit", `the page could not be examined for ${name}: ${error}`);
-      }
-    }
-    return { faults, watched, at_rest: view.atRest, scrolled: sight.scrolled() };
   };
 };

@@ -27,11 +27,14 @@ in_sight = as_seen
 async def empty_drawings(walk: FinishedWalk) -> list[Doubt]:
     """Those that no wait and no move has filled."""
     doubts = [doubt for doubt in sight_of(walk.tab).doubts.get(EMPTY_CANVAS.name, {}).values() if doubt.screenshot]
-    requests = walk.tab.visit.journal.requests.values()
-    lacks_data = any(request.source == "unavailable" for request in requests)
+    journal = walk.tab.visit.journal
+    lacks_data = any(request.source == "unavailable" for request in journal.requests.values())
     if not doubts or lacks_data or _DRAWS_UNSEEN.search(walk.code.page) or await walk.found(BLANK_PAGE):
         return []
-    return doubts
+    # The walk cannot guess every text that an app wants. That may be why some code never ran, if nothing threw.
+    failed = any(log.kind == "exception" for log in journal.logs.values())
+    unreached = not failed and not walk.code.all_ran(walk.seen.ran)
+    return [doubt for doubt in doubts if not (unreached and doubt.sighting.awaits_text)]
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:

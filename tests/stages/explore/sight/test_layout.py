@@ -43,6 +43,7 @@ BROKEN = {
         "beyond the side": LOCKED + '<div style="position: absolute; left: 1400px; top: 90px"><p>Main result</p></div>',
         "under a full canvas": LOCKED + '<div style="height: 100vh"></div><button>Start the game</button>',
         "left of the page": '<p style="position: absolute; left: -400px; top: 90px">Your total is 12</p>',
+        "a slider above a centred page": '<div style="height: 100vh; display: flex; flex-direction: column; justify-content: center"><div class="slider-box">Season <input type="range"></div><div style="flex: 0 0 1200px"></div></div>',
         "a tall dialog": '<div style="position: fixed; top: 90px; background: #ddd"><p style="height: 800px">Terms</p><button>Accept</button></div>',
         "a tall sidebar": '<style>body { margin: 0 } h1 { position: fixed; right: 0 }</style><div style="height: 100vh; overflow: hidden"><p style="margin: 0; height: 740px">Tools</p><button>Export</button></div>',
     },
@@ -60,6 +61,7 @@ BROKEN = {
         "TeX": r"<p>The period is \(T = 2\pi\sqrt{L/g}\).</p>",
         "TeX in dollars": "<p>Energy is $E = mc^2$ here.</p>",
         "TeX without commands": r"<p>\[ y = x^2 \]</p>",
+        "TeX around a value": r"<p>\(P(z) = <span>z^2 - 1</span>\)</p>",
         "an escape": r"<p>Set to 20\u00b0C</p>",
         "a line break": r"<p>Game over!\nPress R</p>",
         "an entity": "<p>Fish &amp;amp; chips</p>",
@@ -80,6 +82,7 @@ BROKEN = {
     "unapplied_styles": {
         "Tailwind": '<div class="flex min-h-screen items-center bg-slate-900 p-8"><p class="rounded-xl shadow-lg">Plans</p></div>',
         "Bootstrap": '<div class="d-flex justify-content-center"><p class="col-md-4 shadow text-center"><a class="btn btn-primary">Go</a></div>',
+        "Tailwind without its theme": '<style>.flex { display: flex } .items-center { align-items: center } .text-center { text-align: center }</style><div class="flex items-center text-center bg-slate-900 p-8 gap-4"><p class="rounded-xl shadow-lg">Plans</p></div>',
         "@apply": '<style>.btn { @apply px-4 py-2; } .card { @apply shadow; }</style><p class="card"><a class="btn">Go</a></p>',
         "a sheet that is not linked": '<div class="shop"><p class="shop-item"><b class="shop-price">12</b></p></div>',
     },

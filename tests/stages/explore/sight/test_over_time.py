@@ -22,6 +22,10 @@ WALKED = {
     ),
     "bars of no height": (WORKS + '<svg id="s" width="400" height="200"><rect width="9" height="NaN"/></svg>', ["empty_canvas svg#s"]),
     "a chart's holder": (WORKS + '<div id="plot" style="width: 400px; height: 300px"></div>', ["empty_canvas div#plot"]),
+    "a canvas of no height": (
+        WORKS + '<div id="d"></div>' + CANVAS + "<script>c.height = d.clientHeight; pen.fillRect(0, 0, 9, 9)</script>",
+        ["empty_canvas canvas#c"],
+    ),
     "a scene that is only cleared": (
         SCREEN + '<script>const gl = c.getContext("webgl"); gl.clearColor(0, 0, .3, 1); gl.clear(gl.COLOR_BUFFER_BIT)</script>',
         ["empty_scene canvas#c"],
@@ -29,9 +33,18 @@ WALKED = {
     "a canvas that a click fills": (CANVAS + '<button onclick="pen.fillRect(9, 9, 2, 2)">Plot</button>', []),
     "a canvas that is filled late": (WORKS + CANVAS + "<script>setTimeout(() => pen.fillRect(9, 9, 9, 9), 5000)</script>", []),
     "a pad": (WORKS + CANVAS + "<script>c.onpointerdown = (e) => e.pressure > 0.9 && pen.fillRect(9, 9, 9, 9)</script>", []),
+    "a spare canvas": (WORKS + CANVAS + '<script>pen.fillRect(9, 9, 9, 9)</script><canvas></canvas>', []),
+    "a canvas that waits for a formula": (
+        CANVAS + """<input oninput="if (this.value === 'y=x') plot()"><script>function plot() { pen.fillRect(9, 9, 9, 9) }</script>""",
+        [],
+    ),
     "a layer for confetti": (WORKS + '<canvas style="position: fixed; inset: 0; width: 100%; height: 100%; pointer-events: none"></canvas>', []),
     "a canvas that waits for a file": (WORKS + CANVAS + '<input hidden type="file">', []),
     "a section that never fades in": (WORKS + FADES % "shown", ["unrevealed_content section.fade"]),
+    "a section that stays withheld": (
+        WORKS + FADES.replace("opacity: 0", "visibility: hidden") % "show",
+        ["unrevealed_content section.fade"],
+    ),
     "a section that shows while it is in view": (WORKS + FADES % "show", []),
     "an overlap in two states": (
         f'<button onclick="o.hidden = false; o.append(\'more \')">Show</button><div id="o" hidden>{OVERPRINT}</div>',
