@@ -30,6 +30,7 @@ class Sighting(Record):
     certain: bool | None = None  # for a detector that knows by itself whether the fault lasts
     main: bool = False  # whether the element is the page's main thing
     awaits_text: bool = False  # whether a drawing may be waiting for what a person types
+    cut: frozenset[str] = frozenset()  # the text that is cut off
     classes: tuple[str, ...] = ()  # those that no rule names
 
 
@@ -67,6 +68,7 @@ class Sight:
     pending: dict[str, tuple[str, float]] = field(default_factory=dict)  # by kind: a signature, and since when
     _open: set[str] = field(default_factory=set)  # the watchers that had something in view at the last look
     _refuted: list[tuple[str, str]] = field(default_factory=list)
+    _cut: set[str] = field(default_factory=set)  # a text that is cut off on two screens is one fault
     _states: int = 0
 
     async def _look(self, tab: Tab, names: Iterable[str], *, may_scroll: bool = False) -> _Look:
@@ -89,7 +91,7 @@ class Sight:
         for kind, check in checks.items():
             sighting = look.faults.get(kind.name)
             refuted = [element for name, element in self._refuted if name == kind.name]
-            if not sighting or sighting.element in refuted or len(refuted) >= _MAX_REFUTED:
+            if not sighting or sighting.element in refuted or len(refuted) >= _MAX_REFUTED or self._cut & sighting.cut:
                 continue
             signature, since = before.get(kind.name, ("", 0))
             since = since if signature == sighting.signature else tab.now
@@ -99,6 +101,7 @@ class Sight:
             shown, screenshot = await _photograph(tab, sighting, scrolled)
             if not screenshot.flat and check(shown, screenshot, tab):
                 self.found.add(kind.name)
+                self._cut |= sighting.cut
                 findings.append(cite(kind, step, sighting, screenshot, tab))
             else:
                 self._refuted.append((kind.name, sighting.element))

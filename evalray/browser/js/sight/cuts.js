@@ -163,6 +163,7 @@
       if (!loss) return null;
       const { text, clip, line, share } = loss;
       const detail = `${sight.quote(text.words)} ${WORDS[kind](loss)}${sight.more(found)}`;
-      return sight.sighting(text.element, share < 1 || !clip.element ? line : view.box(clip.element), detail);
+      const box = share < 1 || !clip.element ? line : view.box(clip.element);
+      return sight.sighting(text.element, box, detail, { cut: [text.words] });
     };
 };

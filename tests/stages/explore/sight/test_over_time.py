@@ -7,7 +7,7 @@ from evalray.stages.explore import FirstLook, Probes, Viewports
 from support.pages import WORKS, found, page
 
 CANVAS = '<canvas id="c" width="400" height="200"></canvas><script>const pen = c.getContext("2d")</script>'
-SCREEN = '<canvas id="c" style="position: fixed; inset: 0; width: 100%; height: 100%"></canvas><p style="position: fixed; color: white">Score 0</p>'
+SCREEN = '<canvas id="c" width="640" height="360" style="position: fixed; inset: 0; width: 100%; height: 100%"></canvas><p style="position: fixed; color: white">Score 0</p>'
 FADES = """<style>.fade { opacity: 0; margin-top: 900px; transition: opacity .4s } .show { opacity: 1 }</style>
 <section class="fade"><h2>Prices</h2><p>A rye loaf costs 4.20</p></section><div style="height: 3000px"></div><script>
 new IntersectionObserver(([{ target, isIntersecting }]) => target.classList.toggle("%s", isIntersecting)).observe(document.querySelector(".fade"))
@@ -35,7 +35,7 @@ WALKED = {
     "a pad": (WORKS + CANVAS + "<script>c.onpointerdown = (e) => e.pressure > 0.9 && pen.fillRect(9, 9, 9, 9)</script>", []),
     "a spare canvas": (WORKS + CANVAS + '<script>pen.fillRect(9, 9, 9, 9)</script><canvas></canvas>', []),
     "a canvas that waits for a formula": (
-        CANVAS + """<input oninput="if (this.value === 'y=x') plot()"><script>function plot() { pen.fillRect(9, 9, 9, 9) }</script>""",
+        CANVAS + """<input oninput="if (this.value === 'y=x') plot()"><script>function plot() { pen.fillRect(9, 9, 9, 9) }\n</script>""",
         [],
     ),
     "a layer for confetti": (WORKS + '<canvas style="position: fixed; inset: 0; width: 100%; height: 100%; pointer-events: none"></canvas>', []),
@@ -67,6 +67,11 @@ async def test_a_fault_that_every_activity_sees_is_one_finding_with_a_picture_of
     (finding,) = seen.trace.findings
     assert (finding.kind, finding.step, finding.line) == ("overlapping_text", 0, 1)
     assert blobs[finding.screenshot] != blobs[seen.trace.steps[0].screenshot]
+
+
+async def test_what_is_off_every_screen_is_one_finding(explore):
+    html = page('<style>html { overflow: hidden }</style><p style="position: absolute; left: 1400px">Main result</p>')
+    assert found(await explore(html, FirstLook(), Viewports())) == ["offscreen_content p"]
 
 
 @pytest.mark.parametrize(("limit", "expected"), [("Infinity", ["growing_layout canvas#c"]), ("900", [])])
