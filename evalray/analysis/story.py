@@ -63,6 +63,17 @@ class Story:
                 return self.details["steps"][episode["first_step"] + 1 : episode["last_step"] + 1]
         return []
 
+    def steps_to(self, number: int) -> list[Row]:
+        """Since the page was last loaded."""
+        steps = self.details["steps"][: number + 1]
+        return steps[max((at for at, step in enumerate(steps) if step["action"] in ("load", "reload")), default=0) :]
+
+    def traceback(self, finding: Row) -> str | None:
+        """The server's, which is logged after the words of its finding."""
+        lead = f"{finding['detail']}\n"
+        logs = (log["text"] for log in self.details["logs"] if log["kind"] == "server")
+        return next((text.removeprefix(lead) for text in logs if text.startswith(lead)), None)
+
     def failed_checks(self) -> list[tuple[Row, Row]]:
         """Each with the step that failed, as the task wrote it."""
         written = {check["id"]: check["steps"] for check in json.loads(self.task["test_cases"] or "[]")}

@@ -1,11 +1,13 @@
 """`evalray explain`."""
 
+import json
 import shlex
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
 from evalray.analysis.story import Story, read_story
+from evalray.analysis.story_json import story_json
 from evalray.assets.cache import default_root
 from evalray.cli.narration import narrate
 from evalray.cli.output import printable
@@ -22,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--sample", type=int, help="its index (default: the first)")
     parser.add_argument("--run", help="a run's id (default: the latest)")
     parser.add_argument("--out", metavar="FOLDER", help="where the screenshots go (default: the cache)")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument("--replay", action="store_true", help="use the app again now, without a model")
     parser.add_argument("--visible", action="store_true", help="replay in a window; needs full Chromium")
 
@@ -33,6 +36,7 @@ def command(
     sample: int | None,
     run: str | None,
     out: str | None,
+    format: str,
     replay: bool,
     visible: bool,
 ) -> int:
@@ -41,8 +45,10 @@ def command(
     index, run_id = story.sample["sample"], story.sample["run_id"]
     folder = Path(out) if out else default_root().with_name("explain") / content_key(run_id, model, task_id, index)[:8]
     if replay or visible:
-        return _replay(story, reader, folder, visible=visible)
-    _tell(story, reader, folder, "step")
+        return _replay(story, reader, folder, format, visible=visible)
+    _tell(story, reader, folder, "step", format)
+    if format == "json":
+        return 0
     if len(indices) > 1:
         print(f"\nThis is sample {index} of {', '.join(map(str, indices))}. --sample chooses another.")
     if not story.why_no_replay():
@@ -52,7 +58,7 @@ def command(
     return 0
 
 
-def _replay(stored: Story, reader: Reader, folder: Path, *, visible: bool) -> int:
+def _replay(stored: Story, reader: Reader, folder: Path, format: str, *, visible: bool) -> int:
     from evalray.analysis.replay import replay
 
     then = stored.sample
@@ -61,17 +67,22 @@ def _replay(stored: Story, reader: Reader, folder: Path, *, visible: bool) -> in
         replay(stored, reader.file, store, visible=visible)
         again = Reader(store)
         story, _ = read_story(again, then["model"], then["task_id"], then["sample"])
-        _tell(story, again, folder, "replay")
+        _tell(story, again, folder, "replay", format)
     score = "no score" if then["score"] is None else f"{then['score']:.1f}"
-    print(printable(f"\nThis was a replay. The run had: {then['outcome']}, {score}, on rubric {then['rubric']}."))
+    if format == "text":
+        print(printable(f"\nThis was a replay. The run had: {then['outcome']}, {score}, on rubric {then['rubric']}."))
     return int(story.sample["outcome"] == "harness_fault")
 
 
-def _tell(story: Story, reader: Reader, folder: Path, prefix: str) -> None:
-    def picture(digest: str, step: int) -> str:
+def _tell(story: Story, reader: Reader, folder: Path, prefix: str, format: str) -> None:
+    def picture(digest: str, step: int) -> str | None:
         if (jpeg := reader.evidence(digest)) is None:
-            return "(not in the store)"
+            return None
         return str(write_under_free_name(folder / f"{prefix}-{step}.jpg", jpeg))
 
-    for line in narrate(story, picture):
+    if format == "json":
+        named = {name: story.sample[name] for name in ("run_id", "model", "task_id", "sample")}
+        print(json.dumps(named | story_json(story, picture), indent=2))
+        return
+    for line in narrate(story, lambda digest, step: picture(digest, step) or "(not in the store)"):
         print(printable(line))

@@ -38,6 +38,8 @@ _TAKE_OVERRIDES = {
 }
 # Each of these modules declares its own arguments.
 _OTHERS = {
+    "check": "use one app, and list its faults",
+    "mcp": "serve the same to a coding agent, over stdio",
     "sql": "query a store; SHOW TABLES lists its views",
     "leaderboard": "rank the models, with error bars",
     "compare": "set two runs or two judges side by side",
@@ -104,10 +106,20 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(words: Sequence[str]) -> argparse.Namespace:
+    """argparse leaves over the overrides that follow a flag."""
+    parser = _parser("".join(words[:1]))
+    arguments, rest = parser.parse_known_args(words)
+    if not rest:
+        return arguments
+    if "overrides" not in arguments or any(word.startswith("-") for word in rest):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.overrides = [*arguments.overrides, *rest]
+    return arguments
+
+
 def _dispatch(words: Sequence[str]) -> int:
-    if "run" in words[:1]:  # argparse takes no flag between two overrides
-        words = ["run", *sorted(words[1:], key=lambda word: word not in (*_MULTIRUN, _DRY_RUN))]
-    arguments = vars(_parser("".join(words[:1])).parse_args(words))
+    arguments = vars(_parse(words))
     name = arguments.pop("command")
     if module := arguments.pop("recipe_module", None):
         return int(module.command(_module("command_context").Terminal(), **arguments))
@@ -117,7 +129,7 @@ def _dispatch(words: Sequence[str]) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """0: done. 1: a fault of ours is left. 2: the input or the set-up is wrong. 130: interrupted."""
+    """0: done. 1: a fault of ours is left. 2: the input or the set-up is wrong. 3: a low score. 130: interrupted."""
     # Python would search the libraries for garbage while it imports them, and again as it exits.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from evalray.analysis.finding_kinds import stored_kinds
 from evalray.analysis.story import Row, Story
+from evalray.analysis.story_json import step_text
 from evalray.core.outcomes import Outcome
 
 Picture = Callable[[str, int], str]
@@ -17,13 +18,13 @@ _REASON_LINES = 40
 _WAY_THERE = 6  # steps shown before a finding
 
 
-def narrate(story: Story, picture: Picture) -> Lines:
+def narrate(story: Story, picture: Picture, title: str | None = None) -> Lines:
     sample = story.sample
     score = "no score" if sample["score"] is None else f"{sample['score']:.1f} of 100"
-    yield _brief(f"{sample['model']} · {sample['task_id']} · sample {sample['sample']}")
+    yield _brief(title or f"{sample['model']} · {sample['task_id']} · sample {sample['sample']}")
     yield f"{sample['outcome']}: {score}" + (f" on rubric {sample['rubric']}" if sample["rubric"] else "")
     yield from (f"  {line[:_WIDTH]}" for line in (sample["reason"] or "").splitlines()[:_REASON_LINES])
-    if not Outcome(sample["outcome"]).final:
+    if not Outcome(sample["outcome"]).final and not title:
         yield "It has no result yet. If its run has ended, repeat that command to finish it."
     sections = {
         "Asked for": iter([_brief(story.task["prompt"])] if story.task["prompt"] else []),
@@ -39,9 +40,9 @@ def narrate(story: Story, picture: Picture) -> Lines:
         "Coverage": _coverage(story),
         "Screenshots": _keyframes(story, picture),
     }
-    for title, section in sections.items():
+    for heading, section in sections.items():
         if lines := list(section):
-            yield from ("", title, *(f"  {line}" for line in lines))
+            yield from ("", heading, *(f"  {line}" for line in lines))
 
 
 def _brief(text: object) -> str:
@@ -81,14 +82,12 @@ def _extracted(story: Story) -> Lines:
 
 
 def _step(step: Row) -> str:
-    return _brief(" ".join(filter(None, (step["action"], step["target"], step["detail"] and f"({step['detail']})"))))
+    return _brief(step_text(step))
 
 
 def _way_there(story: Story, number: int) -> str:
-    """The steps since the page was last loaded."""
-    steps = story.details["steps"][: number + 1]
-    start = max((at for at, step in enumerate(steps) if step["action"] in ("load", "reload")), default=0)
-    return " → ".join(["…"] * (len(steps) - start > _WAY_THERE) + [*map(_step, steps[start:][-_WAY_THERE:])])
+    steps = story.steps_to(number)
+    return " → ".join(["…"] * (len(steps) > _WAY_THERE) + [*map(_step, steps[-_WAY_THERE:])])
 
 
 def _findings(story: Story, picture: Picture) -> Lines:
@@ -103,6 +102,7 @@ def _findings(story: Story, picture: Picture) -> Lines:
             yield f"    source      {_brief(finding['file'])}:{finding['line']}  {_brief(finding['source'] or '')}"
         if finding["kind"] not in about_markup:
             yield f"    steps       {_way_there(story, finding['step'])}"
+        yield from (f"    server      {line[:_WIDTH]}" for line in (story.traceback(finding) or "").splitlines())
         if finding["screenshot"]:
             yield f"    screenshot  {picture(finding['screenshot'], finding['step'])}"
         for other in (row for row in story.details["consequences"] if row["cause"] == finding["number"]):
