@@ -129,7 +129,7 @@ def test_a_dialogue_is_told_and_neither_it_nor_a_pending_sample_is_replayed(tmp_
         assert part in story
     assert "round 1: rendered, reward 0.50\n  round 2: no_code: none\n" in story
     assert "--replay" not in story
-    told = json.loads(say("explain", tmp_path, "m", "t1", "--format", "json"))
+    told = say("explain", tmp_path, "m", "t1", "--format", "json")
     assert (told["task_id"], told["score"], told["findings"]) == ("t1", None, [])
     assert "repeat that command" in say("explain", tmp_path, "m", "t1")
     assert "it is a dialogue" in say("explain", tmp_path, "m", "t0", "--replay", code=2)
