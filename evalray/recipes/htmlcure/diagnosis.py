@@ -37,7 +37,7 @@ def diagnose(attempt: Attempt, task: Task, sources: AppSources, points: Mapping[
     parts = [
         section(f"Score: {attempt.score:.0f} of 100", _dimensions(verdict, trace, points)) if verdict else ended,
         "The source is cut off before its end." if cut_off else "",
-        section("Findings", (_finding(finding, trace) for finding in trace.findings)),
+        section("Findings", (_finding(finding, trace) for finding in trace.causes)),
         section("What these findings mean, and how to repair them", _hints(trace)),
         section("Console errors", errors),
         section("Scripts that could not be loaded here", lacking),
@@ -97,6 +97,9 @@ def _finding(finding: Finding, trace: Trace) -> str:
         finding.kind + (f" on {excerpt(finding.element)}" if finding.element else "") + f": {excerpt(finding.detail)}"
     )
     text += _place(finding.file, finding.line) + (f", the line {excerpt(finding.source)}" if finding.source else "")
+    if caused := trace.consequences(finding)[:_MOST]:
+        named = (excerpt(f"{effect.kind} {effect.element or effect.detail}") for effect in caused)
+        text += f". Repair this first, as it causes: {', '.join(named)}"
     if not trace.kind_of(finding).shows_moves:
         return text
     moves: list[str] = []
