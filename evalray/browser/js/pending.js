@@ -9,14 +9,10 @@
     HTMLImageElement: ["decode"],
     BaseAudioContext: ["decodeAudioData"],
     AudioContext: ["resume", "suspend"],
-    Clipboard: ["writeText", "readText", "write", "read"],
     FontFace: ["load"],
     FontFaceSet: ["load"],
     SubtleCrypto: ["digest", "encrypt", "decrypt", "generateKey", "importKey", "exportKey", "deriveKey"],
-    MediaDevices: ["getUserMedia", "enumerateDevices"],
     Permissions: ["query"],
-    Element: ["requestFullscreen"],
-    Document: ["exitFullscreen"],
     OffscreenCanvas: ["convertToBlob"],
     OfflineAudioContext: ["startRendering"],
     IDBFactory: ["databases"],
@@ -105,7 +101,6 @@
     waitForAll(PROMISED);
     waitOnceUsed(win, "caches");
     waitOnceUsed(win.Navigator.prototype, "storage");
-    ray.wrap(win.Notification, "requestPermission", promised);
     for (const name of ["fetch", "createImageBitmap"]) ray.wrap(win, name, promised);
     for (const name of ["instantiate", "instantiateStreaming"]) ray.wrap(win.WebAssembly, name, promised);
     thenWait(win.XMLHttpRequest, "send", (request) => waits.add(() => request.readyState % 4 !== 0));
@@ -123,13 +118,6 @@
       ray.tap(win.HTMLIFrameElement.prototype, name, "set", (frame) =>
         untilEvent(frame, ["load"], () => frame.isConnected && frame.loading !== "lazy"),
       );
-    for (const name of ["getCurrentPosition", "watchPosition"])
-      ray.wrap(win.Geolocation.prototype, name, (ask, self, [onPlace, onRefusal, options]) => {
-        let asking = true;
-        const result = ask.call(self, onPlace, (error) => ((asking = false), onRefusal?.(error)), options);
-        waits.add(() => asking);
-        return result;
-      });
     ray.wrap(win.HTMLCanvasElement.prototype, "toBlob", (call, canvas, [deliver, ...rest]) => {
       let encoding = true;
       call.call(canvas, (blob) => ((encoding = false), deliver(blob)), ...rest);

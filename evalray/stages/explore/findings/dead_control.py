@@ -14,8 +14,10 @@ from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.blocked_control import BLOCKED_CONTROL
 from evalray.stages.explore.findings.broken_link import BROKEN_LINK
+from evalray.stages.explore.findings.dead_keys import DEAD_KEYS
 from evalray.stages.explore.findings.login_wall import LOGIN_WALL
 from evalray.stages.explore.findings.stuck_screen import STUCK_SCREEN
+from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.controls import (
     ControlHistory,
@@ -57,7 +59,8 @@ def reads(task: Task) -> object:
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
     seen, code = walk.seen, walk.code
-    others = await walk.found(BLANK_PAGE, LOGIN_WALL, BROKEN_LINK, BLOCKED_CONTROL, STUCK_SCREEN)
+    await walk.found(BLANK_PAGE, UNCAUGHT_ERROR)  # it marks the moves whose errors the page hid
+    others = await walk.found(BLANK_PAGE, DEAD_KEYS, LOGIN_WALL, BROKEN_LINK, BLOCKED_CONTROL, STUCK_SCREEN)
     stuck = {finding.element for finding in await walk.found(STUCK_SCREEN)}
     await discount_futile(walk)
     findings = [
