@@ -69,6 +69,10 @@ class Profiler:
         self._unread.clear()
         return ran
 
+    async def count_blocks(self) -> int:
+        await self._take()
+        return self.blocks
+
     async def identify_handlers(self) -> None:
         """For a document that is about to go. Inline handlers are often of one length, so they need their text."""
         await self._take()

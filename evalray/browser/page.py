@@ -236,9 +236,10 @@ class Page:
         message = json.loads(event["payload"])
         if "want" in message:
             self.watchdog.heard()  # the app's code may run next
-            handlers: dict[str, Callable[[], Awaitable[None]]] = {
+            handlers: dict[str, Callable[[], Awaitable[int | None]]] = {
                 "frame": self.draw,
                 "network": self.network.quiet,
+                "blocks": self.profiler.count_blocks,
                 "breath": lambda: self.let_run(_BREATH_SECONDS),
                 "respite": lambda: self.let_run(_RESPITE_SECONDS),
             }
@@ -256,16 +257,17 @@ class Page:
         else:
             self._report(message["kind"], message["detail"])
 
-    async def _answer(self, question: int, handler: Callable[[], Awaitable[None]] | None) -> None:
+    async def _answer(self, question: int, handler: Callable[[], Awaitable[int | None]] | None) -> None:
+        value = None
         try:
             if handler:
-                await handler()
+                value = await handler()
         except (HarnessFault, Unscorable):
             return  # the call that waits for this answer has failed in the same way
         except ProtocolError:
             await asyncio.sleep(0.01)  # a frame can be refused during a navigation; the page asks again
         self.watchdog.heard()
-        self.invoke("answer", question)
+        self.invoke("answer", question, value)
 
     def _awaited(self) -> set[object]:
         """A page that waits for a request of ours owes us nothing."""

@@ -12,6 +12,7 @@ _PARTS = (
     "chance",
     "clock",
     "watch",
+    "workers",
     "pending",
     "ordering",
     "listeners",

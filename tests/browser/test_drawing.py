@@ -2,6 +2,7 @@
 
 import pytest
 
+from evalray.browser.executions import Profiler
 from evalray.core.outcomes import HarnessFault
 from evalray.core.samples import App
 from support.scripted import value
@@ -191,3 +192,15 @@ async def test_a_heavy_canvas_gets_fewer_frames_but_always_the_same(open_tab):
     async with open_tab(PLAIN.format(sketch)) as tab:
         await tab.advance(1000)
         assert await value(tab, "n") == 21
+
+
+@pytest.mark.parametrize(("turns", "frames"), [(1000, 61), (1_800_000, 1 + 8 + 52 // 4)])  # weighed by frame 8
+async def test_a_loop_that_computes_much_gets_fewer_frames(open_tab, monkeypatch, turns, frames):
+    sketch = f"""const g = c.getContext("2d"); n = sum = 0;
+    (function draw() {{ n++; for (let i = 0; i < {turns}; i++) sum += i; requestAnimationFrame(draw) }})()"""
+    readings, count_blocks = [], Profiler.count_blocks
+    monkeypatch.setattr(Profiler, "count_blocks", lambda self: readings.append(self) or count_blocks(self))
+    async with open_tab(PLAIN.format(sketch)) as tab:
+        await tab.advance(1010)
+        assert await value(tab, "n") == frames
+    assert len(readings) == 3

@@ -275,3 +275,14 @@ async def test_an_async_script_waits_for_the_parser_on_every_load(open_tab, othe
             assert await value(tab, "order") == ["inline", "async"]
             await tab.load()
         assert tab.visit.journal.real_time == set()
+
+
+async def test_a_worker_that_is_asked_in_each_frame_keeps_up(open_tab):
+    script = """const worker = new Worker(URL.createObjectURL(new Blob(["onmessage = (e) => postMessage(e.data)"])));
+    let asked = 0; lag = answers = 0;
+    worker.onmessage = ({ data }) => { if (++answers > 20) lag = Math.max(lag, asked - data) };
+    (function frame() { worker.postMessage(++asked); requestAnimationFrame(frame) })()"""
+    async with open_tab(f"<script>{script}</script>") as tab:
+        await tab.advance(1500)
+        assert await value(tab, "answers") > 80
+        assert await value(tab, "lag") <= 4

@@ -38,17 +38,16 @@
   // Only the tab can read V8's count of the code that ran, and that takes a few milliseconds. So a loop's script is
   // weighed now and then, in two frames running: one heavy frame alone says nothing about the next.
   let scriptCost = 0;
+  let surfacesInUse = false; // a page without a canvas seldom computes much in a frame
   let looped = 0; // frames in a row that asked for another
   let weighAt = WEIGHING.first;
   let counts = [];
-  canvas.noteBlocks = (count) => void counts.push(count);
 
   /** Between frames. `loops` says whether another is asked for. */
   canvas.weighScript = async (loops) => {
     if (!loops) [scriptCost, looped, weighAt, counts] = [0, 0, WEIGHING.first, []];
-    if (!loops || ++looped < weighAt) return;
-    await ray.ask("blocks");
-    if (counts.length < 3) return;
+    if (!loops || !surfacesInUse || ++looped < weighAt) return;
+    if (counts.push((await ray.ask("blocks")) ?? 0) < 3) return;
     const [before, between, after] = counts.splice(0);
     const cost = Math.min(between - before, after - between) / BLOCKS_IN_A_UNIT;
     scriptCost = cost > FRAME_BUDGET ? cost : 0;
@@ -163,6 +162,7 @@
       const context = get.call(element, kind, kept ? { ...options, preserveDrawingBuffer: true } : options);
       if (context && !surfaces.has(element)) {
         surfaces.set(element, { version: 0, calls: 0, cost: 0 });
+        surfacesInUse = true;
         if (webgl) ray.webgl.manage(context, surfaces.get(element), options?.preserveDrawingBuffer);
       }
       return context;

@@ -30,14 +30,14 @@
 
   ray.ask = async (want) => {
     if (ray.leaving) return;
-    await new Promise((resolve) => {
+    return await new Promise((resolve) => {
       questions.set(++asked, resolve);
       send({ want, id: asked });
     });
   };
 
-  ray.answer = (id) => {
-    questions.get(id)?.();
+  ray.answer = (id, value) => {
+    questions.get(id)?.(value);
     questions.delete(id);
   };
 

@@ -67,7 +67,7 @@
     const frameAt = plan.frame ? plan.frame * FRAME : Infinity;
     if (movedAt === clock.now) plan.motionAt = clock.now + Math.max(1, motion.untilEvent());
     const renderAt = changed && watchesLayout() ? renderedAt + RENDER_EVERY : Infinity;
-    const breathAt = clock.now < ray.realPaceUntil ? Math.max(clock.now, breathedAt + BREATH) : Infinity;
+    const breathAt = clock.now < ray.workers.realPaceUntil ? Math.max(clock.now, breathedAt + BREATH) : Infinity;
     const next = Math.min(timer?.due ?? Infinity, frameAt, plan.motionAt, renderAt, breathAt);
     clock.moveTo(Math.min(next, until));
     if (next > until) return false;
@@ -82,7 +82,7 @@
       plan.frame = null;
     } else if (next === breathAt) {
       breathedAt = clock.now;
-      await ray.ask("breath");
+      await ray.workers.breathe();
     } else {
       if (motion.needsTwoFrames()) await deliver();
       await render();

@@ -1,8 +1,6 @@
 // Work that the browser does in real time: requests, decoding, storage. Virtual time stands still until it
 // is done, so it takes no time at all, however busy the machine is. What cannot be waited for is reported.
 (ray, { Math, Promise, Set, WeakSet, setTimeout }) => {
-  const WORKER_MS = 3000; // a worker that has not answered gets this much real time
-  const AFTER_ANSWER_MS = 200;
   const PROMISED = {
     Blob: ["text", "arrayBuffer", "bytes"],
     Response: ["text", "json", "blob", "arrayBuffer", "bytes", "formData"],
@@ -31,7 +29,6 @@
   };
   const waits = new Set(); // each is a function that says whether its work is still going on
   let patience = 750; // in rounds of about 4 ms
-  ray.realPaceUntil = 0;
   ray.madeByScript = new WeakSet(); // script elements that the parser did not make
 
   const untilSettled = (promise) => {
@@ -140,18 +137,7 @@
   const patchUncontrolled = (win) => {
     const seen = new Set();
     const flag = (cause) => seen.has(cause) || (seen.add(cause), ray.report("real_time", cause));
-    // Nothing says when a worker is done, so until it answers, page time runs no faster than real time.
-    const expectAnswer = (result) => (flag("worker"), (ray.realPaceUntil = ray.clock.now + WORKER_MS), result);
-    const answered = () => (ray.realPaceUntil = Math.min(ray.realPaceUntil, ray.clock.now + AFTER_ANSWER_MS));
-    ray.wrapClass(win, "Worker", (construct, args) => {
-      const worker = construct(args);
-      worker.addEventListener("message", answered);
-      return expectAnswer(worker);
-    });
-    ray.wrapClass(win, "SharedWorker", (construct, args) => expectAnswer(construct(args)));
-    const asks = (call, self, args) => expectAnswer(call.apply(self, args));
-    ray.wrap(win.Worker.prototype, "postMessage", asks);
-    ray.wrap(win.ServiceWorkerContainer?.prototype, "register", asks);
+    ray.workers.watch(win, () => flag("worker"));
     win.addEventListener("DOMContentLoaded", () => {
       const added = [...win.document.querySelectorAll("script[src]")].filter((each) => ray.madeByScript.has(each));
       if (added.length > 1 && added.some((each) => each.async)) flag("async script");
