@@ -19,6 +19,9 @@ class Finding(Record):
     source: str | None = None  # the text of that line
     number: int | None = None  # its place among the trace's findings
     cause: int | None = None  # the number of the finding that it follows from
+    law: str | None = None  # the law that a wrong result breaks
+    screenshot_before: str | None = None
+    reproduction: str | None = None  # JSON: the steps from a fresh load, and the expectation that they break
 
 
 class FindingKind(Record):

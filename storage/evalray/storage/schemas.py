@@ -43,7 +43,7 @@ def _from_record(record: type[Record], **overrides: str) -> Columns:
     return SAMPLE_KEY | {name: kind.replace(LONG, INT) for name, kind in columns_of(record).items()} | overrides
 
 
-_FINDING = _from_record(Finding, screenshot=EVIDENCE)
+_FINDING = _from_record(Finding, screenshot=EVIDENCE, screenshot_before=EVIDENCE)
 SHARED_TABLES: dict[str, Columns] = {
     "tasks": {
         "run_id": TEXT,

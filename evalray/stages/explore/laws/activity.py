@@ -1,0 +1,127 @@
+"""Try the laws on an app, and write a bug report for each that it breaks."""
+
+from contextlib import suppress
+
+from pydantic import Field, field_validator
+
+from evalray.browser.tab import Tab
+from evalray.core.findings import Finding
+from evalray.core.tasks import Task
+from evalray.core.traces import Trace
+from evalray.models import Models
+from evalray.stages.explore.activity import Activity, record
+from evalray.stages.explore.findings.wrong_result import WRONG_RESULT
+from evalray.stages.explore.laws.built_in import BUILT_IN
+from evalray.stages.explore.laws.built_in.again import GAME_OVER
+from evalray.stages.explore.laws.confirmation import Confirmation, tidied
+from evalray.stages.explore.laws.law import Law, Reproduction, Violation
+from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.tester import CannotGoOn, Tester
+from evalray.stages.explore.laws.tour import Tour
+
+_MAX_SUSPICIONS = 4
+_MAX_FINDINGS = 3
+_USES = ("click", "toggle", "fill", "select", "slide")
+
+
+class Laws(Activity):
+    work: int = Field(45_000, ge=0)  # for the tour of one app, in elements read. A step or a load counts as several
+    more: dict[str, Law] = {}  # your own, by the name that their findings get
+    skip: tuple[str, ...] = ()  # built-in ones, by name
+
+    @field_validator("skip")
+    @classmethod
+    def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if unknown := sorted(set(names) - set(BUILT_IN)):
+            raise ValueError(f"there is no law {unknown[0]!r}. There are: {', '.join(BUILT_IN)}")
+        return names
+
+    def reads(self, task: Task) -> object:
+        return None
+
+    async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
+        if _nothing_responded(tab):
+            return Trace(measurements={"laws_tried": 0})
+        laws = {name: law for name, law in BUILT_IN.items() if name not in self.skip} | self.more
+        tester = Tester(tab)
+        tester.limit = self.work
+        tour = Tour(tester, laws)
+        tab.page.console.muted = True  # events that are made in the page can cause errors that no person would
+        try:
+            await tour.run()
+            await record(tab, "laws", "try", detail=f"{tour.trials} trials")
+            tester.limit = float("inf")
+            findings = await _confirmed(tab, tester, tour, laws)
+        finally:
+            tab.page.console.muted = False
+        return Trace(findings=tuple(findings), measurements={"laws_tried": tour.trials})
+
+
+def _nothing_responded(tab: Tab) -> bool:
+    """If the probes have used the app and no control had an effect, no law can apply, and a load is saved."""
+    steps = [step for step in tab.visit.journal.steps if step.episode == "probes"]
+    used = (step for step in steps if step.action in _USES and step.target and not step.target.startswith("canvas"))
+    may_end = any(GAME_OVER.search(body.decode(errors="replace")) for body in tab.visit.app.source.values())
+    return bool(steps) and all(step.effect == "" for step in used) and not may_end
+
+
+async def _confirmed(tab: Tab, tester: Tester, tour: Tour, laws: dict[str, Law]) -> list[Finding]:
+    """One fault often breaks several laws, so a control is accused once."""
+    findings: list[Finding] = []
+    accused = set()
+    for suspicion in sorted(tour.suspicions, key=lambda each: each.subject is None)[:_MAX_SUSPICIONS]:
+        if len(findings) == _MAX_FINDINGS or _culprit(suspicion.violation) in accused:
+            continue
+        if violation := await Confirmation(tester, laws[suspicion.name], suspicion).run():
+            accused |= {_culprit(violation), _culprit(suspicion.violation)}
+            with suppress(CannotGoOn):
+                findings.append(await _report(tab, tester, suspicion.name, violation))
+    return findings
+
+
+def _culprit(violation: Violation) -> tuple[str | None, str | None]:
+    last = next((step for step in reversed(violation.after.steps) if step.role), None)
+    return (last.role, last.name) if last else (None, None)
+
+
+async def _ends_as(tester: Tester, steps: tuple[UserStep, ...], view: PageView) -> bool:
+    with suppress(CannotGoOn):
+        return (await tester.replay(steps)).root.state == view.root.state
+    return False
+
+
+async def _report(tab: Tab, tester: Tester, name: str, violation: Violation) -> Finding:
+    """Take the steps once more, for the trace and the two pictures."""
+    steps, counts = tidied(violation)
+    if steps != violation.after.steps and not await _ends_as(tester, steps, violation.after):
+        steps, counts = violation.after.steps, list(range(len(violation.after.steps) + 1))
+    episode, pictured = f"law:{name}", (counts[len(violation.before.steps)], len(steps))
+    expectation = violation.expectation
+    if expectation.that in ("looks", "changed"):
+        expectation = expectation.model_copy(update={"number": counts[int(expectation.number or 0)]})
+    tester.real_input = True
+    try:
+        await tester.replay(())
+        recorded = [await record(tab, episode, "load", screenshot=await tab.screenshot() if 0 in pictured else None)]
+        for number, step in enumerate(steps, 1):
+            await tester.repeat(step)
+            target = f'{step.role} "{step.name}"' if step.role else None
+            picture = await tab.screenshot() if number in pictured else None
+            recorded.append(
+                await record(tab, episode, step.action, target=target, detail=step.value, screenshot=picture)
+            )
+    finally:
+        tester.real_input = False
+    told = " ".join(f"{number}. {step}." for number, step in enumerate(steps, 1)) or "Open the page."
+    report = Reproduction(
+        steps=steps, expected=violation.expected, happened=violation.happened, expectation=expectation
+    )
+    return Finding(
+        kind=WRONG_RESULT.name,
+        step=recorded[-1].step,
+        detail=f"Expected: {violation.expected}. Happened: {violation.happened}. Steps: {told}",
+        element=next((step.target for step in reversed(recorded) if step.target), None),
+        law=name,
+        screenshot_before=recorded[min(pictured)].screenshot,
+        reproduction=report.model_dump_json(exclude_none=True),
+    )

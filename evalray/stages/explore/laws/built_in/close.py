@@ -1,0 +1,75 @@
+"""Closing a dialog returns to the page as it was, and the dialog opens again."""
+
+import re
+from collections.abc import Iterable
+
+from evalray.stages.explore.laws.filling import takes_words
+from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
+from evalray.stages.explore.laws.reading.forms import searches
+from evalray.stages.explore.laws.reading.lists import row_of
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
+
+
+class CloseReturns(Law):
+    rank = 5
+
+    def subjects(self, view: PageView) -> Iterable[Part]:
+        if view.dialog and _opening(view):
+            yield from (each for each in _exits(view) if not row_of(each, view))
+
+    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+        shown = tester.view
+        if not (opened := _opening(shown)) or not (start := opened.previous) or not shown.dialog:
+            return None
+        words = None
+        fields = [each for each in shown.dialog.controls if each.usable and takes_words(each) and not searches(each)]
+        if fields and re.match(r"cancel|取消", subject.name, re.I):
+            await tester.fill(fields[0], words := tester.new_words(), wait=False)
+        closed = await tester.click(subject)
+        if violation := _stays(shown, closed) or _leaves_a_trace(start, closed, words):
+            return violation
+        opener = opened.target and closed.at(opened.target)
+        if closed.dialog or not opener or not opened.target or opener.name != opened.target.name:
+            return None
+        again = await tester.click(opener)
+        if not again.dialog and closed.text == start.text == again.text and not again.messages:
+            expectation = Expectation(that="shows", text=shown.dialog.pieces[0].words if shown.dialog.pieces else None)
+            return Violation(shown, again, "the dialog opens again", "it does not", expectation)
+        if again.dialog and re.search(r"\bEsc(ape)?\b", again.dialog.text):
+            if violation := _stays(again, await tester.press("Escape")):
+                return violation
+            await tester.click(opener)
+        return None
+
+
+def _exits(view: PageView) -> list[Part]:
+    """A Cancel that is not the only one, or that stands beside Keep, may cancel something else than the dialog."""
+    inside = [each for each in view.meant_to("close", "cross") if view.dialog and view.dialog.holds(each)]
+    return [each for each in inside if each.intent == "close"] or inside[:1] * (len(inside) == 1)
+
+
+def _opening(view: PageView) -> PageView | None:
+    """The view in which a click has just opened the dialog."""
+    opened = view.previous and not view.previous.dialog and view.target and view.steps[-1].action == "click"
+    return view if opened else None
+
+
+def _stays(shown: PageView, after: PageView) -> Violation | None:
+    if not shown.dialog or not after.dialog or after.dialog.text != shown.dialog.text or after.messages:
+        return None
+    expectation = Expectation(that="count", selector=shown.dialog.selector, number=0)
+    return Violation(shown, after, "the dialog closes", "it stays open", expectation)
+
+
+def _leaves_a_trace(start: PageView, closed: PageView, words: str | None) -> Violation | None:
+    if closed.dialog:
+        return None
+    if words and words in closed.text:
+        expectation = Expectation(that="lacks", text=words)
+        return Violation(start, closed, "nothing is saved", f"{quote(words)} is on the page", expectation)
+    if closed.locked and not start.locked and closed.text == start.text:
+        expectation = Expectation(that="looks", number=len(start.steps))
+        return Violation(start, closed, "the page is as before", "its scrolling stays locked", expectation)
+    return None

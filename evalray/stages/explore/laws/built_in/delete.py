@@ -1,0 +1,81 @@
+"""Deleting takes that item away, and no other."""
+
+import re
+from collections.abc import Iterable
+
+from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
+from evalray.stages.explore.laws.reading.lists import row_of, rows_like, titles
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
+
+_CASCADES = re.compile(r"sub-?\w|child|\bits\b|\ball\b|related|replies|series|及其|子|所有|相关", re.I)
+
+
+class DeleteTakesOne(Law):
+    rank = 80
+
+    def subjects(self, view: PageView) -> Iterable[Part]:
+        """One in the middle of its list, where a slip in either direction shows."""
+        for control in view.meant_to("delete", "cross", "close"):
+            fellows = [each for each in view.like(control) if each.intent == control.intent and each.usable]
+            if len(fellows) > 1 and control is fellows[1 if len(fellows) > 2 else 0] and row_of(control, view):
+                yield control
+
+    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+        before, row = tester.view, row_of(subject, tester.view)
+        if not row:
+            return None
+        after = await tester.click(subject)
+        asked = " ".join(after.messages)
+        if after.dialog and not before.dialog:
+            asked = after.dialog.text
+            agrees = [each for each in after.meant_to("delete", "submit") if after.dialog.holds(each)]
+            if not agrees:
+                return None
+            after = await tester.click(agrees[-1])
+        if after.address != before.address or bool(after.dialog) != bool(before.dialog):
+            return None
+        if not (violation := _judge(before, after, row, asked)) and len(rows_like(row, before)) == 2:
+            return await self._last_of_two(tester, before, subject)
+        return violation
+
+    async def _last_of_two(self, tester: Tester, before: PageView, subject: Part) -> Violation | None:
+        """To delete the first of two proves little, since a handler that always takes the first would pass."""
+        other = [each for each in before.like(subject) if each.intent == subject.intent][-1]
+        if (
+            not (row := row_of(other, before))
+            or not titles(rows_like(row, before))
+            or tester.view.previous is not before
+        ):
+            return None
+        await tester.rewind(before)
+        after = await tester.click(other)
+        return _judge(before, after, row, " ".join(after.messages))
+
+
+def _judge(before: PageView, after: PageView, row: Part, asked: str) -> Violation | None:
+    rows, left = rows_like(row, before), rows_like(row, after)
+    named = titles(rows)
+    own = next((name for name, each in named.items() if each is row), None)
+    places = [*left] if left else [after.root]
+    gone = [name for name in named if not any(name in place.content for place in places)]
+    others = [name for name in gone if name != own and not _may_follow(row, named[name], rows, asked)]
+    if own and others and (left or own in gone):
+        happened = f"{quote(others[0])} is gone" + ("" if own in gone else f", and {quote(own)} is still there")
+        expectation = Expectation(that="shows", text=others[0])
+        return Violation(before, after, f"only {quote(own)} goes", happened, expectation, named[others[0]])
+    expectation = Expectation(that="count", selector=all_like(row), number=len(rows) - 1)
+    if not named and len(left) < len(rows) - 1 and not _CASCADES.search(asked):
+        return Violation(before, after, "one item goes", f"{len(rows)} items became {len(left)}", expectation, row)
+    if own and asked.startswith("confirm") and "alert" not in asked and after.root.state == before.root.state:
+        return Violation(before, after, f"{quote(own)} goes", "the deletion is confirmed, and it stays", expectation)
+    return None
+
+
+def _may_follow(row: Part, other: Part, rows: list[Part], asked: str) -> bool:
+    """What is indented under a row goes with it."""
+    indented = (
+        other.pieces[0].facts["left"] > row.pieces[0].facts["left"] and other.facts["left"] < row.facts["left"] + 80
+    )
+    return rows.index(other) > rows.index(row) and (indented or bool(_CASCADES.search(asked)))

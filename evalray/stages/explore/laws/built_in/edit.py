@@ -1,0 +1,104 @@
+"""Editing changes that item, and no other."""
+
+import re
+from collections.abc import Iterable
+
+from evalray.stages.explore.laws.filling import takes_words
+from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
+from evalray.stages.explore.laws.reading.forms import complains, form_of
+from evalray.stages.explore.laws.reading.lists import row_of, rows_like, titles
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
+
+
+class EditChangesOne(Law):
+    rank = 45
+
+    def subjects(self, view: PageView) -> Iterable[Part]:
+        """The second row's, since a slip often reaches the first."""
+        inline = [each for each in view.controls if each.value and (takes_words(each) or each.role == "spinbutton")]
+        for control in [*view.meant_to("edit"), *inline]:
+            fellows = [each for each in view.like(control) if each.intent == control.intent]
+            if len(fellows) > 1 and control is fellows[1] and row_of(control, view):
+                yield control
+
+    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+        before, words = tester.view, tester.new_words()
+        row = row_of(subject, before)
+        named = titles(rows_like(row, before)) if row else {}
+        own = subject.words if subject.is_field else next((name for name in named if named[name] is row), None)
+        if not row or not own:
+            return None
+        others = [name for name in named if named[name] is not row]
+        if subject.is_field:
+            value = await tester.suggest(subject) if subject.role == "spinbutton" else words
+            await tester.fill(subject, value)
+            saves = [each for each in row.controls if each.intent == "submit" and each.usable]
+            after = await (tester.click(saves[0]) if saves else tester.press("Tab"))
+            return _goes_astray(before, after, subject, value) or _in_place(before, after, own, others)
+        opened = await tester.click(subject, answer=words)
+        if not opened.steps[-1].value:
+            fields = [each for each in opened.controls if each.role == "textbox" and each.value]
+            fields = [each for each in fields if not ((old := before.at(each)) and old.value == each.value)]
+            field = next((each for each in fields if each.words == own), None)
+            if not field:
+                return _opens_another(before, opened, fields, own, others)
+            await tester.fill(field, words, wait=False)
+            buttons = [each for each in opened.meant_to("submit") if (form := form_of(each)) and field in form.fields]
+            await (tester.click(buttons[0]) if buttons else tester.press("Enter"))
+        return _saved(before, tester.view, row, own, words, others)
+
+
+def _opens_another(
+    before: PageView, opened: PageView, fields: list[Part], own: str, others: list[str]
+) -> Violation | None:
+    wrong = next((each for each in fields if each.words in others), None)
+    if not wrong or any(own in each.words for each in fields):
+        return None
+    expectation = Expectation(that="shows", selector=wrong.selector, text=own)
+    return Violation(before, opened, f"{quote(own)} is opened", f"{quote(wrong.words)} is", expectation)
+
+
+def _goes_astray(before: PageView, after: PageView, field: Part, value: str) -> Violation | None:
+    old, new = before.like(field), after.like(field)
+    taken = [one for one, other in zip(old, new, strict=False) if other.value == value != one.value]
+    same_rows = all(name in new_row.content for name, new_row in _rows_by_old_title(before, after, field))
+    if len(old) != len(new) or not taken or field in taken or not same_rows:
+        return None
+    expectation = Expectation(that="shows", selector=field.selector, text=value)
+    return Violation(before, after, f"this item gets {quote(value)}", "another one gets it", expectation)
+
+
+def _rows_by_old_title(before: PageView, after: PageView, field: Part) -> list[tuple[str, Part]]:
+    """Rows that sort themselves have changed places, and nothing has gone astray."""
+    row = row_of(field, before)
+    named = titles(rows_like(row, before)) if row and field.role == "spinbutton" else {}
+    return [(name, after.at(each) or after.root) for name, each in named.items()]
+
+
+def _in_place(before: PageView, after: PageView, own: str, others: list[str]) -> Violation | None:
+    """Where the rows are shown a second time, as in a legend or a preview, the others keep their names."""
+    for name in others:
+        if name in before.text and name not in after.text and own in after.text:
+            expectation = Expectation(that="shows", text=name)
+            return Violation(before, after, f"{quote(own)} changes", f"{quote(name)} changed instead", expectation)
+    return None
+
+
+def _saved(before: PageView, after: PageView, row: Part, own: str, words: str, others: list[str]) -> Violation | None:
+    rows, count = rows_like(row, after), len(rows_like(row, before))
+    text = " ".join(each.content for each in rows)
+    if after.dialog or not rows or after.address != before.address:
+        return None
+    expected = f"{quote(own)} becomes {quote(words)}, and the other items stay"
+    lost = [name for name in others if name not in text]
+    if words in text and lost and (own in text or len(rows) == count):
+        return Violation(before, after, expected, f"{quote(lost[0])} changed", Expectation(that="shows", text=lost[0]))
+    if words in text and own in text and len(rows) == count + 1:
+        expectation = Expectation(that="count", selector=all_like(row), number=count)
+        return Violation(before, after, expected, "a new item was added, and the old one stays", expectation)
+    closed = words not in after.root.content and after.previous and not complains(after.previous, after)
+    if closed and own in text and after.steps[-1].action == "click" and not re.search(r"review|approv", after.text):
+        return Violation(before, after, expected, "the change is lost", Expectation(that="shows", text=words))
+    return None

@@ -1,0 +1,46 @@
+"""A number stays a number. It is never joined to another as text."""
+
+import re
+
+from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
+from evalray.stages.explore.laws.reading.figures import changed_figures, figures
+from evalray.stages.explore.laws.reading.lists import row_of
+from evalray.stages.explore.laws.reading.parts import TEXT_ROLES, Part
+from evalray.stages.explore.laws.reading.views import PageView
+
+
+class NumbersAreNotJoined(Law):
+    def watch(self, before: PageView, after: PageView) -> Violation | None:
+        target = after.target
+        # A keypad joins digits, and a field may be echoed as it is typed.
+        if not target or after.steps[-1].action != "click" or re.fullmatch(r"[\d.]+|[A-F]", target.name):
+            return None
+        changed = changed_figures(before, after)
+        for old, new in changed if target.intent not in ("next", "previous") else ():
+            if len(before.like(old.part)) > 6 or old.part.is_control:
+                continue  # such as the days of a calendar
+            was, now = old.digits.replace(",", ""), new.digits.replace(",", "")
+            padded = "." not in now and re.fullmatch(r"0+", was) and len(was) == len(now)
+            for added in _addends(before, target) if not padded else ():
+                if _is_joined(was, added, now) and new.value != old.value + float(added):
+                    right = f"{old.value + float(added):g}"
+                    expectation = Expectation(that="shows", selector=new.part.selector, text=right)
+                    expected = f"{old.digits} and {added} make {right}"
+                    return Violation(before, after, expected, f"it says {quote(new.label)}", expectation, old.part)
+        return None
+
+
+def _addends(view: PageView, target: Part) -> list[str]:
+    """One, what was typed, and the numbers beside the control."""
+    typed = [each.words for each in view.controls if each.role in TEXT_ROLES and re.fullmatch(r"[\d.]+", each.words)]
+    row = row_of(target, view)
+    beside = [each.digits for each in figures(row) if each.is_money] if row else []
+    return [each for each in ["1", *typed, *beside] if re.fullmatch(r"\d+(\.\d+)?", each) and float(each)]
+
+
+def _is_joined(was: str, added: str, now: str) -> bool:
+    was, now = (re.sub(r"\.0+$", "", each) for each in (was, now))
+    stem = was.lstrip("0")
+    if added == "1":
+        return now == f"{was}1" and "." not in was
+    return bool(stem) and now.lstrip("0") in (stem + added, added + stem)

@@ -1,0 +1,74 @@
+"""The number beside a slider shows the slider's value."""
+
+import re
+from collections.abc import Iterable
+
+from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
+from evalray.stages.explore.laws.reading.figures import Figure, figures, figures_in
+from evalray.stages.explore.laws.reading.forms import surroundings
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
+
+_MAX_SLIDERS = 3
+_NUMBER = re.compile(r"-?\d*\.?\d+")
+
+
+class SliderShowsValue(Law):
+    rank = 55
+
+    def subjects(self, view: PageView) -> Iterable[Part]:
+        return [each for each in view.controls if _readout(each)][:1]
+
+    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+        for slider in [each for each in tester.view.controls if _readout(each)][:_MAX_SLIDERS]:
+            if violation := await _slide(tester, slider):
+                return violation
+        return None
+
+
+def _range(slider: Part) -> list[float]:
+    """Its least, present and greatest value."""
+    texts = [slider.facts.get("min", "0"), slider.value or "", slider.facts.get("max", "100")]
+    return [float(text) for text in texts] if slider.role == "slider" and all(map(_NUMBER.fullmatch, texts)) else []
+
+
+def _readout(slider: Part) -> Figure | None:
+    """The one number beside it that is its value, and is not the label of an end or of a default."""
+    if not (values := _range(slider)) or values[1] in (values[0], values[2]):
+        return None
+    near = figures(surroundings(slider))
+    page = list(slider.ancestors())[-1]
+    borrowed = [_range(each)[1] for each in page.controls if _range(each) and len(near) == 1]
+    equal = [figure for figure in near if figure.value == values[1] or figure.value in set(borrowed) - {0, 1}]
+    alone = len(equal) == 1 and len(figures_in(equal[0].part)) == 1
+    return equal[0] if alone and not re.search(r"default|默认", equal[0].label, re.I) else None
+
+
+async def _slide(tester: Tester, slider: Part) -> Violation | None:
+    """The readout may round the value, or follow it on another scale. It may not stay, or show another slider's."""
+    before, readout = tester.view, _readout(slider)
+    low, value, high = _range(slider)
+    target = f"{high if value < (low + high) / 2 else low:g}"
+    after = await tester.fill(slider, target, wait=False)
+    if not readout or not _is_wrong(readout, slider, after):
+        return None
+    after = await tester.wait(600)
+    ticks = (
+        len(before.like(readout.part)) > 2
+        and len(figures(surroundings(slider))) > 1
+        and (now := readout.later(after))
+        and now.value == value
+    )
+    if not (shown := _is_wrong(readout, slider, after)) or ticks or after.meant_to("submit"):
+        return None
+    expectation = Expectation(that="shows", selector=readout.part.selector, text=target)
+    return Violation(before, after, f"it shows {target}", f"it says {quote(shown.label)}", expectation)
+
+
+def _is_wrong(readout: Figure, slider: Part, view: PageView) -> Figure | None:
+    now, moved = readout.later(view), view.at(slider)
+    if not now or not moved or not _range(moved) or _range(moved)[1] in (readout.value, now.value):
+        return None
+    others = [_range(each)[1] for each in view.controls if each is not moved and _range(each)]
+    return now if now.value == readout.value or (now.value in others and now.value not in (0, 1)) else None

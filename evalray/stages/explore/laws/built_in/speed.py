@@ -1,0 +1,53 @@
+"""Starting twice, or starting again, does not double the speed."""
+
+from collections.abc import Iterable
+
+from evalray.stages.explore.laws.law import Expectation, Law, Violation
+from evalray.stages.explore.laws.reading.figures import clocks
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
+
+_MEASURE_MS = 3000
+_LOOK_MS = 250
+
+
+class SpeedStays(Law):
+    rank = 14
+
+    def subjects(self, view: PageView) -> Iterable[Part]:
+        return [*view.meant_to("start")[:1], *view.meant_to("reset")[:1]]
+
+    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+        first = tester.view
+        once = await tester.click(subject)
+        button = once.at(subject)
+        if button and button.intent == "pause":
+            button = (await tester.click(button)).at(subject)
+        if not button or not button.usable or button.intent != subject.intent:
+            return await goes_faster(tester, first) if subject.intent == "reset" else None
+        await tester.click(button)
+        return await goes_faster(tester, once) if once.loops else None
+
+
+async def goes_faster(tester: Tester, single: PageView) -> Violation | None:
+    """The app has one more of a loop than it had. It is accused if it goes slower without that one."""
+    doubled = tester.view
+    name = next((name for name, count in single.loops.items() if doubled.loops[name] > count), None)
+    if not name or doubled.loops[name] > 6:
+        return None
+    ms = _MEASURE_MS if clocks(doubled) or not await tester.picture() else _LOOK_MS
+    end = await tester.wait(ms)
+    picture = await tester.picture()
+    if end.loops[name] <= single.loops[name]:
+        return None
+    await tester.rewind(doubled)
+    await tester.thin_loops(name, single.loops[name])
+    alone = await tester.wait(ms)
+    other = await tester.picture()
+    differing = sum(other.get(part) != value for part, value in picture.items())
+    if differing < 2 and alone.text == end.text:
+        return None
+    expectation = Expectation(that="loops", number=sum(single.loops.values()))
+    happened = "a second loop runs beside the first, so it goes faster"
+    return Violation(doubled, end, "it runs at the same speed as before", happened, expectation)

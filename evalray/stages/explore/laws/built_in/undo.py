@@ -1,0 +1,35 @@
+"""Undo brings back what the last step took away."""
+
+from collections.abc import Iterable
+
+from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
+from evalray.stages.explore.laws.reading.lists import row_of, rows_like, titles
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
+
+
+class UndoReturns(Law):
+    rank = 1
+
+    def subjects(self, view: PageView) -> Iterable[Part]:
+        return view.meant_to("undo") if view.target and view.target.intent == "delete" and _taken(view) else ()
+
+    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+        before = tester.view
+        after = await tester.click(subject)
+        if not (taken := _taken(before)) or taken in " ".join(each.content for each in _rows(before, after)):
+            return None
+        return Violation(before, after, f"{quote(taken)} is back", "it is not", Expectation(that="shows", text=taken))
+
+
+def _rows(deleted: PageView, view: PageView) -> list[Part]:
+    row = deleted.previous and deleted.target and row_of(deleted.target, deleted.previous)
+    return rows_like(row, view) if row else []
+
+
+def _taken(view: PageView) -> str | None:
+    """The title of the row that the last step deleted."""
+    left = " ".join(row.content for row in _rows(view, view))
+    gone = [name for name in titles(_rows(view, view.previous or view)) if name not in left]
+    return gone[0] if len(gone) == 1 else None

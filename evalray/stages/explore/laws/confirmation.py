@@ -1,0 +1,97 @@
+"""From a suspicion to a report: drop the steps that do not matter, and see it again with real input."""
+
+from contextlib import suppress
+from itertools import takewhile
+
+from evalray.stages.explore.laws.law import Law, Violation
+from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.tester import CannotGoOn, Tester
+from evalray.stages.explore.laws.tour import Suspicion, subjects_of, watch
+
+_MAX_REPLAYS = 24  # to shrink one finding
+
+Steps = tuple[UserStep, ...]
+
+
+class Confirmation:
+    def __init__(self, tester: Tester, law: Law, suspicion: Suspicion) -> None:
+        self._tester = tester
+        self._law = law
+        self._suspicion = suspicion
+        self._replays = 0
+
+    async def run(self) -> Violation | None:
+        suspicion = self._suspicion
+        # Most faults need no earlier step, and a slide show that moves on by itself may not get in the way so soon.
+        at_once = await self._violation_after(()) if suspicion.subject and suspicion.route else None
+        if await self._changes_by_itself(at_once or suspicion.violation):
+            return None
+        route = () if at_once else await self._shrunk(suspicion.route)
+        self._tester.real_input = True
+        try:
+            violation = await self._violation_after(route)
+        finally:
+            self._tester.real_input = False
+        shorter = not at_once and route != suspicion.route
+        return None if not violation or (shorter and await self._changes_by_itself(violation)) else violation
+
+    async def _changes_by_itself(self, violation: Violation) -> bool:
+        before, witness = violation.before, violation.witness
+        if not witness or not before.loops:
+            return False
+        with suppress(CannotGoOn):
+            await self._tester.rewind(before)
+            later = (await self._tester.wait(round(violation.after.time - before.time))).at(witness)
+            return not later or later.state != witness.state
+        return True
+
+    async def _violation_after(self, route: Steps) -> Violation | None:
+        self._replays += 1
+        with suppress(CannotGoOn):
+            view = await self._tester.replay(route)
+            if self._suspicion.subject is None:
+                return watch(self._law, view)
+            if subject := subjects_of(self._law, view).get(self._suspicion.subject):
+                return await self._law.check(self._tester, subject)
+        return None
+
+    async def _shrunk(self, route: Steps) -> Steps:
+        """Few steps matter as a rule, so short endings are tried first. Then ever smaller runs are left out."""
+        for kept in (1, 2):
+            if kept >= len(route):
+                return route
+            if await self._violation_after(route[len(route) - kept :]):
+                return route[len(route) - kept :]
+        size = len(route) // 2
+        while size:
+            for end in range(len(route), 0, -size):
+                shorter = route[: max(0, end - size)] + route[end:]
+                if shorter and self._replays < _MAX_REPLAYS and await self._violation_after(shorter):
+                    route = shorter
+            size = min(size, len(route)) // 2
+        return route
+
+
+def tidied(violation: Violation) -> tuple[Steps, list[int]]:
+    """The steps without those of the law's own that did nothing: text that was typed over, and waits in a row.
+
+    Also gives, for each count of the violation's steps, how many of the tidied ones stand for them.
+    """
+    views = violation.after.history()
+    steps: list[UserStep] = []
+    counts = [0]
+    for number, step in enumerate(violation.after.steps, 1):
+        setting_up = number <= len(violation.before.steps)
+        following = takewhile(lambda each: each.action == "fill", violation.before.steps[number:])
+        typed_over = step.action == "fill" and any(each.selector == step.selector for each in following)
+        idle = step.action == "click" and _is_idle(views[number - 1], views[number]) and number == 1
+        if step.action == "wait" and steps and steps[-1].action == "wait" and number - 1 != len(violation.before.steps):
+            steps[-1] = step.model_copy(update={"wait_ms": steps[-1].wait_ms + step.wait_ms})
+        elif not (setting_up and (typed_over or idle)):
+            steps.append(step)
+        counts.append(len(steps))
+    return tuple(steps), counts
+
+
+def _is_idle(before: PageView, after: PageView) -> bool:
+    return (before.root.state, before.stored, before.loops) == (after.root.state, after.stored, after.loops)
