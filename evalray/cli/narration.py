@@ -7,6 +7,7 @@ from evalray.analysis.finding_kinds import stored_kinds
 from evalray.analysis.story import Row, Story
 from evalray.analysis.story_json import step_text
 from evalray.core.outcomes import Outcome
+from evalray.core.reproductions import Reproduction
 
 Picture = Callable[[str, int], str]
 """Saves a screenshot, given its digest and its step, and says where."""
@@ -90,17 +91,31 @@ def _way_there(story: Story, number: int) -> str:
     return " → ".join(["…"] * (len(steps) > _WAY_THERE) + [*map(_step, steps[-_WAY_THERE:])])
 
 
+def _bug_report(report: Reproduction, finding: Row, picture: Picture) -> Lines:
+    for number, step in enumerate(("Open the page", *report.steps), 1):
+        yield f"    {'steps' * (number == 1):<12}{number}. {_brief(step)}"
+    yield f"    expected    {_brief(report.expected)}"
+    yield f"    happened    {_brief(report.happened)}"
+    if finding["screenshot_before"]:
+        taken_at = finding["step"] - len(report.steps) + report.before
+        yield f"    before      {picture(finding['screenshot_before'], taken_at)}"
+
+
 def _findings(story: Story, picture: Picture) -> Lines:
     kinds = stored_kinds(story.settings) if story.details["findings"] else {}
     about_markup = {name for name, kind in kinds.items() if kind.dimension == "code_quality"}
 
     def lines(finding: Row) -> Lines:
-        yield _brief(f"{finding['kind']} at step {finding['step']}: {finding['detail']}")
+        report = finding["reproduction"] and Reproduction.model_validate_json(finding["reproduction"])
+        summary = f'it breaks the law "{finding["law"]}"' if report else finding["detail"]
+        yield _brief(f"{finding['kind']} at step {finding['step']}: {summary}")
         if finding["element"]:
             yield f"    element     {_brief(finding['element'])}"
         if finding["line"]:
             yield f"    source      {_brief(finding['file'])}:{finding['line']}  {_brief(finding['source'] or '')}"
-        if finding["kind"] not in about_markup:
+        if report:
+            yield from _bug_report(report, finding, picture)
+        elif finding["kind"] not in about_markup:
             yield f"    steps       {_way_there(story, finding['step'])}"
         yield from (f"    server      {line[:_WIDTH]}" for line in (story.traceback(finding) or "").splitlines())
         if finding["screenshot"]:

@@ -38,7 +38,7 @@ def server():
 def test_each_set_of_activities_has_a_rubric_of_its_own(answer):
     given = answer(page(), test_cases=[CHECK])
     names = {}
-    for activity in ("look", "viewports", "probes", "checks", "accessibility"):
+    for activity in ("look", "viewports", "probes", "checks", "laws", "accessibility"):
         config = load_config([given, f"recipe.explore.{activity}=null"])
         names[activity] = config.rubric(FilePlan(config).tasks["a"])
     assert names == {
@@ -46,6 +46,7 @@ def test_each_set_of_activities_has_a_rubric_of_its_own(answer):
         "viewports": "probe+checks@no-viewports",
         "probes": "look+checks",
         "checks": "probe",
+        "laws": "probe+checks@no-laws",
         "accessibility": "probe+checks@no-accessibility",
     }
 

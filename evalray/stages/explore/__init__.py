@@ -6,6 +6,7 @@ from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.explorer import Explorer
 from evalray.stages.explore.findings.accessibility import Accessibility
 from evalray.stages.explore.first_look import FirstLook
+from evalray.stages.explore.laws import Laws
 from evalray.stages.explore.probes import Probes
 from evalray.stages.explore.viewports import Viewports
 
@@ -15,6 +16,7 @@ __all__ = [
     "Agent",
     "Explorer",
     "FirstLook",
+    "Laws",
     "Probes",
     "ScriptedChecks",
     "Viewports",

@@ -19,7 +19,7 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Trace, Verdict
 from evalray.core.wording import asks_for_motion
 from evalray.models import Models
-from evalray.stages.explore import Accessibility, FirstLook, Probes, ScriptedChecks, Viewports
+from evalray.stages.explore import Accessibility, FirstLook, Laws, Probes, ScriptedChecks, Viewports
 from evalray.stages.explore.detectors import built_in_kinds, known_kinds
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.dead_control import DEAD_CONTROL
@@ -38,6 +38,7 @@ _ACTIVITIES = {
     "viewports": Viewports,
     "probes": Probes,
     "checks": ScriptedChecks,
+    "laws": Laws,
     "accessibility": Accessibility,
 }
 _MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")

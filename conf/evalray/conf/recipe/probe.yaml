@@ -13,6 +13,10 @@ explore:
   checks:
     _target_: evalray.stages.explore.ScriptedChecks
     share_loads: true
+  laws:
+    _target_: evalray.stages.explore.Laws
+    work: 45000
+    skip: []
   accessibility:
     _target_: evalray.stages.explore.Accessibility
 judge:

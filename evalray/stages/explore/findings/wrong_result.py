@@ -10,5 +10,5 @@ WRONG_RESULT = FindingKind(
     cost=0.2,  # as a dead control, so that an app gains nothing by leaving a feature out
     breaks=("controls",),
     element_is="control",
-    rank=35,
+    rank=58,
 )

@@ -1,26 +1,32 @@
 """Try the laws on an app, and write a bug report for each that it breaks."""
 
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from pydantic import Field, field_validator
 
+from evalray.browser.budget import over_budget
+from evalray.browser.cdp import ProtocolError
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding
+from evalray.core.outcomes import HarnessFault, Unscorable
+from evalray.core.reproductions import Reproduction, UserStep
 from evalray.core.tasks import Task
 from evalray.core.traces import Trace
 from evalray.models import Models
 from evalray.stages.explore.activity import Activity, record
+from evalray.stages.explore.citations import with_line
 from evalray.stages.explore.findings.wrong_result import WRONG_RESULT
-from evalray.stages.explore.laws.built_in import BUILT_IN
-from evalray.stages.explore.laws.built_in.again import GAME_OVER
 from evalray.stages.explore.laws.confirmation import Confirmation, tidied
-from evalray.stages.explore.laws.law import Law, Reproduction, Violation
-from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.law import Law, Violation, built_in_laws
+from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tester import CannotGoOn, Tester
 from evalray.stages.explore.laws.tour import Tour
 
 _MAX_SUSPICIONS = 4
 _MAX_FINDINGS = 3
+_GAME_OVER = re.compile(r"game over|游戏结束", re.I)
 _USES = ("click", "toggle", "fill", "select", "slide")
 
 
@@ -32,36 +38,55 @@ class Laws(Activity):
     @field_validator("skip")
     @classmethod
     def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if unknown := sorted(set(names) - set(BUILT_IN)):
-            raise ValueError(f"there is no law {unknown[0]!r}. There are: {', '.join(BUILT_IN)}")
+        if unknown := sorted(set(names) - set(built_in_laws())):
+            raise ValueError(f"there is no law {unknown[0]!r}. There are: {', '.join(built_in_laws())}")
         return names
 
     def reads(self, task: Task) -> object:
         return None
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
-        if _nothing_responded(tab):
+        if _nothing_responded(tab) or over_budget(tab, "no law was tried"):
             return Trace(measurements={"laws_tried": 0})
-        laws = {name: law for name, law in BUILT_IN.items() if name not in self.skip} | self.more
+        laws = {name: law for name, law in built_in_laws().items() if name not in self.skip} | self.more
         tester = Tester(tab)
         tester.limit = self.work
         tour = Tour(tester, laws)
-        tab.page.console.muted = True  # events that are made in the page can cause errors that no person would
-        try:
-            await tour.run()
-            await record(tab, "laws", "try", detail=f"{tour.trials} trials")
-            tester.limit = float("inf")
-            findings = await _confirmed(tab, tester, tour, laws)
-        finally:
-            tab.page.console.muted = False
+        findings = []
+        with _unrecorded(tab):
+            try:
+                await tour.run()
+                tester.limit = float("inf")
+                findings = await _confirmed(tab, tester, tour, laws)
+            except (HarnessFault, ProtocolError, TimeoutError, Unscorable):
+                raise
+            except Exception as error:
+                if self.more:
+                    raise  # it may be the user's to mend
+                # A page that cannot be read keeps the score that the other activities give it.
+                tab.visit.journal.log("limit", f"the laws stopped early, on {error!r}")
+        await record(tab, "laws", "try", detail=f"{tour.trials} trials")
         return Trace(findings=tuple(findings), measurements={"laws_tried": tour.trials})
+
+
+@contextmanager
+def _unrecorded(tab: Tab) -> Iterator[None]:
+    """Scripted events and made-up addresses can cause errors and missing files that no person would meet."""
+    journal = tab.visit.journal
+    requests = dict(journal.requests)
+    tab.page.console.muted = True
+    try:
+        yield
+    finally:
+        tab.page.console.muted = False
+        journal.requests = requests
 
 
 def _nothing_responded(tab: Tab) -> bool:
     """If the probes have used the app and no control had an effect, no law can apply, and a load is saved."""
     steps = [step for step in tab.visit.journal.steps if step.episode == "probes"]
     used = (step for step in steps if step.action in _USES and step.target and not step.target.startswith("canvas"))
-    may_end = any(GAME_OVER.search(body.decode(errors="replace")) for body in tab.visit.app.source.values())
+    may_end = any(_GAME_OVER.search(body.decode(errors="replace")) for body in tab.visit.app.source.values())
     return bool(steps) and all(step.effect == "" for step in used) and not may_end
 
 
@@ -75,7 +100,7 @@ async def _confirmed(tab: Tab, tester: Tester, tour: Tour, laws: dict[str, Law])
         if violation := await Confirmation(tester, laws[suspicion.name], suspicion).run():
             accused |= {_culprit(violation), _culprit(suspicion.violation)}
             with suppress(CannotGoOn):
-                findings.append(await _report(tab, tester, suspicion.name, violation))
+                findings.append(with_line(await _report(tab, tester, suspicion.name, violation), tab.visit.app))
     return findings
 
 
@@ -114,7 +139,11 @@ async def _report(tab: Tab, tester: Tester, name: str, violation: Violation) -> 
         tester.real_input = False
     told = " ".join(f"{number}. {step}." for number, step in enumerate(steps, 1)) or "Open the page."
     report = Reproduction(
-        steps=steps, expected=violation.expected, happened=violation.happened, expectation=expectation
+        steps=steps,
+        before=min(pictured),
+        expected=violation.expected,
+        happened=violation.happened,
+        expectation=expectation,
     )
     return Finding(
         kind=WRONG_RESULT.name,

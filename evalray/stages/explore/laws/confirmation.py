@@ -3,8 +3,9 @@
 from contextlib import suppress
 from itertools import takewhile
 
+from evalray.core.reproductions import UserStep
 from evalray.stages.explore.laws.law import Law, Violation
-from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tester import CannotGoOn, Tester
 from evalray.stages.explore.laws.tour import Suspicion, subjects_of, watch
 

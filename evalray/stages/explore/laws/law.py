@@ -2,35 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import ClassVar
 
-from evalray.core.record import Record
+from evalray.core.reproductions import Expectation
 from evalray.core.stages import Stage
 from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tester import Tester
-
-
-class Expectation(Record):
-    """What would hold after the steps if the app were right, as an assertion that a test can make.
-
-    shows, lacks   The visible text in `selector`, with what its fields hold, has `text` or does not
-    count          `number` visible elements match `selector`
-    looks          `selector` has the classes, text and ticks that it had after the first `number` steps
-    changed        It does not
-    still, moves   The picture of `selector` stays the same for `number` milliseconds, or does not
-    ordered        The elements that match `selector` are in the order `text`: "ascending", "descending" or "either"
-    total          The numbers in the elements that match `selector` add up to `number`
-    draws, says    A canvas draws `text`; the last step's alert has it
-    loops          At most `number` frame callbacks and intervals are waiting
-    """
-
-    that: Literal[
-        "shows", "lacks", "count", "looks", "changed", "still", "moves", "ordered", "total", "draws", "says", "loops"
-    ]
-    selector: str = "body"
-    text: str | None = None
-    number: float | None = None
 
 
 @dataclass(frozen=True)
@@ -44,15 +25,6 @@ class Violation:
     expectation: Expectation
     # A part of `before`. If it also changes when the page is left alone, the app is not accused.
     witness: Part | None = None
-
-
-class Reproduction(Record):
-    """A finding's `reproduction`."""
-
-    steps: tuple[UserStep, ...]
-    expected: str
-    happened: str
-    expectation: Expectation
 
 
 class Law(Stage):
@@ -71,6 +43,15 @@ class Law(Stage):
     def watch(self, before: PageView, after: PageView) -> Violation | None:
         """Judge a step that any law has taken."""
         return None
+
+
+@cache
+def built_in_laws() -> dict[str, Law]:
+    """They use the public interface, as a user's do, so they lie above this package and are found by name."""
+    package = import_module("evalray.laws")
+    modules = {name: import_module(f"{package.__name__}.{name}") for _, name, _ in iter_modules(package.__path__)}
+    defined = {law.__module__: law for law in Law.__subclasses__()}
+    return {name: defined[module.__name__]() for name, module in modules.items()}
 
 
 def all_like(part: Part) -> str:

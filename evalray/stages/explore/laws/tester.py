@@ -6,12 +6,13 @@ from typing import Any
 
 from evalray.browser.scripts import Script
 from evalray.browser.tab import Tab
+from evalray.core.reproductions import UserStep
 from evalray.interaction import inputs
 from evalray.interaction.actions.page import OPENING_MS
 from evalray.interaction.scripts import HANDLING
 from evalray.stages.explore.laws.reading.lists import titled_row
 from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.reading.views import PageView
 
 _SCRIPT = Script(__name__, "js/use.js", needs=(Script(__name__, "js/view.js"),))
 _TARGET = "@law"
@@ -129,11 +130,7 @@ class Tester:
         """The control may be of an earlier view."""
         views = reversed(self.view.history())
         home = next((view for view in views if view.root.holds(control)), self.view)
-        namesakes = _namesakes(home, control.role, control.name)
-        row = titled_row(control, home) if len(namesakes) > 1 else None
-        fields = {"role": control.role, "name": control.name, "selector": control.selector, "row": row and row[0]}
-        nth = namesakes.index(control) if control in namesakes else 0
-        return UserStep.model_validate({"action": action, "nth": nth, "value": value, **fields})
+        return UserStep.model_validate({"action": action, "value": value, **_address(control, home)})
 
     def _find(self, step: UserStep) -> Part:
         """By its place, if that still has its name. Else by its name, and else by its place alone."""
@@ -157,8 +154,7 @@ class Tester:
         after.messages = [text for kind, text in tab.page.reports[reports:] if kind == "dialog"]
         taken: dict[str, object] = {"wait_ms": round(tab.now - began)}
         if target:
-            nth = _namesakes(before, target.role, target.name).index(target)
-            taken |= {"selector": target.selector, "name": target.name, "nth": nth}
+            taken |= _address(target, before)
         if step.action == "click" and not any(text.startswith("prompt") for text in after.messages):
             taken["value"] = None
         after.steps = (*before.steps, step.model_copy(update=taken))
@@ -231,6 +227,13 @@ def is_made_up(text: str) -> bool:
 
 def _namesakes(view: PageView, role: str | None, name: str | None) -> list[Part]:
     return [control for control in view.root.controls if control.role == role and control.name == name]
+
+
+def _address(control: Part, view: PageView) -> dict[str, object]:
+    namesakes = _namesakes(view, control.role, control.name)
+    row = titled_row(control, view) if len(namesakes) > 1 else None
+    nth = namesakes.index(control) if control in namesakes else 0
+    return {"role": control.role, "name": control.name, "nth": nth, "selector": control.selector, "row": row and row[0]}
 
 
 def _work_of_time(ms: float, view: PageView) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from evalray.core.reproductions import UserStep
 from evalray.stages.explore.laws.law import Law, Violation
 from evalray.stages.explore.laws.reading.lists import choices, chosen
 from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView, UserStep
+from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tester import CannotGoOn, Tester
 
 _MAX_TRIALS = 6  # of one law

@@ -2,6 +2,7 @@
 (ray, { JSON: { stringify }, Map, Math, Object, getComputedStyle }) => {
   const laws = (ray.laws = { elements: [] });
   const MAX_ELEMENTS = 2500;
+  const MAX_DEPTH = 80;
   const MAX_TEXT = 300;
   const MAX_STORED = 50000;
   const SKIPPED = /^(script|style|template|noscript|defs|option|optgroup|br|wbr|mjx-container|iframe)$/;
@@ -127,7 +128,7 @@
 
   const read = (element, nth, outer) => {
     const tag = element.localName;
-    if (SKIPPED.test(tag) || laws.elements.length >= MAX_ELEMENTS) return null;
+    if (SKIPPED.test(tag) || laws.elements.length >= MAX_ELEMENTS || outer.depth > MAX_DEPTH) return null;
     const style = getComputedStyle(element);
     const { display, position } = style;
     if (display === "none" || style.visibility !== "visible") return null;
@@ -154,7 +155,8 @@
     if (shape || tag === "textarea" || role === "textbox" || element.matches(LIBRARY)) return [tag, nth, facts, []];
     const pressed = outer.pressed || /^(button|combobox|tab|option)$/.test(role);
     const inside = /^(body|html)$/.test(tag) || display === "contents" ? clip : clipInside(style, box, clip);
-    return [tag, nth, facts, childrenOf(element, { clip: inside, cursor: style.cursor, faint, pressed })];
+    const context = { clip: inside, cursor: style.cursor, faint, pressed, depth: outer.depth + 1 };
+    return [tag, nth, facts, childrenOf(element, context)];
   };
 
   const outermostFixed = (element) => {
@@ -197,7 +199,7 @@
   laws.view = () =>
     ray.observe.quietly(() => {
       [laws.elements, controls] = [[], []];
-      const tree = document.body && read(document.body, 1, { clip: null, cursor: "auto", faint: false });
+      const tree = document.body && read(document.body, 1, { clip: null, cursor: "auto", faint: false, depth: 0 });
       const page = [document.documentElement, document.body].filter((each) => each);
       return stringify(
         {

@@ -41,7 +41,7 @@ def form_of(button: Part) -> PageForm | None:
         fields = [each for each in box.controls if each.is_field and each.usable and not searches(each)]
         if (box.tag == "form" or not in_form) and any(field.role in TEXT_ROLES for field in fields):
             rivals = any(each.intent in ("delete", "edit") for each in box.controls)
-            too_wide = box.tag == "body" and len(box.parts) > 60 or any(each.tag == "form" for each in box.parts)
+            too_wide = (box.tag == "body" and len(box.parts) > 60) or any(each.tag == "form" for each in box.parts)
             return PageForm(box, button, fields) if box.tag in ("form", "dialog") or not (rivals or too_wide) else None
     return None
 

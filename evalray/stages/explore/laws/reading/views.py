@@ -3,37 +3,11 @@
 import json
 from collections import Counter, defaultdict
 from functools import cached_property
-from typing import Literal
 
-from evalray.core.record import Record
+from evalray.core.reproductions import UserStep
 from evalray.stages.explore.laws.reading.parts import Part
 
 _EMPTY = ["body", 1, {"index": -1}, []]
-
-
-class UserStep(Record):
-    """What a person does, in terms that find the control again after a fresh load."""
-
-    action: Literal["click", "fill", "select", "press", "wait", "reload"]
-    role: str | None = None
-    name: str | None = None
-    nth: int = 0  # among the visible controls with this role and name
-    selector: str | None = None
-    row: str | None = None  # the title of the list's row that holds the control
-    value: str | None = None  # the text, option or key; for a click, the answer to a prompt that it may open
-    wait_ms: int = 0  # page time from the action until its outcome was read
-
-    def __str__(self) -> str:
-        target = f'"{self.name}"' if self.name else f"`{' > '.join((self.selector or '').split(' > ')[-2:])}`"
-        target += f' in "{self.row}"' if self.row and self.row not in (self.name or "") else ""
-        return {
-            "click": f"Click {target}" + (f' and answer "{self.value}"' if self.value else ""),
-            "fill": f'Type "{self.value}" into {target}' if self.value else f"Clear {target}",
-            "select": f'Choose "{self.value}" in {target}',
-            "press": f"Press {self.value}",
-            "wait": f"Wait {self.wait_ms / 1000:g} s",
-            "reload": "Reload the page",
-        }[self.action]
 
 
 class PageView:

@@ -3,20 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.lists import (
-    choices,
-    chosen,
-    mentions,
-    phrases,
-    row_of,
-    rows_like,
-    titled_row,
-    titles,
-)
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import choices, chosen, mentions, phrases, quote, row_of, rows_like, titled_row, titles
 
 _NAMES_OTHERS = re.compile(
     r"correct|answer|wrong|\bw[io]ns?\b|\blos[et]|computer|opponent|\bnext\b|similar|related|recommend|instead|"

@@ -3,13 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.figures import Figure, changed_figures, figures
-from evalray.stages.explore.laws.reading.forms import form_of
-from evalray.stages.explore.laws.reading.lists import grown, row_of
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import Figure, all_like, changed_figures, figures, form_of, grown, quote, row_of
 
 _TOTAL = re.compile(r"(grand )?total:?$|[合总]计", re.I)
 _ADJUSTED = re.compile(r"\b(tax|vat|discount|shipping|fee|page|showing|top \d+|other)\b|税|折扣|运费|页", re.I)
@@ -22,9 +17,9 @@ class SumFollows(Law):
 
     def subjects(self, view: PageView) -> Iterable[Part]:
         for control in view.controls:
-            if control.role == "checkbox" and not control.checked and len(_priced(control, view)) > 1:
-                yield control
-            elif control.role == "spinbutton" and control.value and row_of(control, view) and _shares(view):
+            if (control.role == "checkbox" and not control.checked and len(_priced(control, view)) > 1) or (
+                control.role == "spinbutton" and control.value and row_of(control, view) and _shares(view)
+            ):
                 yield control
 
     async def check(self, tester: Tester, subject: Part) -> Violation | None:

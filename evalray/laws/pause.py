@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation
-from evalray.stages.explore.laws.reading.figures import clocks
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import clocks
 
 _KEY = re.compile(r"pause\W{0,3}(P|Space)\b|\b(P|Space)\W{0,3}(?:to |键)?(?:pause|暂停)", re.I)
 _SOUND = re.compile(r"music|audio|sound|song|track|video|podcast|音乐|视频", re.I)
@@ -38,7 +35,7 @@ class PauseStops(Law):
             later = await tester.wait(_TICK_MS)
             ticking = [at for at, seconds in clocks(running).items() if clocks(later).get(at, seconds) != seconds]
             own = [
-                at for at in ticking if at not in running.restless or subject.intent == "pause" and len(ticking) == 1
+                at for at in ticking if at not in running.restless or (subject.intent == "pause" and len(ticking) == 1)
             ]
             if own and not re.search(r"\b10:3\d", (later.at(own[0]) or later.root).words):  # the time of day
                 return await _of_a_timer(tester, own[0], clocks(running)[own[0]])

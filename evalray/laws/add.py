@@ -3,14 +3,24 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from evalray.stages.explore.laws.filling import described, fill_in, takes_words
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.figures import changed_figures
-from evalray.stages.explore.laws.reading.forms import PageForm, form_of, forms, is_required
-from evalray.stages.explore.laws.reading.lists import grown, phrases, row_of, rows_like
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester, is_made_up
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import (
+    PageForm,
+    all_like,
+    changed_figures,
+    described,
+    fill_in,
+    form_of,
+    forms,
+    grown,
+    is_made_up,
+    is_required,
+    phrases,
+    quote,
+    row_of,
+    rows_like,
+    takes_words,
+)
 
 _SEVERAL = re.compile(r"\d|random|sample|all\b|many|bulk|pair|随机|批量", re.I)
 _NAMES_IT = re.compile(r"title|name|task|item|todo|what|标题|名称|任务", re.I)

@@ -3,12 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like
-from evalray.stages.explore.laws.reading.figures import figures
-from evalray.stages.explore.laws.reading.lists import lists, phrases, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import all_like, figures, lists, phrases, rows_like, titles
 
 _KEYS = {"price": r"price|cost|价格|售价", "name": r"\bname\b|title|a\W+z|z\W+a|alphabet|名称"}
 _UP = re.compile(r"low\w* (to|→|-) high|\basc|a\W+z\b|升序|从低到高", re.I)

@@ -2,11 +2,8 @@
 
 import re
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.figures import changed_figures, figures
-from evalray.stages.explore.laws.reading.lists import row_of
-from evalray.stages.explore.laws.reading.parts import TEXT_ROLES, Part
-from evalray.stages.explore.laws.reading.views import PageView
+from evalray.exploring import Expectation, Law, PageView, Part, Violation
+from evalray.exploring.reading import TEXT_ROLES, changed_figures, figures, quote, row_of
 
 
 class NumbersAreNotJoined(Law):

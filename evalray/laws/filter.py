@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.lists import choices, chosen, lists, phrases, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import all_like, choices, chosen, lists, phrases, quote, rows_like, titles
 
 _ALL = re.compile(r"^\W*(all|any|全部|所有)", re.I)
 _BROAD = re.compile(r"active|open|popular|recent|featured|favou?rite|new|trending|upcoming|today|week|month|my\b", re.I)

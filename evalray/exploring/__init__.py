@@ -1,9 +1,10 @@
-"""What an activity of your own, which uses an app in the browser, is written with. See docs/exploring.md."""
+"""What an activity or a law of your own, which uses an app in the browser, is written with. See docs/exploring.md."""
 
 from evalray.browser.pictures import Screenshot
 from evalray.browser.scripts import Script
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
+from evalray.core.reproductions import Expectation, Reproduction
 from evalray.core.traces import Episode, FileCoverage, Trace, TraceStep
 from evalray.interaction import actions
 from evalray.interaction.acting import ActionResult, act, effect_in_words
@@ -21,6 +22,11 @@ from evalray.stages.explore.checks import ScriptedChecks
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.frozen import FROZEN
 from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
+from evalray.stages.explore.laws import Laws
+from evalray.stages.explore.laws.law import Law, Violation
+from evalray.stages.explore.laws.reading.parts import Part
+from evalray.stages.explore.laws.reading.views import PageView
+from evalray.stages.explore.laws.tester import Tester
 
 __all__ = [
     "BLANK_PAGE",
@@ -32,28 +38,36 @@ __all__ = [
     "AgentRun",
     "Control",
     "Episode",
+    "Expectation",
     "FileCoverage",
     "Finding",
     "FindingKind",
     "Finish",
     "FirstLook",
     "Hint",
+    "Law",
+    "Laws",
     "Line",
     "Mission",
     "MissionEnd",
     "Move",
     "Observation",
     "PageObserver",
+    "PageView",
+    "Part",
     "Played",
     "Probes",
+    "Reproduction",
     "Route",
     "Screenshot",
     "Script",
     "ScriptedChecks",
     "Tab",
+    "Tester",
     "Trace",
     "TraceStep",
     "Twins",
+    "Violation",
     "act",
     "actions",
     "attempt",

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation
-from evalray.stages.explore.laws.reading.figures import clocks
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import clocks
 
 _MEASURE_MS = 3000
 _LOOK_MS = 250

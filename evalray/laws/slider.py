@@ -3,12 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.figures import Figure, figures, figures_in
-from evalray.stages.explore.laws.reading.forms import surroundings
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import Figure, figures, figures_in, quote, surroundings
 
 _MAX_SLIDERS = 3
 _NUMBER = re.compile(r"-?\d*\.?\d+")

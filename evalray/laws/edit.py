@@ -3,13 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.filling import takes_words
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.forms import complains, form_of
-from evalray.stages.explore.laws.reading.lists import row_of, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import all_like, complains, form_of, quote, row_of, rows_like, takes_words, titles
 
 
 class EditChangesOne(Law):

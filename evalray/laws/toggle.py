@@ -3,12 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.figures import changed_figures
-from evalray.stages.explore.laws.reading.lists import choices, chosen
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import changed_figures, choices, chosen, quote
 
 _SWITCHES = re.compile(r"\b(on|off|show|hide|switch to|expand|collapse)\b|显示|隐藏|切换|展开|收起", re.I)
 _ONLY_RISES = re.compile(

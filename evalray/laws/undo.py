@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.lists import row_of, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import quote, row_of, rows_like, titles
 
 
 class UndoReturns(Law):

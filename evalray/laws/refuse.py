@@ -4,13 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from evalray.stages.explore.laws.filling import AGREEMENT, described, fill_in
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.forms import PageForm, caption, form_of, forms, is_required, thanks
-from evalray.stages.explore.laws.reading.lists import grown
-from evalray.stages.explore.laws.reading.parts import TEXT_ROLES, Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester, is_made_up
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import (
+    AGREEMENT,
+    TEXT_ROLES,
+    PageForm,
+    caption,
+    described,
+    fill_in,
+    form_of,
+    forms,
+    grown,
+    is_made_up,
+    is_required,
+    quote,
+    thanks,
+)
 
 _MAX_TRIES = 9
 _AT_LEAST = re.compile(r"(?:at least|min(?:imum)?\.?|至少) ?(\d+)|(\d+)\+ char", re.I)

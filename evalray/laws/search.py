@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.figures import figures, figures_in
-from evalray.stages.explore.laws.reading.forms import complains, searches
-from evalray.stages.explore.laws.reading.lists import grown, lists, phrases, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import (
+    all_like,
+    complains,
+    figures,
+    figures_in,
+    grown,
+    lists,
+    phrases,
+    quote,
+    rows_like,
+    searches,
+    titles,
+)
 
 _WORD = re.compile(r"[A-Za-z]{4,}|[\u4e00-\u9fff]{2,4}")
 _NONSENSE = "zqxjw"

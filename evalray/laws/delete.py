@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.lists import row_of, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import all_like, quote, row_of, rows_like, titles
 
 _CASCADES = re.compile(r"sub-?\w|child|\bits\b|\ball\b|related|replies|series|及其|子|所有|相关", re.I)
 

@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.filling import fill_in
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.figures import clocks
-from evalray.stages.explore.laws.reading.forms import form_of, searches
-from evalray.stages.explore.laws.reading.lists import choices, chosen, row_of, rows_like, titles
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester, is_made_up
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import (
+    choices,
+    chosen,
+    clocks,
+    fill_in,
+    form_of,
+    is_made_up,
+    quote,
+    row_of,
+    rows_like,
+    searches,
+    titles,
+)
 
 _MAX_WAYS = 2
 

@@ -4,12 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.figures import clocks
-from evalray.stages.explore.laws.reading.lists import choices, chosen, grown, mentions, phrases, rows_like
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import all_like, choices, chosen, clocks, grown, mentions, phrases, quote, rows_like
 
 _MAX_TABS = 4
 _NARROWS = re.compile(r"^\W*(all|any|active|全部|所有)", re.I)

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.filling import described, takes_words
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.forms import PageForm, caption, form_of, forms, thanks
-from evalray.stages.explore.laws.reading.lists import mentions, row_of
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester, is_made_up
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import (
+    PageForm,
+    caption,
+    described,
+    form_of,
+    forms,
+    is_made_up,
+    mentions,
+    quote,
+    row_of,
+    takes_words,
+    thanks,
+)
 
 _GREETING = re.compile(
     r"(?:thank you|thanks|welcome\w*(?: aboard| back)?|hello|hi|欢迎|感谢|谢谢)[,，] ?(\S+@\S+\w|[^.!！。]*)[.!！。]",
@@ -87,9 +94,9 @@ def _summarises_wrongly(before: PageView, after: PageView, form: PageForm) -> Vi
     for field in (each for each in form.fields if is_made_up(each.words) and not after.at(each)):
         question = re.sub(r"^\W*\d*\W*|\W+$", "", caption(field))
         repeats = [piece for piece in after.new_since(before) if len(question) > 12 and question in piece.words]
-        if len(repeats) == 1 and repeats[0].parent and field.words.split()[0] not in repeats[0].parent.text:
-            if len(repeats[0].parent.pieces) > 1 and "?" in repeats[0].words:
-                return _lacks(before, after, field, f"it says {quote(repeats[0].parent.text)}")
+        entry = repeats[0].parent if len(repeats) == 1 and "?" in repeats[0].words else None
+        if entry and len(entry.pieces) > 1 and field.words.split()[0] not in entry.text:
+            return _lacks(before, after, field, f"it says {quote(entry.text)}")
     return None
 
 

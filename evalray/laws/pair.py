@@ -3,12 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.figures import Figure, changed_figures, figures
-from evalray.stages.explore.laws.reading.lists import choices
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import Figure, changed_figures, choices, figures, quote
 
 _OPPOSITE = {"next": "previous", "plus": "minus"}
 _UNEVEN = re.compile(r"zoom|scale|speed|shuffle|random|缩放|随机", re.I)

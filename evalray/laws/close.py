@@ -3,13 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.filling import takes_words
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.forms import searches
-from evalray.stages.explore.laws.reading.lists import row_of
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import quote, row_of, searches, takes_words
 
 
 class CloseReturns(Law):

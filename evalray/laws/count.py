@@ -2,13 +2,18 @@
 
 import re
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.figures import changed_figures, figures, figures_in
-from evalray.stages.explore.laws.reading.forms import searches
-from evalray.stages.explore.laws.reading.lists import phrases, row_of, rows_like
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import is_made_up
+from evalray.exploring import Expectation, Law, PageView, Part, Violation
+from evalray.exploring.reading import (
+    changed_figures,
+    figures,
+    figures_in,
+    is_made_up,
+    phrases,
+    quote,
+    row_of,
+    rows_like,
+    searches,
+)
 
 _TOTAL = re.compile(
     r"^\W*(\d+ )?total( [a-z]+)?\W*\d*$|^\d+ (items?|entries|records?|results?)( found)?$|^共 ?\d+|总数", re.I

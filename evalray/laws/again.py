@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.built_in.speed import goes_faster
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, quote
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import quote
+from evalray.laws.speed import goes_faster
 
 GAME_OVER = re.compile(r"game over|游戏结束", re.I)
 _AGAIN = re.compile(r"restart|(play|try|race) again|new game|重新开始|再来|再玩", re.I)

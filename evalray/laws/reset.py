@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalray.stages.explore.laws.law import Expectation, Law, Violation, all_like, quote
-from evalray.stages.explore.laws.reading.figures import changed_figures, clocks, figures_in
-from evalray.stages.explore.laws.reading.parts import Part
-from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring.reading import all_like, changed_figures, clocks, figures_in, quote
 
 _PROGRESS = re.compile(
     r"move|score|time|step|count|pair|match|lives|turn|attempt|tries|guess|elapsed|complet|generation|步|分数|得分|时间|次数",
