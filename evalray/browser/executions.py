@@ -70,6 +70,7 @@ class Profiler:
         return ran
 
     async def count_blocks(self) -> int:
+        """How often blocks of code have run, since the last report."""
         await self._take()
         return self.blocks
 

@@ -44,6 +44,14 @@ async def click(tab: Tab, point: Point, button: str = "left", count: int = 1) ->
     await tab.react()
 
 
+async def hold(tab: Tab, point: Point, ms: float) -> None:
+    """Keep the button down for this much page time."""
+    await _dispatch(tab, "dispatchMouseEvent", _mouse("mouseMoved", point), _mouse("mousePressed", point, "left", 1))
+    await tab.advance(ms)
+    await _dispatch(tab, "dispatchMouseEvent", _mouse("mouseReleased", point, "left", 1))
+    await tab.react()
+
+
 async def drag(tab: Tab, start: Point, end: Point, moves: int) -> None:
     """Takes 20 ms of page time a move. Native drag and drop works too."""
     session = tab.page.session

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from evalray.browser.cdp import Json
 from evalray.browser.tab import Tab
-from evalray.interaction import inputs
+from evalray.interaction import inputs, uploads
 from evalray.interaction.actions import (
     Action,
     Click,
@@ -28,7 +28,6 @@ from evalray.interaction.moves import Move, Route
 
 _PACE = Pace(drag_moves=4, focus_scrolls=False)
 _AT_A_POINT: dict[str, Callable[[], Action]] = {
-    "click": Click,
     "toggle": Click,
     "dblclick": DoubleClick,
     "contextmenu": RightClick,
@@ -37,8 +36,9 @@ _AT_A_POINT: dict[str, Callable[[], Action]] = {
 }
 _SPOTS = ((0.5, 0.5), (0.3, 0.35), (0.7, 0.7), (0.25, 0.75), (0.75, 0.25), (0.4, 0.55))
 _BACKDROP = (0.03, 0.05)  # its middle would be one of the controls that it holds
-_POINTED = (*_AT_A_POINT, "slide", "drag", "drop")
+_POINTED = (*_AT_A_POINT, "click", "hold", "slide", "drag", "drop")
 _REVEAL_MS = 400
+_HOLD_MS = 3200  # "hold for three seconds" is the most that apps commonly ask
 _SCREENS = 6
 # Page time, and work in callbacks, where a frame counts for more the more it draws.
 _WAITS = {"briefly": (3000, 120), "a while": (60_000, 400), "for the countdown": (3_600_000, 2000)}
@@ -81,7 +81,9 @@ async def approach(tab: Tab, move: Move, found: Json, spot: Point | None = None)
         await (tab.react() if found["shown"] else inputs.hover(tab, found["point"]))
         await tab.advance(_REVEAL_MS)
         found = await tab.call("reach.one", move.path, spot) or {}
-    if not found.get("shown") and not ("point" in found and move.is_field):
+    # A styled field is often transparent, and lies over its picture.
+    is_field = move.is_field or (move.control and move.control.type == "file")
+    if not found.get("shown") and not ("point" in found and is_field):
         return None
     point: Point = (found["point"][0], found["point"][1])
     # A box or a link to a fragment can have its whole effect in CSS, which a hover has too.
@@ -95,6 +97,15 @@ async def approach(tab: Tab, move: Move, found: Json, spot: Point | None = None)
 async def make_move(tab: Tab, move: Move, turn: int, point: Point) -> None:
     target = Target(move.path, point)
     match move.kind:
+        case "click":
+            await Click().perform(tab, target, _PACE)
+            await uploads.answer_file_dialog(tab, move.path)
+        case "hold":
+            await inputs.hold(tab, point, _HOLD_MS)
+        case "dropfile":
+            await uploads.drop_file(tab, move.path)
+        case "back":
+            await Go(do="back").perform(tab, target, _PACE)
         case "slide":
             await Click().perform(tab, target, _PACE)
             await tab.call("fields.nudge", move.path)
@@ -119,7 +130,7 @@ async def make_move(tab: Tab, move: Move, turn: int, point: Point) -> None:
 
 
 async def _fill(tab: Tab, target: Target, turn: int) -> None:
-    if text := await tab.call("fields.valueFor", target.node, turn):
+    if (text := await tab.call("fields.valueFor", target.node, turn)) is not None:
         with suppress(Refused):
             await Type.unchecked(text=text).perform(tab, target, _PACE)
     await tab.call("reach.blur")

@@ -1,6 +1,7 @@
 // What a person could act on: found by role, by listener and by cursor, in shadow roots and frames too.
-(ray, { Boolean, CSS, JSON, Map, Math, Object, Set, String, document, getComputedStyle }) => {
-  const { elements } = ray;
+(ray, { Boolean, CSS, Element, JSON, Map, Math, Object, RegExp, Set, String, document, getComputedStyle }) => {
+  const { elements, gestures, kits } = ray;
+  const { EVENTS, NATIVE, PLOT, handlersOf, parentOf } = gestures;
   const controls = (ray.controls = {});
   const { stringify } = JSON;
   // Whatever `toJSON` the page has given to arrays or objects.
@@ -8,34 +9,22 @@
     return this[key];
   }
   const MAX_IN_GROUP = 80;
-  const BUTTONS =
-    "button, summary, input:is([type=button], [type=submit], [type=reset], [type=image], [type=file]), " +
-    "[role=button], [role=tab], [role=link], [role^=menuitem], [role=option], [role=switch], [role=checkbox], [role=radio]";
-  const NATIVE = `${BUTTONS}, a[href], input, select, textarea`;
-  // A library's insides are not the app's controls. A plot as a whole is used like a canvas.
-  const PLOT = ".js-plotly-plot";
-  const LIBRARY = `${PLOT} *, mjx-container, mjx-container *, .MathJax, .MathJax *, .katex *`;
+  // A library's insides are not the app's controls.
+  const LIBRARY = `:is(${PLOT}) *, mjx-container, mjx-container *, .MathJax, .MathJax *, .katex *`;
   const CURRENT = /(^|[\s_-])(active|selected|current|checked|on)($|\s)/i;
-  const GESTURES = {
-    click: ["click", "mousedown", "mouseup", "pointerdown", "pointerup"],
-    hover: ["mouseenter", "mouseover", "mousemove", "pointerenter", "pointerover", "pointermove"],
-    drag: ["mousedown", "pointerdown"],
-    dblclick: ["dblclick"],
-    contextmenu: ["contextmenu"],
-    wheel: ["wheel"],
-    scroll: ["scroll"],
-    keys: ["keydown", "keyup", "keypress"],
-  };
+  // Kits number their elements as they make them, so a dialog has another id each time that it opens.
+  const MADE_ID = /[:«_]r_?[\da-z]+[:»_]|^(radix|reka|headlessui|mui|rc|el-id|react-select)[-_].*\d/;
+  const FORM = "form, dialog, [role=dialog], [role=alertdialog]";
+  const CHOICES = "[role=combobox], [aria-haspopup=listbox], [role=checkbox], [role=radio], [role=switch]";
   const squeezed = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-  const parentOf = (node) =>
-    node.parentElement ?? node.getRootNode().host ?? node.ownerDocument.defaultView.frameElement;
+  const idOf = (element) => (MADE_ID.test(element.getAttribute("id")) ? null : element.getAttribute("id"));
 
   /** An address that finds the element again on another load. It starts from the nearest unique id. */
   const pathOf = (element, known) => {
     if (known.has(element)) return known.get(element);
     const root = element.getRootNode();
     const outer = root.host ?? root.defaultView.frameElement;
-    const id = element.getAttribute("id");
+    const id = idOf(element);
     let path = outer ? `${pathOf(outer, known)} >> ` : "";
     if (id && root.getElementById(id) === element) path += `#${CSS.escape(id)}`;
     else {
@@ -84,105 +73,89 @@
     return marked(element) || (wrapper !== null && marked(wrapper));
   };
 
-  /** Selectors whose hover shows something else, such as a menu. */
-  const revealing = (root) => {
-    const found = [];
-    const visit = (rules) => {
-      for (const rule of rules) {
-        if (rule.cssRules?.length) visit(rule.cssRules);
-        if (
-          !rule.selectorText?.includes(":hover") ||
-          !(rule.style.display || rule.style.visibility || rule.style.opacity)
-        )
-          continue;
-        for (const [, subject] of rule.selectorText.matchAll(/(?:^|,)([^,()]+?):hover\s*[\s>+~]\s*[^\s,]/g))
-          if (CSS.supports(`selector(${subject})`)) found.push(subject);
-      }
-    };
-    for (const sheet of root.styleSheets)
-      if (!sheet.href || sheet.href.startsWith(ray.config.origin)) visit(sheet.cssRules);
-    return found;
+  controls.hiddenInput = gestures.hiddenInput;
+
+  /** The name of an icon set's picture, such as "trash". */
+  const iconOf = (element) =>
+    /\b(?:lucide|fa|bi|mdi|icon)-(?!solid|regular)([a-z-]+)/.exec(
+      element.querySelector("svg, i")?.getAttribute("class"),
+    )?.[1] ?? "";
+
+  /** Links to one view of the app are alike, wherever they stand. */
+  const destinationOf = (element) => {
+    const href = element.localName === "a" && element.getAttribute("href");
+    if (!href || !/^(#\/|(?!#|\w+:|\/\/))/.test(href)) return null;
+    const path = href.replace(/\?.*/, "");
+    return ray.config.routes.find((each) => each.endsWith("$") && new RegExp(each).test(path)) ?? path;
   };
 
-  /** A styled checkbox or switch hides its input, and its label takes the click. */
-  controls.hiddenInput = (input) => !(elements.visible(input, "opaque") && input.offsetWidth > 3);
-
-  const nativeKind = (element) => {
-    if (element.localName === "select") return "select";
-    if (element.localName === "label") {
-      const box = element.control;
-      return box?.matches("[type=checkbox], [type=radio]") && controls.hiddenInput(box) ? "toggle" : null;
+  /** Controls of a group have the same code behind them, as far as the page shows. */
+  const groupOf = (element, native, site) => {
+    const destination = destinationOf(element);
+    if (destination) return `${destination} ${ray.observe.hash(site?.code ?? "")}`;
+    if (site) {
+      const opener = kits.openerOf(element);
+      const { place, code } = (opener && kits.siteOf(opener)) ?? site;
+      return `${element.localName} ${Boolean(opener)} ${ray.observe.hash(place + code)}`;
     }
-    if (element.localName === "input" && !element.matches(BUTTONS)) {
-      if (element.type === "range") return "slide";
-      if (!["checkbox", "radio"].includes(element.type)) return element.readOnly ? null : "fill";
-      return element.labels?.length && nativeKind(element.labels[0]) ? null : "toggle";
-    }
-    if (element.localName === "textarea") return element.readOnly ? null : "fill";
-    if (element.isContentEditable && !element.parentElement.isContentEditable) return "fill";
-    return element.matches(`${BUTTONS}, a[href]`) ? "click" : null;
-  };
-
-  // React keeps an element's handlers to itself, and listens at the root for every event, even an obsolete one.
-  const reactValue = (target, prefix) =>
-    ray.heard.has("dragexit") ? target[Object.keys(target).find((key) => key.startsWith(prefix))] : undefined;
-  const reactHandlers = (element, types) =>
-    Object.entries(reactValue(element, "__reactProps") ?? {})
-      .filter(([name, value]) => value && types.includes(name.toLowerCase().replace("double", "dbl").slice(2)))
-      .map(([, handler]) => handler);
-  // Vue adds a listener of its own, which holds the app's.
-  const handlersOf = (element, types) => [
-    ...types.flatMap((type) => ray.listenersOf(element, type)).flatMap((each) => (each.attached && each.value) || each),
-    ...reactHandlers(element, types),
-  ];
-  const handles = (target, types) =>
-    target !== window && reactValue(target, "__reactContainer") !== undefined
-      ? types.some((type) => ray.listenersOf(target, type).some((each) => !each.name?.startsWith("bound ")))
-      : ray.listensTo(target, types) || (target !== window && reactHandlers(target, types).length > 0);
-
-  const gesturesOf = (...targets) =>
-    Object.keys(GESTURES).filter((name) => targets.some((target) => handles(target, GESTURES[name])));
-
-  // Most elements have no listener. Spelt out, the handlers of GESTURES are quicker to read than by name.
-  const mayListen = (it) =>
-    ray.hadListeners(it) ||
-    ray.heard.has("dragexit") ||
-    (it.onclick ?? it.ondblclick ?? it.oncontextmenu ?? it.onwheel ?? it.onscroll) ||
-    (it.onmousedown ?? it.onmouseup ?? it.onmouseenter ?? it.onmouseover ?? it.onmousemove) ||
-    (it.onpointerdown ?? it.onpointerup ?? it.onpointerenter ?? it.onpointerover ?? it.onpointermove) ||
-    (it.onkeydown ?? it.onkeyup ?? it.onkeypress);
-
-  const kindsOf = (element, hovers) => {
-    if (element.matches(PLOT)) return { kinds: ["hover", "drag"], native: null };
-    const native = nativeKind(element);
-    const kinds = new Set(native ? [native] : []);
-    // A canvas is often driven from listeners on its container or on the window.
-    const around = element.localName === "canvas" ? [parentOf(element), document.body, document, window] : [];
-    if (around.length || mayListen(element))
-      for (const name of gesturesOf(element, ...around.filter((each) => each))) kinds.add(name);
-    if (native && native !== "click") for (const name of ["click", "drag"]) kinds.delete(name);
-    if (element.localName === "canvas" || native === "click") kinds.delete(native ? "drag" : "scroll");
-    if (element.getAttribute("draggable") === "true") kinds.add("drop").delete("drag");
-    if (element.localName === "canvas" && kinds.has("hover")) kinds.add("drag");
-    if (hovers.has(element)) kinds.add("hover");
-    if (!native && !kinds.has("click") && element.localName !== "label" && !element.matches("input, option")) {
-      const { cursor } = getComputedStyle(element);
-      const parent = parentOf(element);
-      if (/^(pointer|grab|move)$/.test(cursor) && (!parent || getComputedStyle(parent).cursor !== cursor))
-        kinds.add(cursor === "pointer" ? "click" : kinds.has("drop") ? "drop" : "drag");
-    }
-    return { kinds: [...kinds], native };
-  };
-
-  const describe = (element, kinds, native, known, hovers) => {
-    const field = element.localName === "label" ? (element.control ?? element) : element;
-    const { width, height } = element.getBoundingClientRect();
     const looks = (each) => each && `${each.localName}.${each.classList[0] ?? ""}`;
     const handlers = ["click", "input", "change"].map(
       (type) => element.getAttribute(`on${type}`) ?? handlersOf(element, [type])[0] ?? element[`on${type}`] ?? "",
     );
-    const label = controls.label(element);
-    const id = element.getAttribute("id");
+    const code = handlers
+      .map(String)
+      .join()
+      .replace(/\d+|'[^']*'/g, "");
+    const own = native ? looks(element) : element.getAttribute("class");
+    return `${looks(parentOf(element))} ${own} ${native === "click" || !native ? "" : idOf(element)} ${ray.observe.hash(code)}`;
+  };
+
+  const isEmpty = (element, field, native) => {
+    if (native === "fill") return /^0?$/.test(element.value ?? element.textContent);
+    if (native === "toggle") return !field.checked;
+    if (native === "select") return !element.value;
+    return element.matches('[data-placeholder], [role=checkbox][aria-checked="false"]');
+  };
+
+  const hasSubmit = (form) =>
+    Boolean(form) &&
+    [...Element.prototype.querySelectorAll.call(form, "button, input")].some(
+      (each) => each.type === "submit" && elements.visible(each, "sized"),
+    );
+
+  /** What matters about a control as a part of a form. */
+  const describeField = (element, native, known) => {
+    const field = element.localName === "label" ? (element.control ?? element) : element;
+    const form = element.closest(FORM);
+    const typed = native === "fill" || native === "toggle" || field.type === "file";
+    const enabled = (option, at) => (option.disabled ? [] : [at]);
+    return {
+      current: current(element) || (field.type === "radio" && field.checked),
+      submits: field.type === "submit" && field.form !== null,
+      minor: native === "click" && field.type === "button" && hasSubmit(field.form),
+      beside_field: native === "click" && element.previousElementSibling?.matches("input, textarea") === true,
+      chooses: native === "click" && element.matches(CHOICES),
+      in_form: Boolean(field.form),
+      form: form ? pathOf(form, known) : "",
+      type: typed ? (field.getAttribute("type") ?? "text").toLowerCase() : "",
+      empty: isEmpty(element, field, native),
+      options: native === "select" ? [...element.options].flatMap(enabled).slice(0, 12) : [],
+      chosen: native === "select" ? element.selectedIndex : 0,
+    };
+  };
+
+  /** One of several like boxes with words in them, such as a product's card. */
+  const isTile = (element, site) =>
+    /\p{L}{3}/u.test(element.textContent) &&
+    (site?.listed ||
+      [element.previousElementSibling, element.nextElementSibling].some(
+        (other) => element.classList[0] && other?.classList[0] === element.classList[0],
+      ));
+
+  const describe = (element, { kinds, native, doubtful }, known, hovers) => {
+    const { width, height } = element.getBoundingClientRect();
+    const [label, id, site] = [controls.label(element), idOf(element), kits.siteOf(element)];
+    const holdsControls = !native && element.querySelector(NATIVE) !== null;
     return {
       path: pathOf(element, known),
       name:
@@ -190,29 +163,21 @@
         (id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : "") +
         (label ? ` "${label.slice(0, 40).toWellFormed()}"` : ""),
       label,
+      icon: native === "click" ? iconOf(element) : "",
+      role: element.getAttribute("role") ?? "",
       kinds,
-      // Controls of a group look alike and have the same code behind them.
-      group: `${looks(parentOf(element))} ${native ? looks(element) : element.getAttribute("class")} ${native === "click" || !native ? "" : id} ${ray.observe.hash(
-        handlers
-          .map(String)
-          .join()
-          .replace(/\d+|'[^']*'/g, ""),
-      )}`,
+      handlers: gestures.handlerTexts([element], doubtful),
+      group: groupOf(element, native, site),
+      sited: site !== null,
       inline: element.getAttribute("onclick"),
       native: native !== null,
-      surface:
-        !native && (element.localName === "canvas" || (width * height > 40000 && !element.querySelector(NATIVE))),
-      wrapper: !native && element.querySelector(NATIVE) !== null,
-      current: current(element) || (field.type === "radio" && field.checked),
+      surface: !native && (element.localName === "canvas" || (width * height > 40000 && !holdsControls)),
+      wrapper: holdsControls,
+      tile: !native && isTile(element, site),
+      in_menu: element.closest("nav, header, aside, [role=tablist]") !== null,
       opens_on_hover: hovers.has(element) || (hovers.has(element.parentElement) && !element.previousElementSibling),
-      submits: field.type === "submit" && field.form !== null,
-      in_form: Boolean(field.form),
-      type: native === "fill" || native === "toggle" ? (field.getAttribute("type") ?? "text").toLowerCase() : "",
-      empty: native === "fill" ? !(element.value ?? element.textContent) : native === "toggle" && !field.checked,
-      options:
-        native === "select" ? [...element.options].flatMap((each, at) => (each.disabled ? [] : [at])).slice(0, 12) : [],
-      chosen: native === "select" ? element.selectedIndex : 0,
       href: element.localName === "a" ? element.getAttribute("href") : null,
+      ...describeField(element, native, known),
     };
   };
 
@@ -220,11 +185,11 @@
   controls.listeners = (path) => {
     const element = controls.find(path)?.control ?? controls.find(path);
     if (!element) return [];
-    const types = [...GESTURES.click, "input", "change"];
+    const types = [...EVENTS.click, "input", "change"];
     const found = handlersOf(element, types);
     // A library's component, such as a router's link, may act for the button inside it.
     for (let each = parentOf(element); each && ray.config.built; each = parentOf(each))
-      if (reactValue(each, "__reactContainer") === undefined) found.push(...handlersOf(each, ["click", "submit"]));
+      if (!kits.isRoot(each)) found.push(...handlersOf(each, ["click", "submit"]));
     return found.map((each) => String(each).slice(0, 200));
   };
 
@@ -237,7 +202,7 @@
     )
       return null;
     for (let each = element; each && each !== document.body; each = parentOf(each))
-      if (ray.listensTo(each, [...GESTURES.click, "touchstart"])) return null;
+      if (ray.listensTo(each, [...EVENTS.click, "touchstart"])) return null;
     const names = element.getAttributeNames().filter((name) => !/^(id|class|type|style)$/.test(name));
     const tags = [element.localName, element.tagName].flatMap((tag) => [`"${tag}`, `'${tag}`]);
     return [
@@ -252,42 +217,51 @@
   };
 
   controls.hoverHeard = () =>
-    GESTURES.hover.some((type) => ray.heard.has(type) || window[`on${type}`] || document[`on${type}`]) ||
+    EVENTS.hover.some((type) => ray.heard.has(type) || window[`on${type}`] || document[`on${type}`]) ||
     document.querySelector("[onmouseover], [onmouseenter], [onmousemove]") !== null;
 
   let hoverShows = false;
   /** Whether the pointer's arrival could be taken for the effect of its click, or must come first to have one. */
   controls.hoverMatters = () => hoverShows || ray.config.focusStyles || controls.hoverHeard();
 
-  controls.list = () => {
+  const isUsable = (element) =>
+    elements.visible(element, "sized") &&
+    !elements.disabled(element) &&
+    !element.closest("[inert]") &&
+    !kits.isHiddenTwin(element) &&
+    !(element.localName === "label" && element.control?.disabled) &&
+    (elements.visible(element, "opaque") || getComputedStyle(element).pointerEvents !== "none");
+
+  /** The controls, and how many dialogs and menus lie over others that they have switched off. */
+  const listControls = () => {
     const hovers = new Set(
-      ray.liveRoots().flatMap((root) => revealing(root).flatMap((each) => [...root.querySelectorAll(each)])),
+      ray.liveRoots().flatMap((root) => gestures.revealing(root).flatMap((each) => [...root.querySelectorAll(each)])),
     );
     hoverShows = hovers.size > 0;
-    const [known, groups, found] = [new Map(), new Map(), []];
+    const { open, isBehind } = kits.layers();
+    const [known, groups, list] = [new Map(), new Map(), []];
+    let layers = 0;
     for (const element of controls.everything()) {
       if (!elements.visible(element, "displayed") || element.matches(LIBRARY)) continue;
-      const { kinds, native } = kindsOf(element, hovers);
-      if (
-        !kinds.length ||
-        !elements.visible(element, "sized") ||
-        elements.disabled(element) ||
-        element.closest("[inert]")
-      )
+      if (isBehind(element)) {
+        if (element.matches(NATIVE) && !kits.isHiddenTwin(element)) layers = open.length;
         continue;
-      const usable = elements.visible(element, "opaque") || getComputedStyle(element).pointerEvents !== "none";
-      if (!usable || (element.localName === "label" && element.control?.disabled)) continue;
-      const family = `${parentOf(element)?.className} ${element.localName} ${element.classList[0]} ${kinds}`;
+      }
+      const takes = gestures.of(element, hovers);
+      if (!takes.kinds.length || !isUsable(element)) continue;
+      const family = `${parentOf(element)?.className} ${element.localName} ${element.classList[0]} ${takes.kinds}`;
       groups.set(family, (groups.get(family) ?? 0) + 1);
-      if (groups.get(family) <= MAX_IN_GROUP) found.push(describe(element, kinds, native, known, hovers));
+      if (groups.get(family) <= MAX_IN_GROUP) list.push(describe(element, takes, known, hovers));
     }
-    return found;
+    return { list, layers };
   };
 
   /** All that the explorer needs to choose its next move. */
   controls.survey = (files) => {
     ray.observe.watch(files);
-    const list = ray.observe.quietly(controls.list);
+    const { list, layers } = ray.observe.quietly(listControls);
+    const global = [window, document, document.body ?? document];
+    const heard = gestures.heardBy(...global);
     const wholeText = document.body?.innerText ?? "";
     const text = wholeText.slice(0, 20000);
     // Numbers go, so that clocks, scores and counters do not make every moment a new state.
@@ -297,13 +271,17 @@
       controls: stringify(list, asItIs), // far cheaper to send than the objects
       taken: ray.fields.taken(),
       loop_died: ray.observe.loopDied(),
-      gestures: gesturesOf(window, document, document.body ?? document),
+      gestures: heard,
+      handlers: gestures.handlerTexts(global, heard),
+      layers,
+      address: `${window.location.pathname}${window.location.hash}`,
+      settling_ms: kits.settlingMs(),
       state: ray.observe.hash(
         `${window.location.pathname}${window.location.hash}${stable(text)}${[...new Set(layout)]}`,
       ),
       looping: ray.observe.looping(),
       timers: ray.clock.timers.size,
-      bad_values: ray.inspect.badValues(wholeText),
+      bad_values: ray.uploads.guessed ? [] : ray.inspect.badValues(wholeText),
       gated: ray.inspect.gated(text),
       signing_in: list.some((each) => each.type === "password") || ray.inspect.speaksOfSigningIn(text),
       countdown:

@@ -10,6 +10,7 @@
     [/e-?mail|邮箱/, BY_TYPE.email],
     [/手机/, "13812345678"],
     [/phone|mobile|\btel\b|电话/, BY_TYPE.tel],
+    [/(image|photo|picture|avatar|cover|thumbnail).*(url|link)/, "https://example.com/photo.jpg"],
     [/url|website|link|网址/, BY_TYPE.url],
     [/zip|postal|邮编/, "94103"],
     [/card.?(number|no)|卡号/, "4242424242424242"],
@@ -18,12 +19,15 @@
     [/otp|captcha|verif|验证码/, "123456"],
     [/user|login|account|用户名/, "alexmorgan"],
     [/json/, '{"name": "Alex", "items": [1, 2, 3]}'],
+    [/comma/, "travel, food"],
     [/city|location|城市/, "London"],
     [/date|日期/, "2025-06-22"],
     [/amount|price|cost|quantity|qty|\bage\b|weight|height|number|count|rate|income|金额|数量|价格/, "25"],
     [/name|姓名/, "Alex Morgan"],
   ];
   const SENTENCES = ["Plan the team meeting", "Buy fresh apples", "Answer the letters"];
+  const MORE = "and write down what was agreed, so that everyone who was away can read it later.";
+  const NO_MATCH = "zqxj";
   const given = new Map(); // field: path
   const taken = [];
   let awaited = {};
@@ -39,22 +43,49 @@
     return String(Number(kept.toPrecision(10)));
   };
 
-  /** Demonstration credentials, where the page gives them away. */
-  const credential = (field) => {
+  /** Demonstration credentials, where the page gives them away. Each turn takes the next account. */
+  const credential = (field, turn) => {
     const text = `${document.body.innerText} ${[...document.querySelectorAll("input")].map((each) => each.placeholder).join(" ")}`;
-    const pair =
-      /(?:demo|test|try|hint|default|credentials|演示|测试|默认)[^\n/]{0,30}?([\w.@-]{3,})\s+\/\s+([^\s)]{3,})/i.exec(
-        text,
-      );
-    if (pair) return pair[field.type === "password" ? 2 : 1];
+    const introduced =
+      /(?:demo|test|try|hint|default|credentials|演示|测试|默认)[^\n/]{0,30}?([\w.@-]{3,})\s+\/\s+([^\s)]{3,})/gi;
+    const pairs = [...text.matchAll(/([\w.-]+@[\w.-]+)\s+[/|]\s+([^\s)]{3,})/g), ...text.matchAll(introduced)];
+    if (pairs.length) return pairs[turn % pairs.length][field.type === "password" ? 2 : 1];
     const word = field.type === "password" ? "password|密码" : "user(?:name)?|login|email|用户名|账号";
-    return new RegExp(`(?:${word}) ?(?:is|[:：]) ?["']?([\\w.@!#$%-]{3,})`, "i").exec(text)?.[1];
+    const complaint = "required|invalid|incorrect|wrong|not|too|missing|already";
+    const stated = new RegExp(`(?:${word}) ?(?:is|[:：]) ?(?!${complaint})["']?([\\w.@!#$%-]{3,})`, "i").exec(
+      text,
+    )?.[1];
+    const addresses = (field.type === "email" && document.body.innerText.match(/[\w.-]+@[\w-]+\.\w+/g)) || [];
+    return stated ?? addresses[turn % addresses.length];
+  };
+
+  /** Words just before a field name it, even where the markup does not tie them to it. */
+  const captionOf = (field) => {
+    const before = [field, field.parentElement].map((each) => each?.previousElementSibling);
+    return (!field.labels?.length && before.find((each) => each?.localName === "label")?.textContent) || "";
+  };
+
+  /** A word from the page, then one that matches nothing, and then nothing, which shows everything again. */
+  const query = (turn) => {
+    if (turn % 3) return turn % 3 === 1 ? NO_MATCH : "";
+    const listed = ["td, li, h3", "h2, p"]
+      .flatMap((selector) => [...document.querySelectorAll(selector)])
+      .filter((each) => elements.visible(each, "sized") && !each.closest("nav, header, footer"));
+    return listed.map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0]).find((word) => word) ?? "a";
   };
 
   const valueFor = (field, turn) => {
-    const meaning =
-      `${field.id} ${field.name} ${field.autocomplete} ${field.placeholder} ${controls.label(field)}`.toLowerCase();
-    const days = (/end|out|return|due|to\b/.test(meaning) ? 10 : /birth|dob/.test(meaning) ? -11000 : 7) + turn;
+    const words = [
+      field.id,
+      field.name,
+      field.autocomplete,
+      field.placeholder,
+      controls.label(field),
+      captionOf(field),
+    ];
+    const meaning = words.join(" ").toLowerCase();
+    const later = /end|out|return|due|until|\bto\b/.test(meaning);
+    const days = (later ? 10.125 : /birth|dob/.test(meaning) ? -11000 : 7) + turn;
     const slices = { date: [0, 10], month: [0, 7], "datetime-local": [0, 16], time: [11, 16] }[field.type];
     if (slices) return [isoDate(days).slice(...slices), field.max].filter((each) => each).sort()[0];
     if (field.type === "week") return "2025-W26";
@@ -62,16 +93,11 @@
     if (field.type === "number") return number(field, turn);
     const signsIn =
       document.querySelector("input[type=password]") && /pass|user|login|mail|密码|用户/.test(meaning + field.type);
-    const known = (signsIn && credential(field)) || BY_TYPE[field.type];
+    const known = (signsIn && credential(field, turn)) || BY_TYPE[field.type];
     if (known) return known;
     if (/^-?\d+(\.\d+)?$/.test(field.value)) return String(Number(field.value) + 1);
-    if (field.type === "search" || /search|filter|搜索/.test(meaning)) {
-      const listed = [...document.querySelectorAll("td, li, h3, h2, p")].filter((each) =>
-        elements.visible(each, "sized"),
-      );
-      return listed.map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0]).find((word) => word) ?? "a";
-    }
-    const example = /(?:e\.g\.?|example|例如)[:,： ]*(.+)/i.exec(field.placeholder ?? "")?.[1];
+    if (field.type === "search" || /search|filter|搜索/.test(meaning)) return query(turn);
+    const example = /(?:\be\.g\b\.?|(?<![\w@/.])example\b(?!\.)|例如)[:,： ]*(.+)/i.exec(field.placeholder ?? "")?.[1];
     const meant = example ?? BY_MEANING.find(([pattern]) => pattern.test(meaning))?.[1];
     if (meant) return meant;
     if (/numeric|decimal/.test(field.inputMode)) return "25";
@@ -79,9 +105,7 @@
     if (field.value && field.localName === "input")
       return field.value.replace(/\d(?!.*\d)|$/, (digit) => (digit ? (Number(digit) % 9) + 1 : " 2"));
     const sentence = SENTENCES[turn % SENTENCES.length];
-    return field.localName === "input"
-      ? sentence
-      : `${field.value ?? ""}\n${sentence} and write down what was agreed.`.trim();
+    return field.localName === "input" ? sentence : `${field.value ?? ""}\n${sentence} ${MORE}`.trim();
   };
 
   fields.valueFor = (path, turn) => {

@@ -32,6 +32,17 @@
     return false;
   };
 
+  /** Whether it only shows where to click, and leaves the click to what lies beneath it. */
+  const passesClicksOn = (element, beneath) => {
+    const { EVENTS, handlersOf, parentOf } = ray.gestures;
+    const listens = (target) => handlersOf(target, EVENTS.click).length > 0 || ray.listensTo(target, EVENTS.click);
+    if (listens(element) || !element.matches("button, [role=button]") || element.form) return false;
+    const isGame = beneath.localName === "canvas";
+    for (let each = beneath; each && each !== document.body; each = parentOf(each))
+      if (!ray.kits.isRoot(each) && listens(each)) return true;
+    return isGame && [document.body, document, window].some(listens);
+  };
+
   /** What stops a click on a control that a person can see. `unfair` if they could not tell why. */
   const hindrance = (element) => {
     const point = elements.pointOn(element);
@@ -39,7 +50,9 @@
     if (!point?.hit || !elements.visible(element, "opaque") || clipped(element)) return null;
     if (style.pointerEvents === "none") {
       const meant = style.opacity < 0.7 || /disabled|locked|inactive|matched/.test(element.getAttribute("class"));
-      return meant ? null : { by: "pointer-events: none", unfair: true };
+      return meant || passesClicksOn(element, point.hit) || ray.kits.layers().isBehind(element)
+        ? null
+        : { by: "pointer-events: none", unfair: true };
     }
     const stack = element.getRootNode().elementsFromPoint(point.x, point.y);
     const above = stack.includes(element) ? stack.slice(0, stack.indexOf(element)) : [point.hit];

@@ -9,7 +9,8 @@ from itertools import accumulate
 from evalray.browser.executions import Executions
 from evalray.browser.origins import mapped_script
 from evalray.core.samples import App
-from evalray.stages.instrument.outline import CoverageSite, Dialect, outline
+from evalray.stages.instrument.outline import CoverageSite, Dialect, dialect_of, outline
+from evalray.stages.instrument.reachable import Extent
 from evalray.stages.instrument.tally import Tally, positions_run
 
 _COMPONENTS = (".vue", ".svelte", ".astro", ".html")
@@ -55,13 +56,19 @@ class _ScriptTokens:
         return None
 
 
-def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim: Collection[str]) -> None:
+def source_text(body: bytes) -> str:
+    return body.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def tally_compiled(
+    tally: Tally, path: str, body: bytes, marks: Marks, verbatim: Collection[str], unreachable: Sequence[Extent]
+) -> None:
     """Add a file's sites. `verbatim` has the texts of its scripts that are counted already."""
-    text = body.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = source_text(body)
     tokens = _ScriptTokens(text, marks)
     for start, script, dialect in _scripts(path, text):
         if script not in verbatim:
-            _add_script(tally, tokens, text[:start], script, dialect)
+            _add_script(tally, tokens, text[:start], script, dialect, unreachable)
     for handler in _HANDLER.finditer(text) if path.endswith(".vue") else ():
         ran = tokens.first(utf16_length(text[: handler.start(2)]), utf16_length(text[: handler.end(2)]))
         if ran is not None or not marks:  # older compilers do not map a template
@@ -70,12 +77,17 @@ def tally_compiled(tally: Tally, path: str, body: bytes, marks: Marks, verbatim:
             tally.statements.append((line, bool(ran)))
 
 
-def _add_script(tally: Tally, tokens: _ScriptTokens, before: str, script: str, dialect: Dialect) -> None:
+def _add_script(
+    tally: Tally, tokens: _ScriptTokens, before: str, script: str, dialect: Dialect, unreachable: Sequence[Extent]
+) -> None:
     shift, line = utf16_length(before), before.count("\n") + 1
     sites = outline(script, dialect)
     bodies = sorted((shift + site.extent[0], shift + site.extent[1]) for site in sites.functions)
     on_server = (site for site in sites.functions if site.name in _ON_THE_SERVER)
     stripped = [(site.offset - len(site.name) - 20, site.extent[1]) for site in on_server]
+    # A framework may call an export that nothing imports.
+    called = [site.offset for site in sites.functions if unreachable and tokens.first(*site.extent, bodies)]
+    stripped += [(low, high) for low, high in unreachable if not any(low <= offset < high for offset in called)]
 
     def judged(some: Sequence[CoverageSite]) -> list[tuple[CoverageSite, bool | None]]:
         kept = (site for site in some if not any(low <= site.offset < high for low, high in stripped))
@@ -95,7 +107,7 @@ def _scripts(path: str, text: str) -> Iterator[tuple[int, str, Dialect]]:
             if not _NOT_COMPILED.search(found[1]):
                 yield found.start(2), found[2], "tsx" if re.search("lang=.[jt]sx", found[1]) else "ts"
     else:
-        yield 0, text, "tsx" if path.endswith(".tsx") else "ts" if path.endswith("ts") else "js"
+        yield 0, text, dialect_of(path) or "js"
 
 
 def utf16_length(text: str) -> int:

@@ -1,5 +1,6 @@
 """Join the outline of the app's code with V8's readings."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -8,8 +9,9 @@ from evalray.browser.executions import Executions
 from evalray.browser.journal import Journal
 from evalray.core.samples import App
 from evalray.core.traces import FileCoverage
-from evalray.stages.instrument.compiled import marks_by_source, tally_compiled, utf16_length
+from evalray.stages.instrument.compiled import marks_by_source, source_text, tally_compiled, utf16_length
 from evalray.stages.instrument.outline import CoverageSite, outline
+from evalray.stages.instrument.reachable import unreachable_parts
 from evalray.stages.instrument.sources import (
     MAX_PARSED,
     CompiledInPage,
@@ -19,6 +21,8 @@ from evalray.stages.instrument.sources import (
     sources_in,
 )
 from evalray.stages.instrument.tally import Tally, positions_run
+
+_PASSES_ON = re.compile(r"\bexport\s*(\*|\{[^}]*\})[^;\n]*\bfrom\b")
 
 
 def _tally(file: str, sources: Iterable[ScriptSource], executions: Executions) -> Tally:
@@ -41,6 +45,10 @@ def _tally(file: str, sources: Iterable[ScriptSource], executions: Executions) -
     return tally
 
 
+def _is_page(path: str) -> bool:
+    return path.endswith((".html", ".astro"))
+
+
 def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage]:
     if not app.maps and any(path.endswith((".jsx", ".tsx", ".ts", ".vue", ".svelte")) for path in app.client_sources):
         return  # a plugin has lost the source maps
@@ -48,9 +56,14 @@ def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage
     served = {body: path for path, body in app.files.items()}
     html = {path: body for path, body in app.files.items() if path.endswith(".html")}
     pages = {script.text: path for path, body in html.items() for script in sources_in(path, body)}
-    for path in app.client_sources:
+    loaded = [path for path in app.client_sources if path in marks or app.sources[path] in served or _is_page(path)]
+    texts = {path: source_text(app.sources[path]) for path in app.client_sources}
+    # A module that only passes on another's exports leaves nothing in a bundle.
+    modules = {path: text for path, text in texts.items() if path in marks or _is_page(path) or _PASSES_ON.search(text)}
+    unreachable = unreachable_parts(modules)
+    for path in loaded:
         body = app.sources[path]
-        if path.endswith((".html", ".astro")):
+        if _is_page(path):
             verbatim = [each for each in sources_in(f"{path}.html", body) if each.text in pages]
             tally = _tally(pages[verbatim[0].text] if verbatim else path, verbatim, executions)
         elif path not in marks and body in served:
@@ -59,7 +72,9 @@ def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage
         else:
             verbatim, tally = [], Tally()
         if path in marks or not (body in served or path.endswith(".html")):
-            tally_compiled(tally, path, body, marks.get(path, {}), {each.text for each in verbatim})
+            tally_compiled(
+                tally, path, body, marks.get(path, {}), {each.text for each in verbatim}, unreachable.get(path, ())
+            )
         if tally.functions or tally.statements:
             yield tally.coverage(path)
 

@@ -71,6 +71,17 @@ def _statement(node: Node) -> CoverageSite:
     return CoverageSite(node.start_byte // 2, node.start_point[0], extent=_extent(node), block=block)
 
 
+def dialect_of(path: str) -> Dialect | None:
+    """None for a file that is not a script as a whole."""
+    if path.endswith((".js", ".jsx", ".mjs", ".cjs")):
+        return "js"
+    return "tsx" if path.endswith(".tsx") else "ts" if path.endswith((".ts", ".mts")) else None
+
+
+def parse(text: str, dialect: Dialect) -> Node:
+    return Parser(_grammar(dialect)[0]).parse(text.encode("utf-16-le", "surrogatepass"), encoding="utf16le").root_node
+
+
 def outline(text: str, dialect: Dialect = "js") -> ScriptOutline:
     """A script with syntax errors is outlined as far as it can be read."""
     return (_outline if len(text) > _MAX_CACHED else _cached_outline)(text, dialect)
@@ -78,8 +89,7 @@ def outline(text: str, dialect: Dialect = "js") -> ScriptOutline:
 
 def _outline(text: str, dialect: Dialect) -> ScriptOutline:
     source = text.encode("utf-16-le", "surrogatepass")
-    language, query = _grammar(dialect)
-    found = QueryCursor(query).captures(Parser(language).parse(source, encoding="utf16le").root_node)
+    found = QueryCursor(_grammar(dialect)[1]).captures(parse(text, dialect))
     statements = [_statement(node) for node in found.get("statement", []) if not _is_directive(node)]
     functions = []
     for node in found.get("function", []):

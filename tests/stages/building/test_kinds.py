@@ -40,8 +40,8 @@ async def test_a_sound_project_has_no_finding_and_coverage_of_its_own_files(eval
     assert trace.findings == ()
     assert {each.file for each in trace.coverage} <= set(sound(kind))
     missed = {(each.file.rpartition("/")[2].partition(".")[0], *each.functions_not_run) for each in trace.coverage}
-    unused = {("Unused", "Unused:1")} if kind in ("vite", "create-react-app") else set()
-    assert {each for each in missed if each[1:]} == {("sums", "neverCalled:5"), *unused}
+    # A build's unused modules and exports are left out. What is served as it was written counts whole.
+    assert {each for each in missed if each[1:]} == ({("sums", "neverCalled:5")} if kind == "plain" else set())
     assert sum(each.functions_run for each in trace.coverage) >= 3
 
 
@@ -66,16 +66,13 @@ async def test_a_project_from_windows_under_a_base_with_a_lazy_view_and_a_missin
         ("src/App.jsx", "import {", 'import { lazy } from "react"; import {'),
         ("src/main.jsx", "<App />", "<Suspense><App /></Suspense>"),
         ("src/main.jsx", "import {", 'import { Suspense } from "react"; import {'),
-        ("src/sums.ts", "return 2", "/* 🍵🍵🍵🍵 */ return 2"),
+        ("src/sums.ts", "return 2", "/* 🍵🍵🍵🍵 */ if (cups < 0) {\n    return 0;\n  }\n  return 2"),
     ]:
         files[path] = files[path].replace(old.encode(), new.encode())
     saved = {f"web/{path}": codecs.BOM_UTF8 + body.replace(b"\n", b"\r\n") for path, body in files.items()}
     trace = (await evaluate(saved)).trace
     assert [(each.kind, each.file, each.line) for each in trace.findings] == [("missing_asset", "web/src/App.jsx", 10)]
-    assert {each.file: each.lines_not_run for each in trace.coverage if each.lines_not_run} == {
-        "web/src/Unused.jsx": (2,),
-        "web/src/sums.ts": (6,),
-    }
+    assert {each.file: each.lines_not_run for each in trace.coverage if each.lines_not_run} == {"web/src/sums.ts": (3,)}
 
 
 async def test_a_stored_build_is_not_made_again(evaluate, monkeypatch):

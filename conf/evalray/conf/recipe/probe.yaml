@@ -8,7 +8,8 @@ explore:
     _target_: evalray.stages.explore.Viewports
   probes:
     _target_: evalray.stages.explore.Probes
-    steps: 100
+    steps: 400
+    idle_steps: 30
     twin_loads: 16
   checks:
     _target_: evalray.stages.explore.ScriptedChecks

@@ -3,6 +3,7 @@
 from evalray.core.findings import Finding, FindingKind
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.login_wall import LOGIN_WALL
+from evalray.stages.explore.findings.stuck_screen import STUCK_SCREEN
 from evalray.stages.explore.probes.controls import uses
 
 BLOCKED_CONTROL = FindingKind(
@@ -23,7 +24,7 @@ BLOCKED_CONTROL = FindingKind(
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
     """A control behind something visible is a fault only when nothing at all can be done about it."""
-    if await walk.found(LOGIN_WALL):
+    if await walk.found(LOGIN_WALL, STUCK_SCREEN):
         return []
     anything_responds = uses(walk.seen) > 0
     findings = []

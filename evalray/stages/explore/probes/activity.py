@@ -16,7 +16,8 @@ from evalray.stages.explore.probes.walk import Walk
 
 
 class Probes(Activity):
-    steps: int = Field(100, ge=1)
+    steps: int = Field(400, ge=1)
+    idle_steps: int = Field(30, ge=1)  # in a row that find nothing, after which only untried controls get a move
     twin_loads: int = Field(16, ge=0)
     snapshots: bool = False  # whether to keep the page's outline after each move that may have changed it
 
@@ -29,7 +30,7 @@ class Probes(Activity):
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         code, first_step = Code(tab.visit.app), tab.visit.journal.step
-        seen = await Walk(tab, code, self.steps, snapshots=self._keeps_snapshots(task)).run()
+        seen = await Walk(tab, code, self.steps, self.idle_steps, snapshots=self._keeps_snapshots(task)).run()
         await counterfactuals.settle_controls(tab, seen, code, self.twin_loads)
         await counterfactuals.settle_gestures(tab, seen)
         walk = FinishedWalk(tab, task, seen, code, first_step)

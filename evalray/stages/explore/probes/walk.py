@@ -10,20 +10,23 @@ from evalray.browser.executions import Span
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding
 from evalray.interaction.effects import Function, MoveResult, attempt
-from evalray.interaction.moves import BadValue, Control, Move, Played, Route, Survey, survey_page
+from evalray.interaction.moves import BadValue, Move, Played, Route, Survey, survey_page
 from evalray.interaction.observer import PageObserver
 from evalray.interaction.replay import open_app, prepare
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.detectors import detect_on_page
-from evalray.stages.explore.probes.agenda import Agenda, moves_on
+from evalray.stages.explore.probes.agenda import Agenda, MoveOutcome
 from evalray.stages.explore.probes.code import Code
+from evalray.stages.explore.probes.guide import Guide, Suggestion
 from evalray.stages.explore.probes.keyframes import Keyframes
+from evalray.stages.explore.probes.offers import Offers
+from evalray.stages.explore.probes.progress import CodeProgress, whole
 
 _DECORATION = {"dom", "animation"}
 _MIN_MOVES = 8  # however hard the app works
-_MAX_RELOADS = 4
-_MAX_CLOSINGS = 6
 _IDLE_REPEATS = 16  # moves made again, in a row without new code
+_IDLE_REPEATS_FOR_BLOCKS = 6  # when every function has run, and only branches are left
+_LONG_WALK = 100  # moves, after which much has been made twice anyway
 
 
 @dataclass
@@ -52,26 +55,25 @@ class WalkRecord:
 
 
 class Walk:
-    def __init__(self, tab: Tab, code: Code, budget: int, *, snapshots: bool = False) -> None:
+    def __init__(self, tab: Tab, code: Code, steps: int, idle_steps: int, *, snapshots: bool = False) -> None:
         self.seen = WalkRecord()
         self._tab = tab
         self._code = code
-        self._keys = code.keys()
-        self._unheard = {"wheel", "dblclick", "contextmenu", "key"} - code.gestures()
-        self._budget = budget
-        self._agenda = Agenda()
+        self._steps = steps
+        self._offers = Offers(code)
+        self._progress = CodeProgress()
+        self._agenda = Agenda(idle_steps, self._progress.has_blocks_left)
+        self._guide = Guide(self._agenda)
         self._observer = PageObserver(tab) if snapshots else None
         self._keyframes = Keyframes(tab)
         self._route: Route = ()
         self._survey = Survey()
-        self._covered: dict[Span, int] = defaultdict(int)  # by function: a byte for each character that has run
-        self._reloads = self._closings = 0
         self._idle_repeats = 0
 
     async def run(self) -> WalkRecord:
         await self._open(())
         self.seen.at_load = list(self.seen.ran.values())
-        for made in range(self._budget):
+        for made in range(self._steps):
             if made >= _MIN_MOVES and over_budget(self._tab, "the walk ended early", FOR_THE_WALK):
                 break
             if not (await self._go_on() or await self._go_back() or await self._go_again()):
@@ -79,31 +81,27 @@ class Walk:
         return self.seen
 
     async def _go_on(self) -> bool:
-        return await self._play_first(self._agenda.choices()) is not None
+        for suggestion in self._guide.suggestions():
+            if await self._play_first(suggestion) is not None:
+                return True
+        return False
 
     async def _go_back(self) -> bool:
-        if self._agenda.choices() and self._closings < _MAX_CLOSINGS:  # they are there, with a dialog in the way
-            self._closings += 1
-            if await self._play_first(self._agenda.closers()) is not None:
+        while (route := self._guide.route_to_missed(self._route)) is not None:
+            await self._open(route)
+            if await self._go_on():
                 return True
-        while lost := self._agenda.lost():
-            lost.searches += 1
-            opener = lost.opener
-            if lost.searches == 1 and opener and not self._agenda.offers(lost.move) and self._agenda.offers(opener):
-                if await self._play_first([opener]) is not None:
-                    return True
-            elif lost.searches == 2 and self._reloads < _MAX_RELOADS and lost.route != self._route:
-                self._reloads += 1
-                await self._open(lost.route)
-                if await self._play_first([lost.move]) is not None:
-                    return True
         return False
 
     async def _go_again(self) -> bool:
         """Some code needs a second click, a second player or the last page of a quiz."""
-        if self._idle_repeats >= _IDLE_REPEATS or not self._unfinished():
+        moves, limit = self._agenda.repeats(), _IDLE_REPEATS
+        if not self._unfinished():
+            moves = [move for move in moves if self._progress.has_blocks_left(move.group)]
+            limit = _IDLE_REPEATS_FOR_BLOCKS
+        if self._idle_repeats >= (limit if len(self.seen.attempts) < _LONG_WALK else _IDLE_REPEATS_FOR_BLOCKS):
             return False
-        novel = await self._play_first(self._agenda.repeats())
+        novel = await self._play_first(Suggestion(moves))
         self._idle_repeats = 0 if novel else self._idle_repeats + 1
         return novel is not None
 
@@ -114,11 +112,11 @@ class Walk:
         )
         return untaken or self._has_unrun_code()
 
-    def _may_matter(self, move: Move) -> bool:
-        return self._has_unrun_code() if move.is_long_wait else move.kind not in self._unheard
-
     def _has_unrun_code(self) -> bool:
         return not self._code.all_ran(self.seen.ran)
+
+    def _on_offer(self) -> list[Move]:
+        return [move for move in self._offers.on(self._survey) if not move.is_long_wait or self._has_unrun_code()]
 
     async def _open(self, route: Route) -> None:
         await open_app(self._tab, route)
@@ -126,26 +124,28 @@ class Walk:
         self._note_code(await self._tab.page.profiler.read())
         self._survey = Survey()
         await self._look()
-        self._offer(None)
+        self._guide.loaded(self._survey, self._on_offer(), route)
         await self._record(
             "load", detail=f"and {len(route)} moves again" if route else None, outline=await self._outline()
         )
 
-    async def _play_first(self, moves: list[Move]) -> bool | None:
+    async def _play_first(self, suggestion: Suggestion) -> bool | None:
         """Make the first move that can be reached. Returns whether it ran new code, or None if there was none."""
-        tab = self._tab
+        tab, moves = self._tab, suggestion.moves
         while moves:
             results = await tab.call("reach.first", [move.path for move in moves]) or [{}]
             for move, result in zip(moves, results, strict=False):
                 await self._note_reach(move, result)
             move, moves = moves[len(results) - 1], moves[len(results) :]
-            turn = self._agenda.entries[move.key].tries
+            turn = self._agenda.tries(move)
             if "point" not in results[-1]:
                 continue
+            self._guide.followed(suggestion, move)
             if aim := await prepare(tab, move, turn):
-                return await self._finish(await attempt(tab, move, turn, self._route, aim))
+                named = await self._observer.name_at(move.path) if self._observer else None
+                return await self._finish(await attempt(tab, move, turn, self._route, aim), named)
             self._route += (Played(move, turn, tab.now),)
-            self._agenda.done(move, novel=False, responded=False, started_loop=False)
+            self._guide.moved(move, MoveOutcome(), self._survey, self._on_offer(), self._route)
         return None
 
     async def _note_reach(self, move: Move, result: Json) -> None:
@@ -159,9 +159,8 @@ class Walk:
                 step = self._tab.visit.journal.step - 1
                 seen.hindered[move.path] = Hindrance(move, hindered["by"], hindered["unfair"], step)
 
-    async def _finish(self, made: MoveResult) -> bool:
+    async def _finish(self, made: MoveResult, outline_name: str | None) -> bool:
         tab, move, before = self._tab, made.move, self._survey
-        self._route += (Played(move, made.turn, tab.now),)
         made.step = tab.visit.journal.step
         self.seen.attempts.append(made)
         made.unheard = made.clues is not None and not made.listeners and not self._code.mention(made.ran, made.clues)
@@ -173,14 +172,11 @@ class Walk:
             and "reworded" not in made.notes
         ):
             made.channels = frozenset()  # a sparkle that a click anywhere would have had
-        novel = self._note_code([*made.ran, *made.later])
-        fresh = await self._look()
-        for path in self._survey.taken:
-            self.seen.taken[path].append(made)
-        self._agenda.done(
-            move, novel=novel, responded=bool(made.channels), started_loop=self._survey.looping and not before.looping
-        )
-        self._offer(move)
+        fresh = await self._look_after(made)
+        self._route += (Played(move, made.turn, tab.now),)
+        novel = self._note_code([*made.ran, *made.later], move.group)
+        outcome = MoveOutcome(novel, bool(made.channels), started_loop=self._survey.looping and not before.looping)
+        self._guide.moved(move, outcome, self._survey, self._on_offer(), self._route)
         suspect = (
             not made.channels
             and not move.is_gesture
@@ -196,6 +192,7 @@ class Walk:
             target=move.control.name if move.control else None,
             detail=entered or (str(move.option) if move.kind in ("key", "select", "wait") else None),
             outline=outline,
+            outline_name=outline_name,
             effect=None if move.kind == "wait" else made.effect,
             previous_state=before.state,
             screenshot=keyframe
@@ -204,28 +201,29 @@ class Walk:
         )
         return novel
 
-    def _note_code(self, functions: list[Function]) -> bool:
+    def _note_code(self, functions: list[Function], group: str = "") -> bool:
         """Returns whether any part of a function ran for the first time."""
-        novel = False
         for function in functions:
-            whole = (*function[0][:2], True)
-            marks = bytearray(whole[1] - whole[0])
-            for start, end, did_run in function:  # outer spans come first
-                marks[start - whole[0] : end - whole[0]] = bytes([did_run]) * (end - start)
-            ran = int.from_bytes(marks, "little")
-            self.seen.ran.setdefault(whole, function)
-            novel |= bool(ran & ~self._covered[whole])
-            self._covered[whole] |= ran
-        return novel
+            self.seen.ran.setdefault(whole(function), function)
+        return self._progress.note(functions, group)
 
-    def _offer(self, opener: Move | None) -> None:
-        self._agenda.see(filter(self._may_matter, moves_on(self._survey, self._keys)), self._route, opener)
+    async def _look_after(self, made: MoveResult) -> bool:
+        """Look, and once more if the page was still settling. Returns whether it shows a fault that is new."""
+        was_settling = self._survey.settling_ms
+        fresh, taken = await self._look(), self._survey.taken
+        if self._survey.settling_ms and not was_settling:  # a spinner that never goes is waited for once
+            await self._tab.advance(self._survey.settling_ms)
+            made.later += await self._tab.page.profiler.read()
+            fresh |= await self._look()
+            taken += self._survey.taken
+        for path in taken:
+            self.seen.taken[path].append(made)
+        return fresh
 
     async def _look(self) -> bool:
         """Survey the page. Returns whether it shows a fault that is new."""
         tab, seen = self._tab, self.seen
-        survey = await survey_page(tab)
-        self._survey = survey.model_copy(update={"controls": tuple(map(self._regrouped, survey.controls))})
+        survey = self._survey = self._offers.refined(await survey_page(tab))
         known = len(seen.bad_values) + len(seen.findings)
         is_new = all(earlier.state != survey.state for earlier in seen.surveys)
         for finding in await detect_on_page("in_state" if is_new else "in_known_state", tab, tab.visit.journal.step):
@@ -239,12 +237,6 @@ class Walk:
 
     async def _outline(self) -> str | None:
         return (await self._observer.look()).whole() if self._observer else None
-
-    def _regrouped(self, control: Control) -> Control:
-        """A handler that is written out in the source, and not made in a loop, sets its control apart."""
-        if control.inline in self._code.handlers:
-            return control.model_copy(update={"group": f"{control.group}{control.inline}"})
-        return control
 
     async def _record(self, action: str, **fields: Any) -> None:
         await record(self._tab, "probes", action, state=self._survey.state, **fields)

@@ -1,0 +1,95 @@
+// What frameworks and component kits keep from the DOM: an element's handlers, its place in the source, and which
+// layer of the page is in use.
+(ray, { Math, Object, String, document, getComputedStyle }) => {
+  const { elements } = ray;
+  const kits = (ray.kits = {});
+  const LAYER = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [aria-modal=true]";
+  const SPINNER = "[aria-busy=true], .animate-spin, .spinner, .loading, .loader";
+  const HOSTS_IN_A_SITE = 4;
+  const MAX_MOTION_MS = 700;
+  const MAX_WORK_MS = 3000;
+
+  // React keeps an element's handlers to itself, and listens at the root for every event, even an obsolete one.
+  kits.usesReact = () => ray.heard.has("dragexit");
+  const reactValue = (target, prefix) =>
+    kits.usesReact() && target !== window
+      ? target[Object.keys(target).find((key) => key.startsWith(prefix))]
+      : undefined;
+  const handlersIn = (props) =>
+    Object.entries(props ?? {}).filter(([name, value]) => typeof value === "function" && /^on[A-Z]/.test(name));
+
+  /** React's root, or the target of a portal. */
+  kits.isRoot = (target) => kits.usesReact() && ray.listenersOf(target, "dragexit").length > 0;
+
+  /** Pairs of an event's type and React's handler for it. */
+  kits.handlers = (element) =>
+    handlersIn(reactValue(element, "__reactProps")).map(([name, handler]) => [
+      name.toLowerCase().replace("double", "dbl").slice(2),
+      handler,
+    ]);
+
+  /**
+   * Where React's source makes the element. The items of a list have one `place`, however they are styled.
+   * `code` has the handlers that were given to the components that render it, such as a select's `onValueChange`.
+   */
+  kits.siteOf = (element) => {
+    let fiber = reactValue(element, "__reactFiber");
+    if (!fiber) return null;
+    const site = { place: "", code: "", listed: false };
+    for (let hosts = 0; fiber && hosts <= HOSTS_IN_A_SITE; fiber = fiber.return) {
+      if (typeof fiber.type === "string") hosts++;
+      if (hosts === 1)
+        for (const [, handler] of handlersIn(fiber.memoizedProps)) site.code += String(handler).slice(0, 200);
+      site.place += ` ${fiber.type?.name ?? ""}`;
+      // React's own keys for static children are ".0", ".1" and so on.
+      if (typeof fiber.key === "string" && !/^[.\d]*\.\d+$/.test(fiber.key)) return { ...site, listed: true };
+      site.place += fiber.index;
+    }
+    return site;
+  };
+
+  const layers = () =>
+    ray
+      .liveRoots()
+      .flatMap((root) => [...root.querySelectorAll(LAYER)])
+      .filter((each) => elements.visible(each, "sized"));
+
+  /** The open dialogs and menus, and a test of whether a kit has switched an element off for as long as they are. */
+  kits.layers = () => {
+    const open = layers();
+    const inUse = open.filter((each) => !each.closest('[aria-hidden="true"]'));
+    const deaf = (element) => getComputedStyle(element).pointerEvents === "none";
+    const locked = open.length > 0 && deaf(document.body ?? document.documentElement);
+    const isBehind = (element) =>
+      (locked && deaf(element)) ||
+      (inUse.length > 0 && element.closest('[aria-hidden="true"]:not(svg), [inert]') !== null);
+    return { open, isBehind };
+  };
+
+  /** A native field that a custom one keeps, unseen, for its form. */
+  kits.isHiddenTwin = (element) => element.matches(':is(input, select, textarea)[aria-hidden="true"][tabindex="-1"]');
+
+  /** The control that has opened the list in which this option is. */
+  kits.openerOf = (element) => {
+    const id = element.closest("[role=listbox]")?.getAttribute("id");
+    const openers = id ? [...element.getRootNode().querySelectorAll("[aria-controls]")] : [];
+    return openers.find((each) => each.getAttribute("aria-controls") === id);
+  };
+
+  const isAtWork = () =>
+    [...document.querySelectorAll(`${SPINNER}, button:disabled`)].some(
+      (each) => (each.matches(SPINNER) || /(\.\.\.|…)\s*$/.test(each.textContent)) && elements.visible(each, "seen"),
+    );
+
+  /** How long a person would wait: for a dialog to slide in or out, or for a page that says that it is at work. */
+  kits.settlingMs = () => {
+    const motions = layers()
+      .flatMap((each) => each.getAnimations())
+      .filter((each) => each.playState === "running")
+      .map((each) => each.effect.getComputedTiming().endTime - each.currentTime + 1);
+    const timers = [...ray.clock.timers.values()].filter((each) => !each.repeats);
+    const work = timers.length && isAtWork() ? timers.map((each) => each.due - ray.clock.now + 1) : [];
+    const within = (times, limit) => times.filter((ms) => ms <= limit);
+    return Math.max(0, ...within(motions, MAX_MOTION_MS), ...within(work, MAX_WORK_MS));
+  };
+};
