@@ -32,7 +32,8 @@ let red = 0, t = 0; const gl = c.getContext("webgl");
     ],
 )
 async def test_each_channel_shows_an_effect(explore, handler, channel):
-    seen = await explore(page(f'{BUTTON}<canvas id="c"></canvas>', f"b.onclick = () => {{ {handler} }}"), Probes())
+    script = f"c.getContext('2d').fillRect(50, 50, 90, 60); b.onclick = () => {{ {handler} }}"
+    seen = await explore(page(f'{BUTTON}<canvas id="c"></canvas>', script), Probes())
     assert effects(seen, "#b") == {channel}
     assert found(seen) == []
 

@@ -110,7 +110,7 @@ async def test_a_shared_handler_needs_a_branch_for_each_control(explore):
     body = """<p id="a"><button class="rename">Rename</button><button class="star">Star</button></p>
     <p id="b"><button data-do="copy" class="copy">Copy</button><button data-do="undo" class="undo">Undo</button></p>"""
     script = """const past = []; function render() { n.title = past.length } render();
-    a.onclick = (e) => { if (e.target.matches(".star")) n.append("*") };
+    a.onclick = (e) => { if (e.target.matches(".star")) a.append("*") };
     b.onclick = (e) => {
       const button = e.target.closest("button");
       if (!button) return;

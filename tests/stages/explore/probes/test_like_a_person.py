@@ -1,0 +1,104 @@
+"""The walk fills in forms, signs in, holds, uploads and uses a kit's dialogs. The pages are model-written."""
+
+from evalray.stages.explore import Probes
+from support.pages import WORKS, found, page
+
+REACT = "".join(
+    f'<script src="https://unpkg.com/{name}@18.3.1/umd/{name}.production.min.js"></script>'
+    for name in ("react", "react-dom")
+)
+
+
+def logged(exploration):
+    return {line.text for line in exploration.trace.logs}
+
+
+async def test_each_button_of_a_row_is_tried_though_one_handler_hears_them_all(explore):
+    row = "<li>{} <button data-do=done>Done</button> <button data-do=up>Up</button> <button data-do=drop>Drop</button>"
+    script = """list.onclick = ({ target }) => {
+      const row = target.closest("li");
+      if (target.dataset.do === "done") row.style.color = "green";
+      if (target.dataset.do === "up") list.prepend(row);
+      if (target.dataset.do === "drop") row.erase();
+    }"""
+    seen = await explore(page(f"<ul id=list>{''.join(map(row.format, 'ABCDE'))}</ul>", script), Probes())
+    assert [(each.kind, "row.erase" in each.detail) for each in seen.trace.findings] == [("uncaught_error", True)]
+
+
+async def test_a_press_is_held_and_a_picture_is_given(explore):
+    body = '<button id="b">Hold to lock</button> <p id="state"></p> <input id="pick" type="file" accept="image/*">'
+    script = """let timer;
+    b.onpointerdown = () => (timer = setTimeout(() => console.log((state.textContent = "locked")), 2000));
+    b.onpointerup = () => clearTimeout(timer);
+    pick.onchange = async () => console.log((state.textContent = `${(await createImageBitmap(pick.files[0])).width} wide`));
+    """
+    seen = await explore(page(body, script), Probes())
+    assert found(seen) == []
+    assert {"locked", "256 wide"} <= logged(seen)
+
+
+async def test_an_account_is_made_and_then_signed_in_to(explore):
+    script = """
+    const h = React.createElement, accounts = {};
+    const field = (name, type) => h("label", null, name, h("input", { name, type, required: true }));
+    const read = (event) => (event.preventDefault(), Object.fromEntries(new FormData(event.target)));
+    function App() {
+      const [view, show] = React.useState("in");
+      const signIn = (given) => accounts[given.email] === given.password && show("home");
+      const signUp = (given) => given.password === given.again && ((accounts[given.email] = given.password), show("in"));
+      if (view === "home") return h("button", { onClick: () => alert(console.log("inside")) }, "Water the plants");
+      return view === "in"
+        ? h("form", { key: view, onSubmit: (event) => signIn(read(event)) },
+            field("email", "email"), field("password", "password"), h("button", null, "Sign in"),
+            h("button", { type: "button", onClick: () => show("up") }, "New here?"))
+        : h("form", { key: view, onSubmit: (event) => signUp(read(event)) },
+            field("name", "text"), field("email", "email"), field("password", "password"), field("again", "password"),
+            h("button", null, "Create account"));
+    }
+    ReactDOM.createRoot(root).render(h(App));
+    """
+    seen = await explore(page(f'<div id="root"></div>{REACT}', script), Probes())
+    assert found(seen) == []
+    assert "inside" in logged(seen)
+    assert seen.trace.measurements["moves"] <= 40
+
+
+KIT = """
+function layer(role, html) {
+  const box = Object.assign(document.createElement("div"), { role, innerHTML: html });
+  box.style = "position: fixed; top: 200px; padding: 20px; background: white; pointer-events: auto";
+  const before = document.body.style.pointerEvents;
+  const beneath = [...document.querySelectorAll("[role=dialog]")];
+  for (const each of [document.body, ...beneath]) each.style.pointerEvents = "none";
+  box.close = () => {
+    box.remove();
+    document.body.style.pointerEvents = before;
+    for (const each of beneath) each.style.pointerEvents = "auto";
+  };
+  return document.body.appendChild(box);
+}
+plan.onclick = () => {
+  const dialog = layer("dialog", `<form><input aria-label="Title"><button type="button" role="combobox" data-placeholder>Day</button>
+    <select aria-hidden="true" tabindex="-1" style="width: 1px; height: 1px"><option>Monday<option>Friday</select>
+    <button>Save</button><button type="button">Cancel</button></form>`);
+  const [title, day, , , cancel] = dialog.firstChild.elements;
+  day.onclick = () => {
+    const list = layer("listbox", '<div role="option">Monday</div><div role="option">Friday</div>');
+    list.onclick = ({ target }) => ((day.textContent = target.textContent), delete day.dataset.placeholder, list.close());
+  };
+  cancel.onclick = dialog.close;
+  dialog.firstChild.onsubmit = () => {
+    if (!title.value || "placeholder" in day.dataset) alert("Fill in both");
+    else console.log("saved"), dialog.close();
+    return false;
+  };
+};
+"""
+
+
+async def test_what_a_dialog_switches_off_is_not_blocked_and_its_custom_select_is_used(explore):
+    blocked = '<button id="deaf" style="pointer-events: none" onclick="alert(1)">Print</button>'
+    seen = await explore(page(f'<button id="plan">Plan a day</button>{WORKS}{blocked}', KIT), Probes())
+    assert found(seen) == ["blocked_control button#deaf"]
+    assert "saved" in logged(seen)
+    assert not [step for step in seen.trace.steps if step.action == "select"]
