@@ -21,6 +21,7 @@ from evalray.pipeline.rewards.keeper import close_warm, grade_warm
 from evalray.pipeline.rewards.scales import Grade, scale_of
 from evalray.pipeline.rewards.settings import load_settings
 from evalray.pipeline.rewards.trainers import failing_the_rollout, trl_metrics, trl_rewards
+from evalray.pipeline.specs import SpecSource
 
 __all__ = ["HarnessFault", "Reward", "UsageError", "compute_score", "score_batch", "trl_reward"]
 
@@ -36,13 +37,14 @@ class Reward:
         with _composing:
             self._config, self._settings = load_settings(overrides, settings)
         self._scale = scale_of(self._config, self._settings.weights)
+        self._specs = SpecSource(self._config) if self._config.tests else None
         self._key = content_key(self._config.model_dump(mode="json", serialize_as_any=True), self._settings)
 
     def __call__(
         self, prompts: Sequence[object], completions: Sequence[object], **columns: object
     ) -> list[float | None]:
         """TRL's convention. A completion that could not be graded gets no advantage, whatever `reward.on_fault` is."""
-        samples = trl_samples(prompts, completions, columns, self._config.columns)
+        samples = trl_samples(prompts, completions, columns, self._config.columns, self._specs)
         grades = self._grade(samples)
         if callable(log_metric := columns.get("log_metric")):
             for part, mean in trl_metrics(grades):
@@ -51,14 +53,16 @@ class Reward:
 
     def score_batch(self, prompts: Sequence[object], completions: Sequence[object], **columns: object) -> list[Grade]:
         """For each completion, a dict with its `score` and the parts."""
-        return self._grade(trl_samples(prompts, completions, columns, self._config.columns))
+        return self._grade(trl_samples(prompts, completions, columns, self._config.columns, self._specs))
 
     def compute_score(
         self, data_source: object, solution_str: str, ground_truth: object, extra_info: object = None, **_: object
     ) -> Grade:
         """verl's convention. A fault always raises: any number would set the completion above or below its group."""
         with failing_the_rollout():
-            [grade] = self._grade([verl_sample(solution_str, ground_truth, extra_info, self._config.columns)])
+            [grade] = self._grade(
+                [verl_sample(solution_str, ground_truth, extra_info, self._config.columns, self._specs)]
+            )
             if grade["fault"]:
                 raise HarnessFault(f"A completion could not be graded: {grade['reason']}")
         return grade

@@ -14,6 +14,7 @@ from evalray.core.tasks import Task
 from evalray.formats import read_tasks
 from evalray.pipeline.config import Config
 from evalray.pipeline.plan import FilePlan, SampleId, id_of, stratified
+from evalray.pipeline.specs import with_specs
 from evalray.stages.explore.checks.actions import ACTIONS
 from evalray.stages.extract import extract_app
 from evalray.storage.reader import query
@@ -80,7 +81,8 @@ def subjects(config: Config) -> tuple[list[Sample], list[Task]]:
         raise UsageError("Nothing to audit. Give responses= for the evaluator, tasks= for their checks, or both.")
     tasks = list(read_tasks(config.tasks, config.columns))
     chosen = stratified(tasks, config.limit or len(tasks), config.seed)
-    return [], [task for task in tasks if task.id in chosen]
+    kept = {task.id: task for task in tasks if task.id in chosen}
+    return [], list(with_specs(config, kept, []) if config.tests else kept.values())
 
 
 def audit(samples: Sequence[Sample], tasks: Sequence[Task], evaluate: Evaluate) -> Audit:

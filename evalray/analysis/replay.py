@@ -31,11 +31,12 @@ def _sample(story: Story, contents: Contents) -> Sample:
         raise UsageError(f"This sample cannot be replayed: {reason}.")
     said = {name: story.details["answers"][0][name] for name in ("text", "finish_reason")}
     files = {} if said["text"] else {each["path"]: stored(each) for each in story.details["files"]}
+    checks = map(Check.model_validate, json.loads(story.task["test_cases"] or "[]"))
     task = Task(
         id=story.task["task_id"],
         prompt=story.task["prompt"],
         has_interaction=story.task["has_interaction"],
-        checks=tuple(map(Check.model_validate, json.loads(story.task["test_cases"] or "[]"))),
+        checks=tuple(check for check in checks if check.steps),  # the store does not hold Playwright files
     )
     return Sample(
         model=story.sample["model"], task=task, index=story.sample["sample"], answer=Answer(**said, files=files)

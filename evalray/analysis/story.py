@@ -76,7 +76,7 @@ class Story:
 
     def failed_checks(self) -> list[tuple[Row, Row]]:
         """Each with the step that failed, as the task wrote it."""
-        written = {check["id"]: check["steps"] for check in json.loads(self.task["test_cases"] or "[]")}
+        written = {check["id"]: check.get("steps") for check in json.loads(self.task["test_cases"] or "[]")}
         return [
             (check, written[check["check_id"]][check["failed_at"] - 1] if check["failed_at"] else {})
             for check in self.details["checks"]

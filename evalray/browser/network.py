@@ -6,11 +6,11 @@ import mimetypes
 import re
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote, unquote, urlsplit
 
 from evalray.assets import Asset, Assets
-from evalray.browser.cdp import Json, Session
+from evalray.browser.cdp import Json
 from evalray.browser.journal import Journal
 from evalray.core.outcomes import HarnessFault, Unscorable
 from evalray.core.samples import App
@@ -60,9 +60,19 @@ def _content_type(path: str) -> str:
     return f"{kind}; charset=utf-8" if kind.startswith("text/") or "javascript" in kind else kind
 
 
+class Requester(Protocol):
+    """What `Network` needs of a session."""
+
+    listeners: dict[str, Callable[[Json], None]]
+
+    def send(self, method: str, **params: object) -> object: ...
+
+    def fail(self, failure: Exception) -> None: ...
+
+
 class Network:
     def __init__(
-        self, session: Session, app: App, assets: Assets, journal: Journal, server: AppServer | None = None
+        self, session: Requester, app: App, assets: Assets, journal: Journal, server: AppServer | None = None
     ) -> None:
         self._server = server
         self._session = session

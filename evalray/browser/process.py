@@ -17,6 +17,7 @@ import psutil
 from evalray.browser.cdp import Connection, Json, ProtocolError
 from evalray.browser.executable import Executable
 from evalray.browser.settings import BrowserSettings
+from evalray.browser.spec_runner import SpecRunner
 from evalray.core.outcomes import HarnessFault
 
 _START_SECONDS = 60
@@ -30,6 +31,7 @@ _LAUNCH = 'profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; rm -rf "$pro
 
 _DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR")
 _NOBODY = 65534
+_RUNNER_MB = 1024
 _unsandboxed: set[str] = set()  # the programs that would not start with their sandbox here
 
 _FLAGS = (
@@ -105,6 +107,8 @@ class Browser:
         self.page_seconds = 0.0  # the CPU time that its pages have had
         self.drawing_seconds = 0.0  # and that of the process that draws WebGL
         self.connection: Connection
+        # Started by the first Playwright test. Its limits are for all its processes together.
+        self.spec_runner = SpecRunner(seconds=2 * settings.deadline, memory_mb=settings.memory_mb + _RUNNER_MB)
 
     @property
     def alive(self) -> bool:
@@ -181,6 +185,12 @@ class Browser:
             **as_nobody,
         )
 
+    @property
+    def page_flags(self) -> list[str]:
+        """Those that give a page the same world in a browser that Playwright starts and drives."""
+        kept = (flag for flag in _FLAGS if flag not in ("--remote-debugging-pipe", "--block-new-web-contents"))
+        return [*kept, *(_VIRTUAL_FLAGS if self.settings.clock == "virtual" else ())]
+
     def _flags(self) -> list[str]:
         return [
             "--no-startup-window" if self.settings.visible else "--headless",
@@ -230,6 +240,7 @@ class Browser:
 
     async def close(self) -> None:
         self._guard.cancel()
+        await self.spec_runner.close()
         await self._end()
 
     async def _end(self) -> None:

@@ -85,6 +85,13 @@ def runtime(config: Mapping[str, object]) -> str:
     return f"//# allFunctionsCalledOnLoad\n({_expression('boot')})({json.dumps(config)}, [{parts}]);"
 
 
+def for_tests(config: Mapping[str, object]) -> str:
+    """Time, chance and drawing alone. Dialogs, windows and downloads are a Playwright test's own to handle."""
+    parts = ",\n".join(_expression(name) for name in _PARTS[: _PARTS.index("pace") + 1])
+    last = f"({_expression('tested')})(setTimeout.bind(window))"
+    return f"({_expression('boot')})({json.dumps({**config, 'stepped': False})}, [{parts}, {last}]);"
+
+
 def installer(script: Script) -> str:
     return f"if (window.__evalray) ({script.source})(__evalray, __evalray.elements.builtIn);"
 

@@ -125,15 +125,10 @@ class Tab:
         """Whether the page could tell that the last wait ended, from the frame that was run for a reader."""
         return bool(self._reply.get("disturbed"))
 
-    async def _open(self) -> None:
+    @property
+    def runtime_config(self) -> Json:
         visit, settings = self.visit, self.visit.browser.settings
-        page = self.page = await Page.create(visit.browser, visit.journal)
-        page.network = Network(page.session, visit.app, visit.assets, visit.journal, visit.server)
-        page.network.on_refusal = page.note_request
-        page.console = Console(page.session, visit.app, visit.journal)
-        page.profiler = Profiler(page.session, visit.app, page.watchdog.own_work)
-        page.watchdog.strict = visit.second_try
-        config = {
+        return {
             "virtual": self._virtual,
             "stepped": visit.browser.stepped,
             "seed": settings.seed,
@@ -145,6 +140,15 @@ class Tab:
             "asyncInPlace": visit.async_in_place,
             **self._uses,
         }
+
+    async def _open(self) -> None:
+        visit, settings = self.visit, self.visit.browser.settings
+        page = self.page = await Page.create(visit.browser, visit.journal)
+        page.network = Network(page.session, visit.app, visit.assets, visit.journal, visit.server)
+        page.network.on_refusal = page.note_request
+        page.console = Console(page.session, visit.app, visit.journal)
+        page.profiler = Profiler(page.session, visit.app, page.watchdog.own_work)
+        page.watchdog.strict = visit.second_try
         send = page.session.send
         if self._uses["refresh"]:
             visit.journal.real_time.add("refresh")
@@ -164,7 +168,11 @@ class Tab:
                 send("Emulation.setLocaleOverride", locale=settings.locale),
                 send("Animation.setPlaybackRate", playbackRate=0 if self._virtual else 1),
                 send("Page.setInterceptFileChooserDialog", enabled=True),
-                send("Page.addScriptToEvaluateOnNewDocument", source=scripts.runtime(config), runImmediately=True),
+                send(
+                    "Page.addScriptToEvaluateOnNewDocument",
+                    source=scripts.runtime(self.runtime_config),
+                    runImmediately=True,
+                ),
                 send("Profiler.startPreciseCoverage", callCount=True, detailed=True),
                 self._set_viewport(VIEWPORT),
             )

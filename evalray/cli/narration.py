@@ -132,7 +132,8 @@ def _findings(story: Story, picture: Picture) -> Lines:
 def _checks(story: Story, picture: Picture) -> Lines:
     def lines(check: Row) -> Lines:
         yield _brief(f"failed {check['check_id']}" + (f": {check['name']}" if check["name"] else ""))
-        yield f"    its step {check['failed_at']}  {_brief(json.dumps(check['written'], ensure_ascii=False))}"
+        if check["failed_at"]:
+            yield f"    its step {check['failed_at']}  {_brief(json.dumps(check['written'], ensure_ascii=False))}"
         yield f"    expected    {_brief(check['expected'])}"
         yield f"    found       {_brief(check['found'])}"
         if check["screenshot"]:

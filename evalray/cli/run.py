@@ -19,6 +19,8 @@ _SPENDING = (
     "sum(completion_tokens)::BIGINT AS tokens_out, CASE WHEN count(cost) = count(*) THEN sum(cost) END AS cost "
     "FROM spending GROUP BY role, called_model ORDER BY role = 'ping', role, model"
 )
+_TEST_FAULTS = "SELECT DISTINCT text FROM logs WHERE kind = 'test_fault' ORDER BY text"
+_NAMED_TESTS = 20
 _WORST = "SELECT model, task_id FROM samples WHERE score IS NOT NULL ORDER BY score, model, task_id LIMIT 1"
 _EXAMPLE = "SELECT model, task_id, kind, element, detail FROM findings LIMIT 20"
 
@@ -82,6 +84,10 @@ def _print_faults(run: api.Run, config: Config) -> None:
     nothing = "Nothing was tested. " * (run.complete and not run.tested)
     _print_reasons(run, "Some scores carry a flag, in `samples.reason`.", "scored")
     _print_reasons(run, f"{nothing}Some samples are unsupported, and have no score.", "unsupported")
+    if config.tests and (faults := api.sql(run.store, _TEST_FAULTS)["text"].to_pylist()):
+        print(f"\n{len(faults)} Playwright tests gave no verdict. They are in `logs`, with the kind 'test_fault'.")
+        for fault in faults[:_NAMED_TESTS]:
+            print(f"  {printable(fault)}")
     if not run.complete:
         print("\nSome samples have no result, through no fault of the apps. Repeat the command to retry them.")
         if config.responses:

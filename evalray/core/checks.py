@@ -1,10 +1,13 @@
 """The scripted checks that an app must pass."""
 
-from typing import Literal
+import base64
+from typing import Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from evalray.core.record import Record
+
+TEST_FAULT = "test_fault"  # the kind of log line that names a Playwright test with no verdict
 
 StepName = Literal[
     "wait",
@@ -86,8 +89,47 @@ class Step(Record):
     tags: tuple[str, ...] = ()
 
 
+class SpecFile(Record):
+    """A task's Playwright test file."""
+
+    path: str
+    files: dict[str, bytes] = Field(repr=False)  # it, its baselines and what it names, by path in their folder
+    faults: dict[str, str] = {}  # why a test, or the whole file, can give no verdict on any page
+    sandbox: bool = True
+
+    @property
+    def lines(self) -> list[str]:
+        return self.files[self.path].decode(errors="replace").split("\n")
+
+    def line(self, number: int | None) -> str:
+        return "".join(self.lines[number - 1 : number]).strip() if number else ""
+
+    def packed(self) -> dict[str, object]:
+        """As the runner takes it."""
+        return {
+            "spec": self.path,
+            "files": {name: base64.b64encode(data).decode() for name, data in self.files.items()},
+        }
+
+
+class SpecTest(Record):
+    """One test of a `SpecFile`."""
+
+    titles: tuple[str, ...]  # of its groups, and then its own
+    source: str = ""
+
+
 class Check(Record):
+    """It has steps, or else it is a Playwright test."""
+
     id: str
     name: str = ""
     weight: float = Field(1, ge=0, allow_inf_nan=False)
-    steps: tuple[Step, ...] = Field(min_length=1)
+    steps: tuple[Step, ...] = ()
+    test: SpecTest | None = Field(None, exclude_if=lambda test: test is None)
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if bool(self.steps) == bool(self.test):
+            raise ValueError("a check needs at least one step")
+        return self

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from evalray.core.checks import Check
+from evalray.core.checks import Check, SpecFile
 from evalray.core.criteria import ChecklistItem, ProseTest
 from evalray.core.record import Record
 from evalray.core.wording import asks_for_interaction
@@ -20,6 +20,7 @@ class Task(Record):
     system_prompt: str | None = None
     criteria: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
+    spec: SpecFile | None = Field(None, exclude_if=lambda spec: spec is None)  # its tests are among `checks`
     prose_tests: tuple[ProseTest, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
     has_interaction: bool = True  # unless it is given, the rest of the task decides

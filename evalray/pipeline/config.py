@@ -32,6 +32,7 @@ class Config(Record):
     store: str
     tasks: str | None
     responses: str | None
+    tests: str | None = None
     columns: dict[str, str]
     models: tuple[str, ...]
     samples: int = Field(ge=1)
@@ -59,7 +60,7 @@ class Config(Record):
             raise ValueError("store needs a folder")
         try:
             self.model_dump_json(
-                serialize_as_any=True, exclude={"store", "tasks", "responses"}
+                serialize_as_any=True, exclude={"store", "tasks", "responses", "tests"}
             )  # only a path may be any bytes
         except ValueError:
             raise ValueError("a name or a text is not UTF-8") from None

@@ -16,6 +16,7 @@ from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
 from evalray.models import Chat
 from evalray.pipeline.config import Config
 from evalray.pipeline.node_checks import NO_WEBGL, examine_browser
+from evalray.pipeline.specs import examine_runner
 from evalray.stages.build import examine_tools
 from evalray.storage.store import examine as examine_store
 
@@ -30,7 +31,7 @@ class HealthCheck:
 
 
 async def examine(config: Config) -> list[HealthCheck]:
-    machine = asyncio.gather(_browser(config), _tools(config), _npm(config), _store(config))
+    machine = asyncio.gather(_browser(config), _tools(config), _playwright(config), _npm(config), _store(config))
     endpoints = await asyncio.gather(*(_endpoint(config, name) for name in config.named))
     served = "OPENAI_BASE_URL is set. " if os.environ.get("OPENAI_BASE_URL") else ""
     unnamed = HealthCheck("endpoints", "note", f"{served}No model is named. To try one: evalray doctor models=[NAME]")
@@ -68,6 +69,16 @@ async def _browser(config: Config) -> list[HealthCheck]:
 
 async def _tools(config: Config) -> list[HealthCheck]:
     return [HealthCheck(*each) for each in await examine_tools(config.recipe.build)]
+
+
+async def _playwright(config: Config) -> list[HealthCheck]:
+    if not config.tests:
+        untried = "is installed when tests= first needs it. To try it: evalray doctor tests=FOLDER"
+        return [HealthCheck("Playwright", "note", untried)] if shutil.which("node") else []
+    try:
+        return [HealthCheck("Playwright", "ok", await examine_runner(config))]
+    except (UsageError, HarnessFault) as error:
+        return [HealthCheck("Playwright", "FAIL", str(error))]
 
 
 async def _npm(config: Config) -> list[HealthCheck]:

@@ -14,6 +14,7 @@ from evalray.formats import Response
 from evalray.formats.request_ids import stand_in_id
 from evalray.formats.responses import ResponseFiles
 from evalray.pipeline.config import Config
+from evalray.pipeline.specs import with_specs
 from evalray.pipeline.task_index import TaskIndex
 
 SampleId = tuple[str, str, int]  # model, task and index
@@ -107,6 +108,9 @@ class FilePlan(Plan):
             chosen = stratified(self.tasks.values(), config.limit, config.seed)
             self.tasks.keep(chosen)
             self._answers = {sample: key for sample, key in self._answers.items() if sample[1] in chosen}
+        if config.tests:
+            for task in with_specs(config, self.tasks, self.notes):
+                self.tasks.add(task)
         if config.models and (bare := [task.id for task in self.tasks.values() if not task.prompt]):
             raise UsageError(f"Task {bare[0]!r} has no prompt to generate from. Give tasks= a file with prompts.")
         self._generated = [

@@ -18,7 +18,9 @@ _AS_JSON = {"test_cases": "checks", "prose_tests": "prose_tests", "checklist": "
 
 
 def task_row(task: Task) -> Row:
-    described = task.model_dump(mode="json", include=Task.model_fields.keys() - {"id", "metadata", *_AS_JSON.values()})
+    described = task.model_dump(
+        mode="json", include=Task.model_fields.keys() - {"id", "metadata", "spec", *_AS_JSON.values()}
+    )
     for column, name in _AS_JSON.items():
         items = [item.model_dump(mode="json", exclude_defaults=True) for item in getattr(task, name)]
         described[column] = json.dumps(items, ensure_ascii=False)

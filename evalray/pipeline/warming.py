@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 from evalray.assets import Assets
-from evalray.browser import selector_engine
+from evalray.browser import selector_engine, spec_runner
 from evalray.core.outcomes import Unscorable
 from evalray.core.samples import Answer
 from evalray.pipeline.config import Config
@@ -25,7 +25,8 @@ class _HasTools(Protocol):
 
 def _answers(config: Config) -> Iterator[Answer]:
     """Answers that are still to be generated cannot be looked at, so they add nothing."""
-    return (sample.answer for sample in (FilePlan(config).samples() if config.responses else ()) if sample.answer)
+    untested = config.model_copy(update={"tests": None})
+    return (sample.answer for sample in (FilePlan(untested).samples() if config.responses else ()) if sample.answer)
 
 
 async def warm_cache(config: Config, assets: Assets | None = None) -> dict[str, str]:
@@ -33,6 +34,9 @@ async def warm_cache(config: Config, assets: Assets | None = None) -> dict[str, 
     assets, recipe = assets or Assets(config.assets), config.recipe
     sources: dict[str, str] = {}
     await selector_engine.source(assets)
+    if config.tests:
+        await spec_runner.install(assets)
+        sources |= {f"{name}@{release}": "installed" for name, release in spec_runner.PACKAGES.items()}
     for stage in recipe.parts():
         if isinstance(stage, _HasTools):
             await stage.warm(assets)

@@ -79,11 +79,11 @@ async def _excess(pid: int, folder: Path, seconds: float | None, memory_mb: int)
             return f"took more than {seconds:g} s"
         if seconds and time.monotonic() - started > max(seconds, 30) * _WALL_CLOCK_FACTOR:
             raise HarnessFault("the machine is too busy to finish a build")
-        if (ticks := ticks + 1) % _TICKS_PER_DISK_CHECK == 0 and await asyncio.to_thread(_is_too_large, folder):
+        if (ticks := ticks + 1) % _TICKS_PER_DISK_CHECK == 0 and await asyncio.to_thread(is_too_large, folder):
             return f"wrote more than {MAX_DISK_MB} MB"
 
 
-def _is_too_large(folder: Path) -> bool:
+def is_too_large(folder: Path) -> bool:
     size = 0
     for parent, folders, names in os.walk(folder):
         if Path(parent) == folder / "app":

@@ -22,6 +22,7 @@ _INSIDE = Path("/sandbox")
 # Not all of /usr: images keep projects in /usr/src, and npm keeps tokens in /usr/etc and /usr/local/etc.
 _SYSTEM = ("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/share/nodejs", "/bin", "/lib", "/lib64", "/etc/ld.so.cache")
 _ISOLATION = ("--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--hostname", "sandbox")
+_NOT_ROOT = ("--uid", "65534", "--gid", "65534")  # as root, Chromium has no sandbox of its own
 _OPT_OUT = "To run projects' code without one, as your own user, set recipe.build.sandbox=false."
 _ETC = {"hosts": "127.0.0.1 localhost\n", "nsswitch.conf": "hosts: files\n"}
 _ENVIRONMENT = {
@@ -43,6 +44,7 @@ class Sandbox:
     folder: Path
     packages: Path  # a node_modules folder of the shared cache
     confined: bool
+    shown: tuple[str, ...] = ()  # paths of the machine that it may also read, where they exist
 
     @property
     def inside(self) -> Path:
@@ -98,14 +100,22 @@ class Sandbox:
         mounts += [("--ro-bind", self.packages, packages)]
         mounts += [("--ro-bind", self.folder / "etc" / name, Path("/etc", name)) for name in _ETC]
         mounts += [("--bind", self.folder / "scratch" / child, packages / child) for child in SCRATCH_FOLDERS]
-        return [*(str(part) for mount in mounts for part in mount), "--chdir", str(_INSIDE / "app")]
+        mounts += [("--ro-bind-try", Path(path), Path(path)) for path in self.shown]
+        return [
+            *(str(part) for mount in mounts for part in mount),
+            *_NOT_ROOT * bool(self.shown),
+            "--chdir",
+            str(_INSIDE / "app"),
+        ]
 
 
 @asynccontextmanager
-async def sandbox(files: Mapping[str, bytes], tree: Path, *, confined: bool) -> AsyncIterator[Sandbox]:
+async def sandbox(
+    files: Mapping[str, bytes], tree: Path, *, confined: bool, shown: tuple[str, ...] = ()
+) -> AsyncIterator[Sandbox]:
     """`files` are the project's, and `tree` holds its node_modules."""
     await asyncio.to_thread(require_sandbox if confined else node)
-    made = Sandbox(Path(tempfile.mkdtemp(prefix="evalray-project-")).resolve(), tree / "node_modules", confined)
+    made = Sandbox(Path(tempfile.mkdtemp(prefix="evalray-project-")).resolve(), tree / "node_modules", confined, shown)
     try:
         try:
             await asyncio.to_thread(_populate, made, files)

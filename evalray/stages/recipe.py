@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args
 
 from evalray.core.attempts import Attempt, Undecided
+from evalray.core.checks import TEST_FAULT
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import well_formed
 from evalray.core.samples import Answer, Sample
@@ -85,6 +86,10 @@ class Recipe(Stage):
                 raise Unscorable(Outcome.UNSUPPORTED, trace.spoiled)
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
+            if task.spec and task.checks and not any(check.weight for check in trace.checks):
+                fault = next((line.text for line in reversed(trace.logs) if line.kind == TEST_FAULT), None)
+                if fault:
+                    raise Unscorable(Outcome.UNSUPPORTED, f"none of its tests gave a verdict. {fault}")
             for tester in (part for part in self.judge.parts() if isinstance(part, Tester)):
                 trace = await tester.test(app, task, trace, context, earlier)
             judging = Judging(self.bound_judge, task, app, list(self.explore.values()), context, trace)

@@ -7,6 +7,7 @@ defaults:
 store: evalray-store
 tasks: null
 responses: null
+tests: null
 columns: {}
 
 models: []

@@ -13,13 +13,18 @@ from evalray.formats.columns import Columns, InputRow
 from evalray.formats.headers import TASK_COLUMNS
 from evalray.formats.messages import at, shown
 from evalray.formats.tasks import parse_task
+from evalray.pipeline.specs import SpecSource
 
 _NO_PROMPT = "\0"
 _JSON = re.compile(r"""\s*(?:\[\s*[]{"]|\{\s*[}"'])""")  # a prompt may start with a bracket too, as in "[Game] Snake"
 
 
 def trl_samples(
-    prompts: object, completions: object, columns: Mapping[str, object], renamed: Mapping[str, str]
+    prompts: object,
+    completions: object,
+    columns: Mapping[str, object],
+    renamed: Mapping[str, str],
+    specs: SpecSource | None = None,
 ) -> list[Sample]:
     """Each dataset column is a list with a cell for each completion. The trainer's other keywords are passed over."""
     prompts, completions = _plain(prompts), _plain(completions)
@@ -30,15 +35,23 @@ def trl_samples(
     read = {*renamed.values(), *(header for headers in TASK_COLUMNS.values() for header in headers)}
     if misshapen := [name for name in lists if name in read and name not in whole and lists[name] is not None]:
         raise UsageError(f"{misshapen[0]} must be a list with a cell for each of the {len(prompts)} completions.")
+    if specs:  # all at once, since each reading starts a runner
+        specs.read(map(str, whole.get(_id_column(whole, renamed), ())))
     samples = []
     for index, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
         with at(f"completion {index}"):
             cells = {name: cells[index] for name, cells in whole.items()}
-            samples.append(_sample({**cells, "prompt": prompt}, completion, renamed))
+            samples.append(_sample({**cells, "prompt": prompt}, completion, renamed, specs))
     return samples
 
 
-def verl_sample(solution: object, ground_truth: object, extra_info: object, renamed: Mapping[str, str]) -> Sample:
+def verl_sample(
+    solution: object,
+    ground_truth: object,
+    extra_info: object,
+    renamed: Mapping[str, str],
+    specs: SpecSource | None = None,
+) -> Sample:
     """`ground_truth` is the task's row, its list of checks or its prompt. `extra_info` has any other columns."""
     truth, extra = _plain(ground_truth), _plain(extra_info)
     if not isinstance(extra, dict | None):
@@ -58,15 +71,21 @@ def verl_sample(solution: object, ground_truth: object, extra_info: object, rena
             raise UsageError(f"it must be a task, a list of checks or a prompt, not {shown(truth)}.")
         elif truth and not any(map(cells.get, TASK_COLUMNS["prompt"])):
             cells["prompt"] = truth
-        return _sample(cells, _plain(solution), renamed)
+        return _sample(cells, _plain(solution), renamed, specs)
 
 
-def _sample(cells: dict[str, object], completion: object, renamed: Mapping[str, str]) -> Sample:
+def _sample(
+    cells: dict[str, object], completion: object, renamed: Mapping[str, str], specs: SpecSource | None
+) -> Sample:
     answer = Answer(text=well_formed((_turns(completion, "assistant") or [""])[-1]))
-    return Sample(model="policy", task=_task(cells, renamed), answer=answer)
+    return Sample(model="policy", task=_task(cells, renamed, specs), answer=answer)
 
 
-def _task(cells: dict[str, object], renamed: Mapping[str, str]) -> Task:
+def _id_column(cells: Mapping[str, object], renamed: Mapping[str, str]) -> str:
+    return renamed.get("id") or ("task_id" if "task_id" in cells else "id")
+
+
+def _task(cells: dict[str, object], renamed: Mapping[str, str], specs: SpecSource | None) -> Task:
     filled = [(str(name), cell) for name, cell in cells.items() if cell is not None]
     columns = Columns(renamed, own=())
     row = InputRow("", columns.select(filled), filled, columns.unread(filled))
@@ -75,6 +94,10 @@ def _task(cells: dict[str, object], renamed: Mapping[str, str]) -> Task:
     prompt = "\n\n".join(_turns(row.cells.get("prompt"), "user"))
     row.cells.update(id="task", prompt=prompt or _NO_PROMPT)
     task = parse_task(row).model_copy(update={"prompt": well_formed(prompt) or None})
+    if specs:
+        if (name := cells.get(_id_column(cells, renamed))) is None:
+            raise UsageError("tests= finds a task's file by its id. Give the data a column task_id.")
+        task = specs.with_tests(task.model_copy(update={"id": str(name)}))
     # The id groups a prompt's completions, and trainers add columns that differ from one to the next.
     return task.model_copy(update={"id": content_key(task.model_copy(update={"metadata": {}}))})
 

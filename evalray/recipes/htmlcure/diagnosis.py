@@ -117,7 +117,12 @@ def _hints(trace: Trace) -> Iterator[str]:
 
 def _failed_checks(trace: Trace, task: Task) -> Iterator[str]:
     steps = {check.id: check.steps for check in task.checks}
+    tests = {check.id: check.test for check in task.checks}
     for result in sorted((check for check in trace.checks if not check.passed), key=lambda check: -check.weight):
+        if test := tests[result.check_id]:
+            failure = f"{excerpt(result.name)} fails at {excerpt(result.expected)}: {excerpt(result.found)}"
+            yield "\n".join([failure, *(f"  {line}" for line in test.source.splitlines())])
+            continue
         written = (step.model_dump_json(exclude_defaults=True)[:_LONGEST] for step in steps[result.check_id])
         yield "\n".join(
             [

@@ -81,7 +81,8 @@ class Explorer:
             frozen = Trace(findings=(FROZEN.finding(end.step, failure.reason),))
             journal.real_time.add("deadline")
             return Exploration(trace=_trace(visit, [frozen], kinds), failure=failure.outcome, reason=failure.reason)
-        coverage = measure_coverage(visit.app, visit.executions, visit.journal)
+        uncounted = task.spec and all(step.action == "test" for step in visit.journal.steps)  # in another browser
+        coverage = () if uncounted else measure_coverage(visit.app, visit.executions, visit.journal)
         return Exploration(trace=_trace(visit, parts, kinds).model_copy(update={"coverage": coverage}))
 
 

@@ -30,6 +30,7 @@ from evalray.stages.explore.checks.assertions import (
     compare_value,
 )
 from evalray.stages.explore.checks.failure import Failure
+from evalray.stages.explore.checks.specs import run_specs
 
 _WEBGL_GAPS = 3  # a screenshot waits for a few frames, and WebGL's are drawn in software
 
@@ -43,16 +44,17 @@ class ScriptedChecks(Activity):
     screenshot_gap_ms: int = Field(100, ge=0)
 
     def reads(self, task: Task) -> object:
-        return task.checks
+        return (task.checks, task.spec) if task.spec else task.checks
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
         runner = _Runner(tab, self.screenshot_gap_ms)
         shared = self.share_loads and tab.visit.browser.settings.clock == "virtual"
-        while waiting := [check for check in task.checks if check.id not in runner.results]:
+        while waiting := [check for check in task.checks if check.steps and check.id not in runner.results]:
             await runner.one_load(waiting if shared else waiting[:1])
             if not shared:
                 runner.screenshots.clear()
-        return Trace(checks=tuple(runner.results[check.id] for check in task.checks))
+        results = runner.results | {result.check_id: result for result in await run_specs(tab, task)}
+        return Trace(checks=tuple(results[check.id] for check in task.checks if check.id in results))
 
 
 def _program(check: Check, gap_ms: int) -> Iterator[tuple[int, Step]]:
