@@ -62,13 +62,13 @@ class _HttpRequest(BaseModel):
     url: _Text
     method: _Text
     headers: dict[_Text, _Text]
-    postDataEntries: list[dict[str, str]] = []  # noqa: N815 - the DevTools protocol's name
+    postDataEntries: list[dict[str, str]] = []
 
 
 class Requested(BaseModel):
     kind: Literal["request"]
-    requestId: str  # noqa: N815
-    resourceType: _Text  # noqa: N815
+    requestId: str
+    resourceType: _Text
     request: _HttpRequest
 
 

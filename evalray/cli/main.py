@@ -22,6 +22,7 @@ _OVERRIDES = """overrides (docs/configuration.md has them all):
   recipe=NAME      {recipes}
   judge=MODEL      the vision model that grades; also agent= and repairer=
   store=PLACE      a folder or s3://bucket/prefix (default: evalray-store)
+  tests=FOLDER     Playwright tests, one TASK_ID.spec.js or .ts for each task
   workers=N        Ray actors (default: one for each core)
   cluster.address=HOST:PORT   join a Ray cluster (default: a Ray of its own)
   budget=AMOUNT    stop calling models once the run has cost this much

@@ -70,7 +70,7 @@ async def shop(specs, explore):
 
 
 def faults(trace):
-    lines = (line.text.rpartition(" › ")[2] for line in trace.logs if line.kind == "test_fault")  # noqa: RUF001
+    lines = (line.text.rpartition(" › ")[2] for line in trace.logs if line.kind == "test_fault")
     return dict(line.split(": ", 1) for line in lines)
 
 
