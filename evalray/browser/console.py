@@ -54,6 +54,12 @@ class Console:
         stacks, self._thrown = self._thrown, []
         return list(filter(None, map(self._as_mistake, dict.fromkeys(stacks))))
 
+    def take_thrown_in_page(self) -> list[str]:
+        """As `take_thrown`, for code that was compiled in the page, which has no file or line."""
+        stacks, self._thrown = self._thrown, []
+        innermost = ((stack, errors.frames_in(self._app, stack)[:1]) for stack in dict.fromkeys(stacks))
+        return [errors.headline(stack) for stack, frames in innermost if frames and frames[0].made_in_page]
+
     def _on_pause(self, event: Json) -> None:
         self._pauses += 1
         self._thrown.append(str(event.get("data", {}).get("description", "")))
@@ -130,9 +136,10 @@ class Console:
 
     def _on_exception(self, event: Json) -> None:
         details = event["exceptionDetails"]
-        stack = _text(details["exception"]) if "exception" in details else details["text"]
+        stack = _text(details["exception"]) if "exception" in details else details["text"].removeprefix("Uncaught ")
         # The error's own stack comes first: a timer's error is reported from our clock, not where it arose.
-        reported = self._frames([details, *details.get("stackTrace", {}).get("callFrames", [])])
+        # `details` gives our scripts the page's address, so it serves only where no code ran, as in a syntax error.
+        reported = self._frames(details.get("stackTrace", {}).get("callFrames") or [details])
         file, line = self._own_line([*errors.frames_in(self._app, stack), *reported])
         text = errors.headline(stack)
         self._uncaught[details["exceptionId"]] = (text, line)

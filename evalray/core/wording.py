@@ -24,9 +24,12 @@ _MOTION = _any_of(
 _TO_LOOK_AT = _any_of(
     r"""illustration drawing picture scene scenery landscape portrait poster logo icon badge banner wallpaper artwork
     art cartoon diagram infographic chart flowchart svg fractal clock résumé resume cv article poem certificate
-    invitation static (?:pure|only).css css.only (?:particle|visual|text|light|rain).effect""",
+    invitation static star.?field (?:night|starry).sky snow(?:fall|flake)? rain(?:fall|drop)? aurora sunset lava.lamp
+    campfire flame galaxy solar.system aquarium marquee ticker loader countdown mandala spiral kaleidoscope
+    (?:price|opening).(?:list|hours) timetable
+    (?:pure|only).css css.only (?:particle|visual|text|light|rain).effect""",
     """插画 插图 图画 场景 风景 海报 标志 图标 徽章 壁纸 卡通 示意图 流程图 信息图 图表 [饼柱线形达状]图 分形 时钟
-    简历 文章 证书 邀请函 静态 纯.?CSS 特效""",
+    星空 雪花 极光 太阳系 简历 文章 证书 邀请函 静态 纯.?CSS 特效""",
 )
 _TO_USE = _any_of(
     r"""interact\w* click tap(?:ping)? press touch drag\w* drop.?down hover scroll swipe pinch zoom pan(?:ning)? mouse
@@ -38,13 +41,14 @@ _TO_USE = _any_of(
     (?:i|you|we|one|people).can game quiz puzzle app application tool toy site website generator maker builder
     creator designer viewer calculator converter tracker planner manager simulator studio board pad paint
     stopwatch timer alarm library gallery program brush eraser drawing.(?:canvas|surface|area) draw.on wheel
-    paddle score chess dice crop\w* resizer compressor slideshow dark.mode""",
+    record snapshot booth clone shooter paddle score chess dice crop\w* resizer compressor slideshow dark.mode""",
     """交互 互动 点击 单击 双击 点按 按下 触摸 拖 悬停 悬浮 滚轮 滚动 (?<!平)滑[块动杆条] 缩放 鼠标 键 按钮 开关
     切换 输入 表单 菜单 标签页 链接 导航 弹窗 面板 控[制件] 操[作控] 设置项 选[择项中] 可选 调[节整] 自定义 编辑
     筛选 排序 搜索 上传 下载 导[入出] 提交 保存 删除 展开 折叠 暂停 播放 用户 玩 允许 支持
     可以?(?:添加|修改|更改|改变|设置|查看|旋转) 游戏 测验 应用 工具 网站
     (?:生成|制作|计算|转换|查看|模拟|计时|管理)器 画板 画笔 闹钟 抽奖 转盘""",
 )
+_SENSED = _any_of("microphone mic webcam", "麦克风 摄像头")  # the person speaks or moves, and operates nothing
 # "No buttons", "without any interaction", "无需交互"
 _DENIED = re.compile(
     r"\b(?:no|non|without(?: any)?)[ -](?:user )?(?:interact\w+|buttons?|controls?|inputs?|ui)\b"
@@ -68,5 +72,5 @@ def asks_for_interaction(prompt: str) -> bool:
     if len(prompt) > _MAX_LENGTH:
         return True
     rest, denials = _DENIED.subn(" ", prompt)
-    to_look_at = denials or asks_for_motion(prompt) or _TO_LOOK_AT.search(_subject(prompt))
+    to_look_at = denials or asks_for_motion(prompt) or _TO_LOOK_AT.search(_subject(prompt)) or _SENSED.search(prompt)
     return not to_look_at or bool(_TO_USE.search(rest))

@@ -30,7 +30,11 @@ async def test_a_wrong_result_lowers_the_score_and_reads_like_a_bug_report(tmp_p
     (finding,) = query(store, "FROM findings").to_pylist()
     assert (finding["model"], finding["kind"], finding["law"]) == ("broken", "wrong_result", "delete")
     assert finding["screenshot_before"] not in (None, finding["screenshot"])
-    assert json.loads(finding["reproduction"])["expectation"] == {"that": "shows", "selector": "body", "text": "Buy milk"}
+    assert json.loads(finding["reproduction"])["expectation"] == {
+        "that": "shows",
+        "selector": "body",
+        "text": "Buy milk",
+    }
     assert main(["explain", "store", "broken", "t"]) == 0
     told = " ".join(capsys.readouterr().out.split())
     assert (

@@ -3,6 +3,7 @@
   const covers = (ray.covers = {});
   const { elements } = ray;
   const MAX_CONTROLS = 8; // a layer with more is the app itself
+  const LEAST_AREA = 200 * 200; // of a game's canvas
   const CONTROLS = "button, a[href], input, select, textarea";
   const met = new Set();
 
@@ -19,13 +20,14 @@
       return false;
     if (layer.querySelector("canvas, video") || layer.querySelectorAll(CONTROLS).length > MAX_CONTROLS) return false;
     const box = layer.getBoundingClientRect();
-    if (box.width * box.height < 0.15 * window.innerWidth * window.innerHeight) return false;
+    if (box.width * box.height < LEAST_AREA) return false;
+    const isLarge = box.width * box.height >= 0.15 * window.innerWidth * window.innerHeight;
     const hides = ({ left, top, width, height }) => {
       const across = Math.min(box.right, left + width) - Math.max(box.left, left);
       const down = Math.min(box.bottom, top + height) - Math.max(box.top, top);
       return across > 0 && down > 0 && across * down > 0.8 * width * height;
     };
-    const hidden = [...document.querySelectorAll(`canvas, ${CONTROLS}`)].filter(
+    const hidden = [...document.querySelectorAll(isLarge ? `canvas, ${CONTROLS}` : "canvas")].filter(
       (each) => !layer.contains(each) && elements.visible(each, "sized") && hides(each.getBoundingClientRect()),
     );
     const onTop = (each) => layer.contains(elements.pointOn(each)?.hit ?? null);

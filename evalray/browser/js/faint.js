@@ -129,7 +129,7 @@
     node.nodeType === 1 &&
     node.matches("span, div, i") &&
     !node.hasChildNodes() &&
-    (RIPPLE.test(node.className) || (parent === subject && getComputedStyle(node).position === "absolute"));
+    (RIPPLE.test(node.className) || (parent === subject && (!node.isConnected || getComputedStyle(node).position === "absolute")));
 
   /**
    * What a change to the markup amounts to, if it is no more than marks that no rule styles, or a flourish on the
@@ -139,7 +139,10 @@
     keep(observer.takeRecords());
     const nodes = records.length <= MAX_RECORDS && changedNodes();
     if (!nodes || !nodes.every(([node, parent]) => isRipple(node, parent, subject))) return null;
-    const attributes = changedAttributes().filter(({ element }) => !nodes.some(([node]) => node === element));
+    // A menu that is said to be expanded, and never shows, is still of no use. The twin sees any rule that styles it.
+    const attributes = changedAttributes().filter(
+      ({ element, name }) => !nodes.some(([node]) => node === element) && !/^aria-(expanded|hidden)$/.test(name),
+    );
     if (attributes.length > MAX_ATTRIBUTES || nodes.length + attributes.length === 0) return null;
     const passing = nodes.length > 0 || (waiting > 0 && waiting < FLOURISH_MS);
     const onItself = ({ element, name }) => element === subject && (name === "class" || name === "style");

@@ -3,6 +3,15 @@
   const LONDON = { latitude: 51.5074, longitude: -0.1278, accuracy: 20 };
   const UNKNOWN = { altitude: null, altitudeAccuracy: null, heading: null, speed: null };
   const GRANTED = /^(camera|microphone|geolocation|notifications|clipboard-(read|write))$/;
+  const HARDWARE = {
+    Bluetooth: "requestDevice",
+    HID: "requestDevice",
+    USB: "requestDevice",
+    Serial: "requestPort",
+    Navigator: "requestMIDIAccess",
+    ScreenOrientation: "lock",
+    HTMLVideoElement: "requestPictureInPicture",
+  };
 
   const patchPlace = (win) => {
     const ended = new Set();
@@ -51,6 +60,19 @@
     );
   };
 
+  /** No such hardware is here, but a control that asks for it has done its part. */
+  const patchHardware = (win) => {
+    for (const [owner, name] of Object.entries(HARDWARE))
+      ray.wrap(win[owner]?.prototype, name, (ask, self, args) => (ray.report("device", name), ask.apply(self, args)));
+    ray.wrap(win.Navigator.prototype, "vibrate", () => (ray.report("device", "vibration"), true));
+    ray.wrap(win.WakeLock?.prototype, "request", () => {
+      ray.report("device", "wake lock");
+      const lock = Object.assign(new win.EventTarget(), { type: "screen", released: false });
+      lock.release = async () => void ((lock.released = true), lock.dispatchEvent(new win.Event("release")));
+      return ray.soon(() => lock);
+    });
+  };
+
   const patchPickers = (win) => {
     const handleOf = (file) => {
       const nothing = async () => {};
@@ -84,6 +106,6 @@
     );
   };
 
-  ray.patches.push(patchPlace, patchNotifications, patchNavigator);
+  ray.patches.push(patchPlace, patchNotifications, patchNavigator, patchHardware);
   if (ray.config.pickers) ray.patches.push(patchPickers);
 };

@@ -33,6 +33,9 @@ _BEST_EFFORT = re.compile(
 )
 _READS_DATA = re.compile(r"JSON\.parse|getItem|\.(?:match|exec|json)\(|\beval\(|\bFunction\(|\batob\(")
 _READS_INPUT = re.compile(r"\.value\b|pars|input|eval|import|token|compil|valid|expr|formula", re.IGNORECASE)
+_PARSES_INPUT = re.compile(r"pars|eval|import|token|compil|expr|formula", re.IGNORECASE)
+_LACKS_A_METHOD = re.compile(r"is not a (?:function|constructor)")
+_RUNS_TEXT = re.compile(rb"\beval\(|\bFunction\(")
 _SEEKS_AN_ELEMENT = re.compile(r"getElementById|querySelector")
 _ONLY_LOGS = re.compile(r"console\.|return\b|//|/\*|;$")
 
@@ -61,10 +64,12 @@ class Catches:
     def __init__(self, app: App) -> None:
         self._app = app
         self._trees: list[tuple[ScriptSource, Node]] = []
+        self.untraced = False  # whether it has catches in code that a library compiles in the page, as Babel does
         try:
             sources = [source for source in own_sources(app) if _CATCHES.search(source.text)]
         except CompiledInPage:
-            sources = []
+            sources, page = [], b"".join(app.source.values())
+            self.untraced = b"catch" in page and not _RUNS_TEXT.search(page)
         if sum(parsing_cost(source.text) for source in sources) <= MAX_PARSED:
             for source in sources:
                 encoded = source.text.encode("utf-16-le", "surrogatepass")
@@ -113,6 +118,8 @@ class Catches:
         guarded = [statement.child_by_field_name("body") for statement in tries if statement]
         code = "\n".join([line, *map(text_of, [*guarded, *map(_function_around, inside)])])
         answers = not tries or any(not _is_silent(statement) for statement in tries if statement)
+        if _LACKS_A_METHOD.search(error.text):  # a field's value is a string whatever is typed, unless it is parsed
+            return not (answers and (_READS_DATA.search(code) or _PARSES_INPUT.search(code)))
         return not (_READS_DATA.search(code) or (answers and _READS_INPUT.search(code)))
 
     def _calls(self, error: CaughtError) -> Iterator[Node]:
@@ -125,6 +132,12 @@ class Catches:
                     point = (line - source.line, min(2 * column, end))
                     if node := root.descendant_for_point_range(point, point):
                         yield node
+
+
+def is_fault_anywhere(text: str) -> bool:
+    """By the error's words alone."""
+    is_wrong = is_wrong_name(text) or _LACKS_A_METHOD.search(text)
+    return bool(is_wrong) and not (_FEATURE.search(text) or _BEST_EFFORT.search(text))
 
 
 def _takes_errors(node: Node) -> bool:

@@ -13,6 +13,7 @@ NOTHING_DRAWN = ("empty_canvas", "empty_scene", "still_scene")
 _NEVER_STARTED = (*NOTHING_DRAWN, "frozen", "unsized_canvas", "raw_markup", "unrevealed_content")
 _NEVER_WIRED = ("dead_control", "dead_keys", "unplayable", "stuck_screen")
 _MAX_CAUSES = 20  # the earliest, since each is tried against every other finding
+_WIRES_A_GROUP = re.compile(rb"(querySelectorAll|getElementsBy\w+|\$\$?)\(.{0,200}?(addEventListener|\.on\w*\W)")
 _MISSING_NAME = re.compile(r"ReferenceError: (?:(\S+) is not defined|Cannot access '(.+)' before)")
 
 
@@ -52,14 +53,17 @@ def declares(app: App, name: str) -> bool:
     return any(map(declaration.search, app.source.values()))
 
 
-def follows_failed_start(finding: Finding, trace: Trace, app: App) -> bool:
-    """Whether a script that never reached its end accounts for it. A control that no code names is dead anyway."""
+def follows_failed_start(finding: Finding, trace: Trace, app: App, line: int | None = None) -> bool:
+    """Whether a script that stopped at `line` accounts for it. A control that no code seeks is dead anyway."""
     if name := missing_name(finding):
         return declares(app, name)
     if finding.kind not in _NEVER_WIRED:
         return finding.kind in _NEVER_STARTED
     if "its handler" in finding.detail or "leads nowhere" in finding.detail:
         return False
+    unreached = (b"".join(body.splitlines()[line - 1 :]) for body in app.source.values()) if line else ()
+    if any(map(_WIRES_A_GROUP.search, unreached)):
+        return True
     named = re.match(r"[\w-]+[#.]([\w-]+)", finding.element or "")
     if not named or not trace.measurements.get("controls_working"):
         return not trace.measurements.get("controls_working")

@@ -258,3 +258,10 @@ def test_each_kind_of_finding_reaches_the_repairer_and_calls_for_a_fix(kind):
     operators = load_config(list(QUICK)).recipe.repair.bands["middle"].operators
     [order] = choose_orders(operators, 1, attempt, task, {}, [])
     assert (order.operator == "refine") == (not kind.breaks)
+
+
+async def test_the_repairer_is_told_the_cause_once_with_what_follows_from_it(repair):
+    first = page('<button id="save">Save</button><button id="load">Load</button><script src="app.js"></script>')
+    [request] = (await repair(first, "No.", checks=[], rounds=1)).requests
+    findings = [line for line in request.text.splitlines() if "dead_control" in line]
+    assert len(findings) == 1 and all(words in findings[0] for words in ("app.js", "#save", "#load"))

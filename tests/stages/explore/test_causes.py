@@ -49,6 +49,16 @@ async def test_a_control_that_is_dead_anyway_stays_apart_and_the_score_stays(exp
     assert verdicts[0] == verdicts[1]
 
 
+async def test_controls_that_are_wired_as_a_group_or_from_a_closure_have_one_cause(explore):
+    keys = '<button class="key">One</button><button class="key">Two</button>'
+    script = "null.start();\ndocument.querySelectorAll('.key').forEach((key) => (key.onclick = () => n.append(1)))"
+    trace = (await explore(page(WORKS + keys, script), Probes())).trace
+    assert outline(trace) == {"uncaught_error": ["button.key", "button.key"]}
+    inline = '<button onclick="one()">One</button><button onclick="two()">Two</button>'
+    trace = (await explore(page(WORKS + inline, "(() => { function one() {} function two() {} })()"), Probes())).trace
+    assert [finding.kind for finding in trace.causes] == ["uncaught_error"] and len(trace.findings) == 2
+
+
 def test_a_chain_or_a_circle_has_one_root():
     findings = [Finding(kind="fault", step=0, detail=letter) for letter in "abcd"]
 

@@ -13,6 +13,8 @@ HIDDEN = {
     "reading 'length'": "try { shop.orders.length } catch (error) { console.error(error) }",
     "setting 'textContent'": "try { document.getElementById('sum').textContent = JSON.parse('1') } catch (e) {}",
     "shop.total is not a function": "try { shop.total() } catch { n.textContent = 'Something went wrong' }",
+    "value.toFixed is not": "try { works.value.toFixed(2) } catch { n.textContent = 'Try again' }",
+    "shop.push is not": "try { shop.push(JSON.parse(localStorage.getItem('shop'))) } catch {}",
     "Assignment to constant": "safely(() => { shop = {} })",
     "reading 'first'": "Promise.resolve().then(() => shop.guests.first).catch(() => {})",
     "reading 'late'": "(async () => { try { await later() } catch {} })()",
@@ -25,6 +27,7 @@ MEANT = [
     "try { shop.siren.stop() } catch {}",
     "try { eval('2 + price') } catch { n.textContent = 'Error' }",
     "try { 'tea'.match(/[0-9]/)[0] } catch { n.textContent = 'Enter a number' }",
+    "try { JSON.parse('5').map(String) } catch { n.textContent = 'Not a list' }",
     "try { parse([]) } catch { n.textContent = 'Not a sum' }",
     "try { new URL('tea') } catch { n.textContent = 'Not an address' }",
     "try { throw new TypeError('Enter a name') } catch (error) { console.error(error) }",
@@ -79,7 +82,7 @@ def errors(exploration):
 
 
 async def test_a_swallowed_mistake_is_found_at_its_control_and_a_meant_error_is_not(explore):
-    found = errors(await explore(with_buttons([*HIDDEN.values(), *MEANT]), Probes(steps=25)))
+    found = errors(await explore(with_buttons([*HIDDEN.values(), *MEANT]), Probes(steps=30)))
     by_control = {finding.element.partition(" ")[0]: finding.detail for finding in found}
     assert len(found) == len(HIDDEN), by_control
     for at, words in enumerate(HIDDEN):
@@ -129,6 +132,16 @@ async def test_muted_errors_are_found_and_the_pages_handlers_still_run(explore):
 async def test_what_a_framework_catches_is_found(explore, library, script):
     (error,) = errors(await explore(page(f"{library}<div id=root></div>", script), Probes()))
     assert error.detail == "TypeError: Cannot read properties of undefined (reading 'map')"
+
+
+async def test_a_mistake_is_found_in_code_that_the_page_compiles(explore):
+    code = "b0.onclick = () => { try { toCsv() } catch {} }; b1.onclick = () => { try { JSON.parse('{') } catch {} }"
+    compiler = "document.body.appendChild(document.createElement('script')).text = source.text"
+    body = (
+        f'<button id=b0>Export</button><button id=b1>Load</button><script id=source type="text/babel">{code}</script>'
+    )
+    (error,) = errors(await explore(page(WORKS + body, compiler), Probes()))
+    assert (error.element, error.detail) == ('button#b0 "Export"', "ReferenceError: toCsv is not defined")
 
 
 async def test_shaders_that_do_not_compile_or_link(explore):

@@ -34,7 +34,9 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     if not attempts or any("uncovered" in attempt.notes for attempt in walk.seen.attempts):
         return []
     cover = attempts[0].notes.get("cover")
-    starts = [attempt for attempt in attempts if cover and attempt.notes.get("cover") == cover and _starts(attempt)]
+    on_cover = [attempt for attempt in attempts if cover and attempt.notes.get("cover") == cover]
+    only_way_in = bool(walk.seen.hindered) and len({attempt.move.path for attempt in on_cover}) == 1
+    starts = [attempt for attempt in on_cover if _starts(attempt, whatever_its_label=only_way_in)]
     if not starts or not await _stays(walk.tab, starts[-1]):
         return []
     detail = f"{cover} still covers the app after this click, and nothing else makes it go"
@@ -43,10 +45,10 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     ]
 
 
-def _starts(attempt: MoveResult) -> bool:
+def _starts(attempt: MoveResult, *, whatever_its_label: bool) -> bool:
     """One that does nothing is a dead control, and one that asks or refuses has told the person something."""
     control, channels = attempt.move.control, attempt.channels or frozenset()
-    leads_in = control is not None and _LEADS_IN.search(control.label)
+    leads_in = control is not None and (whatever_its_label or _LEADS_IN.search(control.label))
     acted = bool(channels & _BEHIND_IT or attempt.futile) and channels <= _BEHIND_IT | {"sound", "device"}
     return bool(leads_in) and acted and not attempt.threw
 

@@ -4,19 +4,22 @@ Only V8's debugger sees what a `catch` takes, and it slows a page down. So cover
 then are the moves made again under the debugger.
 """
 
+from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from evalray.browser.journal import CaughtError, Journal
+from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
 from evalray.core.traces import Trace
 from evalray.interaction.effects import Function, MoveResult
 from evalray.interaction.moves import Played, Route
 from evalray.interaction.replay import make_move, open_app, prepare
-from evalray.stages.explore.catches import Catches
-from evalray.stages.explore.causes import at_start, follows_failed_start
+from evalray.stages.explore.catches import Catches, is_fault_anywhere
+from evalray.stages.explore.causes import at_start, declares, follows_failed_start, missing_name
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
+from evalray.stages.explore.probes.controls import histories
 
 UNCAUGHT_ERROR = FindingKind(
     name="uncaught_error",
@@ -48,6 +51,8 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     """Adds to the journal, and marks the moves that threw, so that they count as an open error's would."""
     tab, seen = walk.tab, walk.seen
     catches = Catches(tab.visit.app)
+    if catches.untraced:
+        return await _behind_silent_clicks(walk)
     suspects = [attempt for attempt in seen.attempts if catches.that_ran([*attempt.ran, *attempt.later])]
     if suspects or catches.that_ran(seen.at_load):
         await walk.found(BLANK_PAGE)  # before the reload
@@ -60,9 +65,33 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     return []
 
 
+async def _behind_silent_clicks(walk: FinishedWalk) -> list[Finding]:
+    """Where coverage cannot say whether a `catch` ran, the suspects are the controls that showed nothing."""
+    silent = (history.attempts[0] for history in histories(walk.seen) if history.silent and history.measured)
+    if not (suspects := [attempt for attempt in silent if attempt.move.kind == "click"]):
+        return []
+    await walk.found(BLANK_PAGE)  # before the reload
+    tab, findings = walk.tab, dict[str, Finding]()
+    async with tab.debugging():
+        for route in _routes(suspects):
+            await open_app(tab)
+            tab.page.console.take_thrown_in_page()
+            async for attempt in _moves(tab, route, suspects):
+                for text in filter(is_fault_anywhere, tab.page.console.take_thrown_in_page()):
+                    if attempt:
+                        attempt.threw = True
+                        findings.setdefault(text, UNCAUGHT_ERROR.finding(attempt.step, text))
+    return list(findings.values())
+
+
 def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
     ended_the_loop = other.kind == "frozen" and other.step == cause.step and "error" in other.detail
-    return ended_the_loop or (at_start(cause, trace) and follows_failed_start(other, trace, app))
+    if ended_the_loop or (at_start(cause, trace) and follows_failed_start(other, trace, app, cause.line)):
+        return True
+    # Functions in a module or a closure are all out of the reach of inline handlers.
+    out_of_reach = [(name := missing_name(finding)) and declares(app, name) for finding in (cause, other)]
+    inert = other.kind == "dead_control" and other.element == "body"
+    return inert or (all(out_of_reach) and cause.step < other.step)
 
 
 def _faults(journal: Journal, app: App) -> list[CaughtError]:
@@ -96,10 +125,16 @@ async def _replay(walk: FinishedWalk, route: Route, suspects: list[MoveResult], 
 
     await open_app(tab)
     note(walk.first_step, walk.seen.at_load, tab.page.console.take_thrown())
+    async for attempt in _moves(tab, route, suspects):
+        thrown = tab.page.console.take_thrown()
+        if attempt:
+            note(attempt.step, [*attempt.ran, *attempt.later], thrown)
+
+
+async def _moves(tab: Tab, route: Route, suspects: list[MoveResult]) -> AsyncIterator[MoveResult | None]:
+    """Makes each move, and then gives the suspect that it is."""
     for count, played in enumerate(route, 1):
         if aim := await prepare(tab, played.move, played.turn):
             await make_move(tab, played.move, played.turn, aim.point)
         await tab.advance(max(0, played.ended_at - tab.now) if played.ended_at else _LAST_MOVE_MS)
-        thrown = tab.page.console.take_thrown()
-        if attempt := next((attempt for attempt in suspects if _is_on(attempt, route[:count])), None):
-            note(attempt.step, [*attempt.ran, *attempt.later], thrown)
+        yield next((attempt for attempt in suspects if _is_on(attempt, route[:count])), None)

@@ -19,7 +19,10 @@ _NEUTRAL = re.compile(
 _THE_CONTROL = re.compile(r"(this|(e|ev|evt|event)\.(currentT|t)arget|b|btn|button|el|\w*ripple\w*)\b", re.I)
 _DRESSES = re.compile(r"\.(style\b|class(List|Name)|(append(Child)?|prepend|remove(Child)?|animate)$)")
 _MADE = re.compile(r"([\w$]+)\s*=\s*document\.createElement")
-_SETS_A_MARK = re.compile(r"\.(classList\.(add|remove|toggle)|setProperty|(set|remove|toggle)Attribute)$")
+_SETS_A_MARK = re.compile(
+    r"\.(classList\.(add|remove|toggle)|setProperty|(set|remove|toggle)(Attribute|Class)|addClass)$"
+)
+_INSIDE_THE_CONTROL = re.compile(r"([\w$]+)\s*=\s*(?:this|b|btn|button|el)\.(?:getElementsByClassName|querySelector)\(")
 
 
 def only_decorates(attempt: MoveResult, faint: FaintChange, code: Code) -> bool:
@@ -30,10 +33,13 @@ def only_decorates(attempt: MoveResult, faint: FaintChange, code: Code) -> bool:
     if any(_reads(elsewhere, mark) for mark in faint.marks):
         return False
     made = {name for run in runs for name in _MADE.findall(text_of(run.node))}
+    clears = {f"{name}.remove" for run in runs for name in _INSIDE_THE_CONTROL.findall(text_of(run.node))}
 
     def harmless(node: Node) -> bool:
         saves_theme = "storage" in (attempt.channels or ()) and callee_of(node).endswith("Storage.setItem")
-        return saves_theme or _is_flourish(node, made) or _sets(node, faint.marks) or _is_private(node, elsewhere)
+        if saves_theme or (faint.kind == "flourish" and callee_of(node) in clears):
+            return True
+        return _is_flourish(node, made) or _sets(node, faint.marks) or _is_private(node, elsewhere)
 
     return all(_all_harmless(run, runs, code, harmless) for run in runs)
 
@@ -65,7 +71,7 @@ def _is_flourish(node: Node, made: set[str]) -> bool:
 
 def _sets(node: Node, marks: tuple[str, ...]) -> bool:
     """It sets or clears one of the marks. Another mark may have been as wanted already, and matter next time."""
-    written, names = _written(node), {mark.strip(".[]") for mark in marks}
+    written, names = _written(node), {"aria-expanded", "aria-hidden", *(mark.strip(".[]") for mark in marks)}
     if node.type in ASSIGNMENTS:
         return any(written.endswith(f".{_property(mark)}") for mark in marks if mark.startswith("["))
     arguments = node.child_by_field_name("arguments")

@@ -26,6 +26,7 @@ _ASKS_FOR_A_RESULT = re.compile(
     r"\b(chang|adjust|control)(e?s|e)? (?!(its|the|a) (value|number))|预览|计算|转换|调节|调整|控制",
     re.I,
 )
+_NAMES_A_LOOK = re.compile(r"dark|\blight|night|theme|\b(open|show|visible|hidden|expanded|collapsed)\b")
 _HAS_A_STAGE = re.compile(r"<(canvas|svg|audio|video)|Plotly|createCanvas|\bd3\.|THREE")
 
 
@@ -47,13 +48,14 @@ async def discount_futile(walk: FinishedWalk) -> None:
         credited = [attempt for attempt in history.attempts if attempt.responded]
         if not credited or history.threw or history.control.current or len(history.measured) < len(history.attempts):
             continue
-        if not all(_seems_futile(attempt, history, walk) for attempt in credited):
+        proved = all(_seems_futile(attempt, history, walk) for attempt in credited)
+        if not proved and not all(map(_switches_a_look, credited)):
             continue
         first = credited[0]
         if first.faint and first.faint.kind != "readout":
-            code = first.faint.marks, tuple(function[0] for function in first.ran)
+            code = first.faint.marks, first.faint.on, tuple(function[0] for function in first.ran)
             if code not in looks_same and len(looks_same) < _MAX_TWINS:
-                looks_same[code] = await _looks_as_without(walk.tab, first)
+                looks_same[code] = await _looks_as_without(walk.tab, first, both_ways=not proved)
             if not looks_same.get(code):
                 continue
         for attempt in credited:
@@ -95,6 +97,14 @@ def _seems_futile(attempt: MoveResult, history: ControlHistory, walk: FinishedWa
     return only_shown(attempt, faint, walk.code) or _only_numbers_change(walk)
 
 
+def _switches_a_look(attempt: MoveResult) -> bool:
+    """A mark that is named for a theme, or for showing something, has no other use, whatever code sets it."""
+    faint, control = attempt.faint, attempt.move.control
+    if not (faint and control and faint.kind == "unstyled" and faint.on.split()[0] != control.name.split()[0]):
+        return False
+    return all(map(_NAMES_A_LOOK.search, faint.marks))
+
+
 def _only_numbers_change(walk: FinishedWalk) -> bool:
     """The page stands still, and has nothing else that could put a slider's value to use."""
     attempts = walk.seen.attempts
@@ -112,23 +122,29 @@ def _changes_no_picture(attempt: MoveResult) -> bool:
     return not (listens or attempt.threw) and (not attempt.responded or attempt.move.kind == "scroll")
 
 
-async def _looks_as_without(tab: Tab, attempt: MoveResult) -> bool:
-    acted = await _looks(tab, attempt, acting=True)
-    same = bool(acted) and acted == await _looks(tab, attempt, acting=False)
+async def _looks_as_without(tab: Tab, attempt: MoveResult, *, both_ways: bool) -> bool:
+    """With `both_ways`, a second move must change the markup again, and show no more than the first."""
+    acted = await _looks(tab, attempt, moves=1)
+    markup = await tab.call("observe.fingerprint") or {}
+    same = bool(acted) and acted == await _looks(tab, attempt, moves=0)
+    if same and both_ways:
+        alone = await tab.call("observe.fingerprint") or {}
+        same = alone.get("canvas") == markup.get("canvas") and acted == await _looks(tab, attempt, moves=2)
+        same = same and markup.get("dom") != (await tab.call("observe.fingerprint") or {}).get("dom")
     target = attempt.move.control.name if attempt.move.control else None
     detail = f"step {attempt.step}, against its absence"
     await record(tab, "twin", attempt.move.kind, target=target, detail=detail, effect="" if same else "style")
     return same
 
 
-async def _looks(tab: Tab, attempt: MoveResult, *, acting: bool) -> list[str]:
+async def _looks(tab: Tab, attempt: MoveResult, *, moves: int) -> list[str]:
     """With the pointer and the focus elsewhere. A flourish is given time to end."""
     move = attempt.move
     await open_app(tab, attempt.route)
     if not (aim := await prepare(tab, move, attempt.turn)):
         return []
     began, looks = tab.now, []
-    if acting:
+    for _ in range(moves):
         await make_move(tab, move, attempt.turn, aim.point)
     await inputs.hover(tab, (0, 0))
     await tab.call("reach.blur")

@@ -10,7 +10,7 @@ from evalray.stages.explore.probes.definitions import FUNCTIONS, descendants, te
 from evalray.stages.explore.probes.runs import ASSIGNMENTS, FunctionRun, callee_of, runs_of, target_of
 
 _TEXT = re.compile(r".*\.(textContent|inner(Text|HTML)|value)", re.S)
-_READS_THE_TEXT = re.compile(r"\.(textContent|inner(Text|HTML))\b(?!\s*\+?=[^=])|\.text\(\)")
+_READS_THE_TEXT = re.compile(r"\.(textContent|inner(Text|HTML))\b(?!\s*(\+?=[^=]|\+\+|--))|\.text\(\)")
 _FINDS_ANY_FIELD = re.compile(r"FormData|\.elements\b|ByTagName|(querySelector(All)?|\$)\([^)]*(input|range|\[)")
 _FORMATS = re.compile(r"parse(Int|Float)|Number|String|Math\.round|console\.\w+|.*\.to(Fixed|LocaleString)", re.S)
 _PASSES_ON = (
@@ -49,12 +49,12 @@ def _names(node: Node, element_id: str) -> bool:
 
 
 class _Flow:
-    """Follows the slider and its value through expressions and variables. A variable is known by its name alone."""
+    """Follows the slider and its value through expressions and variables. An outer one is known by its name."""
 
     def __init__(self, code: Code, handlers: list[FunctionRun]) -> None:
         self._code = code
         self._handlers = handlers
-        self._followed: set[str] = set()
+        self._followed: set[tuple[str, Node | None]] = set()
         self.shown = False
 
     def ends_in_text(self, node: Node) -> bool:
@@ -63,14 +63,18 @@ class _Flow:
             return True
         if parent.type == "variable_declarator":
             name = parent.child_by_field_name("name")
-            return name == node or _is_first_value(parent) or self._variable_ends_in_text(text_of(name))
+            declaration = parent.parent
+            block = declaration.parent if declaration and declaration.type == "lexical_declaration" else None
+            scope = block if block and block.type == "statement_block" else None
+            return name == node or _is_first_value(parent) or self._variable_ends_in_text(text_of(name), scope)
         if parent.type in ASSIGNMENTS:
             return parent.child_by_field_name("right") != node or self._lands_in_text(parent)
         if parent.type == "member_expression" and _WIRING.fullmatch(text_of(parent.child_by_field_name("property"))):
             return True
         if parent.type == "call_expression":
             callee = callee_of(parent)
-            finds = re.search(r"(getElementById|querySelector|\$)$", callee)
+            finds = node.type == "arguments" and [each.type for each in node.named_children] == ["string"]
+            finds &= bool(re.search(r"(getElementById|querySelector|\$|[bB]yId|^(q|qs|el|get|getEl\w*))$", callee))
             return bool(finds or _FORMATS.fullmatch(callee)) and self.ends_in_text(parent)
         return parent.type in _PASSES_ON and self.ends_in_text(parent)
 
@@ -84,11 +88,12 @@ class _Flow:
         self.shown |= in_handler
         return bool(_TEXT.fullmatch(target)) and (in_handler or _at_load(assignment))
 
-    def _variable_ends_in_text(self, name: str) -> bool:
-        if name in self._followed:
+    def _variable_ends_in_text(self, name: str, scope: Node | None = None) -> bool:
+        if (name, scope) in self._followed:
             return True
-        self._followed.add(name)
-        uses = (node for node in self._code.nodes() if node.type in _NAMES and text_of(node) == name)
+        self._followed.add((name, scope))
+        nodes = descendants(scope) if scope else self._code.nodes()
+        uses = (node for node in nodes if node.type in _NAMES and text_of(node) == name)
         return name.isidentifier() and all(map(self.ends_in_text, uses))
 
 

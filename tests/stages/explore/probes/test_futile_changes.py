@@ -12,6 +12,7 @@ RIPPLE = """<style>button { position: relative; overflow: hidden }
 <script>for (const button of document.querySelectorAll("button")) button.addEventListener("click", function (e) {
   const circle = document.createElement("span");
   circle.className = "ripple"; circle.style.left = e.offsetX + "px";
+  const last = this.querySelector("span"); if (last) last.remove();
   this.appendChild(circle); setTimeout(() => circle.remove(), 600);
 })</script>"""
 COVER = """<style>#cover { position: fixed; inset: 0; display: flex; background: #123 } %s</style>
@@ -50,6 +51,16 @@ async def test_a_mark_that_changes_nothing_is_no_effect(explore):
     ]
 
 
+async def test_a_theme_or_a_menu_that_never_shows_is_no_effect_whatever_code_sets_it(explore):
+    body = """<style>.light { color: grey }</style><nav id="links" hidden>Home</nav><p id="p">Text</p>
+    <button id="menu">Menu</button><button id="night">Night</button><button id="theme">Theme</button>"""
+    script = """const state = new Map(), flip = (name) => state.set(name, !state.get(name)).get(name);
+    menu.onclick = () => menu.setAttribute("aria-expanded", links.classList.toggle("active"));
+    night.onclick = () => { document.body.className = flip("night") ? "dark" : "" };
+    theme.onclick = () => { p.className = flip("theme") ? "dark" : "light" }"""
+    assert await dead(explore, WORKS + body, script) == ["button#menu", "button#night"]
+
+
 async def test_a_mark_that_means_something_is_an_effect(explore):
     body = """<style>.brief .done { display: none } .dark { color: grey } .on { display: block }</style>
     <button id="read">A</button><button id="uses">B</button><button id="aria">C</button><button id="later">D</button>
@@ -76,7 +87,7 @@ async def test_a_flourish_is_no_effect_unless_it_was_asked_for(explore, prompt, 
 async def test_a_slider_must_do_more_than_show_its_number(explore):
     body = "".join(map(slider, ("idle", "stale", "copied", "fetched", "loud", "pace"))) + '<button id="b">Go</button>'
     script = """let kept = 2; const first = +stale.value, audio = new Audio();
-    idle.oninput = (e) => { const shown = e.target.value; idleOut.textContent = shown };
+    idle.oninput = (e) => { const kept = e.target.value; idleOut.textContent = kept };
     stale.oninput = () => { staleOut.textContent = stale.value; n.title = first };
     copied.oninput = () => { kept = copied.value; copiedOut.textContent = kept };
     fetched.oninput = () => fetchedOut.textContent = fetched.value;
@@ -131,6 +142,20 @@ async def test_a_shared_handler_needs_a_branch_for_each_control(explore):
 )
 async def test_a_start_screen_must_leave(explore, style, handler, expected):
     assert await dead(explore, COVER % style, f"go.onclick = () => {{ {handler} }}") == expected
+
+
+async def test_a_start_screen_over_a_small_canvas_must_leave(explore):
+    body = """<style>#c, #cover { position: absolute; top: 90px; width: 300px; height: 300px; background: #123 }</style>
+    <canvas id="c"></canvas><div id="cover"><button id="go">Play</button></div>"""
+    script = "go.onclick = () => { cover.style.display = 'hidden'; c.getContext('2d').fillRect(0, 0, 99, 99) }"
+    assert await dead(explore, body, script) == ["stuck_screen button#go"]
+
+
+async def test_asking_for_hardware_is_an_effect(explore):
+    calls = {"buzz": "vibrate(99)", "awake": "wakeLock.request('screen')", "piano": "requestMIDIAccess()"}
+    body = "".join(f'<button id="{name}" onclick="navigator.{call}">{name}</button>' for name, call in calls.items())
+    seen = await explore(page(body), Probes())
+    assert (found(seen), [effects(seen, f"#{name}") for name in calls]) == ([], [{"device"}] * 3)
 
 
 async def test_effects_that_leave_the_markup_as_it_was(explore):
