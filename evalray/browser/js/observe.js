@@ -5,6 +5,7 @@
 ) => {
   const observe = (ray.observe = { busy: false });
   const listen = window.EventTarget.prototype.addEventListener; // not yet wrapped, so ours are not the page's
+  const unlisten = window.EventTarget.prototype.removeEventListener;
   const THUMBNAIL = 640;
   const pictures = new WeakMap(); // by canvas: the hash of its pixels at a version
   const { counts, count } = ray.signals;
@@ -265,6 +266,19 @@
     if (now && lasting.every((name) => now[name] === marked.state[name])) ray.report("wiped");
   };
 
+  /** Hear an event where it ends, which is short of the window if a handler stops it. */
+  const afterHandlers = (win, type, listener) => {
+    const follow = (event) => {
+      const hear = (heard) => {
+        // A handler may set off another click, which passes by while this one is still on its way.
+        if (heard === event || !event.eventPhase) unlisten.call(heard.currentTarget, type, hear);
+        if (heard === event && (event.cancelBubble || event.currentTarget === win)) listener(event);
+      };
+      for (const each of event.composedPath()) listen.call(each, type, hear);
+    };
+    listen.call(win, type, follow, true);
+  };
+
   const watchLeaving = (win) => {
     let followed = null;
     let unsent = null; // the outlook before a form's handlers ran
@@ -295,8 +309,8 @@
       if (args[0] && !/^(blob|data|about):/.test(args[0]) && missing(`${args[0]}`)) notes.missing = `${args[0]}`;
       return open.apply(self, args);
     });
-    listen.call(win, "submit", (event) => (notes.unhandled = !event.defaultPrevented));
-    listen.call(win, "click", (event) => {
+    afterHandlers(win, "submit", (event) => (notes.unhandled = !event.defaultPrevented));
+    afterHandlers(win, "click", (event) => {
       const link = event
         .composedPath()
         .find((each) => each.localName === "a" && each.hasAttribute("href") && each.hash !== undefined);

@@ -9,6 +9,7 @@
     [0.8, 0.25],
     [0.2, 0.75],
   ];
+  const TEXT_FIELD = "input:read-write, textarea, [contenteditable]";
   const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], :popover-open";
 
   const paints = (element, x, y) => {
@@ -93,8 +94,10 @@
 
   /** Settle the focus, so that its leaving the last control is no part of the move, and aim. */
   reach.ready = (path, spot, forKeys) => {
+    // A field that has opened to edit something closes again when it loses the focus.
+    const editing = path && controls.find(path)?.matches(`:focus:is(${TEXT_FIELD})`);
     if (forKeys) reach.focus(path);
-    else reach.blur();
+    else if (!editing) reach.blur();
     return path ? reach.one(path, spot) : {};
   };
 

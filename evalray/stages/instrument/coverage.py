@@ -10,6 +10,7 @@ from evalray.browser.journal import Journal
 from evalray.core.samples import App
 from evalray.core.traces import FileCoverage
 from evalray.stages.instrument.compiled import marks_by_source, source_text, tally_compiled, utf16_length
+from evalray.stages.instrument.component_kits import copied_kit_files
 from evalray.stages.instrument.outline import CoverageSite, outline
 from evalray.stages.instrument.reachable import unreachable_parts
 from evalray.stages.instrument.sources import (
@@ -61,7 +62,8 @@ def _project_coverage(app: App, executions: Executions) -> Iterator[FileCoverage
     # A module that only passes on another's exports leaves nothing in a bundle.
     modules = {path: text for path, text in texts.items() if path in marks or _is_page(path) or _PASSES_ON.search(text)}
     unreachable = unreachable_parts(modules)
-    for path in loaded:
+    kit = copied_kit_files(app.sources)
+    for path in (path for path in loaded if path not in kit):
         body = app.sources[path]
         if _is_page(path):
             verbatim = [each for each in sources_in(f"{path}.html", body) if each.text in pages]

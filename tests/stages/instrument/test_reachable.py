@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from evalray.stages.instrument.component_kits import copied_kit_files
 from evalray.stages.instrument.reachable import unreachable_parts
 
 KIT = """
@@ -43,3 +44,13 @@ def test_an_export_is_reachable_through_what_uses_it(main, expected):
 def test_code_that_runs_on_loading_is_reachable():
     kit = "function tick() {}\nconst timer = setInterval(tick);\nexport function spare() {}"
     assert unreachable(kit, main='import "./kit";') == {"spare"}
+
+
+def test_a_copied_kit_is_told_from_the_authors_components():
+    copied = {"src/components/ui/alert-dialog.tsx", "src/hooks/use-toast.ts"}
+    own = {"src/components/ui/status-badge.tsx", "src/components/table.tsx", "src/hooks/use-tasks.ts"}
+    sources = dict.fromkeys(copied | own, b"")
+    assert copied_kit_files(sources) == set()
+    assert (
+        copied_kit_files(sources | {"components.json": b'{"$schema": "https://ui.shadcn.com/schema.json"}'}) == copied
+    )

@@ -1,7 +1,7 @@
 """The walk fills in forms, signs in, holds, uploads and uses a kit's dialogs. The pages are model-written."""
 
 from evalray.stages.explore import Probes
-from support.pages import WORKS, found, page
+from support.pages import WORKS, effects, found, page
 
 REACT = "".join(
     f'<script src="https://unpkg.com/{name}@18.3.1/umd/{name}.production.min.js"></script>'
@@ -102,3 +102,14 @@ async def test_what_a_dialog_switches_off_is_not_blocked_and_its_custom_select_i
     assert found(seen) == ["blocked_control button#deaf"]
     assert "saved" in logged(seen)
     assert not [step for step in seen.trace.steps if step.action == "select"]
+
+
+async def test_a_link_that_stops_its_click_and_a_field_that_closes_on_blur(explore):
+    body = """<p><a id="buy" href="https://example.com/tea" target="_blank" onclick="event.stopPropagation()">Buy</a></p>
+    <button id="rename">Rename</button> <input id="title" aria-label="Title" hidden>"""
+    script = """rename.onclick = () => ((title.hidden = false), title.focus());
+    title.oninput = () => console.log("typed");
+    title.onblur = () => (title.hidden = true);"""
+    seen = await explore(page(body, script), Probes())
+    assert (found(seen), effects(seen, "#buy")) == ([], {"window"})
+    assert "typed" in logged(seen)
