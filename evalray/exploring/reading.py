@@ -2,7 +2,7 @@
 
 from evalray.stages.explore.laws.filling import AGREEMENT, described, fill_in, takes_words
 from evalray.stages.explore.laws.law import all_like, quote
-from evalray.stages.explore.laws.reading.figures import Figure, changed_figures, clocks, figures, figures_in
+from evalray.stages.explore.laws.reading.figures import Figure, changed_figures, clocks, figures, figures_in, tick_ms
 from evalray.stages.explore.laws.reading.forms import (
     PageForm,
     caption,
@@ -60,6 +60,7 @@ __all__ = [
     "surroundings",
     "takes_words",
     "thanks",
+    "tick_ms",
     "titled_row",
     "titles",
 ]

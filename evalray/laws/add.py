@@ -15,6 +15,7 @@ from evalray.exploring.reading import (
     grown,
     is_made_up,
     is_required,
+    mentions,
     phrases,
     quote,
     row_of,
@@ -36,7 +37,7 @@ class AddGivesOne(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         sending = [form.button for form in forms(view) if not _changes_a_row(form, view)]
         adding = [each for each in view.meant_to("add") if not form_of(each)]
-        return [*sending, *adding[:2], *adding[-1:], *_just_added(view), *_spawners(view)]
+        return [*sending, *adding[-1:], *adding[:2], *_just_added(view), *_spawners(view)]
 
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
         if subject.tag == "canvas":
@@ -47,12 +48,13 @@ class AddGivesOne(Law):
         for _ in range(3):
             start = tester.view
             typed = await fill_in(tester, form)
+            picked = await _pick_another(tester, form)
             after = await tester.click(form.button)
             base = start.behind_dialog()
             words = {field: text.split(" is ")[0] for field, text in typed.items() if is_made_up(text)}
             if not words or after.address != base.address or after.dialog:
                 return None
-            if violation := _misplaced(base, after, words):
+            if violation := _misplaced(base, after, words) or _loses_a_value(base, after, typed | picked):
                 return violation
             button = after.at(subject)
             if not grown(base, after) or not button or not (form := form_of(button)):
@@ -79,7 +81,7 @@ class AddGivesOne(Law):
         if after.dialog or after.address != before.address or not after.at(button):
             return None
         if after.steps[-1].value:
-            return _misplaced(before, after, {button: words})
+            return _misplaced(before, after, {button: words}) or _above_its_parent(before, after, button)
         for rows in grown(before, after):
             old = rows_like(rows[0], before)
             removable = all(any(each.intent in _REMOVES for each in row.controls) for row in rows[-2:])
@@ -87,6 +89,49 @@ class AddGivesOne(Law):
                 expectation = Expectation(that="count", selector=all_like(rows[-1]), number=len(old) + 1)
                 return Violation(before, after, "one more item", f"{len(old)} items became {len(rows)}", expectation)
         return _under_another(before, after, button)
+
+
+async def _pick_another(tester: Tester, form: PageForm) -> dict[Part, str]:
+    """In a form's only menu, an option that was not its default."""
+    menus = [field for field in form.fields if field.role == "combobox"]
+    options = [each for each in menus[0].facts.get("options", ()) if each] if len(menus) == 1 else []
+    if len(options) < 2 or options[1] == menus[0].value or re.search(r"status|状态", described(menus[0]), re.I):
+        return {}
+    await tester.choose(menus[0], options[1])
+    return {menus[0]: options[1]}
+
+
+def _loses_a_value(before: PageView, after: PageView, entered: dict[Part, str]) -> Violation | None:
+    """The new item has a place for a field's value, and something else is in it."""
+    for row in _new_rows(before, after):
+        for field, value in entered.items():
+            if field.role == "combobox":
+                borne = [text for text, _ in phrases(row) if text in field.facts["options"] and text != value]
+                other = borne[0] if borne and not mentions(row.text, value.strip("—- ")) else None
+            elif re.fullmatch(r"title\W*", field.name, re.I):
+                headings = [piece.words for piece in row.pieces if re.fullmatch(r"h\d", piece.tag)]
+                authors = [text for each, text in entered.items() if re.match(r"author|作者", each.name, re.I)]
+                other = headings[0] if len(headings) == 1 and headings[0] in authors else None
+            else:
+                same = [each for each in row.controls if each.role == field.role and each.name == field.name]
+                other = same[0].value if len(same) == 1 and field.name and not mentions(row.content, value) else None
+            if other:
+                expectation = Expectation(that="shows", selector=row.selector, text=value)
+                return Violation(
+                    before, after, f"the new item has {quote(value)}", f"it has {quote(other)}", expectation
+                )
+    return None
+
+
+def _new_rows(before: PageView, after: PageView) -> list[Part]:
+    """The one that is new in each list whose rows can be deleted or edited."""
+    found = []
+    for rows in grown(before, after):
+        old = {row.content for row in rows_like(rows[0], before)}
+        new = [row for row in rows if row.content not in old]
+        if len(new) == 1 and any(each.intent in ("delete", "edit") for each in new[0].controls):
+            found.append(new[0])
+    return found
 
 
 def _under_another(before: PageView, after: PageView, button: Part) -> Violation | None:
@@ -98,6 +143,17 @@ def _under_another(before: PageView, after: PageView, button: Part) -> Violation
         return None
     expectation = Expectation(that="changed", selector=row.selector, number=len(before.steps))
     return Violation(before, after, "it adds to its own item", "it adds to another", expectation)
+
+
+def _above_its_parent(before: PageView, after: PageView, button: Part) -> Violation | None:
+    """What a row's "Add subcategory" makes is listed under that row."""
+    parent = row_of(button, before) if re.search(r"sub|child|子", button.name, re.I) else None
+    for row in _new_rows(before, after) if parent else ():
+        rows = after.like(row)
+        if parent and row.kind == parent.kind and parent.text in [each.text for each in rows[rows.index(row) + 1 :]]:
+            expectation = Expectation(that="looks", selector=parent.selector, number=len(before.steps))
+            return Violation(before, after, "it adds to its own item", "it adds to another", expectation)
+    return None
 
 
 def _changes_a_row(form: PageForm, view: PageView) -> bool:
@@ -141,19 +197,15 @@ def _added_earlier(before: PageView, rows: Sequence[Part]) -> list[str]:
 
 
 def _garbled(before: PageView, after: PageView, words: dict[Part, str]) -> Violation | None:
-    for rows in grown(before, after):
-        old = {row.content for row in rows_like(rows[0], before)}
-        new = [row for row in rows if row.content not in old]
-        if len(new) != 1 or not any(each.intent in ("delete", "edit") for each in new[0].controls):
-            continue
-        shown = {field: new[0].content.lower().count(text.split()[0].lower()) for field, text in words.items()}
+    for row in _new_rows(before, after):
+        shown = {field: row.content.lower().count(text.split()[0].lower()) for field, text in words.items()}
         doubled = len(shown) > 1 and max(shown.values()) > 1
         for number, (field, text) in enumerate(words.items()):
-            names_it = number == 0 and _NAMES_IT.search(described(field)) and not _WAITS.search(new[0].text)
+            names_it = number == 0 and _NAMES_IT.search(described(field)) and not _WAITS.search(row.text)
             if not shown[field] and (names_it or (doubled and is_required(field))):
-                happened = f"it reads {quote(new[0].content)}"
-                expectation = Expectation(that="shows", selector=new[0].selector, text=text)
-                return Violation(before, after, f"the new item shows {quote(text)}", happened, expectation)
+                expectation = Expectation(that="shows", selector=row.selector, text=text)
+                expected = f"the new item shows {quote(text)}"
+                return Violation(before, after, expected, f"it reads {quote(row.content)}", expectation)
     return None
 
 

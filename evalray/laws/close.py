@@ -32,6 +32,8 @@ class CloseReturns(Law):
         if not again.dialog and closed.text == start.text == again.text and not again.messages:
             expectation = Expectation(that="shows", text=shown.dialog.pieces[0].words if shown.dialog.pieces else None)
             return Violation(shown, again, "the dialog opens again", "it does not", expectation)
+        if violation := _doubled(shown, again):
+            return violation
         if again.dialog and re.search(r"\bEsc(ape)?\b", again.dialog.text):
             if violation := _stays(again, await tester.press("Escape")):
                 return violation
@@ -58,7 +60,20 @@ def _stays(shown: PageView, after: PageView) -> Violation | None:
     return Violation(shown, after, "the dialog closes", "it stays open", expectation)
 
 
+def _doubled(shown: PageView, again: PageView) -> Violation | None:
+    if not shown.dialog or not again.dialog:
+        return None
+    old, new = ([piece.words for piece in each.pieces if not piece.is_control] for each in (shown.dialog, again.dialog))
+    if len(old) < 2 or new != old * 2:
+        return None
+    expectation = Expectation(that="looks", selector=shown.dialog.selector, number=len(shown.steps))
+    return Violation(shown, again, "the dialog opens as before", "it holds everything twice", expectation)
+
+
 def _leaves_a_trace(start: PageView, closed: PageView, words: str | None) -> Violation | None:
+    if closed.dialog and not closed.dialog.text and not closed.controls and start.controls:
+        expectation = Expectation(that="count", selector=closed.dialog.selector, number=0)
+        return Violation(start, closed, "the page is as before", "the backdrop still covers it", expectation)
     if closed.dialog:
         return None
     if words and words in closed.text:

@@ -4,6 +4,7 @@ import re
 
 from evalray.exploring import Expectation, Law, PageView, Part, Violation
 from evalray.exploring.reading import (
+    Figure,
     changed_figures,
     figures,
     figures_in,
@@ -31,7 +32,9 @@ class CountFollows(Law):
             return None
         if target.intent in ("add", "submit", "delete", "cross") or target.type == "submit":
             base = before.behind_dialog()
-            return _of_rows(base, after) or _as_before(before, after)
+            return _of_rows(base, after) or _of_labels(base, after) or _as_before(before, after)
+        if violation := _of_a_bundle(before, after, target):
+            return violation
         now = after.at(target)
         return _of_ticks(before, after, target) if now and now.marked != target.marked else None
 
@@ -60,6 +63,57 @@ def _of_rows(before: PageView, after: PageView) -> Violation | None:
     return None
 
 
+def _of_labels(before: PageView, after: PageView) -> Violation | None:
+    """A number such as "Reading 2" counts the rows that say "Reading", in a list that was empty or that it counted."""
+    buttons, opening = _removable(after), after.history()[0]
+    row = row_of(buttons[0], after) if len(buttons) > 1 else None
+    narrowed = any(each.value and searches(each) for each in after.controls) or after.meant_to("next")
+    if not row or narrowed or len(buttons) - len(_removable(before)) != 1:
+        return None
+    rows, old = rows_like(row, after), rows_like(row, before)
+    ours = not rows_like(row, opening) and all(any(is_made_up(text) for text, _ in phrases(each)) for each in rows)
+    for figure in figures(before):
+        label = re.fullmatch(r"(?:currently )?(\D{4,20}?)", re.sub(r"^[\W\d]+|[\W\d]+$", "", figure.label), re.I)
+        later = figure.later(after)
+        if (
+            not label
+            or not later
+            or figure.is_money
+            or figure.is_percent
+            or any(each.holds(figure.part) for each in old)
+        ):
+            continue
+        was, now = (sum(_says(each, label[1]) for each in some) for some in (old, rows))
+        began_at_nought = ours and (first := figure.later(opening)) and not first.value
+        if (
+            now > was
+            and later.value != now
+            and (figure.value == was > 0 or began_at_nought)
+            and later.value <= figure.value
+        ):
+            expectation = Expectation(that="shows", selector=figure.part.selector, text=str(now))
+            return Violation(before, after, f"the count is {now}", f"it says {quote(later.label)}", expectation)
+    return None
+
+
+def _says(row: Part, label: str) -> bool:
+    """As a badge or a cell of its own, and not as the caption of a number or a control."""
+    badges = (piece for piece in row.pieces if piece.words.lower() == label.lower() and not piece.is_control)
+    return any(piece.tag == "td" or re.search(r"badge|status|tag", piece.clues) for piece in badges)
+
+
+def _of_a_bundle(before: PageView, after: PageView, button: Part) -> Violation | None:
+    """A button that says "All 5" or "Any 3", and ticks boxes, ticks as many."""
+    said = re.match(r"(?:all|any|first|top) (\d+) ", button.name, re.I)
+    old, new = ([each for each in view.controls if each.role == "checkbox"] for view in (before, after))
+    ticked = sum(bool(each.checked) for each in new)
+    changed = len(old) == len(new) and [each.checked for each in old] != [each.checked for each in new]
+    if not said or not changed or not ticked or len({each.kind for each in new}) > 1 or ticked == int(said[1]):
+        return None
+    expectation = Expectation(that="count", selector="[type=checkbox]:checked", number=int(said[1]))
+    return Violation(before, after, f"{said[1]} are ticked", f"{ticked} are", expectation)
+
+
 def _all_alike(view: PageView) -> bool:
     """Whether no row lacks the button, and no filter hides one."""
     buttons = _removable(view)
@@ -81,7 +135,7 @@ def _of_ticks(before: PageView, after: PageView, box: Part) -> Violation | None:
         says_so = re.match(r" (\w+ )?selected| ?[项个]?已选", figure.after) and box.role == "checkbox"
         exact = figure.value == old and (says_so or (out_of and _TICKED.search(figure.label)))
         moved = (out_of or says_so) and _TICKED.search(figure.label) and abs(later.value - figure.value) == 1
-        if (exact or (moved and out_of)) and later.value != new:
+        if (exact or (moved and (out_of or _off_from_the_start(figure, before)))) and later.value != new:
             expectation = Expectation(that="shows", selector=figure.part.selector, text=str(new))
             return Violation(before, after, f"the count is {new}", f"it says {quote(later.label)}", expectation)
         if moved and out_of and (violation := _of_share(before, after, new / len(boxes))):
@@ -91,6 +145,14 @@ def _of_ticks(before: PageView, after: PageView, box: Part) -> Violation | None:
             expectation = Expectation(that="changed", selector=figure.part.selector, number=len(before.steps))
             return Violation(before, after, "the count falls", f"it still says {quote(later.label)}", expectation)
     return None
+
+
+def _off_from_the_start(figure: Figure, view: PageView) -> bool:
+    """Then it is not that a filter has hidden what was ticked."""
+    opening = view.history()[0]
+    first = figure.later(opening)
+    ticked = any(each.checked for each in opening.controls if each.role == "checkbox")
+    return bool(first and abs(first.value) == 1 and not ticked)
 
 
 def _of_share(before: PageView, after: PageView, share: float) -> Violation | None:

@@ -13,42 +13,53 @@ class DeleteTakesOne(Law):
     rank = 80
 
     def subjects(self, view: PageView) -> Iterable[Part]:
-        """One in the middle of its list, where a slip in either direction shows."""
-        for control in view.meant_to("delete", "cross", "close"):
+        """One in the middle of its list, where a slip in either direction shows. Inner lists go first."""
+        for control in sorted(view.meant_to("delete", "cross", "close"), key=lambda each: -each.kind.count("/")):
             fellows = [each for each in view.like(control) if each.intent == control.intent and each.usable]
             if len(fellows) > 1 and control is fellows[1 if len(fellows) > 2 else 0] and row_of(control, view):
                 yield control
 
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        before, row = tester.view, row_of(subject, tester.view)
-        if not row:
-            return None
-        after = await tester.click(subject)
-        asked = " ".join(after.messages)
-        if after.dialog and not before.dialog:
-            asked = after.dialog.text
-            agrees = [each for each in after.meant_to("delete", "submit") if after.dialog.holds(each)]
-            if not agrees:
-                return None
-            after = await tester.click(agrees[-1])
-        if after.address != before.address or bool(after.dialog) != bool(before.dialog):
-            return None
-        if not (violation := _judge(before, after, row, asked)) and len(rows_like(row, before)) == 2:
-            return await self._last_of_two(tester, before, subject)
-        return violation
-
-    async def _last_of_two(self, tester: Tester, before: PageView, subject: Part) -> Violation | None:
-        """To delete the first of two proves little, since a handler that always takes the first would pass."""
-        other = [each for each in before.like(subject) if each.intent == subject.intent][-1]
-        if (
-            not (row := row_of(other, before))
-            or not titles(rows_like(row, before))
-            or tester.view.previous is not before
+        """A slip may hit the right row by chance, so the last row is deleted as well."""
+        start = tester.view
+        if violation := await _delete(tester, subject):
+            return violation
+        first, left = tester.view, _beside(subject, tester.view)
+        if len(left) != len(_beside(subject, start)) - 1 or not titles(
+            rows_like(row_of(subject, start) or subject, start)
         ):
             return None
-        await tester.rewind(before)
-        after = await tester.click(other)
-        return _judge(before, after, row, " ".join(after.messages))
+        if len(left) > 1:
+            violation = await _delete(tester, left[-1])
+            if violation or tester.view.root.state != first.root.state:
+                return violation
+        await tester.rewind(start)  # too few rows are left, or may not be fewer
+        return await _delete(tester, _beside(subject, tester.view)[-1])
+
+
+def _beside(button: Part, view: PageView) -> list[Part]:
+    """Its like in the same list, and not those in the lists of other cards."""
+    home = button.selector.rsplit(" > ", 2)[0]
+    alike = [each for each in view.like(button) if each.intent == button.intent and each.usable]
+    near = [each for each in alike if each.selector.startswith(f"{home} > ")]
+    return near if len(near) > 1 else alike
+
+
+async def _delete(tester: Tester, button: Part) -> Violation | None:
+    before, row = tester.view, row_of(button, tester.view)
+    if not row:
+        return None
+    after = await tester.click(button)
+    asked = " ".join(after.messages)
+    if after.dialog and not before.dialog:
+        asked = after.dialog.text
+        agrees = [each for each in after.meant_to("delete", "submit") if after.dialog.holds(each)]
+        if not agrees:
+            return None
+        after = await tester.click(agrees[-1])
+    if after.address != before.address or bool(after.dialog) != bool(before.dialog):
+        return None
+    return _judge(before, after, row, asked)
 
 
 def _judge(before: PageView, after: PageView, row: Part, asked: str) -> Violation | None:

@@ -14,8 +14,9 @@ class EditChangesOne(Law):
         """The second row's, since a slip often reaches the first."""
         inline = [each for each in view.controls if each.value and (takes_words(each) or each.role == "spinbutton")]
         for control in [*view.meant_to("edit"), *inline]:
-            fellows = [each for each in view.like(control) if each.intent == control.intent]
-            if len(fellows) > 1 and control is fellows[1] and row_of(control, view):
+            fellows = [each for each in view.like(control) if (each.intent, each.nth) == (control.intent, control.nth)]
+            in_a_form = control.is_field and len({each.name for each in fellows}) == len(fellows) and control.name
+            if len(fellows) > 1 and control is fellows[1] and row_of(control, view) and not in_a_form:
                 yield control
 
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
@@ -27,7 +28,7 @@ class EditChangesOne(Law):
             return None
         others = [name for name in named if named[name] is not row]
         if subject.is_field:
-            value = await tester.suggest(subject) if subject.role == "spinbutton" else words
+            value = _next_to(subject.words) if subject.role == "spinbutton" else words
             await tester.fill(subject, value)
             saves = [each for each in row.controls if each.intent == "submit" and each.usable]
             after = await (tester.click(saves[0]) if saves else tester.press("Tab"))
@@ -43,6 +44,11 @@ class EditChangesOne(Law):
             buttons = [each for each in opened.meant_to("submit") if (form := form_of(each)) and field in form.fields]
             await (tester.click(buttons[0]) if buttons else tester.press("Enter"))
         return _saved(before, tester.view, row, own, words, others)
+
+
+def _next_to(number: str) -> str:
+    """Another that is likely to be in range."""
+    return f"{float(number) - 1 if float(number) > 2 else float(number) + 1:.10g}"
 
 
 def _opens_another(

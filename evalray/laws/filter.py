@@ -60,7 +60,7 @@ class FilterKeepsMatches(Law):
             return None
         others = [each.name for each in before.like(box) if each is not box and each.checked]
         hidden = [name for name in others if _listed(before, name) and not _listed(after, name)]
-        if len(hidden) != 1 or len(_listed(after, box.name)) < len(_listed(before, box.name)):
+        if not hidden or len(_listed(after, box.name)) < len(_listed(before, box.name)):
             return None
         expectation = Expectation(that="shows", selector=all_like(_listed(before, hidden[0])[0]), text=hidden[0])
         return Violation(before, after, f"{quote(box.name)} goes", f"{quote(hidden[0])} goes instead", expectation)

@@ -19,7 +19,7 @@ class NumbersAreNotJoined(Law):
             was, now = old.digits.replace(",", ""), new.digits.replace(",", "")
             padded = "." not in now and re.fullmatch(r"0+", was) and len(was) == len(now)
             for added in _addends(before, target) if not padded else ():
-                if _is_joined(was, added, now) and new.value != old.value + float(added):
+                if _is_joined(was, added, now) and (new.value != old.value + float(added) or was == "0"):
                     right = f"{old.value + float(added):g}"
                     expectation = Expectation(that="shows", selector=new.part.selector, text=right)
                     expected = f"{old.digits} and {added} make {right}"
@@ -40,4 +40,6 @@ def _is_joined(was: str, added: str, now: str) -> bool:
     stem = was.lstrip("0")
     if added == "1":
         return now == f"{was}1" and "." not in was
+    if was == "0":
+        return len(added) > 1 and now == f"0{added}"
     return bool(stem) and now.lstrip("0") in (stem + added, added + stem)

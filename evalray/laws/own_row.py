@@ -24,26 +24,35 @@ class ActsOnOwnRow(Law):
             )
             if acts and not _MOVES_ROWS.search(f"{control.name[:20]} {control.clues}"):
                 fellows = _fellows(control, view)
-                if len(fellows) > 1 and control is fellows[1] and control not in choices_with_one_chosen(control):
+                if len(fellows) > 1 and control is fellows[1] and control not in _tabs(control):
                     yield control
 
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
         """A slip is seen on two rows before it counts, where there are more than two."""
-        fellows = _fellows(subject, tester.view)
-        violation = await self._once(tester, subject)
-        if not violation or len(fellows) == 2:
+        first, *rest = _fellows(subject, tester.view)
+        # A slip often reaches the first row, or the chosen one.
+        fellows = [each for each in rest if not (row_of(each, tester.view) or each).current] or rest
+        violation = await self._once(tester, fellows[0])
+        if not violation or len(fellows) == 1:
             return violation
-        await tester.rewind(violation.before)
-        return violation if await self._once(tester, fellows[2]) else None
+        for other in (fellows[1], first):
+            await tester.rewind(violation.before)
+            if await self._once(tester, other):
+                return violation
+        return None
 
     async def _once(self, tester: Tester, control: Part) -> Violation | None:
         before = tester.view
         after = await tester.click(control)
         control = before.at(control) or control
-        return _marks_others(before, after, control) or names_another(before, after, control)
+        return (
+            _of_stars(before, after, control)
+            or _marks_others(before, after, control)
+            or _names_another(before, after, control)
+        )
 
 
-def choices_with_one_chosen(control: Part) -> list[Part]:
+def _tabs(control: Part) -> list[Part]:
     """Those are tabs, which have a law of their own."""
     among = choices(control)
     return among if control.role != "checkbox" and chosen(among) and len(control.parts) < 4 else []
@@ -55,7 +64,7 @@ def _fellows(control: Part, view: PageView) -> list[Part]:
     return namesakes if len(namesakes) > 1 else [each for each in alike if each.intent == control.intent]
 
 
-def names_another(before: PageView, after: PageView, control: Part) -> Violation | None:
+def _names_another(before: PageView, after: PageView, control: Part) -> Violation | None:
     """What the click brings up names another row, and not its own."""
     row = row_of(control, before) or control
     rows = rows_like(row, before)
@@ -93,6 +102,22 @@ def _marks_others(before: PageView, after: PageView, control: Part) -> Violation
     expectation = Expectation(that="looks", selector=strays[0].selector, number=len(before.steps))
     happened = f"{len(strays)} others change too" if row in flipped else "another one changes instead"
     return Violation(before, after, "the one that is clicked changes, and no other", happened, expectation, strays[0])
+
+
+def _of_stars(before: PageView, after: PageView, star: Part) -> Violation | None:
+    """The second star lights two, counted from either end."""
+    stars = star.parent.children if star.parent and star.text in ("★", "☆") else []
+    lit = sum(bool((now := after.at(each)) and now.marked) for each in stars)
+    if len(stars) != 5 or not lit or any(each.marked for each in stars):
+        return None
+    wanted = stars.index(star) + 1
+    if lit in (wanted, 6 - wanted) or (lit == 1 and (after.at(star) or star).marked):
+        return None
+    wrong = stars[min(lit, wanted)]
+    expectation = Expectation(
+        that="changed" if lit < wanted else "looks", selector=wrong.selector, number=len(before.steps)
+    )
+    return Violation(before, after, f"{wanted} stars are lit", f"{lit} are", expectation)
 
 
 def _marks(row: Part) -> int:

@@ -8,6 +8,7 @@ from evalray.exploring.reading import Figure, changed_figures, choices, figures,
 
 _OPPOSITE = {"next": "previous", "plus": "minus"}
 _UNEVEN = re.compile(r"zoom|scale|speed|shuffle|random|缩放|随机", re.I)
+_MOST_SLIDES = 8
 
 
 class PairUndoes(Law):
@@ -23,7 +24,7 @@ class PairUndoes(Law):
         violation = await self._there_and_back(tester, subject, back)
         # From the first slide, Previous may go round to the last.
         if not violation and subject.intent == "next" and back.usable and not back.text.isalpha():
-            return await self._there_and_back(tester, back, subject)
+            return await self._there_and_back(tester, back, subject) or await _past_the_end(tester, subject)
         return violation
 
     async def _there_and_back(self, tester: Tester, there: Part, back: Part) -> Violation | None:
@@ -35,7 +36,7 @@ class PairUndoes(Law):
         left = [each for each in start.new_since(moved) if not each.is_control]
         if not figure and not left:
             return None
-        if not figure and there.intent == "next" and (violation := _stale_position(start, moved)):
+        if there.intent == "next" and (violation := _stale_position(start, moved)):
             return violation
         end = await tester.click(back)
         expected = f"{quote(back.name or str(back.intent))} undoes {quote(there.name or str(there.intent))}"
@@ -50,6 +51,18 @@ class PairUndoes(Law):
             expectation = Expectation(that="shows", text=worded[0].words)
             return Violation(start, end, expected, f"{quote(worded[0].words)} is not back", expectation, worded[0])
         return None
+
+
+async def _past_the_end(tester: Tester, forward: Part) -> Violation | None:
+    """After the last slide it stops or goes round. It never says "7 / 6"."""
+    for _ in range(_MOST_SLIDES):
+        before = tester.view
+        after = await tester.click(forward)
+        if not (figure := _position(before, after, forward)) or _last(figure[0]) > _MOST_SLIDES:
+            return None
+        if (violation := _wrong_way(before, after, forward, *figure)) or figure[1].value < figure[0].value:
+            return violation
+    return None
 
 
 def _opposite(control: Part, view: PageView) -> Part | None:

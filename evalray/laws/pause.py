@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 
 from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
-from evalray.exploring.reading import clocks
+from evalray.exploring.reading import clocks, tick_ms
 
 _KEY = re.compile(r"pause\W{0,3}(P|Space)\b|\b(P|Space)\W{0,3}(?:to |键)?(?:pause|暂停)", re.I)
 _SOUND = re.compile(r"music|audio|sound|song|track|video|podcast|音乐|视频", re.I)
 _IN_SECONDS = re.compile(r"pomodoro|stopwatch|countdown timer|番茄|秒表", re.I)
-_TICK_MS = 2200
+_TIME_OF_DAY = re.compile(r"\b10:3\d")  # as the page's clock is set
 _LOOKS_MS = (130, 270, 400)
 _PATIENCE_MS = 1500
 _FEW_CELLS = 60
@@ -19,7 +19,8 @@ class PauseStops(Law):
     rank = 12
 
     def subjects(self, view: PageView) -> Iterable[Part]:
-        starts = view.meant_to("start")
+        paused = {past.target.selector for past in view.history() if past.target and past.target.intent == "pause"}
+        starts = [each for each in view.meant_to("start") if each.selector not in paused]
         stoppable = clocks(view) or _KEY.search(view.text) or any(each.intent == "pause" for each in view.root.controls)
         return (view.meant_to("pause") or (starts if stoppable or len(starts) == 1 else []))[:1]
 
@@ -32,13 +33,13 @@ class PauseStops(Law):
         ):
             return None
         if clocks(running):
-            later = await tester.wait(_TICK_MS)
+            later = await tester.wait(tick_ms(running))
             ticking = [at for at, seconds in clocks(running).items() if clocks(later).get(at, seconds) != seconds]
-            own = [
-                at for at in ticking if at not in running.restless or (subject.intent == "pause" and len(ticking) == 1)
-            ]
-            if own and not re.search(r"\b10:3\d", (later.at(own[0]) or later.root).words):  # the time of day
-                return await _of_a_timer(tester, own[0], clocks(running)[own[0]])
+            alone = subject.intent == "pause" and len(ticking) == 1
+            own = [at for at in ticking if alone or at not in running.restless]
+            if own and not _TIME_OF_DAY.search((later.at(own[0]) or later.root).words):
+                violation = await _of_a_timer(tester, own[0], running)
+                return violation if violation and await _would_go_on(tester, later, own[0]) else None
         return await _of_a_picture(tester) if tester.view.loops and not _SOUND.search(running.text) else None
 
 
@@ -59,33 +60,53 @@ async def _resume(tester: Tester, paused: PageView) -> bool:
     return tester.view.steps[-1].action != "wait"
 
 
-async def _of_a_timer(tester: Tester, timer: str, at_first: float) -> Violation | None:
-    running = tester.view
+async def _would_go_on(tester: Tester, running: PageView, timer: str) -> bool:
+    """A simulation may have come to its end, or round to its start, just as it was paused."""
+    seconds = [clocks(await tester.rewind(running)).get(timer, 0)]
+    for _ in range(2):
+        seconds.append(clocks(await tester.wait(tick_ms(running))).get(timer, 0))
+    return len(set(seconds)) == 3 and sorted(seconds) in (seconds, seconds[::-1])
+
+
+async def _of_a_timer(tester: Tester, timer: str, started: PageView) -> Violation | None:
+    running, tick = tester.view, tick_ms(started)
     paused = await _pause(tester)
-    later = await tester.wait(_TICK_MS)
+    later = await tester.wait(tick)
     if paused is running or timer not in clocks(paused) or timer not in clocks(later):
         return None
-    ran, held = clocks(running)[timer], clocks(later)[timer]
+    first, ran, held = (clocks(view)[timer] for view in (started, running, later))
     if held != clocks(paused)[timer]:
-        expectation = Expectation(that="still", selector=timer, number=_TICK_MS)
+        expectation = Expectation(that="still", selector=timer, number=tick)
         return Violation(paused, later, "the timer stops", "it runs on", expectation)
-    if (paused.target and paused.target.intent == "stop") or not await _resume(tester, paused):
+    if paused.target and paused.target.intent == "stop":
+        return None
+    shown = (running.at(timer) or running.root).words
+    if (held - ran) * (ran - first) < 0 and abs(held - ran) >= abs(ran - first):
+        expectation = Expectation(that="shows", selector=timer, text=shown)
+        return Violation(running, paused, "the timer stays where it was", "it goes back to its start", expectation)
+    # In a simulation, a Start that stands beside Pause may launch it anew.
+    if not await _resume(tester, paused) or not (":" in shown or _same_button(paused, tester.view)):
         return None
     resumed = tester.view
-    if clocks(resumed).get(timer) == at_first != ran and abs(ran - at_first) > 1.5:
-        expectation = Expectation(that="shows", selector=timer, text=(running.at(timer) or running.root).words)
-        return Violation(running, resumed, "the timer goes on from where it was", "it starts afresh", expectation)
-    end = await tester.wait(2 * _TICK_MS)
-    if clocks(end).get(timer) == held:
-        expectation = Expectation(that="moves", selector=timer, number=_TICK_MS)
+    now = clocks(resumed).get(timer, held)
+    if (now - held) * (ran - first) < 0 and abs(now - held) >= 0.9 * abs(ran - first):
+        expectation = Expectation(that="shows", selector=timer, text=shown)
+        return Violation(later, resumed, "the timer goes on from where it was", "it starts afresh", expectation)
+    end = await tester.wait(2 * tick)
+    gone = abs(clocks(end).get(timer, -1) - now)
+    if not gone:
+        expectation = Expectation(that="moves", selector=timer, number=tick)
         return Violation(later, end, "the timer goes on", "it stands still", expectation)
-    if abs(clocks(end).get(timer, held) - held) > 3.4 * _TICK_MS / 1000 and _IN_SECONDS.search(end.text):
+    keeps_time = _IN_SECONDS.search(end.text) and "speed" not in end.text.lower() and timer in clocks(end)
+    if keeps_time and 3.4 < 1000 * gone / tick < 10:
         expectation = Expectation(that="lacks", selector=timer, text=(end.at(timer) or end.root).words)
-        happened = f"it goes {abs(clocks(end)[timer] - held):g} s in {2 * _TICK_MS / 1000:g} s"
-        if abs(clocks(resumed).get(timer, 0) - held) < 2 and "speed" not in end.text.lower():
-            return Violation(resumed, end, "the timer keeps time", happened, expectation)
+        return Violation(resumed, end, "the timer keeps time", f"it goes {gone:g} s in {tick / 500:g} s", expectation)
     await _pause(tester)
     return None
+
+
+def _same_button(paused: PageView, resumed: PageView) -> bool:
+    return paused.steps[-1].selector == resumed.steps[-1].selector
 
 
 async def _pictures(tester: Tester, waits: Iterable[int] = _LOOKS_MS) -> list[dict[str, object]]:

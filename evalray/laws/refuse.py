@@ -17,6 +17,7 @@ from evalray.exploring.reading import (
     grown,
     is_made_up,
     is_required,
+    mentions,
     quote,
     thanks,
 )
@@ -26,6 +27,8 @@ _AT_LEAST = re.compile(r"(?:at least|min(?:imum)?\.?|至少) ?(\d+)|(\d+)\+ char
 _BEGINS = re.compile(r"start|from|check.?in|开始|入住", re.I)
 _ENDS = re.compile(r"\bend|\bto\b|until|check.?out|结束|退房", re.I)
 _LATE = {"date": "2031-01-15", "month": "2031-01", "datetime-local": "2031-01-15T10:00"}
+_BOOKS = re.compile(r"^\W*(book|reserve)\b|(submit|confirm|request) (appointment|booking|reservation)|预约|预订", re.I)
+_DRAFT = re.compile(r"draft|草稿", re.I)
 _SIGNS_IN = re.compile(r"(log|sign) ?in|登录", re.I)
 
 
@@ -45,33 +48,77 @@ class FormRefuses(Law):
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
         if not (form := form_of(subject)):
             return None
-        base = tester.view.behind_dialog()
+        start = tester.view
+        if violation := await _sent_blank(tester, form):
+            return violation
         typed = await fill_in(tester, form)
+        filled = tester.view
         for entry in _bad_entries(form)[:_MAX_TRIES]:
             good = typed.get(entry.field, entry.field.value or "")
-            await (
-                tester.click(entry.field) if entry.value is None else tester.fill(entry.field, entry.value, wait=False)
-            )
-            before = tester.view
-            spoilt, button = before.at(entry.field), before.at(form.button)
-            # An app may put a bad value right as it is typed.
-            if spoilt and button and button.usable and (entry.value is None or spoilt.value == entry.value):
-                after = await tester.click(form.button)
-                if taken := _taken(base, before, after, typed, entry):
-                    expected = f"the form is refused, since {quote(caption(entry.field))} {entry.what}"
-                    return Violation(
-                        before, after, expected, f"it shows {quote(taken)}", Expectation(that="lacks", text=taken)
-                    )
-                if not (field := after.at(entry.field)) or (field.value != spoilt.value):
-                    return None
-            await (tester.click(entry.field) if entry.value is None else tester.fill(entry.field, good, wait=False))
+            if violation := await _sent(tester, form, entry, start, typed):
+                if entry == _bad_entries(form)[0]:
+                    return violation
+                await tester.rewind(filled)  # for a report without the entries that were refused
+                return await _sent(tester, form, entry, start, typed)
+            field = tester.view.at(entry.field)
+            if (
+                not field
+                or (field.value or "") not in (entry.value, entry.field.value or "")
+                or _emptied(tester.view, typed)
+            ):
+                return None
+            await _enter(tester, form, entry.field, None if entry.value is None else good)
         return None
+
+
+async def _enter(tester: Tester, form: PageForm, field: Part, value: str | None) -> None:
+    """A bad password is repeated, or the form would be refused for the difference alone."""
+    passwords = [each for each in form.fields if each.type == "password"]
+    for each in passwords if passwords[:1] == [field] and len(passwords) == 2 else [field]:
+        await (tester.click(each) if value is None else tester.fill(each, value, wait=False))
+
+
+def _emptied(view: PageView, typed: dict[Part, str]) -> bool:
+    return sum(not (view.at(field) or field).value for field in typed if field.type != "password") > 1
+
+
+async def _sent_blank(tester: Tester, form: PageForm) -> Violation | None:
+    """A field that was never touched is often checked otherwise than one that was emptied."""
+    before = tester.view
+    required = [entry.field for entry in _bad_entries(form) if entry.value == ""]
+    if not required or not form.button.usable:
+        return None
+    said = thanks(before, await tester.click(form.button))
+    if not said or _DRAFT.search(said):
+        return None
+    expected = f"the form is refused, since {quote(caption(required[0]))} is required and empty"
+    return Violation(before, tester.view, expected, f"it shows {quote(said)}", Expectation(that="lacks", text=said))
+
+
+async def _sent(
+    tester: Tester, form: PageForm, entry: BadEntry, start: PageView, typed: dict[Part, str]
+) -> Violation | None:
+    await _enter(tester, form, entry.field, entry.value)
+    before = tester.view
+    spoilt, button = before.at(entry.field), before.at(form.button)
+    # An app may put a bad value right as it is typed.
+    if not spoilt or not button or not button.usable:
+        return None
+    if spoilt.checked if entry.value is None else spoilt.value != entry.value:
+        return None
+    after = await tester.click(form.button)
+    taken = _taken(start.behind_dialog(), before, after, typed, entry)
+    # Or it may bring a number into range.
+    if not taken or (entry.field.role == "spinbutton" and entry.value and not mentions(after.text, entry.value)):
+        return None
+    expected = f"the form is refused, since {quote(caption(entry.field))} {entry.what}"
+    return Violation(before, after, expected, f"it shows {quote(taken)}", Expectation(that="lacks", text=taken))
 
 
 def _taken(base: PageView, before: PageView, after: PageView, typed: dict[Part, str], entry: BadEntry) -> str | None:
     """The words that show that the app took the form."""
     if said := thanks(before, after):
-        return None if re.search(r"draft|草稿", said, re.I) else said
+        return None if _DRAFT.search(said) else said
     words = [text.split(" is ")[0] for field, text in typed.items() if is_made_up(text) and field is not entry.field]
     listed = " ".join(row.text for rows in grown(base, after) for row in rows)
     return next((text for text in words if text in listed and text not in before.text), None)
@@ -92,15 +139,29 @@ def _bad_entries(form: PageForm) -> list[BadEntry]:
     passwords = [field for field in form.fields if field.type == "password"]
     if len(passwords) > 1 and re.search(r"confirm|repeat|again|确认", described(passwords[-1]), re.I):
         entries.append(BadEntry(passwords[-1], "An0ther!Passw0rd", "differs from the password"))
-    dates = [field for field in form.fields if field.type in ("date", "month", "datetime-local")]
-    if (
-        len(dates) == 2
-        and _BEGINS.search(caption(dates[0]))
-        and _ENDS.search(caption(dates[1]))
-        and "min" not in dates[1].facts
+    return [*entries, *_of_dates(form), *_of_progress(form)]
+
+
+def _of_dates(form: PageForm) -> Iterator[BadEntry]:
+    dates = [field for field in form.fields if field.type in _LATE]
+    if any("min" in field.facts for field in dates):
+        return
+    if len(dates) == 2 and _BEGINS.search(caption(dates[0])) and _ENDS.search(caption(dates[1])):
+        yield BadEntry(dates[0], _LATE[dates[0].type], f"is after {quote(caption(dates[1]))}")
+    elif (
+        len(dates) == 1
+        and _BOOKS.search(form.button.name)
+        and not re.search(r"birth|生日|出生", described(dates[0]), re.I)
     ):
-        entries.append(BadEntry(dates[0], _LATE[dates[0].type], f"is after {quote(caption(dates[1]))}"))
-    return entries
+        yield BadEntry(dates[0], _LATE[dates[0].type].replace("2031", "2021"), "is in the past")
+
+
+def _of_progress(form: PageForm) -> Iterator[BadEntry]:
+    """Such as "Current page" beside "Total pages"."""
+    numbers = {field.name.lower().rstrip("s"): field for field in form.fields if field.role == "spinbutton"}
+    for name, field in numbers.items():
+        if name.startswith("current ") and (total := numbers.get(name.replace("current", "total", 1))):
+            yield BadEntry(field, "987", f"is above {quote(total.name)}")
 
 
 def _of_text(field: Part, *, guarded: bool) -> Iterator[BadEntry]:
@@ -118,6 +179,8 @@ def _of_text(field: Part, *, guarded: bool) -> Iterator[BadEntry]:
         yield BadEntry(
             field, ("a1B!" * 20)[: int(least[1] or least[2]) - 1] if field.type == "password" else "ab", "is too short"
         )
+    if field.type == "password" and re.search(r"letters and (numbers|digits)|字母和数字", about, re.I):
+        yield BadEntry(field, "OnlyLettersInHere", "has no digit")
     if re.search(r"\d+[- ]?(digit|位)", about) and not (guarded and "pattern" in facts):
         yield BadEntry(field, "12", "has too few digits")
     if field.role == "spinbutton" and not guarded and re.fullmatch(r"\d+", facts.get("min", "")):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
-from evalray.exploring.reading import all_like, changed_figures, clocks, figures_in, quote
+from evalray.exploring.reading import all_like, changed_figures, clocks, figures_in, grown, quote, rows_like, tick_ms
 
 _PROGRESS = re.compile(
     r"move|score|time|step|count|pair|match|lives|turn|attempt|tries|guess|elapsed|complet|generation|步|分数|得分|时间|次数",
@@ -25,11 +25,11 @@ class ResetReturns(Law):
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
         before = tester.view
         start = await tester.click(subject)
-        if violation := _doubled(before, start) or _not_as_opened(before, start):
+        if violation := _doubled(before, start) or _not_as_opened(before, start) or _not_from_zero(before, start):
             return violation
         if start.dialog or not (button := start.at(subject)):
             return None
-        idle = bool(clocks(start)) and clocks(await tester.wait(1100)) == clocks(start)
+        idle = bool(clocks(start)) and clocks(await tester.wait(tick_ms(start) // 2)) == clocks(start)
         await _play(tester, start)
         played = tester.view
         if played.root.state == start.root.state:
@@ -37,7 +37,7 @@ class ResetReturns(Law):
         end = await tester.click(button)
         if end.dialog or any(each.startswith("alert") for each in end.messages):
             return None
-        if violation := _left_over(start, played, end):
+        if violation := _left_over(start, played, end) or _moves_stay(start, played, end):
             return violation
         if idle and clocks(played) != clocks(start):
             return _still_running(end, await tester.wait(_PLAY_MS))
@@ -60,8 +60,12 @@ async def _play(tester: Tester, start: PageView) -> None:
         first = len(board) - across - across // 2
         for cell in (board[first], board[first - across]) if first >= across else board[:2]:
             await tester.click(cell)
+        # Where each click leaves a tick, the corners show a reset that stops short.
+        if sum(each.marked for each in tester.view.like(board[0])) == 2 and not any(cell.text for cell in board):
+            for cell in (board[0], board[-1]):
+                await tester.click(cell)
     if clocks(start) or tester.view.loops != start.loops:
-        await tester.wait(_PLAY_MS if clocks(start) or not start.loops else 300)
+        await tester.wait(tick_ms(start) if clocks(start) or start.loops else _PLAY_MS)
 
 
 def _doubled(before: PageView, after: PageView) -> Violation | None:
@@ -103,6 +107,28 @@ def _not_as_opened(before: PageView, after: PageView) -> Violation | None:
     return None
 
 
+def _not_from_zero(before: PageView, after: PageView) -> Violation | None:
+    """A timer that has kept the page's own time since the load, and that a reset does move, starts from zero."""
+    for at, seconds in clocks(before).items() if not before.steps else ():
+        now, since = clocks(after).get(at, 0), (after.time - before.time) / 1000
+        if abs(seconds - before.time / 1000) < 0.25 and since + 0.3 < now and abs(now - seconds - since) > 0.15:
+            shown = (after.at(at) or after.root).words
+            expectation = Expectation(that="lacks", selector=at, text=shown)
+            return Violation(before, after, "the timer starts from zero", f"it says {quote(shown)}", expectation)
+    return None
+
+
+def _moves_stay(start: PageView, played: PageView, end: PageView) -> Violation | None:
+    """A list of moves that a move on the board has lengthened is as short again as it was."""
+    on_a_board = played.target and len(start.like(played.target)) > 8
+    for rows in grown(start, played) if on_a_board else ():
+        old = rows_like(rows[0], start)
+        if rows[0].tag == "li" and not old and [row.text for row in end.like(rows[0])] == [row.text for row in rows]:
+            expectation = Expectation(that="count", selector=all_like(rows[0]), number=0)
+            return Violation(played, end, "it is as at the start", f"it still lists {quote(rows[0].text)}", expectation)
+    return None
+
+
 def _left_over(start: PageView, played: PageView, end: PageView) -> Violation | None:
     counted = {
         old.part
@@ -114,7 +140,7 @@ def _left_over(start: PageView, played: PageView, end: PageView) -> Violation | 
         if not during or not now or during.state[0] == part.state[0] or now.state[0] != during.state[0]:
             continue
         reworded = now.words != part.words
-        timer = part.selector in clocks(start) and part.selector not in start.restless
+        timer = part.selector in clocks(start) and part.selector not in start.restless and not _runs(start, part)
         typed = part.role == "textbox" and not re.search(r"name|名", part.name, re.I) and not part.facts.get("label")
         ticked = now.marked and not part.marked and len(start.like(part)) > 8
         # A piece that is not back on a board which every game starts with.
@@ -127,6 +153,11 @@ def _left_over(start: PageView, played: PageView, end: PageView) -> Violation | 
             expected = f"it says {quote(part.words)}, as at the start" if part.words else "it is as at the start"
             return Violation(played, end, expected, happened, expectation)
     return None
+
+
+def _runs(start: PageView, timer: Part) -> bool:
+    """One that goes on straight after a reset may be back at the same reading by chance."""
+    return bool(start.loops) and ":" not in timer.words
 
 
 def _still_running(end: PageView, later: PageView) -> Violation | None:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
 from evalray.exploring.reading import (
     choices,
     chosen,
     clocks,
-    fill_in,
-    form_of,
+    figures_in,
     is_made_up,
+    lists,
     quote,
     row_of,
     rows_like,
@@ -19,28 +20,26 @@ from evalray.exploring.reading import (
 )
 
 _MAX_WAYS = 2
+_AUTOSAVE_MS = 3000
+_TALLY = re.compile(r"complet|best|high|record|total|完成|最[高佳]", re.I)
 
 
 class SavedSurvives(Law):
     rank = 65
 
     def subjects(self, view: PageView) -> Iterable[Part]:
-        """What should be in the storage by now, and a button that has just taken something away."""
+        """What should be in the storage by now, and the controls that changed what it holds and wrote nothing."""
         if view.stored and not view.dialog and not any(each.value for each in view.controls if searches(each)):
-            yield from [*_typed(view).values(), *_ticked(view)[:1], *_countdowns(view), *_forgetful_forms(view)]
+            yield from _unsaved(view)
+            yield from [*_typed(view).values(), *_ticked(view)[:1], *_countdowns(view), *_stored_figures(view)]
             if view.target and (_deleted(view) or (view.target.intent == "reset" and _ticked(view))):
                 yield view.target
 
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        if subject.type == "submit" and (form := form_of(subject)):
-            await fill_in(tester, form)
-            await tester.click(subject)
+        if unsaved := _unsaved(tester.view).get(subject):
+            return await _is_lost(tester, *unsaved)
         before = tester.view
-        ways = [each for each in before.controls if chosen(choices(each)) is each][:_MAX_WAYS]
-        after = await tester.reload()
-        for way in ways:
-            if (now := after.at(way)) and now.usable and now.name == way.name and chosen(choices(now)) is not now:
-                after = await tester.click(now)
+        after = await _reload(tester)
         if after.dialog or not _same_screen(before, after):
             return None
         for timer in _countdowns(before):
@@ -59,10 +58,100 @@ class SavedSurvives(Law):
             if (now := after.at(box)) and now.marked != box.marked:
                 expectation = Expectation(that="looks", selector=box.selector, number=len(before.steps))
                 return Violation(before, after, "what was ticked stays so", "the last change is lost", expectation)
+        for part in _stored_figures(before):
+            now, first = after.at(part), before.history()[0].at(part)
+            if now and first and now.words == first.words:
+                expectation = Expectation(that="shows", selector=part.selector, text=part.words)
+                return Violation(
+                    before, after, f"it still says {quote(part.words)}", f"it says {quote(now.words)}", expectation
+                )
         if (name := _deleted(before)) and name in after.root.content:
             expectation = Expectation(that="lacks", text=name)
             return Violation(before, after, f"{quote(name)} stays deleted", "it is back", expectation)
         return None
+
+
+async def _reload(tester: Tester) -> PageView:
+    """And go back to the tabs that were chosen."""
+    ways = [each for each in tester.view.controls if chosen(choices(each)) is each][:_MAX_WAYS]
+    after = await tester.reload()
+    for way in ways:
+        if (now := after.at(way)) and now.usable and now.name == way.name and chosen(choices(now)) is not now:
+            after = await tester.click(now)
+    return after
+
+
+def _contents(row: Part, view: PageView) -> list[object]:
+    return [(each.content, [box.checked for box in each.controls]) for each in rows_like(row, view)]
+
+
+@lru_cache(256)
+def _changed_lists(view: PageView) -> list[Part]:
+    """A row of each list that the last step has added to, taken from or changed, without writing to the storage."""
+    target, before = view.target, view.previous
+    if not target or not before or view.dialog or view.stored != before.stored or view.address != before.address:
+        return []
+    saves = [each for each in view.meant_to("submit") if re.match(r"\W*(save|保存)", each.name, re.I)]
+    commits = target.intent in ("add", "submit", "delete", "cross", "edit") or target.type == "submit"
+    inline = target.role == "textbox" and target.value and not saves and not searches(target)
+    ticks = target.role == "checkbox" and f'"{target.name.lower()}":' in view.stored.lower()
+    # With a Save button for the whole page, nothing else is meant to save.
+    if not (commits or inline or ticks) or any(len(view.like(each)) == 1 for each in saves):
+        return []
+    base = before.behind_dialog()
+    rows = [
+        some[0] for some in [*lists(view), *lists(base)] if any(each.intent == "delete" for each in some[0].controls)
+    ]
+    changed = [row for row in rows if _contents(row, base) != _contents(row, view)]
+    # A button that opens an editor in the row has changed nothing yet.
+    return [] if len(view.root.controls) > len(base.root.controls) and target.intent == "edit" else changed
+
+
+def _unsaved(view: PageView) -> dict[Part, tuple[PageView, Part]]:
+    """By each such step's control: the view after it, and a row of a list that the storage holds or has held."""
+    found = {}
+    history = view.history()
+    for later in history:
+        for row in _changed_lists(later):
+            seen = (titles(rows_like(row, each)) for each in history if each.stored)
+            stores = (each.stored for each in history if each.stored)
+            kept = any(
+                named and all(name in stored for name in named) for named, stored in zip(seen, stores, strict=True)
+            )
+            if kept and later.target:
+                found[later.target] = later, row
+    return found
+
+
+async def _is_lost(tester: Tester, changed: PageView, row: Part) -> Violation | None:
+    await tester.rewind(changed)
+    if changed.steps[-1].action == "fill":
+        await tester.press("Tab")
+    before = await tester.wait(_AUTOSAVE_MS)
+    after = await _reload(tester)
+    now, earlier = _contents(row, after), [_contents(row, each) for each in changed.history()[:-1]]
+    if after.dialog or not _same_screen(before, after) or before.stored != changed.stored:
+        return None
+    if now == _contents(row, before) or now not in earlier:
+        return None
+    expectation = Expectation(that="looks", selector=(row.parent or row).selector, number=len(before.steps))
+    return Violation(before, after, "the list is as it was left", "the last change is lost", expectation)
+
+
+def _stored_figures(view: PageView) -> list[Part]:
+    """Tallies that got a new value in the step in which the storage got that very value."""
+    found = []
+    for later in view.history():
+        before = later.previous
+        if not before or later.stored == before.stored or later.steps[-1].action == "reload":
+            continue
+        for piece in later.new_since(before):
+            whole_entry = re.search(rf"^[^,\n]*,{re.escape(piece.words)}$", later.stored, re.M)
+            tally = whole_entry and any(_TALLY.search(each.label) for each in figures_in(piece))
+            now = view.at(piece)
+            if tally and not piece.is_field and now and now.words == piece.words:
+                found.append(now)
+    return found
 
 
 def _same_screen(before: PageView, after: PageView) -> bool:
@@ -120,11 +209,3 @@ def _countdowns(view: PageView) -> list[Part]:
     """Those that ran from the start, in an app that has stored a point in time."""
     timers = [view.at(each) for each in clocks(view) if each in view.restless]
     return [each for each in timers if each and len(view.steps) > 5 and re.search(r",1\d{12}$", view.stored, re.M)]
-
-
-def _forgetful_forms(view: PageView) -> list[Part]:
-    """Those that wrote nothing when they were sent, although their items have got into the storage since."""
-    sent = [each for each in view.history() if each.previous and each.target and each.target.type == "submit"]
-    silent = [each.target for each in sent if each.previous and each.stored == each.previous.stored]
-    forgetful = len(silent) == len(sent) > 1 and any(words in view.stored for words in _typed(view))
-    return [button for each in silent[:1] if forgetful and each and (button := view.at(each))]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
 from evalray.exploring.reading import (
+    Figure,
     all_like,
     complains,
     figures,
@@ -43,6 +44,8 @@ class SearchKeepsMatches(Law):
             found = await _search(tester, subject, word, start)
             if name in found.text:
                 break
+            if violation := await _finds_it_otherwise(tester, subject, start, name, word):
+                return violation
         else:
             return await _finds_nothing(tester, subject, start, rows)
         recased = await _search(tester, subject, word.lower() if word != word.lower() else word.title(), start)
@@ -50,11 +53,54 @@ class SearchKeepsMatches(Law):
         return (
             _stays_narrow(start, cleared, rows)
             or _loses_the_match(found, recased, rows, name, word)
+            or _counts_differ(start, found, recased)
             or _keeps_the_rest(start, missed, found, rows, name, word)
             or _miscounts(start, missed, rows)
             or _miscounts(start, found, rows)
-            or await _depends_on_the_past(tester, subject, start, found, word)
+            or await _skips_a_column(tester, subject, start, rows)
         )
+
+
+async def _finds_it_otherwise(tester: Tester, field: Part, start: PageView, name: str, word: str) -> Violation | None:
+    """The first word of a text does not find it, though its last word does."""
+    lost, words = tester.view, _WORD.findall(name)
+    if len(words) < 2 or words[0] != word or name not in (await _search(tester, field, words[-1], start)).text:
+        return None
+    if words[-1].lower() in tester.view.text.lower().replace(name.lower(), "") or lost.address != start.address:
+        return None  # it may have been found by other text
+    expectation = Expectation(that="shows", text=name)
+    return Violation(start, lost, f"{quote(name)} stays, since it matches", "it is gone", expectation)
+
+
+async def _skips_a_column(tester: Tester, field: Part, start: PageView, rows: list[Part]) -> Violation | None:
+    """A field that says "Search titles and authors" finds a row by each of these columns."""
+    table = next((outer for outer in rows[0].ancestors() if outer.tag == "table"), None)
+    headings = [part for part in table.parts if part.tag == "th"] if table else []
+    promise = f"{field.name} {field.facts.get('placeholder', '')}".lower()
+    for heading, cell in zip(headings, rows[1].children, strict=False):
+        words = _WORD.findall(cell.text)
+        named = re.fullmatch(r"[A-Za-z]{4,}", heading.text) and heading.text.lower().rstrip("ys") in promise
+        if named and words and len(cell.pieces) == 1 and len(headings) == len(rows[1].children) and "," in promise:
+            found = await _search(tester, field, words[0], start)
+            await _search(tester, field, "", start)
+            if violation := _loses_the_match(start, found, rows, cell.text, words[0]):
+                return violation
+    return None
+
+
+def _counts(start: PageView, found: PageView) -> list[Figure]:
+    """Those that the search has brought up."""
+    numbers = (each for piece in found.new_since(start) for each in figures_in(piece))
+    return [each for each in numbers if _FOUND.search(each.label) and not re.match(r" ?(ms|s\b|sec)", each.after)]
+
+
+def _counts_differ(start: PageView, found: PageView, again: PageView) -> Violation | None:
+    for count in _counts(start, found):
+        if (later := count.later(again)) and later.value != count.value and "case" not in start.text.lower():
+            expectation = Expectation(that="shows", selector=count.part.selector, text=count.digits)
+            expected = f"the same word finds {count.digits} again"
+            return Violation(found, again, expected, f"it says {quote(later.part.words)}", expectation)
+    return None
 
 
 async def _finds_nothing(tester: Tester, field: Part, start: PageView, rows: list[Part]) -> Violation | None:
@@ -159,26 +205,3 @@ def _stays_narrow(start: PageView, cleared: PageView, rows: list[Part]) -> Viola
         return None
     expectation = Expectation(that="shows", text=lost[0])
     return Violation(start, cleared, "every item is back", f"{quote(lost[0])} is still gone", expectation)
-
-
-async def _depends_on_the_past(
-    tester: Tester, field: Part, start: PageView, found: PageView, word: str
-) -> Violation | None:
-    """The same search finds as many again."""
-    counts = [each for piece in found.new_since(start) for each in figures_in(piece) if _FOUND.search(each.label)]
-    if not counts:
-        return None
-    again = await _search(tester, field, word, start)
-    await _search(tester, field, "", start)
-    for count in counts:
-        if (
-            (later := count.later(again))
-            and later.value != count.value
-            and not re.match(r" ?(ms|s\b|sec)", count.after)
-        ):
-            expectation = Expectation(that="shows", selector=count.part.selector, text=count.part.words)
-            happened = f"it says {quote(later.part.words)}"
-            return Violation(
-                found, again, f"the same search says {quote(count.part.words)} again", happened, expectation
-            )
-    return None

@@ -25,7 +25,8 @@ class SumFollows(Law):
     async def check(self, tester: Tester, subject: Part) -> Violation | None:
         start = tester.view
         if subject.role == "spinbutton":
-            await tester.fill(subject, await tester.suggest(subject))  # `watch` judges it
+            last = [each for each in start.like(subject) if each.role == subject.role][-1]
+            await tester.fill(last, await tester.suggest(last))  # `watch` judges it
             return None
         priced = _priced(subject, start)
         (one, first), (other, second) = [(box, price) for box, price in priced.items() if not box.checked][-2:]
@@ -93,7 +94,28 @@ def _of_shares(before: PageView, after: PageView) -> Violation | None:
             return Violation(
                 before, after, "the shares add up to 100%", f"they add up to {_total(new):g}%", expectation
             )
+        if not weights and not _waits(after) and _misshared(old, before) == [] and (wrong := _misshared(new, after)):
+            share, right = wrong[0]
+            expectation = Expectation(that="lacks", selector=share.part.selector, text=share.digits)
+            return Violation(before, after, f"the share is {right:.0f}%", f"it is {share.digits}%", expectation)
     return None
+
+
+def _waits(view: PageView) -> bool:
+    """Whether what was just typed may count only when the field is left, or a button is pressed."""
+    typed = view.steps[-1].action == "fill" and view.previous is not None
+    return typed and not changed_figures(view.previous or view, view)
+
+
+def _misshared(shares: list[Figure], view: PageView) -> list[tuple[Figure, float]] | None:
+    """Each share that is not its own row's part of the whole, with the right one. None if the rows have no amounts."""
+    rows = [row_of(each.part, view) for each in shares]
+    fields = [[each for each in row.controls if each.role == "spinbutton"] if row else [] for row in rows]
+    if not all(len(some) == 1 and re.fullmatch(r"\d+(\.\d+)?", some[0].words) for some in fields):
+        return None
+    amounts = [float(some[0].words) for some in fields]
+    right = [100 * amount / (sum(amounts) or 1) for amount in amounts]
+    return [(share, value) for share, value in zip(shares, right, strict=True) if abs(share.value - value) > 1]
 
 
 def _of_table(before: PageView, after: PageView) -> Violation | None:

@@ -61,7 +61,7 @@ class ValueReachesResult(Law):
 
 
 def _echo(field: Part, form: PageForm, view: PageView) -> Part | None:
-    if not takes_words(field) or len(field.words) < 6 or form.button.intent != "submit" or row_of(field, view):
+    if not takes_words(field) or len(field.words) < 6 or form.button.intent != "submit" or row_of(form.button, view):
         return None
     echoes = [piece for piece in view.pieces if piece.words == field.words and not form.box.holds(piece)]
     return echoes[0] if len(echoes) == 1 and len(view.like(echoes[0])) == 1 and not view.dialog else None

@@ -16,7 +16,7 @@ explore:
     share_loads: true
   laws:
     _target_: evalray.stages.explore.Laws
-    work: 45000
+    work: 55000
     skip: []
   accessibility:
     _target_: evalray.stages.explore.Accessibility

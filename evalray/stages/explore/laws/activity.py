@@ -22,7 +22,7 @@ from evalray.stages.explore.laws.confirmation import Confirmation, tidied
 from evalray.stages.explore.laws.law import Law, Violation, built_in_laws
 from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tester import CannotGoOn, Tester
-from evalray.stages.explore.laws.tour import Tour
+from evalray.stages.explore.laws.tour import Tour, sort_of
 
 _MAX_SUSPICIONS = 4
 _MAX_FINDINGS = 3
@@ -31,7 +31,7 @@ _USES = ("click", "toggle", "fill", "select", "slide")
 
 
 class Laws(Activity):
-    work: int = Field(45_000, ge=0)  # for the tour of one app, in elements read. A step or a load counts as several
+    work: int = Field(55_000, ge=0)  # for the tour of one app, in elements read. A step or a load counts as several
     more: dict[str, Law] = {}  # your own, by the name that their findings get
     skip: tuple[str, ...] = ()  # built-in ones, by name
 
@@ -65,7 +65,7 @@ class Laws(Activity):
                     raise  # it may be the user's to mend
                 # A page that cannot be read keeps the score that the other activities give it.
                 tab.visit.journal.log("limit", f"the laws stopped early, on {error!r}")
-        await record(tab, "laws", "try", detail=f"{tour.trials} trials")
+        await record(tab, "laws", "try", detail=f"{tour.trials} trials", state=tour.digest[:12] or None)
         return Trace(findings=tuple(findings), measurements={"laws_tried": tour.trials})
 
 
@@ -91,27 +91,29 @@ def _nothing_responded(tab: Tab) -> bool:
 
 
 async def _confirmed(tab: Tab, tester: Tester, tour: Tour, laws: dict[str, Law]) -> list[Finding]:
-    """One fault often breaks several laws, so a control is accused once."""
+    """One fault often breaks several laws, so no report goes by way of a control that is accused already."""
     findings: list[Finding] = []
-    accused = set()
-    for suspicion in sorted(tour.suspicions, key=lambda each: each.subject is None)[:_MAX_SUSPICIONS]:
-        if len(findings) == _MAX_FINDINGS or _culprit(suspicion.violation) in accused:
+    accused: set[str] = set()
+    for suspicion in sorted(tour.suspicions, key=lambda suspicion: suspicion.subject is None)[:_MAX_SUSPICIONS]:
+        if len(findings) == _MAX_FINDINGS or accused.intersection(_used(suspicion.violation)[-1:]):
             continue
-        if violation := await Confirmation(tester, laws[suspicion.name], suspicion).run():
-            accused |= {_culprit(violation), _culprit(suspicion.violation)}
+        violation = await Confirmation(tester, laws[suspicion.name], suspicion).run()
+        if violation and not accused.intersection(_used(violation)):
+            accused.update(_used(violation)[-2:])
             with suppress(CannotGoOn):
                 findings.append(with_line(await _report(tab, tester, suspicion.name, violation), tab.visit.app))
     return findings
 
 
-def _culprit(violation: Violation) -> tuple[str | None, str | None]:
-    last = next((step for step in reversed(violation.after.steps) if step.role), None)
-    return (last.role, last.name) if last else (None, None)
+def _used(violation: Violation) -> list[str]:
+    """The sorts of control that its steps use, in order."""
+    return [sort_of(view.target) for view in violation.after.history() if view.target]
 
 
 async def _ends_as(tester: Tester, steps: tuple[UserStep, ...], view: PageView) -> bool:
     with suppress(CannotGoOn):
-        return (await tester.replay(steps)).root.state == view.root.state
+        end = await tester.replay(steps)
+        return (end.root.state, end.loops, end.drawn) == (view.root.state, view.loops, view.drawn)
     return False
 
 

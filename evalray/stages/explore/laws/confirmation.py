@@ -57,12 +57,16 @@ class Confirmation:
         return None
 
     async def _shrunk(self, route: Steps) -> Steps:
-        """Few steps matter as a rule, so short endings are tried first. Then ever smaller runs are left out."""
+        """Short endings are tried first, then each control's last use alone. Then ever smaller runs are left out."""
         for kept in (1, 2):
             if kept >= len(route):
                 return route
             if await self._violation_after(route[len(route) - kept :]):
                 return route[len(route) - kept :]
+        latest = {(step.action, step.selector): number for number, step in enumerate(route)}
+        once_each = tuple(route[number] for number in sorted(latest.values()))
+        if len(once_each) < len(route) and await self._violation_after(once_each):
+            route = once_each
         size = len(route) // 2
         while size:
             for end in range(len(route), 0, -size):
@@ -74,25 +78,36 @@ class Confirmation:
 
 
 def tidied(violation: Violation) -> tuple[Steps, list[int]]:
-    """The steps without those of the law's own that did nothing: text that was typed over, and waits in a row.
+    """The steps without those of the law's own that did nothing: detours, text typed over, and waits in a row.
 
     Also gives, for each count of the violation's steps, how many of the tidied ones stand for them.
     """
-    views = violation.after.history()
     steps: list[UserStep] = []
     counts = [0]
+    detour = _detour(violation.before.history())
     for number, step in enumerate(violation.after.steps, 1):
-        setting_up = number <= len(violation.before.steps)
-        following = takewhile(lambda each: each.action == "fill", violation.before.steps[number:])
+        pictured = violation.before if number <= len(violation.before.steps) else violation.after
+        following = takewhile(lambda each: each.action == "fill", pictured.steps[number:])
         typed_over = step.action == "fill" and any(each.selector == step.selector for each in following)
-        idle = step.action == "click" and _is_idle(views[number - 1], views[number]) and number == 1
-        if step.action == "wait" and steps and steps[-1].action == "wait" and number - 1 != len(violation.before.steps):
+        if number in detour:
+            pass
+        elif (
+            step.action == "wait" and steps and steps[-1].action == "wait" and number - 1 != len(violation.before.steps)
+        ):
             steps[-1] = step.model_copy(update={"wait_ms": steps[-1].wait_ms + step.wait_ms})
-        elif not (setting_up and (typed_over or idle)):
+        elif not typed_over:
             steps.append(step)
         counts.append(len(steps))
     return tuple(steps), counts
 
 
-def _is_idle(before: PageView, after: PageView) -> bool:
-    return (before.root.state, before.stored, before.loops) == (after.root.state, after.stored, after.loops)
+def _detour(views: list[PageView]) -> set[int]:
+    """The numbers of the steps that only led back to an earlier state."""
+    states = [(view.root.state, view.stored, view.loops, view.drawn) for view in views]
+    numbers: set[int] = set()
+    at = len(views) - 1
+    while at > 0:
+        first = states.index(states[at])
+        numbers |= set(range(first + 1, at + 1))
+        at = first - 1
+    return numbers

@@ -231,7 +231,7 @@ def _namesakes(view: PageView, role: str | None, name: str | None) -> list[Part]
 
 def _address(control: Part, view: PageView) -> dict[str, object]:
     namesakes = _namesakes(view, control.role, control.name)
-    row = titled_row(control, view) if len(namesakes) > 1 else None
+    row = titled_row(control, view) if len(namesakes) > 1 and control.role != "searchbox" else None
     nth = namesakes.index(control) if control in namesakes else 0
     return {"role": control.role, "name": control.name, "nth": nth, "selector": control.selector, "row": row and row[0]}
 

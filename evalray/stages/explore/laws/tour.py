@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from evalray.core.keys import content_key
 from evalray.core.reproductions import UserStep
 from evalray.stages.explore.laws.law import Law, Violation
 from evalray.stages.explore.laws.reading.lists import choices, chosen
@@ -48,6 +49,7 @@ class Tour:
     def __init__(self, tester: Tester, laws: Mapping[str, Law]) -> None:
         self.suspicions: list[Suspicion] = []
         self.trials = 0
+        self.digest = ""  # of all that was seen, so that two versions of an app can be compared
         self._tester = tester
         self._laws = dict(sorted(laws.items(), key=lambda item: item[1].rank))
         self._tried: set[tuple[str, str]] = set()
@@ -65,6 +67,7 @@ class Tour:
         self._tester.on_step = lambda _: None
 
     def _watch(self, view: PageView) -> None:
+        self.digest = content_key(self.digest, ascii([view.root.state, view.stored, view.messages]))
         for name, law in self._laws.items():
             if not self._suspects(name) and (violation := watch(law, view)):
                 self.suspicions.append(Suspicion(name, violation, view.steps, None))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from evalray.stages.explore.laws.reading.parts import Part
 from evalray.stages.explore.laws.reading.views import PageView
@@ -10,6 +10,11 @@ from evalray.stages.explore.laws.reading.views import PageView
 _NUMBER = re.compile(r"(?<![\d.:])(?:(?<![\w)])[-−])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?![\d:]\d|\d)")
 _CLOCK = re.compile(r"(?<![\d:])(?:(\d+):)?(\d{1,3}):(\d\d)(\.\d+)?(?![\d:])(?! ?[AP]M)", re.I)
 _SPELT_CLOCK = re.compile(r"(?:(\d+) ?(?:h\w*|小时|时),? ?)?(\d+) ?(?:m\w*|分钟?),? ?(\d+)(\.\d+)? ?(?:s|秒)")
+_SECONDS = re.compile(
+    r"\W*(?:(?:time(?:r| left| remaining| elapsed)?|elapsed(?: time)?|时间|用时)\W*\d+(?:\.\d+)? ?(?:s|sec\w*|秒)?"
+    r"|\d+(?:\.\d+)? ?s? (?:time(?: left)?|elapsed))",
+    re.I,
+)
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _MONEY = re.compile(r"[$¥€£￥₹] ?$")
 
@@ -70,6 +75,7 @@ def changed_figures(before: PageView, after: PageView) -> list[tuple[Figure, Fig
     return [(old, new) for old, new in pairs if new and new.digits != old.digits]
 
 
+@lru_cache(16)
 def clocks(view: PageView) -> dict[str, float]:
     """The seconds that each timer shows, by its selector."""
     found = {}
@@ -77,4 +83,12 @@ def clocks(view: PageView) -> dict[str, float]:
         if len(piece.words) <= 40 and (shown := _CLOCK.search(piece.words) or _SPELT_CLOCK.search(piece.words)):
             hours, minutes, seconds, fraction = (float(each or 0) for each in shown.groups())
             found[piece.selector] = 3600 * hours + 60 * minutes + seconds + fraction
+        elif not piece.is_field and len(numbers := figures_in(piece)) == 1 and _SECONDS.fullmatch(numbers[0].label):
+            found[piece.selector] = numbers[0].value
     return found
+
+
+def tick_ms(view: PageView) -> int:
+    """Long enough for the timers to change twice. Frames are dear, so timers with tenths get less."""
+    fine = all(re.search(r"\d\.\d", (view.at(timer) or view.root).words) for timer in clocks(view))
+    return 400 if fine else 2200
