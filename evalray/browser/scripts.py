@@ -44,6 +44,8 @@ _PARTS = (
     "inspect",
     "sight/look",
     "sight/view",
+    "sight/fields",
+    "sight/rules",
     "sight/overlap",
     "sight/cuts",
     "sight/ink",

@@ -31,6 +31,7 @@ class Sighting(Record):
     main: bool = False  # whether the element is the page's main thing
     awaits_text: bool = False  # whether a drawing may be waiting for what a person types
     cut: frozenset[str] = frozenset()  # the text that is cut off
+    trace: float = 0  # of 255: by how much the styles make a text differ from its background
     classes: tuple[str, ...] = ()  # those that no rule names
 
 

@@ -11,7 +11,9 @@
   const SLIDING =
     /carousel|slide|swiper|slick|marquee|ticker|\btrack\b|-track|reel|odometer|drawer|off-?canvas|collaps|accordion|clamp|truncat|preview|excerpt|thumb|leaflet|world|camera/i;
   const EASED = /transform|translate|left|right|top|bottom|margin|width|height|rows/;
-  const EXPANDS = /\b(more|expand|continue|full|all)\b|展开|更多|全文/i;
+  const MAKES_ROOM = /^((max-)?(width|height)|left|right|top|bottom|margin|overflow|grid|flex|white-space)/;
+  const HOVERED = /(?<!\\):hover(?=,|$)/g;
+  const EXPANDS = /\b(more|expand|continue|full|(show|see|view|read) all)\b|展开|更多|全文/i;
   const TURNS = /^[‹›<>←→❮❯◀▶«»] |\b(prev|previous|next)\b/i;
   let scrolledBefore = false; // a page that stops scrolling later does so for a dialog
 
@@ -48,17 +50,47 @@
     return !centres(x, view.box(element).width) || !centres(y, view.box(element).height) || translate !== "none";
   };
 
-  /** Whether it is made to move or to unfold, like the track of a carousel, a drawer or a map. */
-  const slides = (view, element) => {
-    const { transitionDuration, transitionProperty, position, maxHeight, cursor } = view.style(element);
-    const movable = position !== "static" || maxHeight !== "none";
-    const eases = EASED.test(transitionProperty) || (transitionProperty === "all" && movable);
-    const named = SLIDING.test(`${sight.names(element)} ${element.getAttribute("aria-roledescription")}`);
+  /** Whether the pointer only lifts or tints it, which is then what its transition is for. */
+  const easesForHover = (view, element) => {
+    const hovers = view.remembered("hovers", null, () =>
+      sight.rules(view).rules.filter(({ selector }) => selector.match(HOVERED)),
+    );
+    const own = hovers.filter(({ selector }) => sight.matching(view, selector.replace(HOVERED, "")).includes(element));
+    return own.length > 0 && !own.some(({ style }) => [...style].some((name) => MAKES_ROOM.test(name)));
+  };
+
+  /** `clips` says that it is the box that cuts, whose moving would show nothing more. */
+  const eases = (view, element, clips) => {
+    const { transitionDuration, transitionProperty, position, maxHeight } = view.style(element);
+    const movable = maxHeight !== "none" || (position !== "static" && !clips);
+    const eased = (clips ? /width|height|rows/ : EASED).test(transitionProperty);
     return (
-      isShifted(view, element) ||
-      (eases && parseFloat(transitionDuration) > 0) ||
-      /grab|move/.test(cursor) ||
-      /(^|[ ;])(transform|translate):(?! ?translate[XY]?\(-50%)/.test(element.getAttribute("style") ?? "") ||
+      (eased || (transitionProperty === "all" && movable)) &&
+      parseFloat(transitionDuration) > 0 &&
+      !easesForHover(view, element)
+    );
+  };
+
+  const hasTwin = (element) =>
+    [element.previousElementSibling, element.nextElementSibling].some(
+      (each) => each?.localName === element.localName && each.classList[0] === element.classList[0],
+    );
+
+  /** A drawer waits at the edge, and a slide among its like. This was moved far away, alone and for good. */
+  const isStranded = (view, element) => {
+    const { left, right } = view.box(element);
+    const far = left > view.screen.right + PARKED * 2 || right < -PARKED * 2;
+    return far && !sight.used && !ray.observe.looping() && !hasTwin(element) && !view.fixed(element);
+  };
+
+  /** Whether it is made to move or to unfold, like the track of a carousel, a drawer or a map. */
+  const slides = (view, element, clips) => {
+    const named = SLIDING.test(`${sight.names(element)} ${element.getAttribute("aria-roledescription")}`);
+    const steered = /(^|[ ;])(transform|translate):(?! ?translate[XY]?\(-50%)/.test(element.getAttribute("style") ?? "");
+    return (
+      ((isShifted(view, element) || steered) && !isStranded(view, element)) ||
+      eases(view, element, clips) ||
+      /grab|move/.test(view.style(element).cursor) ||
       (named && !element.parentElement?.querySelector("input[type=range]")) ||
       element.closest("[aria-hidden=true], [inert], [data-state=closed], marquee") !== null
     );
@@ -90,10 +122,11 @@
     const size = clip[axis.end] - clip[axis.start];
     const positioned = /absolute|fixed/.test(style.position) || parseFloat(style[`margin-${axis.start}`]) < 0;
     const panel = view.fixed(block) || view.paints(block);
-    const parked = gap <= TUCKED || (panel && gap < PARKED) || box[axis.start] % size === 0;
+    const parked = gap <= TUCKED || (panel && gap < PARKED) || (box[axis.start] % size === 0 && hasTwin(block));
     const screenful = Math.abs(box[axis.size] - size) < 2;
     const inScene = view.placed(block) && (block.ownerSVGElement || ray.observe.looping());
-    return screenful || inScene || (positioned && parked) || box[axis.end] < -BANISHED || gap > BANISHED * 5;
+    const banished = gap > BANISHED * 5 || (box[axis.end] < -BANISHED && !block.querySelector("button"));
+    return screenful || inScene || (positioned && parked) || banished;
   };
 
   const isMeant = (view, element, loss) => {
@@ -105,7 +138,8 @@
       parseFloat(textIndent) < -TUCKED ||
       parseFloat(fontSize) > ORNAMENT ||
       (view.wanders(element) && [...inner, box].includes(view.placed(element))) ||
-      [...inner, box].some((each) => each && view.remembered("slides", each, () => slides(view, each))) ||
+      inner.some((each) => view.remembered("slides", each, () => slides(view, each, false))) ||
+      (box && view.remembered("unfolds", box, () => slides(view, box, true))) ||
       (box && Math.min(view.box(box).width, view.box(box).height) < 8) ||
       (box && view.remembered(`abridges ${loss.axis.size}`, box, () => abridges(view, box, loss.axis))) ||
       waits(view, inner, loss)

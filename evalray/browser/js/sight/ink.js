@@ -1,14 +1,18 @@
 // Text whose colour, by the styles, is that of its background. The tab then checks the pixels.
-(ray, { Math, document }) => {
+(ray, { Math, document, parseFloat }) => {
   const { sight } = ray;
   const ALIKE = 18; // the largest difference in any channel, of 255
+  const NEARLY = { difference: 45, contrast: 1.25, size: 32 }; // larger text that is this pale is an ornament
   const COLOURS = /(rgba?|oklch|oklab|lab|lch|color)\([^()]*\)/g;
   const SECRET =
     /spoiler|secret|hid(e|den)|conceal|mask|redact|blank|cloze|reveal|skeleton|ghost|invisible|empty|placeholder|spacer|sizer|loading|sr-only/i;
 
   const over = ([red, green, blue, alpha], behind) =>
     [red, green, blue].map((value, index) => value * alpha + behind[index] * (1 - alpha));
-  const alike = (one, other) => one.every((value, index) => Math.abs(value - other[index]) <= ALIKE);
+  const difference = (one, other) => Math.max(...one.map((value, index) => Math.abs(value - other[index])));
+  const luminance = (colour) =>
+    [0.2126, 0.7152, 0.0722].reduce((sum, weight, index) => sum + weight * (colour[index] / 255) ** 2.2, 0.05);
+  const contrast = (one, other) => Math.max(luminance(one) / luminance(other), luminance(other) / luminance(one));
 
   /** The colours that may be behind the element's text, or null if it is a picture. */
   const backgrounds = (view, element) => {
@@ -43,56 +47,45 @@
           ray.hadListeners(each) ||
           each.onclick),
     );
+    const cell = element.closest("td, th");
+    const figure = cell && words !== "0" && !cell.onclick && !ray.hadListeners(cell) && style.cursor !== "pointer";
     return (
-      (ink[3] < 0.1 && !gradient) ||
+      (ink[3] < 0.1 && !gradient && style.backgroundClip !== "text") ||
       bar ||
-      words.length < 3 ||
+      (words.length < 3 && !figure) ||
       near.some((each) => SECRET.test(sight.names(each))) ||
       element.closest(":disabled, [aria-disabled=true], [aria-hidden=true]")
     );
   };
 
-  const unseen = (view, text) => {
-    const style = view.style(text.element);
+  /** By how much the text differs from its background, if that is too little to read it. */
+  const traceOf = (view, text) => {
+    const { element, style, words } = text;
     const ink = sight.colour(
-      text.element.ownerSVGElement && !style.fill.startsWith("url") ? style.fill : style.webkitTextFillColor,
+      element.ownerSVGElement && !style.fill.startsWith("url") ? style.fill : style.webkitTextFillColor,
     );
-    if (!backgrounds(view, text.element)?.every((each) => alike(over(ink, each), each))) return false;
-    return (
-      /[\p{L}\p{N}]/u.test(text.words) &&
-      view.opacity(text.element) >= 0.9 &&
-      !view.distorted(text.element) &&
-      !concealed(view, text, ink)
-    );
+    const pairs = backgrounds(view, element)?.map((each) => [over(ink, each), each]);
+    const trace = pairs ? Math.max(...pairs.map((pair) => difference(...pair))) : Infinity;
+    if (trace > NEARLY.difference) return null;
+    const plain = words.length > 3 && parseFloat(style.fontSize) < NEARLY.size && (text.node || text.editable);
+    if (trace > ALIKE && !(plain && pairs.every((pair) => contrast(...pair) < NEARLY.contrast))) return null;
+    const meant = !/[\p{L}\p{N}]/u.test(words) || view.opacity(element) < 0.9 || view.distorted(element);
+    return meant || concealed(view, text, ink) ? null : trace;
   };
 
   /** A picture of ours may stand in for a darker one, and a video never plays. */
   const onPicture = (view, element, line) =>
     view.stack(line)?.some((each) => !each.contains(element) && view.paints(each)) ?? true;
 
-  const fields = (view) =>
-    view
-      .select(sight.TEXT_FIELDS)
-      .slice(0, 50)
-      .filter(view.displayed)
-      .map((element) => ({ element, words: ray.observe.quietly(() => element.value.trim()) }));
-
-  const lineOf = (view, text) => {
-    if (text.node) return view.lines(text)[0];
-    const { left, top, width, height } = view.box(text.element);
-    return sight.intersection(
-      { left: left + 6, top: top + 5, right: left + width * 0.6, bottom: top + height - 5 },
-      view.box(text.element),
-    );
-  };
-
   sight.detectors.invisible_text = (view) => {
-    const texts = [...view.texts, ...fields(view)].filter((text) => unseen(view, text));
+    const texts = view.allTexts.filter((text) => traceOf(view, text) !== null);
     for (const text of texts.slice(0, 20)) {
-      const line = lineOf(view, text);
+      const [line] = view.lines(text);
       if (!line || !view.shows(text.element, line) || onPicture(view, text.element, line)) continue;
-      const detail = `${sight.quote(text.words)} has the colour of its background and cannot be seen${sight.more(texts)}`;
-      return sight.sighting(text.element, view.unclipped(text.element, line), detail);
+      const trace = traceOf(view, text);
+      const [nearly, seen] = trace > ALIKE ? ["nearly ", "can hardly be read"] : ["", "cannot be seen"];
+      const detail = `${sight.quote(text.words)} has ${nearly}the colour of its background and ${seen}`;
+      return sight.sighting(text.element, view.unclipped(text.element, line), detail + sight.more(texts), { trace });
     }
     return null;
   };

@@ -10,11 +10,21 @@
     view.style(element).pointerEvents === "none" &&
     view.chain(element).some((each) => !view.chain(other).includes(each) && view.paints(each));
 
+  /** A much larger text is a numeral or a watermark, unless it is a heading in as strong a colour. */
+  const isOrnament = (large, small) => {
+    if (large.line.height <= small.line.height * MAX_SIZE_RATIO) return false;
+    const [one, other] = [large, small].map(({ text }) => sight.colour(text.style.webkitTextFillColor));
+    const alike = one[3] === 1 && one.every((value, index) => Math.abs(value - other[index]) < 80);
+    return !(alike && large.text.element.closest("h1, h2") && large.text.words.length > 4);
+  };
+
   const collide = (view, a, b) => {
     const shared = sight.intersection(a.box, b.box);
-    const [small, large] = [Math.min(a.line.height, b.line.height), Math.max(a.line.height, b.line.height)];
+    const small = Math.min(a.line.height, b.line.height);
     // About three letters, since a stand-in for a web font can be a little wider than the real one.
-    if (shared.height < small * 0.45 || shared.width < small * 2.2 || large > small * MAX_SIZE_RATIO) return null;
+    const most = shared.width >= small * 1.3 && shared.width >= Math.max(a.line.width, b.line.width) * 0.7;
+    if (shared.height < small * 0.45 || (shared.width < small * 2.2 && !most)) return null;
+    if (isOrnament(a, b) || isOrnament(b, a)) return null;
     const [one, other] = [a.text.element, b.text.element];
     if (a.text === b.text) return a.line.top === b.line.top ? null : view.shows(one, shared) && shared;
     const copy = a.text.words === b.text.words && shared.width > a.box.width * 0.7; // a shadow or an outline
@@ -65,7 +75,9 @@
   };
 
   sight.detectors.overlapping_text = (view) => {
-    const texts = view.readable.filter((text) => !view.wanders(text.element));
+    // A long entry runs under the unit or the button at its field's end.
+    const long = (text) => !text.node && view.lines(text)[0].width > view.box(text.element).width * 0.7;
+    const texts = view.readable.filter((text) => !view.wanders(text.element) && !long(text));
     const lines = texts
       .flatMap((text) => view.lines(text).map((line) => ({ text, line, box: view.unclipped(text.element, line) })))
       .filter(({ box }) => box.width >= 2 && box.height >= 2)

@@ -19,13 +19,18 @@
       /latex|\btex\b|katex|mathjax|regex|regular expr|markdown/i,
     ],
     [
+      "TeX", // a short formula, or one whose backslashes a string has eaten
+      /(?<![\w$])\$[a-zA-Z](\([a-z]\)|( ?[-+<>/] ?\w{1,3})*)\$(?![\w{])|\b(sqrt|f?rac|math(rm|bf))\{[^{}]+[{}]|[\w)][_^]\{[^{}]{1,20}\}/,
+      /latex|\btex\b|katex|mathjax|regex|regular expr|markdown|templat/i,
+    ],
+    [
       "an escape",
-      /\\u[\da-fA-F]{4}|\\u\{[\da-fA-F]{4,5}\}|[.!?:]\\n|\\n\\n|^(\\n\s*)+$|[a-z]\\n[A-Z][a-z]+ /,
+      /\\U[\da-fA-F]{8}|\\x[a-fA-F][\da-fA-F]|[a-z]\\'[a-z]|(^| )\\"\w.*\\"|^[^\\]*[^\\:]\\n[^\\]+\\n|\\u[\da-fA-F]{4}|\\u\{[\da-fA-F]{4,5}\}|[.!?:]\\n|\\n\\n|^(\\n\s*)+$|[a-z]\\n[A-Z][a-z]+ /,
       /unicode|escap|json|regex|regular expr|encod|programm|python|javascript/i,
     ],
     [
       "an HTML entity",
-      /&(amp|lt|gt|quot|nbsp|apos|[mn]dash|times|deg|copy|hellip|[lr]arr|[lr][sd]quo|#\d{2,6}|#x[\da-fA-F]{2,5});/,
+      /&(amp|lt|gt|quot|nbsp|apos|[mn]dash|times|deg|copy|hellip|[lrud]arr|bull|middot|euro|pound|yen|reg|trade|minus|plusmn|divide|[lr]aquo|[a-zA-Z](acute|grave|uml|tilde)|[lr][sd]quo|#\d{2,6}|#x[\da-fA-F]{2,5});/,
       /html|entit|escap|encod|xss/i,
     ],
     [
@@ -33,17 +38,18 @@
       new RegExp(`<(${TAGS})( [^<>]*)?>.*</\\1>|\\S ?<br ?/?> ?\\S|<(${TAGS}) (class|style|href)=`),
       /html|\btags?\b|xss|markup|\bcod(e|ing)\b|web dev|programm|jsx|xml/i,
     ],
-    ["Markdown", /(?<![\w*])\*\*[\p{L}][^*]{1,80}[^\s*]\*\*(?![\w*])|^```[a-z]*( |$)|```$/u, /markdown|\bmd\b/i],
+    ["Markdown", /(?<![\w*])\*\*[\p{L}][^*]{1,80}[^\s*]\*\*(?![\w*])|^```[a-z]*( |$)|```$|^#{2,4} \p{Lu}|\[[^\][]+\]\(https?:/u, /markdown|\bmd\b/i],
     [
       "a template",
-      /\{\{ ?[a-zA-Z_$][\w$.]*(\(\))? ?(\|[^}]*)?\}\}/,
+      /\{\{ ?[a-zA-Z_$][\w$.]*(\(\))? ?(\|[^}]*)?\}\}|(?<!\$)\{[a-z]\w+\.[a-z]\w+(\}|\(\w* ?=>)|\{% ?(for|if) |<%= ?\w/,
       /templat|placeholder|variable|merge|mustache|handlebars|jinja|\bvue\b|angular/i,
     ],
     ["wrongly decoded text", /â€[™œ“”˜¢¦\u009d]|Ã[©¨¡³±¼¶¤§—]|Â[°©®±£·]|ðŸ/, /encod|unicode|utf-?8|mojibake/i],
   ];
-  const ANY = /[\\$&<*`{âÃÂð]/;
+  const ANY = /[\\$&<*`{#[âÃÂð]/;
   const DIAGRAM =
     /^(graph|flowchart) (TD|TB|LR|RL|BT)\b|^(sequence|class|state|er)Diagram\b|^(gantt|pie|mindmap|journey)\s/;
+  const LIGATURE = /^[a-z_]{3,30}$/;
   const STYLES = /([.#]?[a-z][\w-]* ?\{( ?[a-z-]+: ?[^;{}]+;)+ ?\} ?){2}/;
   const SCRIPT = /(function \w*\(|\) => \{|document\.(getElementById|querySelector)\().*[;}].*[;}]/;
   const SHOWN_AS_SOURCE =
@@ -64,9 +70,11 @@
     ["PyScript", ".py-error"],
   ];
 
-  const quoted = (view, element) =>
+  /** A formula's box often has a typewriter's font too. */
+  const quoted = (view, element, name) =>
     element.closest(SHOWN_AS_SOURCE) ||
-    (/mono|courier|consolas/i.test(view.style(element).fontFamily) &&
+    (name !== "TeX" &&
+      /mono|courier|consolas/i.test(view.style(element).fontFamily) &&
       view.style(element).fontFamily !== view.style(document.body).fontFamily);
 
   /** A preview repeats what is in a field, and a list what was typed. */
@@ -77,10 +85,36 @@
     );
   };
 
+  const isUndrawn = (view, element, words) =>
+    element.closest(".mermaid") ||
+    (/-->|->>/.test(words) &&
+      !view.select("svg").some((each) => view.box(each).width > 100) &&
+      !/mermaid|markdown|syntax/i.test(view.subject) &&
+      !entered(view, words.slice(0, 8)));
+
+  /** Web fonts are replaced, so what counts is whether the page asks for this one. */
+  const lacksIconFont = (view, element) =>
+    /^material-(icons|symbols)/.test(element.classList[0]) &&
+    !/material/i.test(view.style(element).fontFamily) &&
+    !view.select("link, style").some((each) => /material/i.test(each.href ?? each.textContent));
+
+  /** CSS has no `\u`, so `content: "\u2713"` shows "u2713". */
+  const escapeInStyle = (view) => {
+    for (const { selector, style } of sight.rules(view).rules) {
+      if (!/::(before|after)/.test(selector) || !/^" ?u[\da-fA-F]{4}/.test(style.content)) continue;
+      const element = sight.matching(view, selector.replace(/::(before|after)/g, "")).find(view.displayed);
+      if (element && view.shows(element, view.box(element)))
+        return sight.sighting(element, view.box(element), `the page shows an escape in CSS as ${style.content}`);
+    }
+    return null;
+  };
+
   /** What sort of source the text at this index shows, and a quote of it. */
   const sourceIn = (view, index) => {
-    const { element, words } = view.texts[index];
-    if (DIAGRAM.test(words) && element.closest(".mermaid")) return ["a Mermaid diagram's source", words];
+    const { element, words, node, editable } = view.allTexts[index];
+    if (editable || (!node && element.localName === "textarea")) return null;
+    if (DIAGRAM.test(words) && isUndrawn(view, element, words)) return ["a Mermaid diagram's source", words];
+    if (LIGATURE.test(words) && lacksIconFont(view, element)) return ["an icon's name", words];
     if (!ANY.test(words)) return null;
     const stray = element === document.body && words.length > 60;
     if (stray && (STYLES.test(words) || SCRIPT.test(words))) return ["its own code", words];
@@ -89,7 +123,8 @@
     const running = words + following.map((text) => text.words.slice(0, 100)).join("");
     for (const [name, pattern, topic] of SOURCES) {
       const match = pattern.exec(name === "TeX" ? running : words);
-      if (!match || match.index >= words.length || quoted(view, element) || entered(view, match[0])) continue;
+      if (!node && name !== "an escape" && name !== "an HTML entity") continue; // a placeholder shows what to type
+      if (!match || match.index >= words.length || quoted(view, element, name) || entered(view, match[0])) continue;
       const start = words.lastIndexOf(" ", match.index - 15) + 1;
       if (!topic.test(`${view.subject} ${words}`))
         return [
@@ -102,14 +137,25 @@
 
   sight.detectors.raw_markup = (view) => {
     let tried = 0;
-    for (const [index, text] of view.texts.entries()) {
+    for (const [index, text] of view.allTexts.entries()) {
       const [name, source] = sourceIn(view, index) ?? [];
       const line = name && view.lines(text).find((each) => view.shows(text.element, each));
       if (line)
         return sight.sighting(text.element, line, `the page shows ${name} as it was written: ${sight.quote(source)}`);
       if (name && ++tried === MAX_TRIED) break;
     }
-    return null;
+    return escapeInStyle(view);
+  };
+
+  /** Such a picture makes no request that could fail. */
+  sight.detectors.missing_asset = (view) => {
+    const broken = view
+      .select('img[src^="data:"]')
+      .filter((each) => each.complete && !each.naturalWidth && view.displayed(each) && view.box(each).width >= 16);
+    const picture = broken.slice(0, MAX_TRIED).find((each) => view.shows(each, view.box(each)));
+    if (!picture) return null;
+    const detail = `${sight.quote(picture.src)} is no picture that a browser can read${sight.more(broken)}`;
+    return sight.sighting(picture, view.box(picture), detail);
   };
 
   sight.detectors.library_error = (view) => {

@@ -1,8 +1,9 @@
 // Classes that the page uses and that no style sheet gives a meaning.
-(ray, { Boolean, Map, Set, document, parseFloat }) => {
+(ray, { Boolean, Map, Math, Set, document, parseFloat }) => {
   const { sight } = ray;
   const MAX_ELEMENTS = 1500;
-  const MAX_RULES = 3000;
+  const TAILWIND =
+    /^([a-z\d-]+:)*(-?[mp][trblxy]?-(\d|auto)|(gap|space-[xy]|grid-cols|col-span|[wh])-(\d|full|screen)|(bg|text|border|from|to)-([a-z]+-\d00?$|white|black)|text-(xs|sm|lg|\d?xl|center)|font-(medium|semibold|bold)|(items|justify|max-w|min-h|rounded|shadow|flex)-|(flex|grid|rounded|shadow|border)$)/;
   const filled = (style) => sight.colour(style.backgroundColor)[3] > 0 || style.backgroundImage !== "none";
   const padded = (length) => !["0px", "1px", "6px"].includes(length); // the last two are a button's own
   // Tailwind's and Bootstrap's classes whose effect shows in the computed style.
@@ -52,19 +53,14 @@
     return idle.length >= least && idle.length >= tested.length * share ? idle : null;
   };
 
-  const selectorsOf = (sheet) =>
-    [...sheet.cssRules]
-      .slice(0, MAX_RULES)
-      .flatMap((rule) => (rule.styleSheet ? selectorsOf(rule.styleSheet) : (rule.selectorText ?? rule.cssText)));
-
-  /** The classes that the page's rules name, or null if a sheet from another host cannot be read. */
-  const styledClasses = (view) => {
-    const sheets = view.roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
-    try {
-      return new Set(`${sheets.flatMap(selectorsOf)}`.match(/(?<=\.)[a-zA-Z][\w-]*/g));
-    } catch {
-      return null;
-    }
+  /** The classes in use that no rule names. A brace that is left open nests all later rules, where they match nothing. */
+  const bareClasses = (view, users) => {
+    const { rules, all } = sight.rules(view);
+    if (!all || users.size < 3) return [];
+    const live = rules.filter(({ selector, nested }) => !nested || sight.matching(view, selector).length);
+    const selectors = live.map((rule) => rule.selector).join();
+    const styled = new Set(selectors.match(/(?<=\.)(\\.|[\w-])+/g)?.map((name) => name.replaceAll("\\", "")));
+    return [...users.keys()].filter((name) => !styled.has(name));
   };
 
   /** Tailwind's `@apply` means nothing to a browser, so a rule that has only that is empty. */
@@ -85,9 +81,10 @@
     const unapplied = [...new Set(unappliedRules(view))].filter((name) => users.has(name));
     if (unapplied.length >= 2)
       return found(unapplied, `@apply is never compiled, so the classes ${listed(unapplied)} have no styles`);
-    // A page that keeps the browser's own margin has most likely had no styles at all.
-    const styled = users.size >= 3 && view.style(document.body).margin === "8px" && styledClasses(view);
-    const bare = styled ? [...users.keys()].filter((name) => !styled.has(name)) : [];
+    const bare = bareClasses(view, users);
+    const utilities = bare.filter((name) => TAILWIND.test(name));
+    if (utilities.length >= Math.max(5, users.size * 0.6))
+      return found(utilities, `the styles of the utility classes ${listed(utilities)} never apply`);
     if (bare.length < 3 || bare.length < users.size * 0.8) return null;
     return found(bare, `the app's styles for ${listed(bare)} never reach the page`, { classes: bare.slice(0, 100) });
   };

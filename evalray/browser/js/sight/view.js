@@ -133,7 +133,7 @@
       );
     }
 
-    /** Each displayed text node, as its element and its words. */
+    /** Each displayed text node, as its element, its words and its style. */
     get texts() {
       return this.remembered("texts", null, () => {
         const texts = [];
@@ -146,11 +146,16 @@
             const words = node.data.slice(0, 2000).replace(/\s+/g, " ").trim();
             const folded = element?.localName === "details" && !element.open;
             if (words && element && !folded && !NOT_TEXT.test(element.localName) && this.displayed(element))
-              texts.push({ node, element, words });
+              texts.push({ node, element, words, style: this.style(element) });
           }
         }
         return texts;
       });
+    }
+
+    /** With the text in fields. */
+    get allTexts() {
+      return this.remembered("all texts", null, () => [...this.texts, ...sight.fields(this)]);
     }
 
     displayed = (element) =>
@@ -161,9 +166,8 @@
     /** The texts that are meant to be read: words or numbers, neither faint nor distorted. */
     get readable() {
       return this.remembered("readable", null, () =>
-        this.texts.filter(({ element, words }) => {
+        this.allTexts.filter(({ element, words, style }) => {
           if (!/[\p{L}\p{N}]/u.test(words) || this.distorted(element)) return false;
-          const style = this.style(element);
           const paint = element.ownerSVGElement ? style.fill : style.webkitTextFillColor;
           const alpha = style.backgroundClip === "text" || paint.startsWith("url") ? 1 : sight.colour(paint)[3];
           // Typeset formulas stack and clip their parts. An icon font's word is one glyph, where the font is there.
@@ -181,6 +185,7 @@
 
     lines(text) {
       return this.remembered("lines", text, () => {
+        if (!text.node) return [inkOf(sight.lineInField(this, text))];
         const range = document.createRange();
         range.setStart(text.node, 0);
         range.setEnd(text.node, Math.min(text.node.length, 5000));

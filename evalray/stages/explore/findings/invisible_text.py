@@ -12,7 +12,7 @@ from evalray.stages.explore.sight import Sighting
 
 INVISIBLE_TEXT = FindingKind(
     name="invisible_text",
-    explanation="Text has its background's colour, and leaves no trace in the screenshot",
+    explanation="Text has its background's colour, or so nearly that the contrast is under 1.25",
     hint="Give the text a colour that stands out from what is behind it",
     cost=0.35,
     breaks=(),
@@ -32,5 +32,5 @@ def in_sight(sighting: Sighting, screenshot: Screenshot, tab: Tab) -> bool:
     if min(pixels.shape) < 3:
         return False
     # Letters make edges along a row, and a gradient makes none.
-    edges = np.abs(pixels[:, 2:] - pixels[:, :-2]).max(axis=2) > _FAINT
+    edges = np.abs(pixels[:, 2:] - pixels[:, :-2]).max(axis=2) > _FAINT + sighting.trace
     return bool(edges.mean() < _STRAY)

@@ -10,6 +10,7 @@ from evalray.core.samples import App
 from evalray.core.traces import Request, Trace
 from evalray.stages.explore.causes import declares, follows_failed_start, missing_name
 from evalray.stages.explore.citations import mention
+from evalray.stages.explore.sight import as_seen
 
 MISSING_ASSET = FindingKind(
     name="missing_asset",
@@ -20,6 +21,8 @@ MISSING_ASSET = FindingKind(
     hint_in_prompt=False,
     rank=40,
 )
+
+in_sight = as_seen
 
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:

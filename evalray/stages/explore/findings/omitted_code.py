@@ -20,25 +20,37 @@ OMITTED_CODE = FindingKind(
 _ENDINGS = (".html", ".htm", ".js", ".mjs", ".css", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".astro")
 _MAX_CHARACTERS = 500_000  # of one file
 _MAX_QUOTED = 4
-_COMMENT = re.compile(r"<!--([^\n]{4,160}?)-->|/\*([^\n]{4,160}?)\*/|^[ \t]*//([^\n]{4,160})$", re.M)
+_COMMENT = re.compile(
+    r"<!--([^<>]{3,200}?)-->|/\*(.{3,200}?)\*/|(?<![^\s,;{\[])//([^\n]{3,160})$|(?<=>)\s*\[([^\n<>\]]{9,80})\]\s*(?=<)",
+    re.M | re.S,
+)
 _PART = r"(code|html|css|styles?|scripts?|javascript|functions?|logic|content|markup|implementation)"
+_OLD_PART = rf"^\W*(keep )?(the )?(rest of|remaining|existing|previous) (the |your )?(\w+ )?{_PART}"
 # Wherever it stands, this says that the answer leaves something out.
 _ELISION = re.compile(
-    rf"(omitted|removed|truncated|skipped) for (brevity|space|length)"
-    rf"|^(\.\.\.|…).*\b(unchanged|as before|(stays?|remains?) the same|go(es)? here)"
-    r"|^(\.\.\.|…)\W*(the )?(rest of|remaining|existing|previous|other)\b"
-    rf"|^\W*(the )?(rest of|remaining|existing|previous) (the |your )?(\w+ )?{_PART}"
-    rf"( (is |are |stays? |remains? )?(unchanged|the same|as before)| (go(es)? )?here)?\W*$"
+    r"(omitted|removed|truncated|skipped) for (brevity|space|length)"
+    r"|^(\.\.\.|…).*\b(unchanged|as before|(stays?|remains?) the same|go(es)? here)"
+    r"|^(\.\.\.|…)\W*(the |keep )?(rest of|remaining|existing|previous|other|\d+ more)\b"
+    rf"|{_OLD_PART} ((is |are |stays? |remains? )?(unchanged|the same|as before)|go(es)? here)\W*$"
     r"|(其余|其他|剩余).{0,8}(省略|不变)|此处省略",
+    re.I,
+)
+# This is a heading if something follows it.
+_LAST_WORDS = re.compile(
+    rf"{_OLD_PART}( here)?\W*$|^(\.\.\.|…)\W*(more|additional|and so on|repeat|similar)\b"
+    r"|^\W*(repeat|similar|same)\b.* for (the |all )?(other|remaining|rest)\b|^\W*same as (before|above)\W*$",
     re.I,
 )
 # This says so only where it is all that an element or a function holds.
 _STAND_IN = re.compile(
     r"\b(go(es)? here|would go|would be (implemented|added) here|unchanged|as before|rest of|to be implemented"
-    r"|(add|insert|put|implement|your) .{0,60}\bhere)\b",
+    r"|(add|insert|put|implement|your) .{0,60}\bhere|todo)\b|^(\.\.\.|…)$",
     re.I,
 )
-_OPENS_ELEMENT = re.compile(r"<(ul|ol|table|tbody|section|main|article|div|form|nav|footer|svg)\b([^<>]*)>\s*$")
+_OPENS_ELEMENT = re.compile(
+    r"<(ul|ol|table|tbody|section|main|article|div|form|nav|footer|svg)\b([^<>]*)>\s*(<h\d[^<]*</h\d>\s*)?$"
+)
+_OPENS_SAMPLE = re.compile(r"<(pre|code|textarea)\b(?!.*</\1)", re.S)
 _OPENS_FUNCTION = re.compile(r"function\s+([\w$]+)\s*\([^()]*\)\s*\{\s*$")
 _NAMES = re.compile(r"""(?:id|class)=["']([^"']*)""")
 
@@ -55,6 +67,20 @@ def _stands_alone(text: str, comment: re.Match[str], code: str) -> bool:
     return False
 
 
+def _is_sample(text: str, comment: re.Match[str]) -> bool:
+    """Whether it is in code that the page shows to its reader, or in a string that holds such code."""
+    before = text[: comment.start()]
+    return bool(_OPENS_SAMPLE.search(before[-2000:])) or (comment[0][0] == "/" and before.count("`") % 2 == 1)
+
+
+def _omits(text: str, comment: re.Match[str], words: str, code: str) -> bool:
+    if _ELISION.search(words):
+        return True
+    if _LAST_WORDS.search(words) and text[comment.end() :][:200].lstrip().startswith(("</", "]", "}")):
+        return True
+    return bool(_STAND_IN.search(words)) and _stands_alone(text, comment, code)
+
+
 def _omissions(app: App) -> Iterator[tuple[str, int, str]]:
     texts = {
         path: body[:_MAX_CHARACTERS].decode(errors="replace")
@@ -64,8 +90,8 @@ def _omissions(app: App) -> Iterator[tuple[str, int, str]]:
     code = "\n".join(texts.values())
     for path, text in texts.items():
         for comment in _COMMENT.finditer(text):
-            words = comment[comment.lastindex or 0].strip()
-            if _ELISION.search(words) or (_STAND_IN.search(words) and _stands_alone(text, comment, code)):
+            words = " ".join(comment[comment.lastindex or 0].split())
+            if _omits(text, comment, words, code) and not _is_sample(text, comment):
                 yield path, text.count("\n", 0, comment.start()) + 1, words
 
 
