@@ -50,6 +50,7 @@ _PARTS = (
     "sight/cuts",
     "sight/ink",
     "sight/raw",
+    "sight/nan",
     "sight/contents",
     "sight/drawings",
     "sight/hidden",

@@ -1,51 +1,15 @@
 // Whether a canvas, an SVG picture or a chart has anything in it.
-(ray, { Boolean, Math, Number, Object, OffscreenCanvas, Uint8Array, WeakMap }) => {
+(ray, { Boolean, Map, Math, Number, Object, OffscreenCanvas, Uint8Array, WeakMap }) => {
   const { sight } = ray;
   const THUMBNAIL = 400;
   const NOISE = 2; // of 255
   const STAND_IN_GREY = 0xc8;
-  const WATCHED_CALLS = 20000; // of each method, after which it runs at its own speed again
   const MAX_SHAPES = 300;
   const MAX_POINTS = 2000;
-  // Where each method has its x, and the share of calls at NaN that shows a fault. A curve may well have gaps.
-  const METHODS = {
-    arc: { x: 0, fault: 0.5 },
-    ellipse: { x: 0, fault: 0.5 },
-    fillRect: { x: 0, fault: 0.5 },
-    drawImage: { x: 1, fault: 0.5 },
-    translate: { x: 0, fault: 0.5 },
-    lineTo: { x: 0, fault: 0.9 },
-  };
   const SHAPES = "path, rect, circle, ellipse, line, polyline, polygon, text, image, use, foreignObject";
   const GEOMETRY = /^(d|points|c?[xy][12]?|width|height|r)$/;
   const PLOTS_NUMBERS = /^(scatter(gl|3d)?|bar|surface|heatmap|contour)$/;
-  const calls = new WeakMap(); // by canvas and method: how many there were, and how many at NaN
   const flatAt = new WeakMap(); // by canvas: the version that was found flat
-
-  const watchMethod = (contexts, name, { x }) => {
-    const original = contexts[name];
-    let left = WATCHED_CALLS;
-    ray.wrap(contexts, name, (draw, context, args) => {
-      if (left-- > 0) {
-        const counts = calls.get(context.canvas) ?? calls.set(context.canvas, {}).get(context.canvas);
-        const count = (counts[name] ??= { all: 0, lost: 0 });
-        const lost = args.slice(x, x + 4).some(Number.isNaN) || args[x] === undefined;
-        // What we type can be the cause of a NaN, but it can also be what the drawing waited for.
-        if (!lost || !sight.used) count.all++;
-        if (lost && !sight.used) count.lost++;
-      } else if (contexts[name] === watching) contexts[name] = original;
-      return draw.apply(context, args);
-    });
-    const watching = contexts[name];
-  };
-  ray.patches.push((win) => {
-    for (const name in METHODS) watchMethod(win.CanvasRenderingContext2D.prototype, name, METHODS[name]);
-  });
-
-  const lostMethod = (canvas) => {
-    const counts = Object.entries(calls.get(canvas) ?? {});
-    return counts.find(([name, { all, lost }]) => lost >= 2 && lost >= all * METHODS[name].fault)?.[0];
-  };
 
   /** Null if a remote image was drawn on it, so that it cannot be read. */
   const thumbnailOf = (canvas) => {
@@ -73,9 +37,8 @@
   };
 
   const canvasLack = (canvas) => {
-    const lost = lostMethod(canvas);
-    const { arc, ellipse, lineTo } = calls.get(canvas) ?? {};
-    const attempted = Boolean(lost || (!sight.used && (arc || ellipse || lineTo)));
+    const lost = sight.lostMethod(canvas);
+    const attempted = Boolean(lost || (!sight.used && sight.traced(canvas)));
     if (isFlat(canvas))
       return { words: lost ? `is empty: ${lost}() is given NaN` : "is empty", blank: true, attempted };
     return lost ? { words: `lacks what ${lost}() should draw, since that is given NaN`, attempted } : null;
@@ -89,7 +52,10 @@
     // A path is drawn up to its first error.
     const lost = (each) =>
       [...each.attributes].some(({ name, value }) => GEOMETRY.test(name) && /NaN|undefined/.test(value.slice(0, 30)));
-    if (marks.length && marks.filter(lost).length >= marks.length * 0.6)
+    const mostly = (some) => some.filter(lost).length >= some.length * 0.6;
+    const meant = marks.filter((each) => view.displayed(each) && view.opacity(each) > 0.2);
+    const sorts = sight.used ? [] : Object.values(Object.groupBy(meant, (each) => each.localName));
+    if ((marks.length && mostly(marks)) || sorts.some(mostly))
       return { words: "has its shapes at NaN", attempted: true };
     const shown = (each) => {
       const box = view.box(each);
@@ -110,6 +76,29 @@
         return depth > 1 || hasValue("y" in each ? [each.y] : each, depth + 1);
       });
 
+  /** As Chart.js has read it, which from version 3 on it can say: a value under a key that it does not know is none. */
+  const hasPoint = (chart, { data }, index) => {
+    const { controller, type } = chart.getDatasetMeta(index);
+    if (!controller?.getParsed || !/^(bar|line|scatter|bubble)$/.test(type)) return hasValue(data);
+    const points = Object.values(data ?? []).slice(0, MAX_POINTS);
+    return points.some((_, at) => ["x", "y"].every((axis) => Number.isFinite(controller.getParsed(at)?.[axis])));
+  };
+
+  /** Each chart of boxes, and whether its bars are flat, as they are when their heights are shares of no height. */
+  sight.flatBars = (view) =>
+    view.remembered("flat bars", null, () => {
+      const bars = view
+        .select('[style*="height"][style*="%"]')
+        .slice(0, MAX_SHAPES)
+        .filter((each) => /^[1-9]\d+(\.\d+)?%$/.test(each.style.height) && view.displayed(each));
+      const around = (bar) => view.chain(bar).slice(1, 5);
+      const held = Map.groupBy(bars.flatMap(around), (each) => each);
+      const holderOf = (bar) => around(bar).find((each) => held.get(each).length >= 3);
+      const flat = (bar) => bar.offsetHeight < 1 && view.box(bar).width >= 3 && view.paints(bar);
+      const groups = Map.groupBy(bars, holderOf);
+      return new Map([...groups].flatMap(([holder, some]) => (holder ? [[holder, some.every(flat)]] : [])));
+    });
+
   /** Chart.js and Plotly draw their axes whether or not there is anything to plot. */
   const hasNoData = (element) => {
     if (element.matches(".js-plotly-plot")) {
@@ -119,7 +108,7 @@
       return !data.some(plotted) && ![layout.shapes, layout.annotations, layout.images].some((each) => each?.length);
     }
     const chart = Object.values(window.Chart?.instances ?? {}).find((each) => each.canvas === element);
-    return Boolean(chart) && !chart.data.datasets.some((each) => hasValue(each.data));
+    return Boolean(chart) && !chart.data.datasets.some((each, index) => hasPoint(chart, each, index));
   };
 
   /**
@@ -129,9 +118,12 @@
   sight.lackOf = (view, element) =>
     view.remembered("lack", element, () => {
       if (view.box(element).height < 2) return { words: "has no height", attempted: true };
+      if (view.box(element).width < 4) return { words: "has no width", attempted: true };
+      if (sight.flatBars(view).get(element)) return { words: "has bars of no height", attempted: true, labelled: true };
       if (hasNoData(element)) return { words: "is a chart with no data" };
       if (element.localName === "svg") return svgLack(view, element);
       if (element.localName === "canvas") return canvasLack(element);
+      if (sight.flatBars(view).has(element)) return null;
       const filled = element.textContent.trim() || [...element.children].some(view.displayed);
       return filled ? null : { words: "is empty", blank: true };
     });

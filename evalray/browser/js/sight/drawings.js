@@ -26,12 +26,16 @@
     view.style(element).backgroundImage === "none" &&
     ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none");
 
-  /** It was given a drawing, and its box has no height to show that in. */
-  const isCollapsed = (view, element) =>
-    view.box(element).height < 2 &&
-    view.box(element).width >= LEAST.width &&
-    (element.matches(CHARTS) || ray.canvas.surfaces.get(element)?.version > 0) &&
-    view.clips(element).every((clip) => clip.element === element || clip.bottom - clip.top > 8);
+  /** It was given a drawing, and its box has no height or no width to show that in. */
+  const isCollapsed = (view, element) => {
+    const { width, height } = view.box(element);
+    const thin = width < 4 && height >= LEAST.height && element.parentElement?.clientWidth >= LEAST.width;
+    return (
+      (thin || (height < 2 && width >= LEAST.width)) &&
+      (element.matches(CHARTS) || ray.canvas.surfaces.get(element)?.version > 0) &&
+      view.clips(element).every((clip) => clip.element === element || clip.bottom - clip.top > 8)
+    );
+  };
 
   const drawingsOf = (view) => {
     const pictures = view.select(`${CHARTS}, ${PICTURES}`).slice(0, MAX_CANDIDATES);
@@ -39,6 +43,7 @@
     return [
       ...pictures.filter((each) => fits(view.box(each), LEAST) || isCollapsed(view, each)),
       ...holders.filter((each) => isHolder(view, each)),
+      ...sight.flatBars(view).keys(),
     ]
       .filter(view.displayed)
       .slice(0, MAX_DRAWINGS);
@@ -111,15 +116,16 @@
     // A library often adds a canvas of its own, and leaves the one that the page had ready.
     const spare = element.localName === "canvas" && !ray.canvas.surfaces.has(element) && !allEmpty;
     if (spare || (lack.blank && !lack.attempted && isPad(view, element))) return null;
-    const seen =
-      fits(box, LEAST) && !isLayer(view, element, box, drawings) && !isOccupied(view, element, box, drawings);
+    const seen = lack.labelled
+      ? view.shows(element, box)
+      : fits(box, LEAST) && !isLayer(view, element, box, drawings) && !isOccupied(view, element, box, drawings);
     if (!seen && !isCollapsed(view, element)) return null;
     const large = sight.area(sight.intersection(whole, view.screen)) >= sight.area(view.screen) * MAIN.share;
     const letters = view.texts.reduce((sum, text) => sum + text.words.length, 0);
     const detail = `${sight.name(element)}, ${Math.round(whole.width)}x${Math.round(whole.height)} px, ${lack.words}`;
     return sight.sighting(element, whole, detail, {
       main: Boolean(lack.blank) && large && allEmpty && letters < MAIN.letters,
-      awaits_text: !lack.attempted && view.select(sight.TEXT_FIELDS).some(view.displayed),
+      awaits_text: !lack.attempted && view.select(sight.TEXT_FIELDS).some((each) => each.type !== "number" && view.displayed(each)),
     });
   };
 

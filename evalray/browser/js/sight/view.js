@@ -272,10 +272,10 @@
           stack.findIndex((each) => chain.includes(each)),
         ),
       );
-      // One that takes no pointer events is not in the stack, and is usually laid over a picture.
+      // One that takes no pointer events is not in the stack, and is usually laid over a picture or a field.
       const hit = stack.includes(element) || this.style(element).pointerEvents !== "none";
       return (
-        above.find((each) => !element.contains(each) && this.paints(each) && (hit || !each.matches(PICTURES))) ?? null
+        above.find((each) => !element.contains(each) && this.paints(each) && (hit || !each.matches(`${PICTURES}, input`))) ?? null
       );
     }
 

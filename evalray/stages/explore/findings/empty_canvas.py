@@ -39,6 +39,9 @@ async def empty_drawings(walk: FinishedWalk) -> list[Doubt]:
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
     doubts = await empty_drawings(walk)
-    if not doubts or any(doubt.sighting.main for doubt in doubts):
+    if not doubts:
+        lost = [log for log in walk.tab.visit.journal.logs.values() if log.kind == "nan"]
+        return [EMPTY_CANVAS.finding(log.step, log.text, element=log.text.split()[0]) for log in lost[:1]]
+    if any(doubt.sighting.main for doubt in doubts):
         return []
     return [cite(EMPTY_CANVAS, doubts[0].step, doubts[0].sighting, doubts[0].screenshot, walk.tab)]
