@@ -25,7 +25,7 @@ _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _SKIP_SECONDS = 2
 _BREATH_SECONDS = 0.02  # as BREATH in pace.js
 _RESPITE_SECONDS = 0.7  # for a page whose tasks may never pause
-_REPORTED = ("dialog", "download", "window", "exit", "device")
+_REPORTED = ("dialog", "download", "window", "exit", "device", "nan")
 
 
 class Page:

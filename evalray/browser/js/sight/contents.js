@@ -54,7 +54,7 @@
       [...each.attributes].some(({ name, value }) => GEOMETRY.test(name) && /NaN|undefined/.test(value.slice(0, 30)));
     const mostly = (some) => some.filter(lost).length >= some.length * 0.6;
     const meant = marks.filter((each) => view.displayed(each) && view.opacity(each) > 0.2);
-    const sorts = sight.used ? [] : Object.values(Object.groupBy(meant, (each) => each.localName));
+    const sorts = Object.values(Object.groupBy(meant, (each) => each.localName));
     if ((marks.length && mostly(marks)) || sorts.some(mostly))
       return { words: "has its shapes at NaN", attempted: true };
     const shown = (each) => {

@@ -86,7 +86,9 @@
   /** Whether it is made to move or to unfold, like the track of a carousel, a drawer or a map. */
   const slides = (view, element, clips) => {
     const named = SLIDING.test(`${sight.names(element)} ${element.getAttribute("aria-roledescription")}`);
-    const steered = /(^|[ ;])(transform|translate):(?! ?translate[XY]?\(-50%)/.test(element.getAttribute("style") ?? "");
+    const steered = /(^|[ ;])(transform|translate):(?! ?translate[XY]?\(-50%)/.test(
+      element.getAttribute("style") ?? "",
+    );
     return (
       ((isShifted(view, element) || steered) && !isStranded(view, element)) ||
       eases(view, element, clips) ||

@@ -125,7 +125,9 @@
     const detail = `${sight.name(element)}, ${Math.round(whole.width)}x${Math.round(whole.height)} px, ${lack.words}`;
     return sight.sighting(element, whole, detail, {
       main: Boolean(lack.blank) && large && allEmpty && letters < MAIN.letters,
-      awaits_text: !lack.attempted && view.select(sight.TEXT_FIELDS).some((each) => each.type !== "number" && view.displayed(each)),
+      awaits_text:
+        !lack.attempted &&
+        view.select(sight.TEXT_FIELDS).some((each) => each.type !== "number" && view.displayed(each)),
     });
   };
 

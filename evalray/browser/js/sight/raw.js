@@ -20,7 +20,7 @@
     ],
     [
       "TeX", // a short formula, or one whose backslashes a string has eaten
-      /(?<![\w$])\$[a-zA-Z](\([a-z]\)|( ?[-+<>/] ?\w{1,3})*)\$(?![\w{])|\b(sqrt|f?rac|math(rm|bf))\{[^{}]+[{}]|[\w)][_^]\{[^{}]{1,20}\}/,
+      /(?<![\w$])\$[a-zA-Z](\([a-z]\)|( ?[-+<>/] ?\w{1,3})*)\$(?![\w{])|(sqrt|f?rac|math(rm|bf))\{[^{}]+[{}]|[\w)][_^]\{[^{}]{1,20}\}/,
       /latex|\btex\b|katex|mathjax|regex|regular expr|markdown|templat/i,
     ],
     [
@@ -38,7 +38,11 @@
       new RegExp(`<(${TAGS})( [^<>]*)?>.*</\\1>|\\S ?<br ?/?> ?\\S|<(${TAGS}) (class|style|href)=`),
       /html|\btags?\b|xss|markup|\bcod(e|ing)\b|web dev|programm|jsx|xml/i,
     ],
-    ["Markdown", /(?<![\w*])\*\*[\p{L}][^*]{1,80}[^\s*]\*\*(?![\w*])|^```[a-z]*( |$)|```$|^#{2,4} \p{Lu}|\[[^\][]+\]\(https?:/u, /markdown|\bmd\b/i],
+    [
+      "Markdown",
+      /(?<![\w*])\*\*[\p{L}][^*]{1,80}[^\s*]\*\*(?![\w*])|^```[a-z]*( |$)|```$|^#{2,4} \p{Lu}|\[[^\][]+\]\(https?:/u,
+      /markdown|\bmd\b/i,
+    ],
     [
       "a template",
       /\{\{ ?[a-zA-Z_$][\w$.]*(\(\))? ?(\|[^}]*)?\}\}|(?<!\$)\{[a-z]\w+\.[a-z]\w+(\}|\(\w* ?=>)|\{% ?(for|if) |<%= ?\w/,

@@ -1,5 +1,5 @@
 // Classes that the page uses and that no style sheet gives a meaning.
-(ray, { Boolean, Map, Math, Set, document, parseFloat }) => {
+(ray, { Boolean, Map, Math, Set, parseFloat }) => {
   const { sight } = ray;
   const MAX_ELEMENTS = 1500;
   const TAILWIND =

@@ -275,7 +275,9 @@
       // One that takes no pointer events is not in the stack, and is usually laid over a picture or a field.
       const hit = stack.includes(element) || this.style(element).pointerEvents !== "none";
       return (
-        above.find((each) => !element.contains(each) && this.paints(each) && (hit || !each.matches(`${PICTURES}, input`))) ?? null
+        above.find(
+          (each) => !element.contains(each) && this.paints(each) && (hit || !each.matches(`${PICTURES}, input`)),
+        ) ?? null
       );
     }
 

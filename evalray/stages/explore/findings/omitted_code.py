@@ -76,7 +76,7 @@ def _is_sample(text: str, comment: re.Match[str]) -> bool:
 def _omits(text: str, comment: re.Match[str], words: str, code: str) -> bool:
     if _ELISION.search(words):
         return True
-    if _LAST_WORDS.search(words) and text[comment.end() :][:200].lstrip().startswith(("</", "]", "}")):
+    if _LAST_WORDS.search(words) and re.match(r"\s*(</|[]}]|$)", text[comment.end() : comment.end() + 200]):
         return True
     return bool(_STAND_IN.search(words)) and _stands_alone(text, comment, code)
 

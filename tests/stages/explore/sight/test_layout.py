@@ -22,6 +22,9 @@ def cards(style="", track=""):
 
 BROKEN = {
     "overlapping_text": {
+        "short figures": f'<b style="{AT} top: 90px; font-size: 32px">72°</b><b style="{AT} top: 92px; font-size: 32px">58°</b>',
+        "a label on a field's value": '<p style="position: relative"><input value="ada@mill.org" style="padding: 9px"><label style="position: absolute; left: 9px; top: 9px; pointer-events: none">Your address</label></p>',
+        "a heading on a paragraph": f'<h2 style="{AT} top: 40px; font-size: 48px">Summer sale</h2><p>{LONG * 2}</p>',
         "placed alike": f'<p style="{AT} top: 130px">Revenue this quarter</p><p style="{AT} top: 134px">Costs last year</p>',
         "spilt from a fixed height": f'<div style="height: 18px; width: 300px">{LONG}</div><div>The next section begins here</div>',
         "spilt into the next cell": '<div style="display: grid; grid-template-columns: 60px 200px; white-space: nowrap"><span>A very long product name</span><span>Another column of text</span></div>',
@@ -32,6 +35,7 @@ BROKEN = {
         "under a fixed bar": '<nav style="position: fixed; inset: 0 0 auto; height: 80px; background: navy; color: white">Menu</nav>',
     },
     "clipped_text": {
+        "a card that the pointer lifts": f'<style>div {{ position: relative; height: 60px; width: 300px; overflow: hidden; transition: all .3s }} div:hover {{ scale: 1.1 }}</style><div>{LONG}</div><button>Clear all</button>',
         "a low box": '<div style="height: 12px; overflow: hidden; font-size: 24px">Revenue this quarter</div>',
         "a narrow button": '<button style="width: 60px; overflow: hidden; white-space: nowrap">Download the report</button>',
         "a card's last lines": f'<div style="height: 60px; width: 300px; overflow: hidden"><p>{LONG}</p></div>',
@@ -39,6 +43,8 @@ BROKEN = {
         "an axis label": '<svg width="300" height="60"><text x="-60" y="30">Rainfall in millimetres</text></svg>',
     },
     "offscreen_content": {
+        "moved far away": LOCKED + '<div style="transform: translateX(2000px); width: 200px"><button>Save it</button></div>',
+        "a field": LOCKED + '<input placeholder="Amount" style="position: absolute; left: 1500px">',
         "beyond a corner": LOCKED + '<div style="position: absolute; left: 1400px; top: 900px"><p>Main result</p></div>',
         "beyond the side": LOCKED + '<div style="position: absolute; left: 1400px; top: 90px"><p>Main result</p></div>',
         "under a full canvas": LOCKED + '<div style="height: 100vh"></div><button>Start the game</button>',
@@ -48,6 +54,10 @@ BROKEN = {
         "a tall sidebar": '<style>body { margin: 0 } h1 { position: fixed; right: 0 }</style><div style="height: 100vh; overflow: hidden"><p style="margin: 0; height: 740px">Tools</p><button>Export</button></div>',
     },
     "invisible_text": {
+        "black on navy": '<p style="background: #0f172a; padding: 20px">Total for this month</p>',
+        "figures in a table": '<table style="color: white"><td>12<td>45</table>',
+        "a choice": '<select style="color: white; background: white"><option>United Kingdom</select>',
+        "clipped to no gradient": '<h2 style="color: transparent; background-clip: text">Welcome home</h2>',
         "dark on dark": "<style>body { background: #111; color: #eee } td { color: #111 }</style><table><td>Train ticket</table>",
         "nearly white": '<p style="color: #fdfdfd">Your order has been sent</p>',
         "a white button": '<button style="color: white; background: white; border: 0; cursor: pointer">Send it</button>',
@@ -58,6 +68,15 @@ BROKEN = {
         "far below": '<p style="margin-top: 2000px">Footer</p><p style="color: white">Write to us at any time</p>',
     },
     "raw_markup": {
+        "a letter in dollars": "<p>Let $x$ be the width.</p>",
+        "TeX without its backslashes": "<p>(T = 2pisqrt{L/g})</p>",
+        "TeX in a typewriter's font": r'<p style="font-family: monospace">$$E = mc^2$$</p>',
+        "an escape in a placeholder": r'<input placeholder="Search\u2026">',
+        "an escape in CSS": r'<style>p::before { content: "\u2713" }</style><p>Done</p>',
+        "escaped quotes": r"<p>It\'s late</p>",
+        "JSX": "<p>Hello, {user.name}</p>",
+        "an icon without its font": '<span class="material-icons">shopping_cart</span>',
+        "a diagram that nothing draws": "<pre>flowchart LR\nA --> B</pre>",
         "TeX": r"<p>The period is \(T = 2\pi\sqrt{L/g}\).</p>",
         "TeX in dollars": "<p>Energy is $E = mc^2$ here.</p>",
         "TeX without commands": r"<p>\[ y = x^2 \]</p>",
@@ -74,12 +93,17 @@ BROKEN = {
         "a style sheet": ".card { color: red; padding: 4px; } .note { margin: 0; border: none; } </style>",
         "a script": "'; function draw() { const pen = sheet.getContext('2d'); pen.fill(); } draw();",
     },
+    "missing_asset": {
+        "a picture that is cut short": '<img alt="A fern" width="90" height="90" src="data:image/png;base64,iVBORw0KGgo">',
+    },
     "library_error": {
         "Mermaid": '<svg aria-roledescription="error" width="400" height="90"><text class="error-text" y="50">Syntax error in text</text></svg>',
         "KaTeX": r'<span class="katex-error" title="ParseError: Expected group">\frac{1}</span>',
         "MathJax": '<mjx-container><mjx-merror data-mjx-error="Missing close brace">Missing close brace</mjx-merror></mjx-container>',
     },
     "unapplied_styles": {
+        "Tailwind's type and margins": '<div class="mx-auto mt-8"><p class="text-2xl font-bold text-gray-700">Plans</p></div>',
+        "a brace that is left open": '<style>body { margin: 0 } h1 { color: red; .shop { margin: 0 } .shop-item { padding: 9px } .shop-price { color: red }</style><div class="shop"><p class="shop-item"><b class="shop-price">12</b></p></div>',
         "Tailwind": '<div class="flex min-h-screen items-center bg-slate-900 p-8"><p class="rounded-xl shadow-lg">Plans</p></div>',
         "Bootstrap": '<div class="d-flex justify-content-center"><p class="col-md-4 shadow text-center"><a class="btn btn-primary">Go</a></div>',
         "Tailwind without its theme": '<style>.flex { display: flex } .items-center { align-items: center } .text-center { text-align: center }</style><div class="flex items-center text-center bg-slate-900 p-8 gap-4"><p class="rounded-xl shadow-lg">Plans</p></div>',
@@ -87,12 +111,20 @@ BROKEN = {
         "a sheet that is not linked": '<div class="shop"><p class="shop-item"><b class="shop-price">12</b></p></div>',
     },
     "overflow": {
+        "cards that the pointer lifts": "<style>div div div { transition: transform .2s } div div div:hover { transform: scale(1.1) }</style>" + cards("overflow: hidden"),
         "hidden by the page": "<style>body { overflow-x: hidden }</style>" + cards(),
         "hidden by a box": cards("overflow: hidden"),
     },
 }  # fmt: skip
 
 SOUND = {
+    "a label on a hidden placeholder": '<style>::placeholder { color: transparent }</style><p style="position: relative"><input placeholder="Address here" style="padding: 9px"><label style="position: absolute; left: 9px; top: 9px">Your address</label></p>',
+    "a pale heading behind another": f'<h2 style="{AT} top: 40px; font-size: 60px; color: #dde">About us</h2><p>{LONG}</p>',
+    "a box that the pointer unfolds": f'<style>div {{ max-height: 45px; width: 300px; overflow: hidden; transition: all .3s }} div:hover {{ max-height: 400px }}</style><div>{LONG}</div>',
+    "a pale numeral": '<b style="font-size: 60px; color: #e8e8e8">2024</b>',
+    "a placeholder that shows a syntax": r'<input placeholder="Such as \sqrt{2} or **bold**">',
+    "nested rules": '<style>body { .shop { margin: 0 } .shop-item { padding: 9px } .shop-price { color: red } }</style><div class="shop"><p class="shop-item"><b class="shop-price">12</b></p></div>',
+    "a picture in its address": """<img alt="A dot" width="90" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 9 9'><circle r='9'/></svg>"/> """,
     "an ellipsis": f'<p style="width: 200px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis">{LONG}</p>',
     "clamped lines": f'<p style="width: 200px; overflow: hidden; display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2">{LONG}</p>',
     "read more": f'<p style="width: 200px; max-height: 45px; overflow: hidden">{LONG}</p><button>Read more</button>',

@@ -12,9 +12,30 @@ FADES = """<style>.fade { opacity: 0; margin-top: 900px; transition: opacity .4s
 <section class="fade"><h2>Prices</h2><p>A rye loaf costs 4.20</p></section><div style="height: 3000px"></div><script>
 new IntersectionObserver(([{ target, isIntersecting }]) => target.classList.toggle("%s", isIntersecting)).observe(document.querySelector(".fade"))
 </script>"""
+BARS = (
+    '<div id="b" style="display: flex; align-items: end; height: 200px">'
+    + '<p style="height: %(height)s"><i style="display: block; height: 60%%; width: 40px; background: teal"></i>May</p>'
+    * 3
+    + "</div>"
+)
 OVERPRINT = '<p style="margin: 0">Revenue this quarter</p><p style="margin-top: -16px">Costs of the last year</p>'
 
 WALKED = {
+    "a curve at NaN between its axes": (
+        WORKS + CANVAS + "<script>pen.strokeRect(5, 5, 390, 190); for (const x of [1, 2, 3]) pen.lineTo(x, NaN); pen.stroke()</script>",
+        ["empty_canvas canvas#c"],
+    ),
+    "a ball that Start loses": (
+        CANVAS + """<button onclick="requestAnimationFrame(frame)">Start</button><script>let x = 9, last; pen.fillRect(0, 0, 9, 40);
+        function frame(now) { x += now - last; last = now; pen.fillRect(0, 0, 9, 80); pen.fillRect(x, 9, 9, 9); requestAnimationFrame(frame) }</script>""",
+        ["empty_canvas canvas#c"],
+    ),
+    "bars that are shares of no height": (WORKS + BARS % {"height": "auto"}, ["empty_canvas div#b"]),
+    "bars that are shares of a height": (WORKS + BARS % {"height": "150px"}, []),
+    "a section that its observer cannot see": (
+        WORKS + FADES.replace("opacity: 0", "display: none") % "show",
+        ["unrevealed_content section.fade"],
+    ),
     "a canvas that is never drawn on": (WORKS + CANVAS, ["empty_canvas canvas#c"]),
     "a ball at NaN between its walls": (
         WORKS + CANVAS + "<script>pen.strokeRect(5, 5, 390, 190); for (const x of [NaN, NaN]) pen.arc(x, 9, 9, 0, 7)</script>",
