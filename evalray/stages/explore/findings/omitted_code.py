@@ -73,15 +73,17 @@ def _is_sample(text: str, comment: re.Match[str]) -> bool:
     return bool(_OPENS_SAMPLE.search(before[-2000:])) or (comment[0][0] == "/" and before.count("`") % 2 == 1)
 
 
-def _omits(text: str, comment: re.Match[str], words: str, code: str) -> bool:
+def _omits(text: str, comment: re.Match[str], words: str, code: str, threw: bool) -> bool:
+    last = bool(re.match(r"\s*(</|[]}]|$)", text[comment.end() : comment.end() + 200]))
     if _ELISION.search(words):
-        return True
-    if _LAST_WORDS.search(words) and re.match(r"\s*(</|[]}]|$)", text[comment.end() : comment.end() + 200]):
+        # Some models strew "... existing code ..." over a script that lacks nothing.
+        return last or threw or comment[0][0] != "/" or "existing" not in words.lower()
+    if last and _LAST_WORDS.search(words):
         return True
     return bool(_STAND_IN.search(words)) and _stands_alone(text, comment, code)
 
 
-def _omissions(app: App) -> Iterator[tuple[str, int, str]]:
+def _omissions(app: App, threw: bool) -> Iterator[tuple[str, int, str]]:
     texts = {
         path: body[:_MAX_CHARACTERS].decode(errors="replace")
         for path, body in app.source.items()
@@ -91,12 +93,13 @@ def _omissions(app: App) -> Iterator[tuple[str, int, str]]:
     for path, text in texts.items():
         for comment in _COMMENT.finditer(text):
             words = " ".join(comment[comment.lastindex or 0].split())
-            if _omits(text, comment, words, code) and not _is_sample(text, comment):
+            if _omits(text, comment, words, code, threw) and not _is_sample(text, comment):
                 yield path, text.count("\n", 0, comment.start()) + 1, words
 
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:
-    if not (omissions := list(islice(_omissions(app), _MAX_QUOTED))):
+    threw = any(log.kind == "exception" for log in journal.logs.values())
+    if not (omissions := list(islice(_omissions(app, threw), _MAX_QUOTED))):
         return []
     quoted = "; ".join(f'"{words}"' for _, _, words in omissions)
     file, line, _ = omissions[0]

@@ -40,6 +40,7 @@ def test_a_comment_in_place_of_content_is_cited(source):
         '<table><tbody><!-- Rows go here --></tbody></table><script>document.querySelector("table tbody")</script>',
         "<ul><li>Lentils</li><!-- Add more items as needed --></ul>",
         "// Draw the rest of the snake\ndraw()",
+        "// ... existing code ...\ndraw()",
         "// Remove existing content\nclear()",
         "// The speed stays the same\nmove()",
         "// ...and then the remaining seconds\nshow()",
