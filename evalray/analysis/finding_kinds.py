@@ -1,9 +1,11 @@
 """The finding kinds of a stored run. Its settings hold them, so they outlive the plug-in that defined them."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from evalray.core.findings import FindingKind
+from evalray.storage.reader import Reader
 
 
 def stored_kinds(settings: Mapping[str, Any]) -> dict[str, FindingKind]:
@@ -13,3 +15,10 @@ def stored_kinds(settings: Mapping[str, Any]) -> dict[str, FindingKind]:
 
         return built_in_kinds()
     return {kind["name"]: FindingKind.model_validate(kind) for kind in settings["finding_kinds"]}
+
+
+def kinds_shown(reader: Reader) -> dict[str, FindingKind]:
+    """Those of every run that the reader shows. A later run's definition wins."""
+    query = "SELECT config FROM runs WHERE config IS NOT NULL AND (? OR run_id = ?) ORDER BY resumed_at"
+    configs = reader.query(query, [bool(reader.across), reader.run_id])["config"].to_pylist()
+    return {name: kind for config in configs for name, kind in stored_kinds(json.loads(config)).items()}

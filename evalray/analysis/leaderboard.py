@@ -1,5 +1,6 @@
 """Models ranked on each rubric, with intervals and paired differences. docs/results.md states the methods."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
@@ -23,6 +24,7 @@ _MOMENTS = ("counted", "total", "squares")
 _Tasks = Mapping[str, NDArray[Any]]  # one model's columns of task_scores.sql
 _Place = tuple[str | None, str | None]  # rubric and slice
 _Dimensions = dict[tuple[_Place, str], dict[str, float | None]]  # by model
+_Gaps = dict[tuple[str, str], statistics.Numbers]  # the first model less the second, on each task that both have
 _Costs = dict[tuple[_Place, str, bool], float | None]  # by model, and whether it is of making the answers
 
 
@@ -66,6 +68,7 @@ class Leaderboard(Record):
     slice: str | None
     standings: tuple[Standing, ...]  # best first
     differences: tuple[PairedDifference, ...]
+    note: str | None = None  # why no model wins, if none does
 
 
 def leaderboard(
@@ -110,7 +113,8 @@ def _mean(tasks: _Tasks) -> float | None:
 def _table(place: _Place, models: Mapping[str, _Tasks], dimensions: _Dimensions, costs: _Costs) -> Leaderboard:
     means = {model: _mean(tasks) for model, tasks in models.items()}
     order = sorted(models, key=lambda model: (means[model] is None, -round(means[model] or 0, 9), model))
-    differences = _differences({model: models[model] for model in order if means[model] is not None})
+    gaps = _gaps({model: models[model] for model in order if means[model] is not None})
+    differences = _differences(gaps)
     count, total, squares = (sum(float(each[name].sum()) for each in models.values()) for name in _MOMENTS)
     centre = total / max(count, 1)
     spread = max(squares / max(count, 1) - centre**2, 0) ** 0.5
@@ -137,18 +141,37 @@ def _table(place: _Place, models: Mapping[str, _Tasks], dimensions: _Dimensions,
                 **{name: int(tasks[name].sum()) for name in COUNTS},
             )
         )
-    return Leaderboard(rubric=place[0], slice=place[1], standings=tuple(standings), differences=differences)
+    note = _too_few_tasks(gaps) if gaps and not any(each.winner for each in differences) else None
+    return Leaderboard(rubric=place[0], slice=place[1], standings=tuple(standings), differences=differences, note=note)
 
 
-def _differences(models: Mapping[str, _Tasks]) -> tuple[PairedDifference, ...]:
+def _too_few_tasks(gaps: _Gaps) -> str:
+    needed = {pair: tasks for pair, gap in gaps.items() if (tasks := statistics.tasks_to_separate(gap, len(gaps)))}
+    if not needed:
+        return "Every model has rank 1: there are too few tasks, and these show no gap from which to tell how many."
+    first, second = pair = min(needed, key=needed.__getitem__)
+    about = math.ceil(needed[pair] / (unit := 10 ** max(0, len(str(needed[pair])) - 2))) * unit
+    return (
+        "Every model has rank 1: there are too few tasks to tell them apart. "
+        f"If the gap holds, about {about:,} tasks would separate {first} from {second}, "
+        f"which share {len(gaps[pair]):,}."
+    )
+
+
+def _gaps(models: Mapping[str, _Tasks]) -> _Gaps:
     scored = {}
     for model, tasks in models.items():
         some = tasks["counted"] > 0
         scored[model] = tasks["task"][some], tasks["total"][some] / tasks["counted"][some]
-    tests = {}
+    gaps = {}
     for first, second in combinations(scored, 2):
         _, here, there = np.intersect1d(scored[first][0], scored[second][0], assume_unique=True, return_indices=True)
-        tests[first, second] = statistics.paired(scored[first][1][here] - scored[second][1][there])
+        gaps[first, second] = scored[first][1][here] - scored[second][1][there]
+    return gaps
+
+
+def _differences(gaps: _Gaps) -> tuple[PairedDifference, ...]:
+    tests = {pair: statistics.paired(gap) for pair, gap in gaps.items()}
     adjusted = statistics.holm([test.p for test in tests.values()])
     return tuple(
         PairedDifference(

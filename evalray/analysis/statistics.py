@@ -10,6 +10,7 @@ from scipy import special
 
 Numbers = NDArray[np.float64]
 LEVEL = 0.95
+_POWER = 0.8
 _TOP = 100
 _NOTHING = 1e-9  # a spread below this is rounding
 
@@ -55,6 +56,18 @@ def paired(differences: Numbers) -> Paired:
     reach = _critical(tasks) * error
     p = 2 * float(special.stdtr(tasks - 1, -abs(mean) / error))
     return Paired(tasks, mean, mean - reach, mean + reach, max(p, floor))
+
+
+def tasks_to_separate(differences: Numbers, pairs: int) -> int | None:
+    """How many tasks like these give a winner four times in five, among that many pairs. None if there is no gap."""
+    if not len(differences) or (gap := abs(float(differences.mean()))) < _NOTHING:
+        return None
+    level = (1 - LEVEL) / pairs
+    spread = float(differences.std(ddof=1)) if len(differences) > 1 else 0
+    sure, likely = float(special.ndtri(1 - level / 2)), float(special.ndtri(_POWER))
+    by_size = ((sure + likely) * spread / gap) ** 2 + sure**2 / 2  # the last term allows for Student's test
+    by_signs = (math.floor(-math.log2(level)) + 2) / float((abs(differences) > _NOTHING).mean())
+    return max(math.ceil(by_size), math.ceil(by_signs), len(differences) + 1)
 
 
 def holm(ps: list[float]) -> list[float]:

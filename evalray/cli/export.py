@@ -12,7 +12,7 @@ from evalray.cli.output import print_table
 from evalray.core.outcomes import UsageError
 from evalray.storage.store import Store
 
-# The options that apply only to some kinds. A report takes none but --run.
+# The options that apply only to some kinds. Results and a report take none but --run.
 _ONLY_FOR = {"format": ("sft", "dpo"), "set": ("sft",), "equal_size": ("sft",), "role": ("sft",), "margin": ("dpo",)}
 _FLAGS = {"benchmarks": "benchmark", "models": "model"}
 
@@ -36,9 +36,11 @@ def add_likeness_arguments(parser: ArgumentParser) -> None:
 def add_arguments(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("store")
-    option("kind", choices=("sft", "dpo", "apps", "report"))
+    option("kind", choices=("sft", "dpo", "apps", "results", "report"))
     option("out", help="a folder; or a file that ends in .jsonl or .parquet (sft, dpo) or in .html (report)")
-    option("--run", metavar="ID", help="another run than the latest")
+    option(
+        "--run", metavar="ID", help="another run than the latest; for results, one run alone; for a report, also `all`"
+    )
     option("--format", choices=("jsonl", "parquet"), help="of the file in a folder (jsonl)")
     option("--set", choices=("raw", "filtered", "refined"), help="first answers; those that pass; the best (refined)")
     option("--min-score", type=between(0, 100), metavar="N", help="the gate (80; none for apps)")
@@ -88,6 +90,12 @@ def command(store: str, kind: str, out: str, **options: Any) -> int:
         from evalray.viewer.report import write_report
 
         write_report(Store(store), Path(out), given.get("run"))
+        print(f"Wrote {out}")
+        return 0
+    if kind == "results":
+        from evalray.analysis.export.results import export_results
+
+        print_table(["file", "rows"], export_results(Store(store), given.get("run"), Path(out)).items())
         print(f"Wrote {out}")
         return 0
     try:

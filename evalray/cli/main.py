@@ -43,10 +43,10 @@ _OTHERS = {
     "mcp": "serve the same to a coding agent, over stdio",
     "sql": "query a store; SHOW TABLES lists its views",
     "leaderboard": "rank the models, with error bars",
-    "compare": "set two runs or two judges side by side",
+    "compare": "set two runs, models or judges side by side, and find regressions",
     "explain": "tell one sample's story",
     "view": "browse a store",
-    "export": "write training data, the apps or a report",
+    "export": "write training data, the apps, the results or a report",
     "dedupe": "remove near-duplicates from a set of prompts",
 }
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from evalray.analysis.finding_kinds import stored_kinds
-from evalray.analysis.runs import run_settings, store_folders
+from evalray.analysis.across import notes, open_runs
+from evalray.analysis.finding_kinds import kinds_shown
+from evalray.analysis.runs import store_folders
 from evalray.core.outcomes import UsageError
 from evalray.formats.destination import drafted_file
-from evalray.storage.reader import Reader
 from evalray.storage.store import Store
-from evalray.viewer.run import Row, RunView, SampleKey
-from evalray.viewer.standings import standings
+from evalray.viewer.run import Row, RunView, SampleKey, row_key
+from evalray.viewer.standings import causes, standings
 
 EXAMPLES = 24
 _PICTURE = (560, 315)
@@ -24,14 +24,14 @@ _STYLES = ("static/css/base.css", "static/css/plots.css", "templates/report.css"
 
 
 def write_report(store: Store, out: Path, run_id: str | None = None) -> None:
-    with drafted_file(out, "export report", store_folders(store)) as draft, Reader(store, run_id) as reader:
+    with drafted_file(out, "export report", store_folders(store)) as draft, open_runs(store, run_id) as reader:
         draft.write_text(_page(RunView(reader)), "utf-8")
 
 
 def _page(run: RunView) -> str:
     progress = run.progress()
     if not progress["planned"]:
-        raise UsageError("The store has no samples to report on.")
+        raise UsageError(" ".join(["The store has no samples to report on.", *notes(run.reader)]))
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -42,7 +42,8 @@ def _page(run: RunView) -> str:
     templates.filters |= {"figure": _figure, "words": lambda name: name.replace("_", " ")}
     return templates.get_template("report.html").render(
         styles="".join((_HERE / name).read_text("utf-8") for name in _STYLES),
-        run=next(each for each in run.rows("runs") if each["run_id"] == progress["run_id"]),
+        run=None if run.reader.across else next(it for it in run.rows("runs") if it["run_id"] == progress["run_id"]),
+        causes=causes(run, {}),
         progress=progress,
         examples=_examples(run),
         **standings(run, {}),
@@ -57,13 +58,13 @@ def _examples(run: RunView) -> list[Row]:
     samples = run.rows("worst_samples", EXAMPLES)
     tasks = [each["task_id"] for each in samples]
     prompts = {each["task_id"]: each["prompt"] for each in run.rows("excerpts", tasks)}
-    faults: dict[SampleKey, list[Row]] = defaultdict(list)
-    minor = {name for name, kind in stored_kinds(run_settings(run.reader)).items() if kind.minor}
+    faults: dict[tuple[str, SampleKey], list[Row]] = defaultdict(list)
+    minor = {name for name, kind in kinds_shown(run.reader).items() if kind.minor}
     for fault in sorted(run.rows("faults", tasks), key=lambda fault: fault["kind"] in minor):
-        faults[SampleKey.of(fault)].append(fault)
+        faults[row_key(fault)].append(fault)
     examples = []
     for sample in samples:
-        own = faults[SampleKey.of(sample)]
+        own = faults[row_key(sample)]
         digest = next(filter(None, (each["screenshot"] for each in (*own, sample))), None)
         jpeg = run.reader.evidence(digest) if digest else None
         examples.append(sample | {"prompt": prompts.get(sample["task_id"]), "faults": own, "picture": _small(jpeg)})

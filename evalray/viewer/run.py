@@ -1,5 +1,6 @@
-"""One run of a store, as the viewer's pages read it."""
+"""One run of a store, or its latest answers across runs, as the viewer's pages read it."""
 
+import re
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple, Self, TypeVar
@@ -14,7 +15,8 @@ T = TypeVar("T")
 
 
 def sql(name: str) -> str:
-    return resource(__name__, f"sql/{name}.sql")
+    """A file may build on the query of another, which it names in braces."""
+    return re.sub(r"\{(\w+)\}", lambda named: sql(named[1]), resource(__name__, f"sql/{name}.sql"))
 
 
 def whole_number(values: Values, name: str, default: int) -> int:
@@ -36,6 +38,11 @@ class SampleKey(NamedTuple):
     @classmethod
     def of(cls, row: Row) -> Self:
         return cls(row["model"], row["task_id"], row["sample"])
+
+
+def row_key(row: Row) -> tuple[str, SampleKey]:
+    """Across runs, a sample can be shown once for each rubric."""
+    return row["run_id"], SampleKey.of(row)
 
 
 class RunView:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from evalray.analysis.across import open_runs
 from evalray.assets.asset import content_type_of
 from evalray.browser.serving import HttpRequest, HttpResponse, LoopbackServer
 from evalray.core.cells import plain
 from evalray.core.outcomes import HarnessFault, UsageError
-from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 from evalray.viewer import gallery, sample, standings, workbench
 from evalray.viewer.live import LiveApps, port_of
@@ -27,8 +27,10 @@ _POLICY = (
 _READS: dict[str, Callable[[RunView, Values], object]] = {
     "/api/overview": standings.overview,
     "/api/leaderboard": standings.standings,
+    "/api/causes": standings.causes,
     "/api/facets": gallery.facets,
     "/api/gallery": gallery.gallery,
+    "/api/tasks": gallery.task_list,
     "/api/task": gallery.side_by_side,
     "/api/sample": sample.sample,
     "/api/rows": sample.rows,
@@ -66,7 +68,7 @@ class _Viewer:
         self._in_flight = 0  # requests
         self._closing = False
         # The first page is the slowest, so it is worked out while the user opens the address.
-        self._warming = threading.Thread(target=_warm, args=[self._run(None)])
+        self._warming = threading.Thread(target=_warm, args=[self._run(self._run(None).reader.run_id)])
         self._warming.start()
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
@@ -106,7 +108,7 @@ class _Viewer:
             run.reader.close()
 
     def _get(self, request: HttpRequest) -> object:
-        run_id = request.query.get("run")
+        run_id = request.query.get("of") or request.query.get("run")  # `of` is a sample's own run, under run=all
         match path := request.path:
             case _ if path in _PAGES:
                 policy = {"Content-Security-Policy": _POLICY.format(port=port_of(request.host))}
@@ -143,5 +145,5 @@ class _Viewer:
         key = run_id or None, confined
         with self._lock:
             if key not in self._runs:
-                self._runs[key] = RunView(Reader(self._store, key[0], confined=confined))
+                self._runs[key] = RunView(open_runs(self._store, key[0], confined=confined))
             return self._runs[key]

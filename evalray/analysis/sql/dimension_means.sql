@@ -3,7 +3,7 @@
 WITH sliced AS ({sliced}),
 measured AS (
     SELECT rubric, slice, model, dimension, sum(value) AS total, count(value) AS n
-    FROM sliced JOIN dimensions USING (model, task_id, sample)
+    FROM sliced JOIN dimensions USING (run_id, model, task_id, sample)
     WHERE outcome = 'scored' AND value IS NOT NULL
     GROUP BY ALL
 ),

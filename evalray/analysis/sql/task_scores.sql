@@ -1,7 +1,7 @@
 -- One row for each table, model and task. $2: count the unscored as 0. $3: the score that passes.
 WITH counted AS (
     SELECT *, CASE WHEN $2 AND rubric IS NOT NULL THEN coalesce(score, 0) ELSE score END AS points
-    FROM ({sliced}) LEFT JOIN (SELECT *, true AS cut_off FROM cut_off_samples()) USING (model, task_id, sample)
+    FROM ({sliced}) LEFT JOIN (SELECT *, true AS cut_off FROM cut_off_samples()) USING (run_id, model, task_id, sample)
 )
 SELECT
     rubric,

@@ -1,18 +1,8 @@
--- Each value of each of the gallery's filters, with its number of samples.
-WITH described AS (
-    SELECT
-        model, outcome, rubric, category, difficulty, language,
-        CASE WHEN outcome <> 'scored' AND score IS NOT NULL THEN 'failed' END AS failed,
-        CASE WHEN degraded THEN 'degraded' END AS degraded,
-        count(*) AS samples
-    FROM samples LEFT JOIN tasks USING (task_id)
-    GROUP BY ALL
+-- Each value of each filter, with the number of samples that it would show beside the other filters.
+WITH grouped AS (SELECT refused_by, COLUMNS('^of_'), count(*) AS samples FROM ({matching}) GROUP BY ALL),
+counted AS (
+    SELECT name, unnest(value) AS value, samples
+    FROM (UNPIVOT grouped ON COLUMNS('^of_'))
+    WHERE refused_by IN ([], [name])
 )
-SELECT CASE WHEN name IN ('failed', 'degraded') THEN 'outcome' ELSE name END AS facet, value, sum(samples) AS samples
-FROM (UNPIVOT described ON COLUMNS(* EXCLUDE samples))
-GROUP BY ALL
-UNION ALL
-SELECT 'outcome', 'cut_off', count(*) FROM cut_off_samples() HAVING count(*) > 0
-UNION ALL
-SELECT 'finding', kind, count(DISTINCT (model, task_id, sample)) FROM findings GROUP BY kind
-ORDER BY facet, value
+SELECT name[4:] AS facet, value, sum(samples) AS samples FROM counted GROUP BY ALL ORDER BY ALL

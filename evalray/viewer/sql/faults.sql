@@ -1,17 +1,17 @@
 -- What cost the samples of these tasks their points.
 WITH faults AS (
     SELECT
-        model, task_id, sample, kind, step, screenshot,
+        run_id, model, task_id, sample, kind, step, screenshot,
         concat_ws(': ', element, detail) || coalesce(' (' || file || ':' || line || ')', '') AS detail
     FROM findings
     UNION ALL
     SELECT
-        model, task_id, sample, 'failed_check', step, screenshot,
+        run_id, model, task_id, sample, 'failed_check', step, screenshot,
         concat_ws('; ', coalesce(nullif(name, ''), check_id), 'expected ' || expected, 'found ' || found)
     FROM checks
     WHERE NOT passed
     UNION ALL
-    SELECT model, task_id, sample, 'unmet_criterion', steps[1], NULL, concat_ws(': ', criterion, reason)
+    SELECT run_id, model, task_id, sample, 'unmet_criterion', steps[1], NULL, concat_ws(': ', criterion, reason)
     FROM rulings
     WHERE value < 1
 )

@@ -1,8 +1,8 @@
 -- The commonest kind comes first. Only samples that have a score count: a fault keeps its findings too.
 WITH found AS (
     SELECT model, kind, count(*) AS samples
-    FROM (SELECT DISTINCT model, task_id, sample, kind FROM findings)
-    SEMI JOIN (FROM samples WHERE score IS NOT NULL) USING (model, task_id, sample)
+    FROM (SELECT DISTINCT run_id, model, task_id, sample, kind FROM findings)
+    SEMI JOIN (FROM samples WHERE score IS NOT NULL) USING (run_id, model, task_id, sample)
     GROUP BY ALL
 ),
 counted AS (SELECT model, count(score) AS scores FROM samples GROUP BY model)

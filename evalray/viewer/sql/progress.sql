@@ -1,6 +1,6 @@
 -- This row changes whenever the run has new results.
 SELECT
-    any_value(run_id) AS run_id,
+    max(run_id) AS run_id,
     count(*) AS planned,
     count(*) FILTER (outcome = 'pending') AS pending,
     count(*) FILTER (outcome = 'harness_fault') AS faults,

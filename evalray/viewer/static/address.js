@@ -8,8 +8,20 @@ export function address(path, values = {}) {
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-/** The values that name a row's sample. */
-export const keyOf = (row) => ({ model: row.model, task: row.task_id, sample: row.sample });
+export const ALL_RUNS = "all";
+/** In a filter, the value of a label that is NULL. */
+export const NONE = "∅";
+
+/** The values that name a row's sample. Across runs, that takes its own run too. */
+export const keyOf = (row) => ({
+  model: row.model,
+  task: row.task_id,
+  sample: row.sample,
+  of: here().run === ALL_RUNS ? row.run_id : null,
+});
+
+/** Keep what the address cannot hold with this entry of the history. */
+export const keepInHistory = (values) => history.replaceState({ ...history.state, ...values }, "");
 
 /** Note a change within the page, with no new entry in the history. */
 export function remember(values) {
@@ -17,7 +29,7 @@ export function remember(values) {
 }
 
 export function go(to) {
-  history.replaceState({ scroll: scrollY }, "");
+  keepInHistory({ scroll: scrollY });
   history.pushState(null, "", to);
   showAgain();
 }

@@ -31,7 +31,9 @@ export const onArrows = (back, on, move) => (event) => {
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || dialog.open) return;
   if (event.target.closest("input:not([type=checkbox]), textarea, select")) {
-    if (event.key === "Escape") event.target.blur();
+    if (event.key !== "Escape") return;
+    event.preventDefault(); // or a search box is emptied while its filter stays on
+    event.target.blur();
     return;
   }
   if (document.querySelector("iframe.live")) return; // a key may be meant for the app, even if that has lost the focus

@@ -1,13 +1,18 @@
 // The finding kinds of the run that is showing.
 
-import { here } from "./address.js";
+import { here, remember } from "./address.js";
 import { get } from "./api.js";
 
 let loaded = null;
 
+/** An address that names no run gets the latest, so that a bookmark of it keeps its meaning. */
 export async function loadKinds() {
+  const { href } = location;
   const { run } = here();
-  if (!loaded || loaded.run !== run) loaded = { run, kinds: new Map(Object.entries((await get("overview")).kinds)) };
+  if (run && loaded?.run === run) return;
+  const overview = await get("overview");
+  loaded = { run: run ?? overview.run_id, kinds: new Map(Object.entries(overview.kinds)) };
+  if (location.href === href) remember({ run: loaded.run });
 }
 
 /** Empty for a kind that the run did not define. */

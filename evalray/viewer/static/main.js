@@ -18,7 +18,7 @@ const PAGES = {
   "/vote": "./pages/vote.js",
   "/sql": "./pages/sql.js",
 };
-const MENU = { "/": "Leaderboard", "/samples": "Samples", "/vote": "Vote", "/sql": "SQL" };
+const MENU = { "/": "Leaderboard", "/samples": "Samples", "/vote": "Vote", "/sql": "SQL", "/task": "Side by side" };
 
 const main = document.querySelector("main");
 let current = {};
@@ -32,6 +32,7 @@ function show(page) {
   scrollTo(0, history.state?.scroll ?? 0);
   const menuKeys = Object.entries(MENU).map(([path, name], at) => [[`${at + 1}`], name, () => go(address(path))]);
   bindKeys([...(page.keys ?? []), ...menuKeys]);
+  showMenu();
   page.shown?.();
   main.removeAttribute("aria-busy");
 }
@@ -45,13 +46,17 @@ const render = latestOnly(
   (error) => show({ title: "Error", node: h("div.page", failure(error)) }),
 );
 
-function route() {
-  current = {};
-  main.setAttribute("aria-busy", "true");
+function showMenu() {
   const links = Object.entries(MENU).map(([path, name]) => h("a", { href: address(path) }, name));
   const section = location.pathname in MENU ? location.pathname : "/samples";
   markCurrent(links, links[Object.keys(MENU).indexOf(section)]);
   fill(document.querySelector(".bar nav"), links);
+}
+
+function route() {
+  current = {};
+  main.setAttribute("aria-busy", "true");
+  showMenu();
   render().then(() => followRun(() => current.refresh?.()));
 }
 

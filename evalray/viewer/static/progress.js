@@ -1,6 +1,6 @@
 // The bar's choice of run and its progress, kept up to date while the run goes on.
 
-import { address, go, here } from "./address.js";
+import { ALL_RUNS, address, go, here, showAgain } from "./address.js";
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { count, joined, plural } from "./format.js";
@@ -17,11 +17,11 @@ function showRuns({ store, runs }) {
   const label = (run) =>
     joined(run.recipe, run.resumed_at?.slice(0, 16), run.run_id, mixed && run.version && `evalray ${run.version}`);
   const options = runs.map((run) => [run.run_id, label(run)]);
-  const onchange = ({ target }) => go(address(location.pathname, { ...here(), run: target.value }));
+  const onchange = ({ target }) => go(address(location.pathname, { ...here(), run: target.value, of: null }));
   fill(
     document.querySelector("#runs"),
     h("span.muted.cut", { title: store }, store.split("/").at(-1)),
-    runs.length > 1 && select({ "aria-label": "Run", onchange }, [["", "Latest run"], ...options], here().run),
+    runs.length > 1 && select({ "aria-label": "Run", onchange }, [...options, [ALL_RUNS, "All runs: each model's latest"]], here().run),
   );
 }
 
@@ -47,7 +47,8 @@ export async function followRun(changed) {
   } else if (now && (run !== seen.run || JSON.stringify(now) !== JSON.stringify(seen.overview))) {
     if (run !== seen.run || JSON.stringify(now.runs) !== JSON.stringify(seen.overview?.runs)) showRuns(now);
     showProgress(now);
-    if (seen.overview && run === seen.run) changed();
+    if (!run && now.run_id) showAgain(); // the store's first run has begun
+    else if (seen.overview && run === seen.run) changed();
     seen = { run, overview: now };
   }
 }

@@ -1,9 +1,9 @@
 // The pieces that several pages share.
 
-import { address, keyOf } from "./address.js";
+import { address, here, keyOf } from "./address.js";
 import { screenshotAddress } from "./api.js";
 import { fill, h } from "./dom.js";
-import { fixed, percent, scoreTone, tone, words } from "./format.js";
+import { count, fixed, percent, scoreTone, tone, words } from "./format.js";
 import { findingTone, kindNamed } from "./kinds.js";
 
 export const empty = (...text) => h("p.empty", text);
@@ -56,6 +56,21 @@ export function select(attributes, options, chosen = "") {
   );
 }
 
+/** A heading, with the links that turn the pages of the list that is showing. */
+export function pager(title, { page, pages }) {
+  const turn = (to, text, rel) =>
+    to >= 1 && to <= pages && h("a.button", { rel, href: address(location.pathname, { ...here(), page: to }) }, text);
+  return h(
+    "div.toolbar",
+    h("h1", title),
+    pages > 1 && [
+      turn(page - 1, "Previous", "prev"),
+      h("span.muted", `Page ${count(page)} of ${count(pages)}`),
+      turn(page + 1, "Next", "next"),
+    ],
+  );
+}
+
 export function promptBox(prompt) {
   return (
     Boolean(prompt) &&
@@ -81,7 +96,7 @@ export function sampleCard(row, title, ...more) {
     row.screenshot ? picture(row.screenshot) : h("div.shot.absent", h("p.excerpt", row.reason ?? "No screenshot")),
     h(
       "div.about",
-      h("div.heading", h("b.cut", { title }, title), scoreBadge(row)),
+      h("div.heading", h("b.whole", title), scoreBadge(row)),
       more,
       h("div.chips", outcomeChip(row), row.degraded && chip("degraded", "warn"), row.kinds.map(findingChip)),
     ),

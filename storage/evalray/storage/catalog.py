@@ -9,12 +9,14 @@ import pyarrow as pa
 
 from evalray.core.keys import digest
 from evalray.core.resources import resource
+from evalray.storage.across import AcrossRuns
 from evalray.storage.backend import StorageBackend
 from evalray.storage.declarations import built_in, shared_views
 from evalray.storage.folder import Folder
 from evalray.storage.recorded_views import create_views
 from evalray.storage.schemas import PACK, PACK_VIEWS, RUNS, sql_type
 from evalray.storage.store import Store, TableFiles, run_of
+from evalray.storage.syntax import literal
 
 UNBOUND = "evalray has not bound this view to its files"
 _FOLDERS = {"runs": "runs", **PACK_VIEWS}  # by view
@@ -31,10 +33,6 @@ def database(backend: StorageBackend) -> duckdb.DuckDBPyConnection:
 
         db.register_filesystem(Bridge(backend))  # type: ignore[arg-type]
     return db
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def address(backend: StorageBackend, name: str, version: str | None = None) -> str:
@@ -106,7 +104,9 @@ def _creating(views: Mapping[str, str]) -> str:
 
 
 class Catalog:
-    def __init__(self, store: Store, db: duckdb.DuckDBPyConnection, run_id: str | None) -> None:
+    def __init__(
+        self, store: Store, db: duckdb.DuckDBPyConnection, run_id: str | None, across: AcrossRuns | None = None
+    ) -> None:
         self._store, self._db = store, db
         self.schema = store.schema
         self._bound: dict[str, object] = {}
@@ -117,9 +117,11 @@ class Catalog:
         views = {prefix + name: _nothing(tables[name], failing) for prefix in ("", "all_") for name in tables}
         for name in _FOLDERS:
             views[name] = _sql(name).format(rows=_nothing(RUNS if name == "runs" else PACK, failing), latest="''")
-        self.file_views = set(views)
-        db.execute(_creating(views) + _sql("derived") + _creating(built_in().views))
-        ours, recorded = shared_views() | built_in().views, self.schema.recorded_views(run_id)
+        selections = across.views(self.schema.columns) if across else {}
+        self.file_views = views.keys() - selections.keys()
+        db.execute(_creating(views) + _sql("task_definition") + _creating(selections))
+        db.execute(_sql("derived") + _creating(built_in().views))
+        ours, recorded = selections | shared_views() | built_in().views, self.schema.recorded_views(run_id)
         self._queries = ours | recorded
         self.view_faults = create_views(db, recorded, {*views, *ours}) if recorded else {}
         for name, fault in self.view_faults.items():

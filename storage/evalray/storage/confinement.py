@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from evalray.core.outcomes import UsageError
 from evalray.storage.backend import StorageBackend
-from evalray.storage.catalog import address, literal, pattern
+from evalray.storage.catalog import address, pattern
 from evalray.storage.folder import Folder
 from evalray.storage.schemas import PACKED
-from evalray.storage.syntax import parse_select
+from evalray.storage.syntax import literal, parse_select
 
 ROW_LIMIT = 1000
 _SECONDS = 10.0

@@ -5,21 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import duckdb
-
 from evalray.core.outcomes import UsageError
+from evalray.storage import syntax
 
 _WRITING = re.compile(r"copy|export|profil|log", re.IGNORECASE)
 _PATH_SETTINGS = {"profile_output", "profiling_output", "log_query_path", "http_logging_output"}
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|\w+|\S""")
-
-
-def _tokens(text: str) -> list[str]:
-    """DuckDB says where each begins, in bytes, and leaves out comments."""
-    data = text.encode()
-    starts = [start for start, _ in duckdb.tokenize(text)]
-    pieces = (data[start:end].decode() for start, end in zip(starts, [*starts[1:], len(data)], strict=False))
-    return [match[0] for piece in pieces if (match := _TOKEN.match(piece))]
 
 
 def _targets(tokens: list[str]) -> Iterator[int]:
@@ -43,7 +33,7 @@ def _targets(tokens: list[str]) -> Iterator[int]:
 
 
 def require_new_files(text: str) -> None:
-    tokens = _tokens(text) if _WRITING.search(text) else []
+    tokens = [token.text for token in syntax.tokens(text)] if _WRITING.search(text) else []
     for at in _targets(tokens):
         target, after = [*tokens[at : at + 2], "", ""][:2]
         if not re.fullmatch(r"(?s)'.*'", target) or after.startswith(("'", "|")):

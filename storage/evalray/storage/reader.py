@@ -15,6 +15,7 @@ import pyarrow as pa
 from evalray.core.outcomes import UsageError
 from evalray.core.record import well_formed
 from evalray.storage import confinement
+from evalray.storage.across import AcrossRuns
 from evalray.storage.catalog import UNBOUND, Catalog, database
 from evalray.storage.damage import DamageError
 from evalray.storage.declarations import StoreSchema
@@ -22,19 +23,14 @@ from evalray.storage.overwriting import require_new_files
 from evalray.storage.schemas import PACK_VIEWS
 from evalray.storage.soundness import Soundness
 from evalray.storage.store import Store, TableFiles
+from evalray.storage.syntax import unterminated
 
 if TYPE_CHECKING:
     from evalray.storage.packs import Packs
 
 _ATTEMPTS = 5
-_OF_THE_QUERY = (
-    duckdb.ParserException,
-    duckdb.BinderException,
-    duckdb.CatalogException,
-    duckdb.ConversionException,
-    duckdb.PermissionException,
-    duckdb.OutOfMemoryException,
-)
+_LOCATED = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException, duckdb.ConversionException)
+_OF_THE_QUERY = (*_LOCATED, duckdb.PermissionException, duckdb.OutOfMemoryException)
 # Through Arrow, these reach Python as raw bytes, with a wrong value or not at all.
 _AWKWARD = re.compile(r"\b(TIME\w*|DATE|INTERVAL|BIT|BIGNUM|UHUGEINT|VARIANT|GEOMETRY)\b(?! [A-Z])|TIME ZONE")
 
@@ -75,18 +71,25 @@ class _QueryAttempt:
 class Reader:
     """One connection that follows a live run. Any thread may use it.
 
-    `run` is an id or the start of one. A `confined` reader takes one SELECT at a time, waits 10 s for an answer or a
-    batch, and gives ROW_LIMIT rows to `query`. `memory`, such as "1GB", is what DuckDB may use before it spills into
-    the folder `spill`.
+    `run` is an id, the start of one, or `AcrossRuns`. A `confined` reader takes one SELECT at a time, waits 10 s for
+    an answer or a batch, and gives ROW_LIMIT rows to `query`. `memory`, such as "1GB", is what DuckDB may use before
+    it spills into the folder `spill`.
     """
 
     def __init__(
-        self, store: Store, run: str | None = None, *, confined: bool = False, memory: str = "", spill: str = ""
+        self,
+        store: Store,
+        run: str | AcrossRuns | None = None,
+        *,
+        confined: bool = False,
+        memory: str = "",
+        spill: str = "",
     ) -> None:
         self.store = store
         self._soundness = Soundness(store)
         starts = self._soundness.starts()
-        self._run = None if run is None else _chosen(store, run, store.run_ids(starts))
+        self._run = _chosen(store, run, store.run_ids(starts)) if isinstance(run, str) else None
+        self.across = run if isinstance(run, AcrossRuns) else None
         self._confined = confined
         self._lock = threading.Lock()
         self._memory, self._spill = memory, spill
@@ -97,7 +100,7 @@ class Reader:
         self._db = database(self.store.backend)
         if self._memory:
             self._db.execute("SET memory_limit = ?", [self._memory]).execute("SET temp_directory = ?", [self._spill])
-        self._catalog = Catalog(self.store, self._db, self._run)
+        self._catalog = Catalog(self.store, self._db, self._run, self.across)
         if self._confined:
             confinement.confine(self._db, self.store.backend, self._catalog.schema.tables)
 
@@ -112,7 +115,7 @@ class Reader:
 
     @property
     def run_id(self) -> str | None:
-        """The run that the plain views show."""
+        """The run that the plain views show. Across runs, it is the latest."""
         with self._lock:
             return self._run or next(reversed(self.store.run_ids(self._soundness.starts())), None)
 
@@ -210,12 +213,24 @@ class Reader:
                 cursor.execute("BEGIN; SELECT 1 FROM (DESCRIBE all_tasks) LIMIT 0").fetchall()
             if self._confined:
                 confinement.require_harmless(cursor, text)
-            with self._deadline(cursor):
-                relation = cursor.sql(text, params=list(parameters) or None)
-            yield relation, cursor
+            try:
+                with self._deadline(cursor):
+                    relation = cursor.sql(unterminated(text), params=list(parameters) or None)
+                yield relation, cursor
+            except _LOCATED:
+                self._raise_with_line(text, parameters)
+                raise
             if not self._confined:
                 with suppress(duckdb.TransactionException):  # the statements may have ended it themselves
                     cursor.execute("COMMIT")  # or what they wrote to an attached database would be lost
+
+    def _raise_with_line(self, text: str, parameters: Sequence[object]) -> None:
+        """A relation's errors count the lines of DuckDB's wrapping too. Those of the bare query do not."""
+        with self._db.cursor() as cursor, self._deadline(cursor):
+            if [statement.type for statement in cursor.extract_statements(text)] == [duckdb.StatementType.SELECT]:
+                cursor.execute(text, list(parameters))
+                while cursor.fetchmany(confinement.ROW_LIMIT):
+                    pass
 
     def _bind(self, text: str, views: set[str]) -> list[TableFiles]:
         """Adds those that the text names to `views`."""

@@ -78,6 +78,10 @@ def _program(check: Check, gap_ms: int) -> Iterator[tuple[int, Step]]:
         yield len(steps), Step(action="wait", ms=pause)
 
 
+def _given(step: Step) -> str | None:
+    return step.text or step.key or step.value or step.expression or (f"{step.ms} ms" if step.ms else None)
+
+
 def _as_text(step: Step) -> str:
     """Steps are compared as text, because to Python an expected true equals an expected 1."""
     return step.model_dump_json(exclude_defaults=True)
@@ -193,9 +197,8 @@ class _Runner:
         return screenshot
 
     async def _record(self, run: _CheckRun, step: Step) -> None:
-        detail = step.text or step.key or step.value or step.expression or (f"{step.ms} ms" if step.ms else None)
         screenshot = run.screenshot if step.action in ("screenshot", "assert_screenshot_changed") else None
-        await record(self.tab, run.check.id, step.action, target=step.selector, detail=detail, screenshot=screenshot)
+        await record(self.tab, run.check.id, step.action, target=step.selector, detail=_given(step), screenshot=screenshot)
 
     async def _fail(self, run: _CheckRun, error: Exception) -> None:
         failure = error if isinstance(error, Failure) else Failure("the step can run", str(error).partition("\n")[0])
@@ -206,7 +209,7 @@ class _Runner:
             check.id,
             step.action,
             target=step.selector,
-            detail="failed",
+            detail=": ".join(filter(None, ("failed", _given(step)))),
             screenshot=screenshot,
             with_dom=True,
         )

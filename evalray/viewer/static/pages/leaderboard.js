@@ -1,10 +1,10 @@
 // Standings, paired differences, and what the samples look like behind them. The server does the statistics.
 
-import { address, go, here, remember } from "../address.js";
+import { NONE, address, go, here, keyOf, remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, fixed, joined, money, percent, plural, scoreTone, signed, words } from "../format.js";
-import { card, chip, empty, select, table } from "../widgets.js";
+import { card, chip, empty, findingChip, later, select, table } from "../widgets.js";
 
 const COUNTS = ["planned", "scored", "failed", "degraded", "unsupported", "harness_faults", "pending", "cut_off"];
 // The gallery's filter for a count, where it is not the outcome of the same name.
@@ -97,10 +97,11 @@ function differencesTable(differences, model) {
   const plot = axis([0, ...pairs.flatMap((pair) => [pair.low, pair.difference, pair.high])], true);
   const row = (pair) => {
     const [verdict, colour] =
-      pair.winner === null ? ["tie", "none"] : pair.winner === model ? ["wins", "good"] : ["loses", "bad"];
+      pair.winner === null ? ["ties with", "none"] : pair.winner === model ? ["beats", "good"] : ["loses to", "bad"];
     return [
-      modelCell(pair.other),
+      modelCell(model),
       h("td", chip(verdict, colour, `p = ${pair.p.toPrecision(2)}, adjusted for all pairs`)),
+      modelCell(pair.other),
       h("td.number", h("b", signed(pair.difference))),
       plot.cell(pair.difference, pair.low, pair.high, colour),
       h("td.number.muted", range(pair)),
@@ -108,7 +109,7 @@ function differencesTable(differences, model) {
     ];
   };
   return table(
-    ["against", "verdict", number("gap"), plot.heading, number("95% interval"), number("tasks")],
+    ["model", "verdict", "other", number("gap", "The model's mean less the other's"), plot.heading, number("95% interval"), number("tasks")],
     pairs.map(row),
   );
 }
@@ -137,7 +138,7 @@ function spreadCard({ rubric, standings }, bins) {
     const most = Math.max(...own.map((bin) => bin.samples));
     const bar = ({ start, samples }) => {
       const label = `${plural(samples, "sample")} from ${start} to ${start + 10}`;
-      const href = address("/samples", { model, rubric, from: start, below: start < 90 ? start + 10 : null });
+      const href = address("/samples", { model, rubric: rubric ?? NONE, from: start, below: start < 90 ? start + 10 : null });
       return h(`a.${scoreTone(start)}`, {
         href,
         title: label,
@@ -167,22 +168,34 @@ function findingsCard(findings, models) {
   );
 }
 
-function boards({ tables, bins, findings, pass_mark }, { by }) {
-  if (!tables.length) return empty("This store has no samples yet.");
+function causesCard(causes) {
+  const row = (each) => [
+    modelCell(each.model),
+    h("td.number", h("b", count(each.apps)), ` of ${count(each.of_apps)}`),
+    h("td.prose", findingChip(each.kind), " ", each.cause),
+    h("td", h("a", { href: address("/sample", { ...keyOf(each), step: each.step }), title: each.detail }, each.task_id)),
+  ];
+  const names = ["model", number("apps"), "cause", "example"];
+  return causes.length > 0 && card("Each model's commonest causes", null, table(names, causes.map(row)));
+}
+
+function boards({ tables, bins, findings, pass_mark, notes }, { by }) {
+  const remarks = notes.length > 0 && card("Across runs", null, notes.map((note) => h("p.footnote", note)));
+  if (!tables.length) return [empty(remarks ? "The models share no task." : "This store has no samples yet."), remarks];
   const all = tables.flatMap((each) => each.standings);
   const extent = all.flatMap((each) => [each.low, each.score, each.high]); // one axis, so that tables can be compared
   const board = (each) => {
-    const filters = { rubric: each.rubric, ...(by && { [by]: each.slice }) };
+    const filters = { rubric: each.rubric ?? NONE, ...(by && { [by]: each.slice ?? NONE }) };
     const title = joined(each.rubric ? `Rubric ${each.rubric}` : "No rubric", by && (each.slice ?? `no ${by}`));
     const hint = each.rubric === null && "tasks that the recipe cannot score";
     const spread = !by && each.standings.some((standing) => standing.score !== null);
     return [
-      card(title, hint, standingsTable(each.standings, filters, pass_mark, axis(extent))),
+      card(title, hint, standingsTable(each.standings, filters, pass_mark, axis(extent)), each.note && h("p.footnote", each.note)),
       h("div.pair", each.differences.length > 0 && differencesCard(each), spread && spreadCard(each, bins)),
     ];
   };
   const models = [...new Set(all.map((each) => each.model))];
-  return [tables.map(board), findings.length > 0 && findingsCard(findings, models)];
+  return [remarks, tables.map(board), findings.length > 0 && findingsCard(findings, models), later(get("causes").then(causesCard))];
 }
 
 export default async function leaderboard(values) {
@@ -208,6 +221,7 @@ export default async function leaderboard(values) {
       }),
       "Count the unscored as 0",
     ),
+    h("a.button", { href: address("/task") }, "Answers side by side"),
   );
   return { title: "Leaderboard", node: h("div.page", toolbar, body), refresh: async () => fill(body, await load()) };
 }

@@ -1,6 +1,6 @@
 // Read-only SQL over the store, with the cookbook's queries to start from.
 
-import { address, remember } from "../address.js";
+import { address, go, remember } from "../address.js";
 import { get, latestOnly, post } from "../api.js";
 import { h } from "../dom.js";
 import { count, plural } from "../format.js";
@@ -66,7 +66,15 @@ export default async function sql(values) {
     h("button", { onclick: save }, "Download CSV"),
     h("span.muted", "Read-only DuckDB SQL. SHOW TABLES lists the views, and DESCRIBE their columns."),
   );
-  const saved = examples.map(({ title, query }) => h("button.quiet", { onclick: () => run(query) }, title));
+  const open = (query) => {
+    if (box.value.trim() && !examples.some((each) => each.query === box.value)) sessionStorage.ownQuery = box.value;
+    remember({ q: box.value });
+    go(address("/sql", { q: query }));
+  };
+  const own = sessionStorage.ownQuery && { title: "Back to your own query", query: sessionStorage.ownQuery };
+  const saved = [...(own && own.query !== values.q ? [own] : []), ...examples].map(({ title, query }) =>
+    h("button.quiet", { onclick: () => open(query) }, title),
+  );
   const node = h(
     "div.page.workbench",
     h("div.stack", h("h1", "SQL"), box, actions, result),

@@ -3,11 +3,11 @@
 import { address, keyOf } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { count, joined, percent, plural } from "../format.js";
+import { count, fixed, joined, percent, plural } from "../format.js";
 import { keepOrder } from "../neighbours.js";
-import { author, card, chip, meter, promptBox, sampleCard, table } from "../widgets.js";
+import { author, card, chip, meter, pager, promptBox, sampleCard, table } from "../widgets.js";
 
-const of = (rows, sample) => rows.filter((row) => row.model === sample.model && row.sample === sample.sample);
+const of = (rows, sample) => rows.filter((row) => ["run_id", "model", "sample"].every((name) => row[name] === sample[name]));
 
 function verdictsCard(samples, verdicts) {
   const cell = (sample, id) => {
@@ -21,11 +21,25 @@ function verdictsCard(samples, verdicts) {
   };
   const asked = new Map(verdicts.map(({ id, name }) => [id, name]));
   const row = ([id, name]) => [h("th.prose", { scope: "row" }, name), samples.map((sample) => cell(sample, id))];
-  const names = samples.map(author);
+  const names = samples.map((sample) => h("th.name", author(sample)));
   return card("Checks and rulings", "each opens its evidence", table(["asked", ...names], [...asked].map(row)));
 }
 
+async function taskList(values) {
+  const found = await get("tasks", values);
+  const row = (each) => [
+    h("th.name", { scope: "row" }, h("a", { href: address("/task", { task: each.task_id }) }, each.task_id)),
+    h("td.prose.muted", each.prompt),
+    h("td", each.rubric),
+    [count(each.samples), fixed(each.lowest), fixed(each.highest)].map((text) => h("td.number", text)),
+  ];
+  const names = ["task", "prompt", "rubric", ...["samples", "lowest", "highest"].map((name) => h("th.number", name))];
+  const list = card("Choose a task", "first those on which the models differ most", table(names, found.rows.map(row)));
+  return { title: "Side by side", node: h("div.page", pager("Side by side", found), list) };
+}
+
 export default async function sideBySide(values) {
+  if (!values.task) return taskList(values);
   const { task, samples, total, dimensions, verdicts } = await get("task", values);
   keepOrder(samples);
   const contenders = new Set(samples.filter((each) => each.screenshot).map((each) => each.model));

@@ -1,6 +1,6 @@
 // Two apps for one task. The server keeps their names and scores until the vote is in.
 
-import { address, go, keyOf, showAgain } from "../address.js";
+import { address, go, keepInHistory, keyOf, showAgain } from "../address.js";
 import { get, post } from "../api.js";
 import { fill, h, markCurrent } from "../dom.js";
 import { plural } from "../format.js";
@@ -41,7 +41,9 @@ function undoButton(undone, failed) {
     const id = sessionStorage.lastVote;
     keep(null);
     try {
-      undone(id, (await (await post("undo", { id })).json()).votes);
+      const { votes } = await (await post("undo", { id })).json();
+      sessionStorage[`undone ${id}`] = true;
+      undone(id, votes);
     } catch (error) {
       failed(error);
     }
@@ -63,12 +65,18 @@ function noPairLeft(values, heading) {
   return { title: "Vote", node, keys: [undo.key] };
 }
 
+/** The vote that was cast on this entry of the history, unless it has been taken back. */
+function votedHere() {
+  const voted = history.state?.voted;
+  return voted && !sessionStorage[`undone ${voted.ballot.id}`] ? voted : null;
+}
+
 function identify(sides, result, winner) {
   for (const [letter, { identity }] of Object.entries(sides)) {
     const row = result[letter];
     fill(
       identity,
-      h("a.cut", { href: address("/sample", { ...keyOf(row), run: result.run_id }) }, row.model),
+      h("a.whole", { href: address("/sample", { ...keyOf(row), run: result.run_id }) }, row.model),
       scoreBadge(row),
       winner === letter && chip("your choice", "accent"),
     );
@@ -76,7 +84,8 @@ function identify(sides, result, winner) {
 }
 
 export default async function vote(values) {
-  const ballot = await get("ballot", values);
+  const voted = votedHere();
+  const ballot = voted?.ballot ?? (await get("ballot", values));
   const tally = h("small");
   const count = (votes) => fill(tally, `${plural(votes, "vote")} in ${ballot.file}`);
   const heading = h("h1", "Which app is better?", count(ballot.votes));
@@ -95,23 +104,29 @@ export default async function vote(values) {
     markCurrent(buttons, null);
     enable(true);
   }, failed);
-  const cast = async (winner, button) => {
+  const reveal = ({ result, winner }) => {
+    enable(false);
+    identify(sides, result, winner);
+    markCurrent(buttons, buttons[CHOICES.findIndex(([choice]) => choice === winner)]);
+    fill(notice);
+    count(result.votes);
+    fill(onward, "Next pair ", h("kbd", "n")).focus();
+  };
+  const cast = async (winner) => {
     enable(false);
     try {
       const result = await (await post("vote", { id: ballot.id, winner })).json();
       undo.keep(ballot.id);
-      identify(sides, result, winner);
-      markCurrent(buttons, button);
-      fill(notice);
-      count(result.votes);
-      fill(onward, "Next pair ", h("kbd", "n")).focus();
+      sessionStorage.removeItem(`undone ${ballot.id}`);
+      keepInHistory({ voted: { ballot, result, winner } });
+      reveal({ result, winner });
     } catch (error) {
       failed(error);
       enable(true);
     }
   };
-  const buttons = CHOICES.map(([winner, key, text], at) =>
-    h("button", { onclick: () => cast(winner, buttons[at]) }, `${text} `, h("kbd", key)),
+  const buttons = CHOICES.map(([winner, key, text]) =>
+    h("button", { onclick: () => cast(winner) }, `${text} `, h("kbd", key)),
   );
   const keys = [
     ...CHOICES.map(([, key, text], at) => [[key], text, () => buttons[at].click()]),
@@ -126,5 +141,5 @@ export default async function vote(values) {
     notice,
     h("div.toolbar.ballot", buttons, onward, undo.button),
   );
-  return { title: "Vote", node, keys };
+  return { title: "Vote", node, keys, shown: () => voted && reveal(voted) };
 }

@@ -1,6 +1,6 @@
 // The states that the app went through: a row for each distance from the start, and an arrow for each way between two.
 
-import { h, svg } from "../dom.js";
+import { h, markCurrent, svg } from "../dom.js";
 import { briefly, joined, plural, words } from "../format.js";
 import { picture } from "../widgets.js";
 import { rowsOf } from "./records.js";
@@ -8,12 +8,12 @@ import { rowsOf } from "./records.js";
 const NODE = { width: 160, height: 42 };
 const CELL = { width: 176, height: 70 };
 const MARGIN = 22;
-const COLUMNS = 3;
 
 const move = (edge) => `${words(edge.action)} ${edge.target ?? ""}`;
 
 /** Each state with its first step and its place. A state sits below the one from which it was first reached. */
-function laidOut(steps) {
+function laidOut(steps, room) {
+  const most = Math.max(1, Math.floor((room - 2 * MARGIN) / CELL.width));
   const states = new Map();
   for (const step of steps.filter((each) => each.state)) {
     const depth = (states.get(step.previous_state)?.depth ?? -1) + 1;
@@ -21,7 +21,7 @@ function laidOut(steps) {
     states.get(step.state).screenshot ??= step.screenshot;
   }
   const rows = [...Map.groupBy(states.values(), (state) => state.depth).values()].flatMap((layer) =>
-    Array.from({ length: Math.ceil(layer.length / COLUMNS) }, (_, at) => layer.slice(at * COLUMNS, (at + 1) * COLUMNS)),
+    Array.from({ length: Math.ceil(layer.length / most) }, (_, at) => layer.slice(at * most, (at + 1) * most)),
   );
   const columns = Math.max(...rows.map((row) => row.length));
   rows.forEach((row, y) =>
@@ -52,7 +52,7 @@ function arrow(from, to, edges) {
 
 export async function graphPanel(data, links) {
   const { transitions } = await rowsOf(data, "transitions");
-  const { states, width, height } = laidOut(data.steps);
+  const { states, width, height } = laidOut(data.steps, document.querySelector(".side .panel")?.clientWidth ?? 0);
   const between = transitions.filter(
     (edge) => edge.previous_state !== edge.state && states.has(edge.previous_state) && states.has(edge.state),
   );
@@ -72,6 +72,7 @@ export async function graphPanel(data, links) {
       h("span", h("b.cut", `${first.step} ${words(first.action)}`), h("span.cut", briefly(first.target))),
     );
   });
+  links.follow((step) => markCurrent(nodes, nodes[[...states.keys()].indexOf(step.state)]));
   const head = svg(
     "marker",
     { id: "head", viewBox: "0 0 6 6", refX: 5, refY: 3, markerWidth: 6, markerHeight: 6, orient: "auto" },

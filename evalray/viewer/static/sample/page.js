@@ -1,6 +1,6 @@
 // One sample: its trace on the left, and the verdict with all that backs it on the right.
 
-import { address, keyOf, showAgain } from "../address.js";
+import { address, here, keyOf, showAgain } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { joined, percent } from "../format.js";
@@ -19,6 +19,7 @@ function heading({ samples: [row], files }) {
   const { previous, next } = neighbours(row);
   const turn = (to, rel, text, title) =>
     to && h("a.button", { rel, title, "aria-label": title, href: address("/sample", to) }, text);
+  const keepPlace = ({ currentTarget }) => currentTarget.setAttribute("href", address("/live", here()));
   const coverage = row.function_coverage !== null && `${percent(row.function_coverage)} of functions ran`;
   return h(
     "div.toolbar",
@@ -35,7 +36,7 @@ function heading({ samples: [row], files }) {
       h("a.button", { href: address("/task", { task: row.task_id }) }, "Side by side"),
       files.length > 0 &&
         row.outcome !== "build_failed" &&
-        h("a.button.primary", { href: address("/live", key) }, "Try it live"),
+        h("a.button.primary", { href: address("/live", key), onclick: keepPlace }, "Try it live"),
     ),
   );
 }
@@ -67,6 +68,7 @@ export default async function sample(values) {
   };
   const links = {
     show: (step) => steps.cite(step),
+    follow: (listener) => steps.follow(listener),
     step: (step) => step !== null && link(`step ${step}`, { step }, () => steps.cite(step)),
     source: (file, line) =>
       data.files.some((each) => each.path === file) &&

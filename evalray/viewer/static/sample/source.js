@@ -23,10 +23,16 @@ async function listing(file, { coverage, findings }, chosenLine) {
     lines[note.line - 1]?.after(h(`div.note.${findingTone(note.kind)}`, h("b", words(note.kind)), " ", note.detail));
   const chosen = lines[(chosenLine ?? notes[0]?.line) - 1];
   chosen?.setAttribute("aria-current", "true");
-  if (chosen) requestAnimationFrame(() => chosen.isConnected && reveal(chosen, chosen.closest(".panel")));
+  requestAnimationFrame(() => {
+    if (!chosen?.isConnected) return;
+    reveal(chosen, chosen.closest(".panel"));
+    // On a phone the page scrolls, not the panel.
+    const { top, bottom } = chosen.getBoundingClientRect();
+    if (chosenLine && (top < 0 || bottom > innerHeight)) chosen.scrollIntoView({ block: "center" });
+  });
   const gaps = lines.filter((_, at) => missed.has(at + 1) && !missed.has(at));
   let visits = 0;
-  const nextGap = () => reveal(gaps[visits++ % gaps.length], code.closest(".panel"));
+  const nextGap = () => gaps[visits++ % gaps.length].scrollIntoView({ block: "center" });
   const ran =
     covered &&
     `${covered.functions_run} of ${covered.functions} functions and ${covered.statements_run} of ${covered.statements} statements ran.`;

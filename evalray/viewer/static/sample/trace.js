@@ -83,6 +83,7 @@ export function trace(data, links) {
   const steps = pictured(data);
   const marks = problems(data);
   let current = 0;
+  let follower;
   const show = (at) => {
     current = at;
     const still = stillFor(steps, at);
@@ -94,6 +95,7 @@ export function trace(data, links) {
     if (list.contains(document.activeElement)) rows[at].focus({ preventScroll: true });
     reveal(rows[at], list);
     if (frame) reveal(frame, filmstrip);
+    follower?.(steps[at]);
   };
   const choose = (at) => {
     if (!steps[at]) return;
@@ -136,5 +138,6 @@ export function trace(data, links) {
     choose(place(number));
     stage.scrollIntoView({ block: "nearest" });
   };
-  return { filmstrip: frames.size > 0 && filmstrip, list, stage, keys, start, cite };
+  const follow = (listener) => (follower = listener)(steps[current]);
+  return { filmstrip: frames.size > 0 && filmstrip, list, stage, keys, start, cite, follow };
 }

@@ -5,6 +5,8 @@ import { percent, tone, words } from "../format.js";
 import { findingTone, kindNamed } from "../kinds.js";
 import { chip, empty, findingChip, meter } from "../widgets.js";
 
+const CITED_STEPS = 6;
+
 const item = (colour, head, ...body) => h(`article.item.${colour}`, h("header", head), body);
 const prose = (text) => Boolean(text) && h("p.prose", text);
 
@@ -87,6 +89,23 @@ function episodeItem(episode, links) {
   );
 }
 
+/** The steps at which a dimension lost its points. A finding counts under rendering if its own has none to lose. */
+function stepsBehind(name, { dimensions, findings, checks, rulings }) {
+  const chargedTo = ({ dimension }) =>
+    dimensions.some((each) => each.dimension === dimension && each.value !== null) ? dimension : "rendering";
+  const unusable = (kind) => name === "usable" && kind.usable < 1;
+  const found = findings.filter(({ kind }) => chargedTo(kindNamed(kind)) === name || unusable(kindNamed(kind)));
+  const failed = checks.filter((check) => !check.passed && name === "functionality");
+  const unmet = rulings.filter((each) => each.value !== 1 && [each.category, "functionality"].includes(name));
+  const steps = [...found, ...failed].map((each) => each.step).concat(unmet.flatMap((each) => each.steps ?? []));
+  return [...new Set(steps)].sort((a, b) => a - b).slice(0, CITED_STEPS);
+}
+
+function dimensionMeter({ dimension, value, note }, data, links) {
+  const cited = stepsBehind(dimension, data).map((step) => [" ", links.step(step)]);
+  return meter(dimension, value, (note || cited.length > 0) && [note, cited]);
+}
+
 /** Whether the verdict's own tables say why the sample has its score. Some recipes keep that in theirs. */
 export function explained({ samples: [row], dimensions, checks, rulings }) {
   return row.outcome !== "scored" || [dimensions, checks, rulings].some((rows) => rows.length > 0);
@@ -103,7 +122,7 @@ export function verdictPanel(data, links) {
     dimensions.length > 0 &&
       h(
         "div.gauges.item",
-        dimensions.map((each) => meter(each.dimension, each.value, each.note)),
+        dimensions.map((each) => dimensionMeter(each, data, links)),
       ),
     section("Findings", findings, (finding) => findingItem(finding, links, data)),
     section(

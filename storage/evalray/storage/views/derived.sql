@@ -7,9 +7,9 @@ GROUP BY ALL;
 
 -- An answer that ran out of tokens may hold no app, or have no score, so `samples.cut_off` alone would miss it.
 CREATE MACRO cut_off_samples() AS TABLE
-SELECT model, task_id, sample FROM samples WHERE cut_off
+SELECT run_id, model, task_id, sample FROM samples WHERE cut_off
 UNION
-SELECT model, task_id, sample
+SELECT run_id, model, task_id, sample
 FROM answers
 WHERE lower(finish_reason) IN ('length', 'max_tokens', 'max_output_tokens', 'model_length', 'model_context_window_exceeded');
 
@@ -28,7 +28,7 @@ SELECT
     count(*) FILTER (degraded) AS degraded,
     median(function_coverage) AS median_coverage,
     count(cut.model) AS cut_off
-FROM samples LEFT JOIN cut_off_samples() AS cut USING (model, task_id, sample)
+FROM samples LEFT JOIN cut_off_samples() AS cut USING (run_id, model, task_id, sample)
 GROUP BY model, rubric
 ORDER BY rubric, mean_score DESC NULLS LAST, model;
 
