@@ -30,9 +30,18 @@ async def test_the_views_can_be_listed_and_described(site):
     assert "score" in [row[0] for row in await site.sql("DESCRIBE samples")]
 
 
+async def test_pivots_and_last_comments_run_and_an_error_has_its_line(site):
+    assert await site.sql("SELECT 'é;'; -- the end; really") == [["é;"]]
+    assert await site.sql("PIVOT (SELECT outcome FROM samples) ON outcome -- two") == [["1", "4"]]
+    for wrong in ("nope", "'a'::INT", "a b c"):
+        page = await site.open("/sql", q=f"SELECT 1,\n  {wrong}\nFROM samples")
+        await expect(page.get_by_role("alert")).to_contain_text("LINE 2:")
+
+
 async def test_a_query_can_only_read_the_store(site, tmp_path):
     (private := tmp_path / "private.csv").write_text("secret\n42\n")
     refused = [f"FROM '{private}'", f"FROM read_text('{private}')", f"COPY samples TO '{tmp_path}/out.csv'"]
+    refused += ["PIVOT duckdb_settings() ON scope", "PIVOT samples ON outcome; DROP VIEW samples"]
     for query in [*refused, "DROP VIEW samples", "SELECT 1; SELECT 2", " ", None]:
         assert [(await site.api(route, {"query": query})).status for route in ("sql", "csv")] == [400, 400], query
     assert list(tmp_path.iterdir()) == [private]

@@ -97,7 +97,7 @@ class FiveDimensions(Judge):
             pictures = (Screenshot(evidence(step.screenshot)) for step in trace.steps if step.screenshot)
             counts[BLANK_PAGE] = all(picture.flat for picture in pictures)
         values = _measured(task, trace, counts, self._left_out)
-        notes = _notes(trace, counts)
+        notes = _notes(task, trace, counts)
         rulings: tuple[Ruling, ...] = ()
         failed: dict[str, str] = {}
         if models.has("judge") and self.requirements and self._criteria_source(task):
@@ -190,12 +190,15 @@ def _only_links_work(trace: Trace) -> bool:
     return dead >= max(2, 2 * trace.measurements.get("controls_working", 0)) and all(map(_LINK.match, used))
 
 
-def _notes(trace: Trace, counts: Counter[FindingKind]) -> dict[str, str]:
+def _notes(task: Task, trace: Trace, counts: Counter[FindingKind]) -> dict[str, str]:
     costly = [kind for kind in _in_order(counts) if kind.cost]
     notes = {
         name: ", ".join(f"{counts[kind]} {kind.name}" for kind in costly if kind.dimension == name)
         for name in _DIMENSIONS
     }
+    if not task.has_interaction:
+        moved = f"{notes['interaction']} counted under rendering" * bool(notes["interaction"])
+        notes["interaction"] = "; ".join(filter(None, ["not measured, as the task asks for no interaction", moved]))
     if trace.checks:
         notes["functionality"] = f"{sum(check.passed for check in trace.checks)} of {len(trace.checks)} checks pass"
     return {name: note for name, note in notes.items() if note}

@@ -47,7 +47,7 @@ SELECT
     *,
     list_distinct([
         CASE WHEN NOT list_contains(of_model, $4::VARCHAR) THEN 'of_model' END,
-        CASE WHEN NOT list_contains(of_finding, $5::VARCHAR) THEN 'of_finding' END,
+        CASE WHEN $5::VARCHAR IS NOT NULL AND NOT list_contains(of_finding, $5) THEN 'of_finding' END,
         CASE WHEN NOT list_contains(of_outcome, $6::VARCHAR) THEN 'of_outcome' END,
         CASE WHEN NOT list_contains(of_rubric, $7::VARCHAR) THEN 'of_rubric' END,
         CASE WHEN NOT list_contains(of_category, $8::VARCHAR) THEN 'of_category' END,

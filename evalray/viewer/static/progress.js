@@ -21,7 +21,8 @@ function showRuns({ store, runs }) {
   fill(
     document.querySelector("#runs"),
     h("span.muted.cut", { title: store }, store.split("/").at(-1)),
-    runs.length > 1 && select({ "aria-label": "Run", onchange }, [...options, [ALL_RUNS, "All runs: each model's latest"]], here().run),
+    runs.length > 1 &&
+      select({ "aria-label": "Run", onchange }, [...options, [ALL_RUNS, "All runs: each model's latest"]], here().run),
   );
 }
 
@@ -47,7 +48,8 @@ export async function followRun(changed) {
   } else if (now && (run !== seen.run || JSON.stringify(now) !== JSON.stringify(seen.overview))) {
     if (run !== seen.run || JSON.stringify(now.runs) !== JSON.stringify(seen.overview?.runs)) showRuns(now);
     showProgress(now);
-    if (!run && now.run_id) showAgain(); // the store's first run has begun
+    if (!run && now.run_id)
+      showAgain(); // the store's first run has begun
     else if (seen.overview && run === seen.run) changed();
     seen = { run, overview: now };
   }

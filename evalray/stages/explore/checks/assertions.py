@@ -36,10 +36,11 @@ def _equal(found: object, expected: object) -> bool:
 
 
 def compare_value(step: Step, reply: Json) -> None:
+    expected = _shown(step.expected) + f" from {step.expression}" * bool(step.expression)
     if "problem" in reply:
-        raise Failure(_shown(step.expected), reply["problem"])
+        raise Failure(expected, reply["problem"])
     if not _equal(reply.get("value"), step.expected):
-        raise Failure(_shown(step.expected), _shown(reply["value"]) if "value" in reply else "undefined")
+        raise Failure(expected, _shown(reply["value"]) if "value" in reply else "undefined")
 
 
 def assert_changed(step: Step, before: Screenshot | None, after: Screenshot) -> None:

@@ -198,7 +198,9 @@ class _Runner:
 
     async def _record(self, run: _CheckRun, step: Step) -> None:
         screenshot = run.screenshot if step.action in ("screenshot", "assert_screenshot_changed") else None
-        await record(self.tab, run.check.id, step.action, target=step.selector, detail=_given(step), screenshot=screenshot)
+        await record(
+            self.tab, run.check.id, step.action, target=step.selector, detail=_given(step), screenshot=screenshot
+        )
 
     async def _fail(self, run: _CheckRun, error: Exception) -> None:
         failure = error if isinstance(error, Failure) else Failure("the step can run", str(error).partition("\n")[0])

@@ -20,7 +20,8 @@ const TYPING_MS = 250;
 function facet(name, facets, values) {
   const choices = facets.filter((each) => each.facet === name);
   if (choices.length < 2 && !values[name] && !ALWAYS_SHOWN.includes(name)) return null;
-  const spell = (value) => (value === NONE ? `no ${name}` : ["finding", "outcome"].includes(name) ? words(value) : value);
+  const spell = (value) =>
+    value === NONE ? `no ${name}` : ["finding", "outcome"].includes(name) ? words(value) : value;
   const lacking = values[name] && !choices.some((each) => each.value === values[name]);
   const options = [...choices, ...(lacking ? [{ value: values[name], samples: 0 }] : [])].map((each) => [
     each.value,

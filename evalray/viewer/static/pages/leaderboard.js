@@ -109,7 +109,15 @@ function differencesTable(differences, model) {
     ];
   };
   return table(
-    ["model", "verdict", "other", number("gap", "The model's mean less the other's"), plot.heading, number("95% interval"), number("tasks")],
+    [
+      "model",
+      "verdict",
+      "other",
+      number("gap", "The model's mean less the other's"),
+      plot.heading,
+      number("95% interval"),
+      number("tasks"),
+    ],
     pairs.map(row),
   );
 }
@@ -138,7 +146,12 @@ function spreadCard({ rubric, standings }, bins) {
     const most = Math.max(...own.map((bin) => bin.samples));
     const bar = ({ start, samples }) => {
       const label = `${plural(samples, "sample")} from ${start} to ${start + 10}`;
-      const href = address("/samples", { model, rubric: rubric ?? NONE, from: start, below: start < 90 ? start + 10 : null });
+      const href = address("/samples", {
+        model,
+        rubric: rubric ?? NONE,
+        from: start,
+        below: start < 90 ? start + 10 : null,
+      });
       return h(`a.${scoreTone(start)}`, {
         href,
         title: label,
@@ -173,14 +186,23 @@ function causesCard(causes) {
     modelCell(each.model),
     h("td.number", h("b", count(each.apps)), ` of ${count(each.of_apps)}`),
     h("td.prose", findingChip(each.kind), " ", each.cause),
-    h("td", h("a", { href: address("/sample", { ...keyOf(each), step: each.step }), title: each.detail }, each.task_id)),
+    h(
+      "td",
+      h("a", { href: address("/sample", { ...keyOf(each), step: each.step }), title: each.detail }, each.task_id),
+    ),
   ];
   const names = ["model", number("apps"), "cause", "example"];
   return causes.length > 0 && card("Each model's commonest causes", null, table(names, causes.map(row)));
 }
 
 function boards({ tables, bins, findings, pass_mark, notes }, { by }) {
-  const remarks = notes.length > 0 && card("Across runs", null, notes.map((note) => h("p.footnote", note)));
+  const remarks =
+    notes.length > 0 &&
+    card(
+      "Across runs",
+      null,
+      notes.map((note) => h("p.footnote", note)),
+    );
   if (!tables.length) return [empty(remarks ? "The models share no task." : "This store has no samples yet."), remarks];
   const all = tables.flatMap((each) => each.standings);
   const extent = all.flatMap((each) => [each.low, each.score, each.high]); // one axis, so that tables can be compared
@@ -190,12 +212,22 @@ function boards({ tables, bins, findings, pass_mark, notes }, { by }) {
     const hint = each.rubric === null && "tasks that the recipe cannot score";
     const spread = !by && each.standings.some((standing) => standing.score !== null);
     return [
-      card(title, hint, standingsTable(each.standings, filters, pass_mark, axis(extent)), each.note && h("p.footnote", each.note)),
+      card(
+        title,
+        hint,
+        standingsTable(each.standings, filters, pass_mark, axis(extent)),
+        each.note && h("p.footnote", each.note),
+      ),
       h("div.pair", each.differences.length > 0 && differencesCard(each), spread && spreadCard(each, bins)),
     ];
   };
   const models = [...new Set(all.map((each) => each.model))];
-  return [remarks, tables.map(board), findings.length > 0 && findingsCard(findings, models), later(get("causes").then(causesCard))];
+  return [
+    remarks,
+    tables.map(board),
+    findings.length > 0 && findingsCard(findings, models),
+    later(get("causes").then(causesCard)),
+  ];
 }
 
 export default async function leaderboard(values) {

@@ -7,7 +7,8 @@ import { count, fixed, joined, percent, plural } from "../format.js";
 import { keepOrder } from "../neighbours.js";
 import { author, card, chip, meter, pager, promptBox, sampleCard, table } from "../widgets.js";
 
-const of = (rows, sample) => rows.filter((row) => ["run_id", "model", "sample"].every((name) => row[name] === sample[name]));
+const of = (rows, sample) =>
+  rows.filter((row) => ["run_id", "model", "sample"].every((name) => row[name] === sample[name]));
 
 function verdictsCard(samples, verdicts) {
   const cell = (sample, id) => {
