@@ -29,6 +29,7 @@ def store(tmp_path, monkeypatch):
         'COPY (SELECT 1) TO "tasks.jsonl"',
         "COPY (SELECT 1) TO ('tasks' || '.jsonl')",
         "EXPORT DATABASE 'own'",
+        "EXPORT /* all */ DATABASE 'own'",
         "PRAGMA enable_profiling = 'json'; SET profiling_output = 'tasks.jsonl'; SELECT 1",
     ],
 )

@@ -56,6 +56,13 @@ async def test_the_total_is_over_what_was_measured():
     assert (await judged(checked, CHECKED, functionality=25)).score == pytest.approx(100 * (25 + 25 * 0.75) / 50)
 
 
+async def test_a_dimension_that_is_not_measured_says_why_and_where_its_findings_count():
+    verdict = await judged(trace("dead_control"), TASK.model_copy(update={"has_interaction": False}))
+    assert verdict.notes["interaction"] == (
+        "not measured, as the task asks for no interaction; 1 dead_control counted under rendering"
+    )
+
+
 def test_each_scale_has_its_own_name():
     judges = FiveDimensions(), FiveDimensions(weights=Weights(interaction=30))
     names = [

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { percent, tone, words } from "../format.js";
 import { findingTone, kindNamed } from "../kinds.js";
-import { chip, empty, findingChip, meter } from "../widgets.js";
+import { chip, empty, findingChip, meter, zoomable } from "../widgets.js";
 
 const CITED_STEPS = 6;
 
@@ -17,6 +17,20 @@ function consequenceList(consequences, links) {
   return h("details", h("summary", `It causes ${consequences.length} more`), h("ul", consequences.map(line)));
 }
 
+/** A logic bug as a bug report: the steps, what should have happened and what did, with a picture of each side. */
+function bugReport({ detail, reproduction, screenshot_before, screenshot }) {
+  const { expected, happened } = JSON.parse(reproduction);
+  const steps = detail.slice(detail.lastIndexOf("Steps: 1. ") + "Steps: ".length);
+  const facts = Object.entries({ steps, expected, happened }).map(([name, text]) => [
+    h("dt.muted", name),
+    h("dd.prose", text),
+  ]);
+  const figures = Object.entries({ Before: screenshot_before, After: screenshot }).map(
+    ([label, digest]) => digest && h("figure", zoomable(digest, label), h("figcaption.muted", label)),
+  );
+  return [h("dl", facts), h("div.figures", figures)];
+}
+
 export function findingItem(finding, links, { consequences }) {
   const caused = consequences.filter((each) => each.cause === finding.number);
   const { hint } = kindNamed(finding.kind);
@@ -28,7 +42,7 @@ export function findingItem(finding, links, { consequences }) {
       links.source(finding.file, finding.line),
       links.step(finding.step),
     ],
-    prose(finding.detail),
+    finding.reproduction ? bugReport(finding) : prose(finding.detail),
     Boolean(finding.source) && h("pre.text", finding.source),
     caused.length > 0 && consequenceList(caused, links),
     Boolean(hint) && h("p.muted", `To repair: ${hint}`),
