@@ -110,8 +110,9 @@ class ResponseTables:
                 first = self._repeats[model, row.id()]
                 self._repeats[model, row.id()] += any(answer.error is None for answer in answers)
         task_id, task = row.id(), None
-        if self._with_tasks and prompt:
-            task = parse_task(replace(row, unread=[cell for cell in row.unread if not describes_answer(cell[0])]))
+        if self._with_tasks and (prompt or row.cells.get("test_cases")):
+            of_task = replace(row, unread=[cell for cell in row.unread if not describes_answer(cell[0])])
+            task = parse_task(of_task, needs_prompt=False)
         return [
             Response(model=model, task_id=task_id, index=index, answer=answer, task=task, origin=row.origin)
             for index, answer in enumerate(answers, first * len(answers))

@@ -110,9 +110,9 @@ def read_tasks(location: str, columns: Mapping[str, str] = {}) -> Iterator[Task]
     yield from _PromptReader(location, columns)
 
 
-def parse_task(row: InputRow) -> Task:
+def parse_task(row: InputRow, *, needs_prompt: bool = True) -> Task:
     task_id, request = row.id(), row.request()
-    if not (prompt := said_by("user", request)):
+    if not (prompt := said_by("user", request)) and needs_prompt:
         row.require("prompt")
         raise UsageError("the prompt is empty.")
     nested, lists = row.mapping("category"), row.mapping("test_cases")
@@ -126,7 +126,7 @@ def parse_task(row: InputRow) -> Task:
     task = Task.model_validate(
         {
             "id": task_id,
-            "prompt": prompt,
+            "prompt": prompt or None,
             "system_prompt": row.text("system_prompt") or said_by("system", request) or None,
             "criteria": _texts(row, "criteria"),
             "checks": parse_checks(row.items("test_cases")) if lists is None else (),

@@ -183,7 +183,7 @@ class FilePlan(Plan):
 
     def _adopt_task(self, response: Response) -> None:
         known = self.tasks.get(response.task_id)
-        if known is None or (known.prompt is None and response.task):
+        if known is None or (known.prompt is None and not known.checks and response.task):
             self.tasks.add(response.task or Task(id=response.task_id))
         elif response.task and (response.task.prompt, response.task.checks) != (known.prompt, known.checks):
             raise UsageError(
