@@ -6,7 +6,8 @@ from dataclasses import astuple, fields
 from pathlib import Path
 
 from evalray import api
-from evalray.analysis.audit import Audit, PlantedDefect, WeakCheck
+from evalray.analysis.audit import Audit, PlantedBug, PlantedDefect, WeakCheck
+from evalray.analysis.mutations import OPERATORS
 from evalray.cli.output import print_table, printable
 from evalray.cli.progress import Bar
 from evalray.core.cells import write_csv
@@ -15,27 +16,33 @@ from evalray.pipeline.overrides import load_config
 from evalray.storage.folder import Folder
 
 _LISTED = 15
+_LISTS = ["defects.csv", "logic_bugs.csv", "weak_checks.csv"]
+
+Listed = PlantedDefect | PlantedBug | WeakCheck
 
 
 def command(overrides: list[str]) -> int:
     config = load_config(overrides)
-    lists = Destination(Folder(config.store).root / "audit", ["defects.csv", "weak_checks.csv"], "audit")
+    lists = Destination(Folder(config.store).root / "audit", _LISTS, "audit")
     with Bar() as bar:
         audit = api._audit(config, lambda note: print(printable(note)), bar.watch)
     with lists.drafted() as draft:
         _write_list(draft / "defects.csv", PlantedDefect, audit.plantings)
+        _write_list(draft / "logic_bugs.csv", PlantedBug, audit.bugs)
         _write_list(draft / "weak_checks.csv", WeakCheck, audit.weak_checks)
     if audit.apps:
         _print_defects(audit)
+    if audit.bugs:
+        _print_bugs(audit.bugs)
     if audit.checks:
         _print_checks(audit)
-    print(f"\nThe full lists are defects.csv and weak_checks.csv in {audit.store}, which is a store of its own.")
+    print(f"\nThe full lists are {', '.join(_LISTS)} in {audit.store}, which is a store of its own.")
     if audit.faults:
         print(f"{audit.faults} samples have no result, through a fault of ours. Repeat the command to retry them.")
     return int(audit.faults > 0)
 
 
-def _write_list(path: Path, kind: type[PlantedDefect | WeakCheck], rows: Sequence[PlantedDefect | WeakCheck]) -> None:
+def _write_list(path: Path, kind: type[Listed], rows: Sequence[Listed]) -> None:
     with path.open("w", encoding="utf-8") as file:
         write_csv(file, [each.name for each in fields(kind)], map(astuple, rows))
 
@@ -55,6 +62,20 @@ def _print_defects(audit: Audit) -> None:
     if missed := [each for each in audit.plantings if not each.caught]:
         print("\nMissed:\n")
         print_table([each.name for each in fields(PlantedDefect)], map(astuple, missed[:_LISTED]))
+
+
+def _print_bugs(bugs: list[PlantedBug]) -> None:
+    def tally(name: str, some: list[PlantedBug]) -> list[object]:
+        kept = [bug for bug in some if bug.changes_behaviour]
+        caught, by_law = sum(bug.caught for bug in kept), sum(bug.breaks_a_law for bug in kept)
+        return [name, len(some), len(kept), by_law, caught, round(100 * caught / len(kept), 1) if kept else None]
+
+    print("\nLogic bugs planted in their code:\n")
+    groups = {name: [bug for bug in bugs if bug.edit == name] for name in OPERATORS} | {"all": bugs}
+    print_table(
+        ["edit", "planted", "change behaviour", "wrong_result", "caught", "%"],
+        [tally(name, some) for name, some in groups.items() if some],
+    )
 
 
 def _print_checks(audit: Audit) -> None:

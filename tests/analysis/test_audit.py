@@ -4,6 +4,7 @@ import pytest
 
 from evalray.analysis.audit import needs_motion
 from evalray.analysis.defects import DEFECTS
+from evalray.analysis.mutations import mutations
 from evalray.core.checks import Check, Step
 from evalray.core.samples import App
 from support.commands import CHECK, Shell, write_rows
@@ -11,6 +12,13 @@ from support.pages import SPINNER, WORKS, page
 
 SHOT, CHANGED = {"action": "screenshot"}, {"action": "assert_screenshot_changed"}
 WAIT, CLICK = {"action": "wait", "ms": 9}, {"action": "click", "selector": "a"}
+ROWS = '<ul id="list"></ul>'
+DELETE = """
+const items = ["Buy milk", "Walk dog", "Pay rent"];
+const row = (item, i) => `<li><span>${item}</span> <button onclick="take(${i})">Delete</button></li>`;
+const draw = () => (list.innerHTML = items.map(row).join(""));
+const take = (i) => (items.splice(i, 1), (window.unused = i > 9), draw());
+draw();"""
 
 
 @pytest.mark.parametrize(
@@ -27,6 +35,22 @@ def test_a_defect_that_would_break_nothing_is_not_planted():
     assert planted == ["404 link", "login wall", "NaN", "overflow", "blank page"]
 
 
+@pytest.mark.parametrize(
+    ("path", "wrapped"),
+    [("index.html", "<h1>名单</h1><script>{}</script>"), ("app.js", "{}"), ("App.tsx", "type A = 1;{}")],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_logic_bugs_are_planted_only_in_lines_of_functions_that_ran(path, wrapped, newline):
+    code = "start(a[0] < 1);\nfunction f(i) {\nif (i > 0) return a[i];\nsave();\n}\nfunction g() { x = b[0] == 1; }"
+    text = wrapped.format(code).replace("\n", newline)
+    planted = list(mutations(App(files={path: text.encode()}), {path: {6}}))
+    assert [(each.name, each.line, each.app.files[path].decode()) for each in planted] == [
+        ("flipped comparison", 3, text.replace("i > 0", "i <= 0")),
+        ("dropped statement", 4, text.replace("save();", ";")),
+        ("index off by one", 3, text.replace("a[i]", "a[i + 1]")),
+    ]
+
+
 def test_the_command_catches_every_defect_and_lists_weak_checks(tmp_path):
     checks = [
         CHECK
@@ -37,7 +61,7 @@ def test_the_command_catches_every_defect_and_lists_weak_checks(tmp_path):
         {"id": "words", "steps": [{"action": "assert_text_contains", "selector": "body", "text": "counter"}]},
         {"id": "moves", "steps": [SHOT, CHANGED]},
     ]
-    good = {"id": "good", "prompt": "A counter", "test_cases": checks, "response": page(WORKS + SPINNER)}
+    good = {"id": "good", "prompt": "A counter", "test_cases": checks, "response": page(WORKS + SPINNER + ROWS, DELETE)}
     write_rows(
         tmp_path / "m.jsonl", [good, {"id": "dead", "prompt": "A form", "response": page("<button>Go</button>")}]
     )
@@ -51,6 +75,9 @@ def test_the_command_catches_every_defect_and_lists_weak_checks(tmp_path):
     defects = listed("defects.csv")
     assert [row["defect"] for row in defects] == [each.name for each in DEFECTS]
     assert all(row["named"] == "true" and float(row["score"]) < float(row["intact_score"]) for row in defects)
+    bugs = {row["edit"]: (row["changes_behaviour"], row["new_findings"]) for row in listed("logic_bugs.csv")}
+    assert bugs["index off by one"] == ("true", "wrong_result")
+    assert bugs["flipped comparison"] == ("false", "")
     assert {(row["check_id"], row["passed_by"]) for row in listed("weak_checks.csv")} == {
         ("vacuous", "a blank page"),
         ("vacuous", "a keyword-stuffed page"),

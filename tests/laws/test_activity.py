@@ -1,0 +1,66 @@
+"""Confirming and shrinking, a law of one's own, and what the laws leave alone."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from evalray.core.outcomes import UsageError
+from evalray.exploring import Law, Laws, Reproduction
+from evalray.pipeline.overrides import load_config
+from support.pages import page
+
+MANUAL = Path(__file__).parents[2] / "docs/laws.md"
+STEPPER = "<div><button onclick='n.textContent -= STEP'>−</button> <b id=n>5</b> <button onclick='n.textContent++'>+</button></div>"
+
+
+def steps_of(finding):
+    return [str(step) for step in Reproduction.model_validate_json(finding.reproduction).steps]
+
+
+async def test_the_documented_law_runs_from_the_configuration(explore, tmp_path, monkeypatch):
+    manual = MANUAL.read_text()
+    (tmp_path / "my_laws.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    monkeypatch.syspath_prepend(tmp_path)
+    laws = load_config([re.search(r"`(\+recipe\.explore\.laws\.more\S+)`", manual)[1]]).recipe.explore["laws"]
+    boxes = "<ul><li><label><input type=checkbox>One</label><li><label><input type=checkbox>Two</label></ul>"
+    app = f"<button onclick='[...document.querySelectorAll(`input`)].slice(FROM).forEach((box) => box.checked = true)'>Select all</button>{boxes}"
+    assert not (await explore(page(app.replace("FROM", "0")), laws)).trace.findings
+    (finding,) = (await explore(page(app.replace("FROM", "1")), laws)).trace.findings
+    assert (finding.law, steps_of(finding)) == ("select_all", ['Click "Select all"'])
+
+
+async def test_a_report_keeps_only_the_steps_that_matter(explore):
+    ways = "".join(f"<button onclick='this.append(`!`)'>{name}</button>" for name in ("Rome", "Oslo", "Lima"))
+    app = f"{ways}<button onclick='s.hidden = false'>Stock</button><section id=s hidden>{STEPPER.replace('STEP', '2')}</section>"
+    (finding,) = (await explore(page(app), Laws())).trace.findings
+    assert steps_of(finding) == ['Click "Stock"', 'Click "+"', 'Click "−"']
+
+
+@pytest.mark.parametrize(
+    "app",
+    [
+        STEPPER.replace("STEP", "event.isTrusted ? 1 : 2"),
+        STEPPER.replace("STEP", "1") + "<script>setInterval(() => n.textContent++, 15)</script>",
+        "<form onsubmit='event.preventDefault(); i.src = u.value'><input id=u placeholder=Name><button>Add</button></form><img id=i>",
+    ],
+    ids=["wrong only for scripted input", "changes by itself", "asks for a made-up address"],
+)
+async def test_what_a_person_would_not_meet_is_no_finding(explore, app):
+    trace = (await explore(page(app), Laws())).trace
+    assert trace.measurements["laws_tried"]
+    assert not trace.findings
+
+
+async def test_an_error_in_a_users_law_is_not_hidden(explore):
+    class Faulty(Law):
+        def subjects(self, view):
+            raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        await explore(page("Text"), Laws(more={"faulty": Faulty()}))
+
+
+def test_an_unknown_law_cannot_be_skipped():
+    with pytest.raises(UsageError, match="there is no law 'delet'"):
+        load_config(["recipe.explore.laws.skip=[delet]"])
