@@ -26,7 +26,7 @@ from evalray.stages.explore.laws import Laws
 from evalray.stages.explore.laws.law import Law, Violation
 from evalray.stages.explore.laws.reading.parts import Part
 from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.stages.explore.laws.user import PageUser
 
 __all__ = [
     "BLANK_PAGE",
@@ -53,6 +53,7 @@ __all__ = [
     "Move",
     "Observation",
     "PageObserver",
+    "PageUser",
     "PageView",
     "Part",
     "Played",
@@ -63,7 +64,6 @@ __all__ = [
     "Script",
     "ScriptedChecks",
     "Tab",
-    "Tester",
     "Trace",
     "TraceStep",
     "Twins",

@@ -27,7 +27,7 @@ from evalray.stages.explore.laws.reading.lists import (
     titles,
 )
 from evalray.stages.explore.laws.reading.parts import TEXT_ROLES
-from evalray.stages.explore.laws.tester import is_made_up
+from evalray.stages.explore.laws.user import is_made_up
 
 __all__ = [
     "AGREEMENT",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import (
     PageForm,
     all_like,
@@ -39,17 +39,17 @@ class AddGivesOne(Law):
         adding = [each for each in view.meant_to("add") if not form_of(each)]
         return [*sending, *adding[-1:], *adding[:2], *_just_added(view), *_spawners(view)]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
         if subject.tag == "canvas":
-            return _spawns_several(tester.view, await tester.click(subject))
+            return _spawns_several(user.view, await user.click(subject))
         if not (form := form_of(subject)):
-            return await self._without_a_form(tester, subject)
+            return await self._without_a_form(user, subject)
         # Other laws need a few rows, and a second item shows whether the first is kept.
         for _ in range(3):
-            start = tester.view
-            typed = await fill_in(tester, form)
-            picked = await _pick_another(tester, form)
-            after = await tester.click(form.button)
+            start = user.view
+            typed = await fill_in(user, form)
+            picked = await _pick_another(user, form)
+            after = await user.click(form.button)
             base = start.behind_dialog()
             words = {field: text.split(" is ")[0] for field, text in typed.items() if is_made_up(text)}
             if not words or after.address != base.address or after.dialog:
@@ -75,9 +75,9 @@ class AddGivesOne(Law):
                 return Violation(before, after, "one more notice", f"{quote(rows[-1].text)} comes twice", expectation)
         return None
 
-    async def _without_a_form(self, tester: Tester, button: Part) -> Violation | None:
-        before, words = tester.view, tester.new_words()
-        after = await tester.click(button, answer=words)
+    async def _without_a_form(self, user: PageUser, button: Part) -> Violation | None:
+        before, words = user.view, user.new_words()
+        after = await user.click(button, answer=words)
         if after.dialog or after.address != before.address or not after.at(button):
             return None
         if after.steps[-1].value:
@@ -91,13 +91,13 @@ class AddGivesOne(Law):
         return _under_another(before, after, button)
 
 
-async def _pick_another(tester: Tester, form: PageForm) -> dict[Part, str]:
+async def _pick_another(user: PageUser, form: PageForm) -> dict[Part, str]:
     """In a form's only menu, an option that was not its default."""
     menus = [field for field in form.fields if field.role == "combobox"]
     options = [each for each in menus[0].facts.get("options", ()) if each] if len(menus) == 1 else []
     if len(options) < 2 or options[1] == menus[0].value or re.search(r"status|状态", described(menus[0]), re.I):
         return {}
-    await tester.choose(menus[0], options[1])
+    await user.choose(menus[0], options[1])
     return {menus[0]: options[1]}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import quote
 from evalray.laws.speed import goes_faster
 
@@ -24,23 +24,23 @@ class PlaysAgainAfresh(Law):
         hidden = view.loops and not _buttons(view) and GAME_OVER.search(view.unseen)
         return [part for part in view.root.parts if part.tag == "canvas" and part.facts.get("light")][: bool(hidden)]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        first = await tester.replay(())
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        first = await user.replay(())
         if starts := first.meant_to("start"):
-            await tester.click(starts[0])
-        first = await tester.wait(_FIRST_LOOK_MS)
+            await user.click(starts[0])
+        first = await user.wait(_FIRST_LOOK_MS)
         for _ in range(_MAX_WAITS):
-            if _buttons(await tester.wait(_WAIT_MS)):
+            if _buttons(await user.wait(_WAIT_MS)):
                 break
         else:
             return None
-        over = tester.view
-        await tester.click(_buttons(over)[0])
-        again = await tester.wait(_FIRST_LOOK_MS)
+        over = user.view
+        await user.click(_buttons(over)[0])
+        again = await user.wait(_FIRST_LOOK_MS)
         if _buttons(again) and again.text == over.text:
             expectation = Expectation(that="count", selector=_buttons(again)[0].selector, number=0)
             return Violation(over, again, "a new game starts", "it is over at once", expectation)
-        return _left_over(first, over, again) or await goes_faster(tester, first)
+        return _left_over(first, over, again) or await goes_faster(user, first)
 
 
 def _buttons(view: PageView) -> list[Part]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import quote, row_of, searches, takes_words
 
 
@@ -14,30 +14,30 @@ class CloseReturns(Law):
         if view.dialog and _opening(view):
             yield from (each for each in _exits(view) if not row_of(each, view))
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        shown = tester.view
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        shown = user.view
         if not (opened := _opening(shown)) or not (start := opened.previous) or not shown.dialog:
             return None
         words = None
         fields = [each for each in shown.dialog.controls if each.usable and takes_words(each) and not searches(each)]
         if fields and re.match(r"cancel|取消", subject.name, re.I):
-            await tester.fill(fields[0], words := tester.new_words(), wait=False)
-        closed = await tester.click(subject)
+            await user.fill(fields[0], words := user.new_words(), wait=False)
+        closed = await user.click(subject)
         if violation := _stays(shown, closed) or _leaves_a_trace(start, closed, words):
             return violation
         opener = opened.target and closed.at(opened.target)
         if closed.dialog or not opener or not opened.target or opener.name != opened.target.name:
             return None
-        again = await tester.click(opener)
+        again = await user.click(opener)
         if not again.dialog and closed.text == start.text == again.text and not again.messages:
             expectation = Expectation(that="shows", text=shown.dialog.pieces[0].words if shown.dialog.pieces else None)
             return Violation(shown, again, "the dialog opens again", "it does not", expectation)
         if violation := _doubled(shown, again):
             return violation
         if again.dialog and re.search(r"\bEsc(ape)?\b", again.dialog.text):
-            if violation := _stays(again, await tester.press("Escape")):
+            if violation := _stays(again, await user.press("Escape")):
                 return violation
-            await tester.click(opener)
+            await user.click(opener)
         return None
 
 

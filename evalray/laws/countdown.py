@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import changed_figures, clocks, quote
 
 _TALLY = re.compile(r"complete|finished|完成", re.I)
@@ -16,15 +16,15 @@ class CountdownEnds(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return view.meant_to("start")[:1] if len(clocks(view)) == 1 and not view.loops else ()
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        ((timer, seconds),) = clocks(tester.view).items()
-        await tester.click(subject)
-        running = await tester.wait(1100)
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        ((timer, seconds),) = clocks(user.view).items()
+        await user.click(subject)
+        running = await user.wait(1100)
         left = clocks(running).get(timer, seconds)
         # Half an hour of a timer that ticks once a second is cheap. Of frames it is not.
         if not left < seconds <= _LONGEST_SECONDS or [name.split()[0] for name in running.loops] != ["1000"]:
             return None
-        end = await tester.wait(round(1000 * left) + 3000)
+        end = await user.wait(round(1000 * left) + 3000)
         shown = end.at(timer)
         if shown and re.search(r"-\d+:-\d", shown.words):
             expectation = Expectation(that="lacks", selector=timer, text=":-")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import all_like, quote, row_of, rows_like, titles
 
 _CASCADES = re.compile(r"sub-?\w|child|\bits\b|\ball\b|related|replies|series|及其|子|所有|相关", re.I)
@@ -19,22 +19,22 @@ class DeleteTakesOne(Law):
             if len(fellows) > 1 and control is fellows[1 if len(fellows) > 2 else 0] and row_of(control, view):
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        """A slip may hit the right row by chance, so the last row is deleted as well."""
-        start = tester.view
-        if violation := await _delete(tester, subject):
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        """A slip may hit the right row by chance, so another is deleted as well."""
+        start = user.view
+        if violation := await _delete(user, subject):
             return violation
-        first, left = tester.view, _beside(subject, tester.view)
+        first, left = user.view, _beside(subject, user.view)
         if len(left) != len(_beside(subject, start)) - 1 or not titles(
             rows_like(row_of(subject, start) or subject, start)
         ):
             return None
         if len(left) > 1:
-            violation = await _delete(tester, left[-1])
-            if violation or tester.view.root.state != first.root.state:
+            violation = await _delete(user, left[0])
+            if violation or user.view.root.state != first.root.state:
                 return violation
-        await tester.rewind(start)  # too few rows are left, or may not be fewer
-        return await _delete(tester, _beside(subject, tester.view)[-1])
+        await user.rewind(start)  # too few rows are left, or may not be fewer
+        return await _delete(user, _beside(subject, user.view)[0 if len(left) > 1 else -1])
 
 
 def _beside(button: Part, view: PageView) -> list[Part]:
@@ -45,18 +45,18 @@ def _beside(button: Part, view: PageView) -> list[Part]:
     return near if len(near) > 1 else alike
 
 
-async def _delete(tester: Tester, button: Part) -> Violation | None:
-    before, row = tester.view, row_of(button, tester.view)
+async def _delete(user: PageUser, button: Part) -> Violation | None:
+    before, row = user.view, row_of(button, user.view)
     if not row:
         return None
-    after = await tester.click(button)
+    after = await user.click(button)
     asked = " ".join(after.messages)
     if after.dialog and not before.dialog:
         asked = after.dialog.text
         agrees = [each for each in after.meant_to("delete", "submit") if after.dialog.holds(each)]
         if not agrees:
             return None
-        after = await tester.click(agrees[-1])
+        after = await user.click(agrees[-1])
     if after.address != before.address or bool(after.dialog) != bool(before.dialog):
         return None
     return _judge(before, after, row, asked)

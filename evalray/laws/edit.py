@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import all_like, complains, form_of, quote, row_of, rows_like, takes_words, titles
 
 
@@ -19,8 +19,8 @@ class EditChangesOne(Law):
             if len(fellows) > 1 and control is fellows[1] and row_of(control, view) and not in_a_form:
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        before, words = tester.view, tester.new_words()
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        before, words = user.view, user.new_words()
         row = row_of(subject, before)
         named = titles(rows_like(row, before)) if row else {}
         own = subject.words if subject.is_field else next((name for name in named if named[name] is row), None)
@@ -29,21 +29,21 @@ class EditChangesOne(Law):
         others = [name for name in named if named[name] is not row]
         if subject.is_field:
             value = _next_to(subject.words) if subject.role == "spinbutton" else words
-            await tester.fill(subject, value)
+            await user.fill(subject, value)
             saves = [each for each in row.controls if each.intent == "submit" and each.usable]
-            after = await (tester.click(saves[0]) if saves else tester.press("Tab"))
+            after = await (user.click(saves[0]) if saves else user.press("Tab"))
             return _goes_astray(before, after, subject, value) or _in_place(before, after, own, others)
-        opened = await tester.click(subject, answer=words)
+        opened = await user.click(subject, answer=words)
         if not opened.steps[-1].value:
             fields = [each for each in opened.controls if each.role == "textbox" and each.value]
             fields = [each for each in fields if not ((old := before.at(each)) and old.value == each.value)]
             field = next((each for each in fields if each.words == own), None)
             if not field:
                 return _opens_another(before, opened, fields, own, others)
-            await tester.fill(field, words, wait=False)
+            await user.fill(field, words, wait=False)
             buttons = [each for each in opened.meant_to("submit") if (form := form_of(each)) and field in form.fields]
-            await (tester.click(buttons[0]) if buttons else tester.press("Enter"))
-        return _saved(before, tester.view, row, own, words, others)
+            await (user.click(buttons[0]) if buttons else user.press("Enter"))
+        return _saved(before, user.view, row, own, words, others)
 
 
 def _next_to(number: str) -> str:

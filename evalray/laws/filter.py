@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import all_like, choices, chosen, lists, phrases, quote, rows_like, titles
 
 _ALL = re.compile(r"^\W*(all|any|全部|所有)", re.I)
@@ -21,14 +21,14 @@ class FilterKeepsMatches(Law):
             elif _ALL.match(control.name) and len(control.name) < 25 and chosen(choices(control)) is control:
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        start = tester.view
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        start = user.view
         menu = subject.role == "combobox"
         buttons = {} if menu else {each.name: each for each in choices(subject)}
-        names = await tester.options(subject) if menu else list(buttons)
+        names = await user.options(subject) if menu else list(buttons)
 
         async def pick(name: str) -> PageView:
-            return await (tester.choose(subject, name) if menu else tester.click(buttons[name]))
+            return await (user.choose(subject, name) if menu else user.click(buttons[name]))
 
         everything = next((name for name in names if _ALL.match(name)), None)
         labels = {name: _bare(name) for name in names if name != everything and _bare(name)}
@@ -36,7 +36,7 @@ class FilterKeepsMatches(Law):
         rows = max(candidates, key=lambda rows: _labelled(rows, labels.values()), default=None)
         if not everything or not rows or not _labelled(rows, labels.values())[0]:
             if menu and "options" not in subject.facts:
-                await tester.press("Escape")
+                await user.press("Escape")
             return None
         borne = sorted(labels, key=lambda name: not any(_bears(row, labels[name]) for row in rows))
         views = {labels[name]: await pick(name) for name in dict.fromkeys([*borne[:2], borne[-1]])}

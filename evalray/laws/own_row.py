@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import choices, chosen, mentions, phrases, quote, row_of, rows_like, titled_row, titles
 
 _NAMES_OTHERS = re.compile(
@@ -27,23 +27,23 @@ class ActsOnOwnRow(Law):
                 if len(fellows) > 1 and control is fellows[1] and control not in _tabs(control):
                     yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
         """A slip is seen on two rows before it counts, where there are more than two."""
-        first, *rest = _fellows(subject, tester.view)
+        first, *rest = _fellows(subject, user.view)
         # A slip often reaches the first row, or the chosen one.
-        fellows = [each for each in rest if not (row_of(each, tester.view) or each).current] or rest
-        violation = await self._once(tester, fellows[0])
+        fellows = [each for each in rest if not (row_of(each, user.view) or each).current] or rest
+        violation = await self._once(user, fellows[0])
         if not violation or len(fellows) == 1:
             return violation
         for other in (fellows[1], first):
-            await tester.rewind(violation.before)
-            if await self._once(tester, other):
+            await user.rewind(violation.before)
+            if await self._once(user, other):
                 return violation
         return None
 
-    async def _once(self, tester: Tester, control: Part) -> Violation | None:
-        before = tester.view
-        after = await tester.click(control)
+    async def _once(self, user: PageUser, control: Part) -> Violation | None:
+        before = user.view
+        after = await user.click(control)
         control = before.at(control) or control
         return (
             _of_stars(before, after, control)

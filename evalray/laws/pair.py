@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import Figure, changed_figures, choices, figures, quote
 
 _OPPOSITE = {"next": "previous", "plus": "minus"}
@@ -17,19 +17,19 @@ class PairUndoes(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return [each for each in view.meant_to(*_OPPOSITE) if _opposite(each, view)]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        back = _opposite(subject, tester.view)
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        back = _opposite(subject, user.view)
         if not back or _UNEVEN.search(f"{subject.name} {subject.clues} {subject.parent and subject.parent.text[:80]}"):
             return None
-        violation = await self._there_and_back(tester, subject, back)
+        violation = await self._there_and_back(user, subject, back)
         # From the first slide, Previous may go round to the last.
         if not violation and subject.intent == "next" and back.usable and not back.text.isalpha():
-            return await self._there_and_back(tester, back, subject) or await _past_the_end(tester, subject)
+            return await self._there_and_back(user, back, subject) or await _past_the_end(user, subject)
         return violation
 
-    async def _there_and_back(self, tester: Tester, there: Part, back: Part) -> Violation | None:
-        start = tester.view
-        moved = await tester.click(there)
+    async def _there_and_back(self, user: PageUser, there: Part, back: Part) -> Violation | None:
+        start = user.view
+        moved = await user.click(there)
         figure = _position(start, moved, there)
         if figure and (violation := _wrong_way(start, moved, there, *figure)):
             return violation
@@ -38,7 +38,7 @@ class PairUndoes(Law):
             return None
         if there.intent == "next" and (violation := _stale_position(start, moved)):
             return violation
-        end = await tester.click(back)
+        end = await user.click(back)
         expected = f"{quote(back.name or str(back.intent))} undoes {quote(there.name or str(there.intent))}"
         if figure and (now := figure[0].later(end)) and now.value != figure[0].value:
             expectation = Expectation(that="shows", selector=now.part.selector, text=figure[0].part.words)
@@ -53,11 +53,11 @@ class PairUndoes(Law):
         return None
 
 
-async def _past_the_end(tester: Tester, forward: Part) -> Violation | None:
+async def _past_the_end(user: PageUser, forward: Part) -> Violation | None:
     """After the last slide it stops or goes round. It never says "7 / 6"."""
     for _ in range(_MOST_SLIDES):
-        before = tester.view
-        after = await tester.click(forward)
+        before = user.view
+        after = await user.click(forward)
         if not (figure := _position(before, after, forward)) or _last(figure[0]) > _MOST_SLIDES:
             return None
         if (violation := _wrong_way(before, after, forward, *figure)) or figure[1].value < figure[0].value:

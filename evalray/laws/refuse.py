@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import (
     AGREEMENT,
     TEXT_ROLES,
@@ -45,68 +45,68 @@ class FormRefuses(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return [form.button for form in forms(view) if not _SIGNS_IN.search(form.button.name) and _bad_entries(form)]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
         if not (form := form_of(subject)):
             return None
-        start = tester.view
-        if violation := await _sent_blank(tester, form):
+        start = user.view
+        if violation := await _sent_blank(user, form):
             return violation
-        typed = await fill_in(tester, form)
-        filled = tester.view
+        typed = await fill_in(user, form)
+        filled = user.view
         for entry in _bad_entries(form)[:_MAX_TRIES]:
             good = typed.get(entry.field, entry.field.value or "")
-            if violation := await _sent(tester, form, entry, start, typed):
+            if violation := await _sent(user, form, entry, start, typed):
                 if entry == _bad_entries(form)[0]:
                     return violation
-                await tester.rewind(filled)  # for a report without the entries that were refused
-                return await _sent(tester, form, entry, start, typed)
-            field = tester.view.at(entry.field)
+                await user.rewind(filled)  # for a report without the entries that were refused
+                return await _sent(user, form, entry, start, typed)
+            field = user.view.at(entry.field)
             if (
                 not field
                 or (field.value or "") not in (entry.value, entry.field.value or "")
-                or _emptied(tester.view, typed)
+                or _emptied(user.view, typed)
             ):
                 return None
-            await _enter(tester, form, entry.field, None if entry.value is None else good)
+            await _enter(user, form, entry.field, None if entry.value is None else good)
         return None
 
 
-async def _enter(tester: Tester, form: PageForm, field: Part, value: str | None) -> None:
+async def _enter(user: PageUser, form: PageForm, field: Part, value: str | None) -> None:
     """A bad password is repeated, or the form would be refused for the difference alone."""
     passwords = [each for each in form.fields if each.type == "password"]
     for each in passwords if passwords[:1] == [field] and len(passwords) == 2 else [field]:
-        await (tester.click(each) if value is None else tester.fill(each, value, wait=False))
+        await (user.click(each) if value is None else user.fill(each, value, wait=False))
 
 
 def _emptied(view: PageView, typed: dict[Part, str]) -> bool:
     return sum(not (view.at(field) or field).value for field in typed if field.type != "password") > 1
 
 
-async def _sent_blank(tester: Tester, form: PageForm) -> Violation | None:
+async def _sent_blank(user: PageUser, form: PageForm) -> Violation | None:
     """A field that was never touched is often checked otherwise than one that was emptied."""
-    before = tester.view
+    before = user.view
     required = [entry.field for entry in _bad_entries(form) if entry.value == ""]
     if not required or not form.button.usable:
         return None
-    said = thanks(before, await tester.click(form.button))
+    said = thanks(before, await user.click(form.button))
     if not said or _DRAFT.search(said):
         return None
     expected = f"the form is refused, since {quote(caption(required[0]))} is required and empty"
-    return Violation(before, tester.view, expected, f"it shows {quote(said)}", Expectation(that="lacks", text=said))
+    return Violation(before, user.view, expected, f"it shows {quote(said)}", Expectation(that="lacks", text=said))
 
 
 async def _sent(
-    tester: Tester, form: PageForm, entry: BadEntry, start: PageView, typed: dict[Part, str]
+    user: PageUser, form: PageForm, entry: BadEntry, start: PageView, typed: dict[Part, str]
 ) -> Violation | None:
-    await _enter(tester, form, entry.field, entry.value)
-    before = tester.view
+    await _enter(user, form, entry.field, entry.value)
+    before = user.view
     spoilt, button = before.at(entry.field), before.at(form.button)
     # An app may put a bad value right as it is typed.
     if not spoilt or not button or not button.usable:
         return None
     if spoilt.checked if entry.value is None else spoilt.value != entry.value:
         return None
-    after = await tester.click(form.button)
+    after = await user.click(form.button)
     taken = _taken(start.behind_dialog(), before, after, typed, entry)
     # Or it may bring a number into range.
     if not taken or (entry.field.role == "spinbutton" and entry.value and not mentions(after.text, entry.value)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import all_like, changed_figures, clocks, figures_in, grown, quote, rows_like, tick_ms
 
 _PROGRESS = re.compile(
@@ -22,50 +22,50 @@ class ResetReturns(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return [each for each in view.meant_to("reset") if not _PARTIAL.search(each.name)]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        before = tester.view
-        start = await tester.click(subject)
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        before = user.view
+        start = await user.click(subject)
         if violation := _doubled(before, start) or _not_as_opened(before, start) or _not_from_zero(before, start):
             return violation
         if start.dialog or not (button := start.at(subject)):
             return None
-        idle = bool(clocks(start)) and clocks(await tester.wait(tick_ms(start) // 2)) == clocks(start)
-        await _play(tester, start)
-        played = tester.view
+        idle = bool(clocks(start)) and clocks(await user.wait(tick_ms(start) // 2)) == clocks(start)
+        await _play(user, start)
+        played = user.view
         if played.root.state == start.root.state:
             return None
-        end = await tester.click(button)
+        end = await user.click(button)
         if end.dialog or any(each.startswith("alert") for each in end.messages):
             return None
         if violation := _left_over(start, played, end) or _moves_stay(start, played, end):
             return violation
         if idle and clocks(played) != clocks(start):
-            return _still_running(end, await tester.wait(_PLAY_MS))
+            return _still_running(end, await user.wait(_PLAY_MS))
         return None
 
 
-async def _play(tester: Tester, start: PageView) -> None:
+async def _play(user: PageUser, start: PageView) -> None:
     """Start it, type, or make a move on its board."""
     buttons = start.meant_to("start")
     fields = [each for each in start.controls if each.role == "textbox" and not each.value]
     cells = [each for each in start.controls if each.role in ("clickable", "button", "checkbox") and not each.intent]
     board = max((start.like(cell) for cell in cells), key=len, default=[])
     if buttons or start.meant_to("plus"):
-        await tester.click((buttons or start.meant_to("plus"))[0])
+        await user.click((buttons or start.meant_to("plus"))[0])
     elif len(fields) == 1:
-        await tester.fill(fields[0], "a")
+        await user.fill(fields[0], "a")
     elif len(board) > 3:
         # A piece of the lower side is at the foot of a board, and can go one row up.
         across = len({cell.facts["left"] for cell in board})
         first = len(board) - across - across // 2
         for cell in (board[first], board[first - across]) if first >= across else board[:2]:
-            await tester.click(cell)
+            await user.click(cell)
         # Where each click leaves a tick, the corners show a reset that stops short.
-        if sum(each.marked for each in tester.view.like(board[0])) == 2 and not any(cell.text for cell in board):
+        if sum(each.marked for each in user.view.like(board[0])) == 2 and not any(cell.text for cell in board):
             for cell in (board[0], board[-1]):
-                await tester.click(cell)
-    if clocks(start) or tester.view.loops != start.loops:
-        await tester.wait(tick_ms(start) if clocks(start) or start.loops else _PLAY_MS)
+                await user.click(cell)
+    if clocks(start) or user.view.loops != start.loops:
+        await user.wait(tick_ms(start) if clocks(start) or start.loops else _PLAY_MS)
 
 
 def _doubled(before: PageView, after: PageView) -> Violation | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import (
     choices,
     chosen,
@@ -35,11 +35,11 @@ class SavedSurvives(Law):
             if view.target and (_deleted(view) or (view.target.intent == "reset" and _ticked(view))):
                 yield view.target
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        if unsaved := _unsaved(tester.view).get(subject):
-            return await _is_lost(tester, *unsaved)
-        before = tester.view
-        after = await _reload(tester)
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        if unsaved := _unsaved(user.view).get(subject):
+            return await _is_lost(user, *unsaved)
+        before = user.view
+        after = await _reload(user)
         if after.dialog or not _same_screen(before, after):
             return None
         for timer in _countdowns(before):
@@ -71,13 +71,13 @@ class SavedSurvives(Law):
         return None
 
 
-async def _reload(tester: Tester) -> PageView:
+async def _reload(user: PageUser) -> PageView:
     """And go back to the tabs that were chosen."""
-    ways = [each for each in tester.view.controls if chosen(choices(each)) is each][:_MAX_WAYS]
-    after = await tester.reload()
+    ways = [each for each in user.view.controls if chosen(choices(each)) is each][:_MAX_WAYS]
+    after = await user.reload()
     for way in ways:
         if (now := after.at(way)) and now.usable and now.name == way.name and chosen(choices(now)) is not now:
-            after = await tester.click(now)
+            after = await user.click(now)
     return after
 
 
@@ -123,12 +123,12 @@ def _unsaved(view: PageView) -> dict[Part, tuple[PageView, Part]]:
     return found
 
 
-async def _is_lost(tester: Tester, changed: PageView, row: Part) -> Violation | None:
-    await tester.rewind(changed)
+async def _is_lost(user: PageUser, changed: PageView, row: Part) -> Violation | None:
+    await user.rewind(changed)
     if changed.steps[-1].action == "fill":
-        await tester.press("Tab")
-    before = await tester.wait(_AUTOSAVE_MS)
-    after = await _reload(tester)
+        await user.press("Tab")
+    before = await user.wait(_AUTOSAVE_MS)
+    after = await _reload(user)
     now, earlier = _contents(row, after), [_contents(row, each) for each in changed.history()[:-1]]
     if after.dialog or not _same_screen(before, after) or before.stored != changed.stored:
         return None

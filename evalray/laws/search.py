@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import (
     Figure,
     all_like,
@@ -31,25 +31,25 @@ class SearchKeepsMatches(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return [field for field in view.controls if searches(field) and not field.value]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        start = tester.view
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        start = user.view
         candidates = [rows for rows in lists(start) if _queries(rows) and not rows[0].facts.get("covered")]
-        missed = await _search(tester, subject, _NONSENSE, start)
+        missed = await _search(user, subject, _NONSENSE, start)
         emptied = [rows for rows in candidates if len(_shown(rows, missed)) < len(titles(rows))]
         below = [rows for rows in candidates if rows[0].facts["index"] > subject.facts["index"]]
         if not (rows := max(emptied or below, key=_weight, default=None)) or missed.address != start.address:
-            await tester.fill(subject, "")
+            await user.fill(subject, "")
             return None
         for name, word in _queries(rows)[:3]:
-            found = await _search(tester, subject, word, start)
+            found = await _search(user, subject, word, start)
             if name in found.text:
                 break
-            if violation := await _finds_it_otherwise(tester, subject, start, name, word):
+            if violation := await _finds_it_otherwise(user, subject, start, name, word):
                 return violation
         else:
-            return await _finds_nothing(tester, subject, start, rows)
-        recased = await _search(tester, subject, word.lower() if word != word.lower() else word.title(), start)
-        cleared = await _search(tester, subject, "", start)
+            return await _finds_nothing(user, subject, start, rows)
+        recased = await _search(user, subject, word.lower() if word != word.lower() else word.title(), start)
+        cleared = await _search(user, subject, "", start)
         return (
             _stays_narrow(start, cleared, rows)
             or _loses_the_match(found, recased, rows, name, word)
@@ -57,22 +57,22 @@ class SearchKeepsMatches(Law):
             or _keeps_the_rest(start, missed, found, rows, name, word)
             or _miscounts(start, missed, rows)
             or _miscounts(start, found, rows)
-            or await _skips_a_column(tester, subject, start, rows)
+            or await _skips_a_column(user, subject, start, rows)
         )
 
 
-async def _finds_it_otherwise(tester: Tester, field: Part, start: PageView, name: str, word: str) -> Violation | None:
+async def _finds_it_otherwise(user: PageUser, field: Part, start: PageView, name: str, word: str) -> Violation | None:
     """The first word of a text does not find it, though its last word does."""
-    lost, words = tester.view, _WORD.findall(name)
-    if len(words) < 2 or words[0] != word or name not in (await _search(tester, field, words[-1], start)).text:
+    lost, words = user.view, _WORD.findall(name)
+    if len(words) < 2 or words[0] != word or name not in (await _search(user, field, words[-1], start)).text:
         return None
-    if words[-1].lower() in tester.view.text.lower().replace(name.lower(), "") or lost.address != start.address:
+    if words[-1].lower() in user.view.text.lower().replace(name.lower(), "") or lost.address != start.address:
         return None  # it may have been found by other text
     expectation = Expectation(that="shows", text=name)
     return Violation(start, lost, f"{quote(name)} stays, since it matches", "it is gone", expectation)
 
 
-async def _skips_a_column(tester: Tester, field: Part, start: PageView, rows: list[Part]) -> Violation | None:
+async def _skips_a_column(user: PageUser, field: Part, start: PageView, rows: list[Part]) -> Violation | None:
     """A field that says "Search titles and authors" finds a row by each of these columns."""
     table = next((outer for outer in rows[0].ancestors() if outer.tag == "table"), None)
     headings = [part for part in table.parts if part.tag == "th"] if table else []
@@ -81,8 +81,8 @@ async def _skips_a_column(tester: Tester, field: Part, start: PageView, rows: li
         words = _WORD.findall(cell.text)
         named = re.fullmatch(r"[A-Za-z]{4,}", heading.text) and heading.text.lower().rstrip("ys") in promise
         if named and words and len(cell.pieces) == 1 and len(headings) == len(rows[1].children) and "," in promise:
-            found = await _search(tester, field, words[0], start)
-            await _search(tester, field, "", start)
+            found = await _search(user, field, words[0], start)
+            await _search(user, field, "", start)
             if violation := _loses_the_match(start, found, rows, cell.text, words[0]):
                 return violation
     return None
@@ -103,16 +103,16 @@ def _counts_differ(start: PageView, found: PageView, again: PageView) -> Violati
     return None
 
 
-async def _finds_nothing(tester: Tester, field: Part, start: PageView, rows: list[Part]) -> Violation | None:
+async def _finds_nothing(user: PageUser, field: Part, start: PageView, rows: list[Part]) -> Violation | None:
     """None of a row's words finds it. The fault may also be that of the searches before, so this starts afresh."""
     name, word = _queries(rows)[0]
     source = next(piece for row in rows for text, piece in phrases(row) if text == name)
     if len(rows) < 3 and not re.fullmatch(r"h\d|td", source.tag):
-        await tester.fill(field, "")
+        await user.fill(field, "")
         return None  # they may be two details of one item
-    await tester.rewind(start)
-    found = await _search(tester, field, word, start)
-    cleared = await _search(tester, field, "", start)
+    await user.rewind(start)
+    found = await _search(user, field, word, start)
+    cleared = await _search(user, field, "", start)
     filters_this_list = len(_shown(rows, cleared)) == len(titles(rows))
     return (
         _loses_the_match(start, found, rows, name, word) if filters_this_list else _stays_narrow(start, cleared, rows)
@@ -138,12 +138,12 @@ def _shown(rows: list[Part], view: PageView) -> list[str]:
     return [name for name in titles(rows) if name in text]
 
 
-async def _search(tester: Tester, field: Part, text: str, start: PageView) -> PageView:
+async def _search(user: PageUser, field: Part, text: str, start: PageView) -> PageView:
     """Some searches wait for Enter."""
-    before = tester.view
-    after = await tester.fill(field, text)
+    before = user.view
+    after = await user.fill(field, text)
     entered = any(step.action == "press" for step in after.steps[len(start.steps) :])
-    return await tester.press("Enter") if entered or (text == _NONSENSE and after.text == before.text) else after
+    return await user.press("Enter") if entered or (text == _NONSENSE and after.text == before.text) else after
 
 
 def _loses_the_match(before: PageView, found: PageView, rows: list[Part], name: str, word: str) -> Violation | None:

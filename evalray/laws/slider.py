@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import Figure, figures, figures_in, quote, surroundings
 
 _MAX_SLIDERS = 3
@@ -16,9 +16,9 @@ class SliderShowsValue(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return [each for each in view.controls if _readout(each)][:1]
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        for slider in [each for each in tester.view.controls if _readout(each)][:_MAX_SLIDERS]:
-            if violation := await _slide(tester, slider):
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        for slider in [each for each in user.view.controls if _readout(each)][:_MAX_SLIDERS]:
+            if violation := await _slide(user, slider):
                 return violation
         return None
 
@@ -41,15 +41,15 @@ def _readout(slider: Part) -> Figure | None:
     return equal[0] if alone and not re.search(r"default|默认", equal[0].label, re.I) else None
 
 
-async def _slide(tester: Tester, slider: Part) -> Violation | None:
+async def _slide(user: PageUser, slider: Part) -> Violation | None:
     """The readout may round the value, or follow it on another scale. It may not stay, or show another slider's."""
-    before, readout = tester.view, _readout(slider)
+    before, readout = user.view, _readout(slider)
     low, value, high = _range(slider)
     target = f"{high if value < (low + high) / 2 else low:g}"
-    after = await tester.fill(slider, target, wait=False)
+    after = await user.fill(slider, target, wait=False)
     if not readout or not _is_wrong(readout, slider, after):
         return None
-    after = await tester.wait(600)
+    after = await user.wait(600)
     ticks = (
         len(before.like(readout.part)) > 2
         and len(figures(surroundings(slider))) > 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import all_like, figures, lists, phrases, rows_like, titles
 
 _KEYS = {"price": r"price|cost|价格|售价", "name": r"\bname\b|title|a\W+z|z\W+a|alphabet|名称"}
@@ -27,19 +27,19 @@ class SortOrders(Law):
             if in_menu or (control.intent == "sort" and _key(control.name)) or _column(control, view):
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        start = tester.view
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        start = user.view
         if subject.role == "combobox":
-            options = [each for each in await tester.options(subject) if _key(each) and _direction(each)]
+            options = [each for each in await user.options(subject) if _key(each) and _direction(each)]
             for option in options[:2]:
-                if violation := _judge(start, await tester.choose(subject, option), subject, option):
+                if violation := _judge(start, await user.choose(subject, option), subject, option):
                     return violation
             if not options and "options" not in subject.facts:
-                await tester.press("Escape")
+                await user.press("Escape")
             return None
         violations = []
         for _ in range(2):
-            after = await tester.click(subject)
+            after = await user.click(subject)
             # A button that has a direction from the start may name the order that it would give, not the one it gave.
             said = (after.at(subject) or subject).name if not _direction(subject.name) else ""
             violations.append(_judge(start, after, subject, f"{subject.name} {said}"))

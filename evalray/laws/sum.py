@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import Figure, all_like, changed_figures, figures, form_of, grown, quote, row_of
 
 _TOTAL = re.compile(r"(grand )?total:?$|[合总]计", re.I)
@@ -22,22 +22,25 @@ class SumFollows(Law):
             ):
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        start = tester.view
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        start = user.view
         if subject.role == "spinbutton":
             last = [each for each in start.like(subject) if each.role == subject.role][-1]
-            await tester.fill(last, await tester.suggest(last))  # `watch` judges it
+            await user.fill(last, await user.suggest(last))  # `watch` judges it
             return None
         priced = _priced(subject, start)
         (one, first), (other, second) = [(box, price) for box, price in priced.items() if not box.checked][-2:]
-        rises = _rises(start, await tester.click(one))
+        rises = _rises(start, await user.click(one))
         if rises and first not in rises and (wrong := next((each for each in priced.values() if each in rises), None)):
-            return _wrong_rise(start, tester.view, first, wrong)
-        middle = tester.view
-        later = _rises(middle, await tester.click(other))
-        both = (tester.view.at(one) or one).checked
+            return _wrong_rise(start, user.view, first, wrong)
+        middle = user.view
+        later = _rises(middle, await user.click(other))
+        both = (user.view.at(one) or one).checked
+        pairs = [(old.value, new.value) for old, new in changed_figures(middle, user.view) if new.is_money]
+        if both and (first, second) in pairs and second not in later:
+            return _wrong_rise(middle, user.view, second, round(second - first, 2))
         if both and first in rises and not any(0.3 * second <= rise <= 1.35 * second for rise in later):
-            return _wrong_rise(middle, tester.view, second, max(later, default=0))
+            return _wrong_rise(middle, user.view, second, max(later, default=0))
         return None
 
     def watch(self, before: PageView, after: PageView) -> Violation | None:

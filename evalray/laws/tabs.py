@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import all_like, choices, chosen, clocks, grown, mentions, phrases, quote, rows_like
 
 _MAX_TABS = 4
@@ -21,12 +21,12 @@ class TabShowsOwnPanel(Law):
             if pressed and not re.match(r"#\w", control.facts.get("href", "")) and chosen(choices(control)) is control:
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
         tabs = [each for each in choices(subject) if each.usable]
-        seen = {subject: tester.view}
+        seen = {subject: user.view}
         for tab in [*[each for each in tabs if each is not subject][: _MAX_TABS - 1], subject]:
-            before = tester.view
-            after = await tester.click(tab)
+            before = user.view
+            after = await user.click(tab)
             if len(now := [after.at(each) for each in tabs]) != sum(each is not None for each in now):
                 return None
             violation = _marks_another(before, after, tabs, tab) or _wrong_panel(before, after, tab)
@@ -34,7 +34,7 @@ class TabShowsOwnPanel(Law):
             if violation or (violation := _names_another(seen, after, tabs, tab) or _shows_the_same(seen, after, tab)):
                 return violation
             seen.setdefault(tab, after)
-        return _never_turns(seen) or _piles_up(seen[subject], tester.view, subject)
+        return _never_turns(seen) or _piles_up(seen[subject], user.view, subject)
 
 
 def _bare(tab: Part) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import changed_figures, choices, chosen, quote
 
 _SWITCHES = re.compile(r"\b(on|off|show|hide|switch to|expand|collapse)\b|显示|隐藏|切换|展开|收起", re.I)
@@ -35,13 +35,13 @@ class ToggleReturns(Law):
             ):
                 yield control
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        start = tester.view
-        switched = await tester.click(subject)
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        start = user.view
+        switched = await user.click(subject)
         now = switched.at(subject)
         if not now or not now.usable or not _switches(start, switched, subject, now):
             return None
-        end = await tester.click(now)
+        end = await user.click(now)
         if not (last := end.at(subject)) or end.messages or last.name not in (subject.name, now.name):
             return None
         expected = "a second click undoes the first"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import quote, row_of, rows_like, titles
 
 
@@ -12,9 +12,9 @@ class UndoReturns(Law):
     def subjects(self, view: PageView) -> Iterable[Part]:
         return view.meant_to("undo") if view.target and view.target.intent == "delete" and _taken(view) else ()
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        before = tester.view
-        after = await tester.click(subject)
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        before = user.view
+        after = await user.click(subject)
         if not (taken := _taken(before)) or taken in " ".join(each.content for each in _rows(before, after)):
             return None
         return Violation(before, after, f"{quote(taken)} is back", "it is not", Expectation(that="shows", text=taken))

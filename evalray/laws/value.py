@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evalray.exploring import Expectation, Law, PageView, Part, Tester, Violation
+from evalray.exploring import Expectation, Law, PageUser, PageView, Part, Violation
 from evalray.exploring.reading import (
     PageForm,
     caption,
@@ -38,15 +38,15 @@ class ValueReachesResult(Law):
             if each.role == "radio" and any(one.checked for one in view.like(each) if one is not each)
         )
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        before = tester.view
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        before = user.view
         if subject.role == "radio":
-            await tester.click(subject)  # `watch` judges what later steps make of it
+            await user.click(subject)  # `watch` judges what later steps make of it
             return None
         form = next(form for form in forms(before) if subject in form.fields)
-        echo, words = _echo(subject, form, before), tester.new_words()
-        filled = await tester.fill(subject, words)
-        after = await tester.click(form.button)
+        echo, words = _echo(subject, form, before), user.new_words()
+        filled = await user.fill(subject, words)
+        after = await user.click(form.button)
         now = echo and after.at(echo)
         if not echo or not now or not thanks(filled, after) or words in after.text:
             return None

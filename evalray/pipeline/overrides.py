@@ -198,16 +198,20 @@ def _stage_class(key: str, target: object) -> type[Stage]:
     return kind
 
 
+def _with_stages(key: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings, with a stage in place of each mapping that names one, however deep."""
+    return settings | {
+        name: (_stage if "_target_" in value else _with_stages)(f"{key}.{name}", value)
+        for name, value in settings.items()
+        if isinstance(value, dict)
+    }
+
+
 def _stage(key: str, settings: object) -> Stage:
     if not isinstance(settings, dict) or "_target_" not in settings:
         raise UsageError(f"{key} is not a stage of this recipe, and names no _target_.")
     kind = _stage_class(key, settings.pop("_target_"))
-    inner = {
-        name: _stage(f"{key}.{name}", value)
-        for name, value in settings.items()
-        if isinstance(value, dict) and "_target_" in value
-    }
     try:
-        return kind(**settings | inner)
+        return kind(**_with_stages(key, settings))
     except ValidationError as error:
         raise UsageError(_explained(error, f"{key}.", kind)) from None

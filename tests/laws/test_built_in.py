@@ -16,7 +16,7 @@ const draw = () => { SAVE; n.textContent = COUNT; l.innerHTML = items.map((item,
 f.onsubmit = (e) => { e.preventDefault(); items.push(ADDED); t.value = ""; draw() }; draw()</script>"""
 SHOP = """<input id=q type=search placeholder="Search"><select id=c><option>All<option>Fruit<option>Tools</select>
 <button id=s>Sort by price</button><div id=l></div><script>
-const items = [["Green Apple", "Fruit", 9], ["Steel Hammer", "Tools", 100], ["Ripe Banana", "Fruit", 25]];
+const items = [["Green Apple", "Fruit", 9], ["Steel Hammer", "Tools", 100], ["Ripe Banana", "Fruit", 95]];
 const draw = () => l.innerHTML = items.filter(([name, kind]) => MATCHES && (c.value == "All" || KEPT)).map(
   ([name, kind, price]) => `<div><h3>${name}</h3><i>${kind}</i> <b>$${price}</b>
   <button onclick="alert('You chose ${CHOSEN}')">Choose</button></div>`).join("");
@@ -52,7 +52,7 @@ SOUND = {
 }
 SLIPS = [
     ("add", TODO, {"ADDED": "t.value, t.value"}, "it is there twice"),
-    ("delete", TODO, {"DELETED": "1"}, "is still there"),
+    ("delete", TODO, {"DELETED": "1"}, '"Pay rent" is gone, and "Buy milk" is still there'),
     ("edit", TODO, {"EDITED": "0"}, '"Buy milk" changed'),
     ("count", TODO, {"COUNT": "items.length + 1"}, 'it says "Total: 5"'),
     ("saving", TODO, {"LOAD": "null"}, "it is gone"),
@@ -60,7 +60,7 @@ SLIPS = [
     ("search", SHOP, {"MATCHES": "(!q.value || name.toLowerCase().indexOf(q.value.toLowerCase()) > 0)"}, "it is gone"),
     ("search", SHOP, {"MATCHES": "name.includes(q.value)"}, "it is gone"),
     ("filter", SHOP, {"KEPT": "kind != c.value"}, "it is gone"),
-    ("sort", SHOP, {"ORDER": "(a, b) => String(a[2]).localeCompare(b[2])"}, "they go 100, 25, 9"),
+    ("sort", SHOP, {"ORDER": "(a, b) => String(a[2]).localeCompare(b[2])"}, "they go 100, 9, 95"),
     ("own_row", SHOP, {"CHOSEN": "items[0][0]"}, 'it brings up "Green Apple"'),
     ("pause", TIMER, {"PAUSED": "stop(); left = 60"}, "it starts afresh"),
     ("speed", TIMER, {"STARTED": "timer ="}, "it goes faster"),

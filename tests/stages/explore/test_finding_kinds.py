@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 
 from evalray.core.outcomes import UsageError
-from evalray.exploring import Activity, Finding, FindingKind, FirstLook, Probes, Trace
+from evalray.exploring import Activity, Finding, FindingKind, FirstLook, Laws, Probes, Trace
 from evalray.judging import Models, Task
 from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.diagnosis import diagnose
@@ -64,7 +64,7 @@ def test_each_file_is_named_for_its_kind_and_holds_a_detector():
     for name in detectors.built_in_kinds():
         module = sys.modules[f"{findings.__name__}.{name}"]
         activities = [value for value in Activity.__subclasses__() if value.__module__ == module.__name__]
-        assert activities or hooks & vars(module).keys(), name
+        assert activities or name in [kind.name for kind in Laws.finding_kinds] or hooks & vars(module).keys(), name
 
 
 async def test_one_new_file_is_a_kind_that_is_looked_for_in_each_state(explore, tmp_path, monkeypatch, request):

@@ -21,8 +21,8 @@ from evalray.stages.explore.findings.wrong_result import WRONG_RESULT
 from evalray.stages.explore.laws.confirmation import Confirmation, tidied
 from evalray.stages.explore.laws.law import Law, Violation, built_in_laws
 from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import CannotGoOn, Tester
 from evalray.stages.explore.laws.tour import Tour, sort_of
+from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
 _MAX_SUSPICIONS = 4
 _MAX_FINDINGS = 3
@@ -31,6 +31,8 @@ _USES = ("click", "toggle", "fill", "select", "slide")
 
 
 class Laws(Activity):
+    finding_kinds = (WRONG_RESULT,)
+
     work: int = Field(55_000, ge=0)  # for the tour of one app, in elements read. A step or a load counts as several
     more: dict[str, Law] = {}  # your own, by the name that their findings get
     skip: tuple[str, ...] = ()  # built-in ones, by name
@@ -49,15 +51,15 @@ class Laws(Activity):
         if _nothing_responded(tab) or over_budget(tab, "no law was tried"):
             return Trace(measurements={"laws_tried": 0})
         laws = {name: law for name, law in built_in_laws().items() if name not in self.skip} | self.more
-        tester = Tester(tab)
-        tester.limit = self.work
-        tour = Tour(tester, laws)
+        user = PageUser(tab)
+        user.limit = self.work
+        tour = Tour(user, laws)
         findings = []
         with _unrecorded(tab):
             try:
                 await tour.run()
-                tester.limit = float("inf")
-                findings = await _confirmed(tab, tester, tour, laws)
+                user.limit = float("inf")
+                findings = await _confirmed(tab, user, tour, laws)
             except (HarnessFault, ProtocolError, TimeoutError, Unscorable):
                 raise
             except Exception as error:
@@ -90,18 +92,18 @@ def _nothing_responded(tab: Tab) -> bool:
     return bool(steps) and all(step.effect == "" for step in used) and not may_end
 
 
-async def _confirmed(tab: Tab, tester: Tester, tour: Tour, laws: dict[str, Law]) -> list[Finding]:
+async def _confirmed(tab: Tab, user: PageUser, tour: Tour, laws: dict[str, Law]) -> list[Finding]:
     """One fault often breaks several laws, so no report goes by way of a control that is accused already."""
     findings: list[Finding] = []
     accused: set[str] = set()
     for suspicion in sorted(tour.suspicions, key=lambda suspicion: suspicion.subject is None)[:_MAX_SUSPICIONS]:
         if len(findings) == _MAX_FINDINGS or accused.intersection(_used(suspicion.violation)[-1:]):
             continue
-        violation = await Confirmation(tester, laws[suspicion.name], suspicion).run()
+        violation = await Confirmation(user, laws[suspicion.name], suspicion).run()
         if violation and not accused.intersection(_used(violation)):
             accused.update(_used(violation)[-2:])
             with suppress(CannotGoOn):
-                findings.append(with_line(await _report(tab, tester, suspicion.name, violation), tab.visit.app))
+                findings.append(with_line(await _report(tab, user, suspicion.name, violation), tab.visit.app))
     return findings
 
 
@@ -110,35 +112,35 @@ def _used(violation: Violation) -> list[str]:
     return [sort_of(view.target) for view in violation.after.history() if view.target]
 
 
-async def _ends_as(tester: Tester, steps: tuple[UserStep, ...], view: PageView) -> bool:
+async def _ends_as(user: PageUser, steps: tuple[UserStep, ...], view: PageView) -> bool:
     with suppress(CannotGoOn):
-        end = await tester.replay(steps)
+        end = await user.replay(steps)
         return (end.root.state, end.loops, end.drawn) == (view.root.state, view.loops, view.drawn)
     return False
 
 
-async def _report(tab: Tab, tester: Tester, name: str, violation: Violation) -> Finding:
+async def _report(tab: Tab, user: PageUser, name: str, violation: Violation) -> Finding:
     """Take the steps once more, for the trace and the two pictures."""
     steps, counts = tidied(violation)
-    if steps != violation.after.steps and not await _ends_as(tester, steps, violation.after):
+    if steps != violation.after.steps and not await _ends_as(user, steps, violation.after):
         steps, counts = violation.after.steps, list(range(len(violation.after.steps) + 1))
     episode, pictured = f"law:{name}", (counts[len(violation.before.steps)], len(steps))
     expectation = violation.expectation
     if expectation.that in ("looks", "changed"):
         expectation = expectation.model_copy(update={"number": counts[int(expectation.number or 0)]})
-    tester.real_input = True
+    user.real_input = True
     try:
-        await tester.replay(())
+        await user.replay(())
         recorded = [await record(tab, episode, "load", screenshot=await tab.screenshot() if 0 in pictured else None)]
         for number, step in enumerate(steps, 1):
-            await tester.repeat(step)
+            await user.repeat(step)
             target = f'{step.role} "{step.name}"' if step.role else None
             picture = await tab.screenshot() if number in pictured else None
             recorded.append(
                 await record(tab, episode, step.action, target=target, detail=step.value, screenshot=picture)
             )
     finally:
-        tester.real_input = False
+        user.real_input = False
     told = " ".join(f"{number}. {step}." for number, step in enumerate(steps, 1)) or "Open the page."
     report = Reproduction(
         steps=steps,

@@ -6,8 +6,8 @@ from itertools import takewhile
 from evalray.core.reproductions import UserStep
 from evalray.stages.explore.laws.law import Law, Violation
 from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import CannotGoOn, Tester
 from evalray.stages.explore.laws.tour import Suspicion, subjects_of, watch
+from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
 _MAX_REPLAYS = 24  # to shrink one finding
 
@@ -15,8 +15,8 @@ Steps = tuple[UserStep, ...]
 
 
 class Confirmation:
-    def __init__(self, tester: Tester, law: Law, suspicion: Suspicion) -> None:
-        self._tester = tester
+    def __init__(self, user: PageUser, law: Law, suspicion: Suspicion) -> None:
+        self._user = user
         self._law = law
         self._suspicion = suspicion
         self._replays = 0
@@ -28,11 +28,11 @@ class Confirmation:
         if await self._changes_by_itself(at_once or suspicion.violation):
             return None
         route = () if at_once else await self._shrunk(suspicion.route)
-        self._tester.real_input = True
+        self._user.real_input = True
         try:
             violation = await self._violation_after(route)
         finally:
-            self._tester.real_input = False
+            self._user.real_input = False
         shorter = not at_once and route != suspicion.route
         return None if not violation or (shorter and await self._changes_by_itself(violation)) else violation
 
@@ -41,19 +41,19 @@ class Confirmation:
         if not witness or not before.loops:
             return False
         with suppress(CannotGoOn):
-            await self._tester.rewind(before)
-            later = (await self._tester.wait(round(violation.after.time - before.time))).at(witness)
+            await self._user.rewind(before)
+            later = (await self._user.wait(round(violation.after.time - before.time))).at(witness)
             return not later or later.state != witness.state
         return True
 
     async def _violation_after(self, route: Steps) -> Violation | None:
         self._replays += 1
         with suppress(CannotGoOn):
-            view = await self._tester.replay(route)
+            view = await self._user.replay(route)
             if self._suspicion.subject is None:
                 return watch(self._law, view)
             if subject := subjects_of(self._law, view).get(self._suspicion.subject):
-                return await self._law.check(self._tester, subject)
+                return await self._law.check(self._user, subject)
         return None
 
     async def _shrunk(self, route: Steps) -> Steps:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from evalray.stages.explore.laws.reading.forms import PageForm, caption, is_required
 from evalray.stages.explore.laws.reading.parts import TEXT_ROLES, Part
-from evalray.stages.explore.laws.tester import CannotGoOn, Tester
+from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
 _MAX_FIELDS = 14
 _FORMATTED = re.compile(
@@ -28,9 +28,9 @@ def takes_words(field: Part) -> bool:
     return free and not _FORMATTED.search(re.sub(r"(e\.g\.|例如).*|at least \d+", "", named, flags=re.I))
 
 
-async def value_for(tester: Tester, field: Part) -> str:
+async def value_for(user: PageUser, field: Part) -> str:
     if takes_words(field):
-        words = tester.new_words()
+        words = user.new_words()
         long = field.tag == "textarea" or int(field.facts.get("minlength", 0)) > len(words)
         sentence = f"{words} is written here, with a few more words for good measure."
         return (
@@ -40,35 +40,35 @@ async def value_for(tester: Tester, field: Part) -> str:
             if long
             else words
         )
-    return "13812345678" if _ELEVEN_DIGITS.search(described(field)) else await tester.suggest(field)
+    return "13812345678" if _ELEVEN_DIGITS.search(described(field)) else await user.suggest(field)
 
 
-async def fill_in(tester: Tester, form: PageForm) -> dict[Part, str]:
+async def fill_in(user: PageUser, form: PageForm) -> dict[Part, str]:
     """Fill the empty fields, and make the choices that the form needs. Returns what was typed, by field."""
     typed: dict[Part, str] = {}
     chosen: set[Part] = set()
     for field in form.fields[:_MAX_FIELDS]:
         with suppress(CannotGoOn):
             if field.role in TEXT_ROLES and (not field.value or takes_words(field)):
-                value = await value_for(tester, field)
+                value = await value_for(user, field)
                 if field.role == "spinbutton" and value.isdigit() and "max" not in field.facts:
                     value = str(
                         max(
-                            int(value) - len(typed) - len(tester.view.steps) // 5 % 9,
+                            int(value) - len(typed) - len(user.view.steps) // 5 % 9,
                             int(float(field.facts.get("min", 1))),
                         )
                     )
-                await tester.fill(field, value, wait=False)
+                await user.fill(field, value, wait=False)
                 typed[field] = value
             elif field.role == "combobox" and field.facts.get("blank"):
-                options = [each for each in await tester.options(field) if each != field.value]
-                await (tester.choose(field, options[0]) if options else tester.press("Escape"))
+                options = [each for each in await user.options(field) if each != field.value]
+                await (user.choose(field, options[0]) if options else user.press("Escape"))
             elif _needs_a_tick(field, form) and (group := _group(field)) not in chosen:
                 chosen.add(group)
-                await tester.click(field)
+                await user.click(field)
     stars = [each for each in form.box.controls if each.text in ("★", "☆") and each.usable]
     if len(stars) > 2 and not any(star.marked for star in stars):
-        await tester.click(stars[2])
+        await user.click(stars[2])
     return typed
 
 

@@ -11,7 +11,7 @@ from evalray.core.reproductions import Expectation
 from evalray.core.stages import Stage
 from evalray.stages.explore.laws.reading.parts import Part
 from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import Tester
+from evalray.stages.explore.laws.user import PageUser
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Law(Stage):
         """The controls on which the law can be tried now. Of those that are alike, the first is."""
         return ()
 
-    async def check(self, tester: Tester, subject: Part) -> Violation | None:
-        """Try it. `subject` is a part of `tester.view`."""
+    async def check(self, user: PageUser, subject: Part) -> Violation | None:
+        """Try it. `subject` is a part of `user.view`."""
         return None
 
     def watch(self, before: PageView, after: PageView) -> Violation | None:

@@ -11,7 +11,7 @@ from evalray.stages.explore.laws.law import Law, Violation
 from evalray.stages.explore.laws.reading.lists import choices, chosen
 from evalray.stages.explore.laws.reading.parts import Part
 from evalray.stages.explore.laws.reading.views import PageView
-from evalray.stages.explore.laws.tester import CannotGoOn, Tester
+from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
 _MAX_TRIALS = 6  # of one law
 _MAX_RETURNS = 4  # fresh loads, to get back to what was left untried
@@ -46,25 +46,26 @@ def watch(law: Law, view: PageView) -> Violation | None:
 
 
 class Tour:
-    def __init__(self, tester: Tester, laws: Mapping[str, Law]) -> None:
+    def __init__(self, user: PageUser, laws: Mapping[str, Law]) -> None:
         self.suspicions: list[Suspicion] = []
         self.trials = 0
         self.digest = ""  # of all that was seen, so that two versions of an app can be compared
-        self._tester = tester
+        self._user = user
         self._laws = dict(sorted(laws.items(), key=lambda item: item[1].rank))
         self._tried: set[tuple[str, str]] = set()
         self._waiting: dict[tuple[str, str], PageView] = {}  # where each was first on offer
         self._opened: set[str] = set()
+        self._renamed: set[str] = set()  # what a click made of its own button, such as "3 likes"
         self._ways: dict[str, PageView] = {}  # where each link was first on offer
         self._returns = 0
 
     async def run(self) -> None:
-        self._tester.on_step = self._watch
+        self._user.on_step = self._watch
         with suppress(CannotGoOn):
-            await self._tester.replay(())
-            while self._tester.work <= self._tester.limit and (await self._go_on() or await self._go_back()):
+            await self._user.replay(())
+            while self._user.work <= self._user.limit and (await self._go_on() or await self._go_back()):
                 pass
-        self._tester.on_step = lambda _: None
+        self._user.on_step = lambda _: None
 
     def _watch(self, view: PageView) -> None:
         self.digest = content_key(self.digest, ascii([view.root.state, view.stored, view.messages]))
@@ -82,7 +83,7 @@ class Tour:
                 yield from ((name, sort, part) for sort, part in subjects if (name, sort) not in self._tried)
 
     async def _go_on(self) -> bool:
-        view = self._tester.view
+        view = self._user.view
         untried = list(self._untried(view))
         for name, sort, _ in untried:
             self._waiting.setdefault((name, sort), view)
@@ -94,29 +95,32 @@ class Tour:
     async def _try(self, name: str, sort: str, subject: Part) -> None:
         self._tried.add((name, sort))
         self.trials += 1
-        route = self._tester.view.steps
+        route = self._user.view.steps
         with suppress(CannotGoOn):
-            if violation := await self._laws[name].check(self._tester, subject):
+            if violation := await self._laws[name].check(self._user, subject):
                 self.suspicions.append(Suspicion(name, violation, route, sort))
 
     async def _open_something(self, view: PageView) -> bool:
         """Click what may lead to another screen, or leave a dialog."""
         ways = {_way_name(each, view): each for each in reversed(view.controls) if _may_lead_on(each, view)}
         untaken = sorted(
-            (name for name in reversed(ways) if name not in self._opened), key=lambda name: not _promises(ways[name])
+            (name for name in reversed(ways) if name not in self._opened | self._renamed),
+            key=lambda name: not _promises(ways[name]),
         )
         self._ways |= {name: view for name in untaken if name not in self._ways and _promises(ways[name])}
         for name in untaken if len(self._opened) < _MAX_OPENINGS else ():
             self._opened.add(name)
             with suppress(CannotGoOn):
-                await self._tester.click(ways[name])
+                after = await self._user.click(ways[name])
+                if (same := after.at(ways[name])) and after.address == view.address and len(after.new_since(view)) < 3:
+                    self._renamed.add(_way_name(same, after))
                 return True
         if not view.dialog or (view.steps and view.steps[-1].value == "Escape"):
             return False
         exits = [each for each in view.meant_to("close", "cross") if view.dialog.holds(each)]
         stayed = view.target is not None and view.target.intent in ("close", "cross")
         with suppress(CannotGoOn):
-            await (self._tester.click(exits[0]) if exits and not stayed else self._tester.press("Escape"))
+            await (self._user.click(exits[0]) if exits and not stayed else self._user.press("Escape"))
             return True
         return False
 
@@ -127,7 +131,7 @@ class Tour:
             return False
         self._returns += 1
         with suppress(CannotGoOn):
-            await self._tester.rewind(self._waiting.pop(trials[0]) if trials else self._ways.pop(ways[0]))
+            await self._user.rewind(self._waiting.pop(trials[0]) if trials else self._ways.pop(ways[0]))
         return True
 
 

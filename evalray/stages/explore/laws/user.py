@@ -30,10 +30,9 @@ class CannotGoOn(Exception):
     """The control is gone, disabled or covered, or the work is used up. The law then has nothing to say."""
 
 
-class Tester:
+class PageUser:
     """Each step returns the view that it leads to, which is also `view`."""
 
-    __test__ = False  # pytest would take it for a class of tests
     view: PageView
 
     def __init__(self, tab: Tab, on_step: Callable[[PageView], None] = lambda _: None) -> None:
