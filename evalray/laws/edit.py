@@ -43,7 +43,26 @@ class EditChangesOne(Law):
             await user.fill(field, words, wait=False)
             buttons = [each for each in opened.meant_to("submit") if (form := form_of(each)) and field in form.fields]
             await (user.click(buttons[0]) if buttons else user.press("Enter"))
+            return _saved(before, user.view, row, own, words, others) or await _then_add(user, opened, field, words)
         return _saved(before, user.view, row, own, words, others)
+
+
+async def _then_add(user: PageUser, editor: PageView, field: Part, edited: str) -> Violation | None:
+    """An editor that also adds items must have forgotten the one that it edited."""
+    before, save = user.view, user.view.target
+    adds = [each for each in before.meant_to("add") if len(before.like(each)) == 1]
+    if not editor.dialog or before.dialog or not save or len(adds) != 1 or edited not in before.text:
+        return None
+    if not (await user.click(adds[0])).at(field):
+        return None
+    await user.fill(field, words := user.new_words(), wait=False)
+    after = await user.click(save)
+    if after.dialog or words not in after.text or edited in after.text or after.meant_to("next"):
+        return None
+    if len(after.root.controls) != len(before.root.controls):
+        return None
+    expectation = Expectation(that="shows", text=edited)
+    return Violation(before, after, f"{quote(words)} is added", f"it replaces {quote(edited)}", expectation)
 
 
 def _next_to(number: str) -> str:

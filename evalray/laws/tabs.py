@@ -34,7 +34,23 @@ class TabShowsOwnPanel(Law):
             if violation or (violation := _names_another(seen, after, tabs, tab) or _shows_the_same(seen, after, tab)):
                 return violation
             seen.setdefault(tab, after)
-        return _never_turns(seen) or _piles_up(seen[subject], user.view, subject)
+        violation = _never_turns(seen) or _piles_up(seen[subject], user.view, subject)
+        return violation or await _lags(user, seen, subject)
+
+
+async def _lags(user: PageUser, seen: dict[Part, PageView], tab: Part) -> Violation | None:
+    """Back on the first tab, another one's panel shows, until the tab is clicked once more."""
+    start, back = seen[tab], user.view
+    own = {text for text in _panel(start, [*seen.values(), back]) if len(text) > 5}
+    marked = (now := back.at(tab)) and chosen(choices(now)) is now
+    if not own or not marked or own & {piece.words for piece in back.pieces}:
+        return None
+    waited, again = await user.wait(1500), await user.click(tab)
+    if own & {piece.words for piece in waited.pieces} or not own <= {piece.words for piece in again.pieces}:
+        return None
+    expectation = Expectation(that="shows", text=max(sorted(own), key=len))
+    expected = f"{quote(tab.name)} shows its own panel"
+    return Violation(back.previous or start, back, expected, "it shows that of the tab before", expectation)
 
 
 def _bare(tab: Part) -> str:

@@ -97,6 +97,16 @@ PAGES = [
         'it shows "Help"',
     ),
     (
+        "tabs",
+        "<div id=b><button class=active>Tea</button><button>Coffee</button><button>Juice</button></div><p id=p>Steep the leaves</p><script>const tabs = [...b.children], texts = ['Steep the leaves', 'Grind the beans', 'Press the fruit']; let last = 0; tabs.forEach((tab, i) => tab.onclick = () => { tabs.forEach((one) => one.className = one == tab ? 'active' : ''); p.textContent = texts[«i¦last»]; last = i })</script>",
+        "it shows that of the tab before",
+    ),
+    (
+        "edit",
+        "<button onclick='«at = null;¦» t.value = ``; d.showModal()'>New task</button><ul id=l></ul><dialog id=d><input id=t placeholder=Task><button onclick='items[at ?? items.length] = t.value; d.close(); draw()'>Save</button></dialog><script>const items = ['Buy milk', 'Walk dog']; let at = null; const draw = () => l.innerHTML = items.map((item, i) => `<li><span>${item}</span> <button onclick='t.value = items[at = ${i}]; d.showModal()'>Edit</button></li>`).join(''); draw()</script>",
+        'it replaces "Quillon Brook"',
+    ),
+    (
         "slider",
         "<label>Size <b id=a>20</b><input type=range value=20 oninput='«a¦b».textContent = value'></label><label>Speed <b id=b>70</b><input type=range value=70 oninput='b.textContent = value'></label>",
         'it says "Size 20"',
