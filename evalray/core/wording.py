@@ -21,6 +21,7 @@ _MOTION = _any_of(
     r"animat(?:e|ion|ing) bounc(?:e|ing) spin(?:ning|ner)? rotat(?:e|ing) orbit falling screen.?saver firework",
     "动画 动效 弹跳 旋转 公转 飘落 屏保 烟花",
 )
+_SIMULATION = _any_of(r"simulat(?:e|ion|ing|or) physics particle", "模拟 仿真 物理 粒子")
 _TO_LOOK_AT = _any_of(
     r"""illustration drawing picture scene scenery landscape portrait poster logo icon badge banner wallpaper artwork
     art cartoon diagram infographic chart flowchart svg fractal clock résumé resume cv article poem certificate
@@ -65,6 +66,10 @@ def _subject(prompt: str) -> str:
 
 def asks_for_motion(prompt: str) -> bool:
     return bool(_MOTION.search(_subject(prompt)))
+
+
+def asks_for_a_simulation(prompt: str) -> bool:
+    return bool(_SIMULATION.search(_subject(prompt)))
 
 
 def asks_for_interaction(prompt: str) -> bool:

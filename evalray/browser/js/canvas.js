@@ -8,8 +8,10 @@
   const FRAME_BUDGET = 500;
   const COST = { recorded: 0.4, blurred: 25, wholeCanvas: 150, selfCopy: 400 };
   const MAX_STRIDE = 30;
+  // A frame that would take a real machine longer than that gets the time that it would take, up to 2 s.
+  const REAL = { frameBudget: 1667, maxStride: 120 };
   const BLOCKS_IN_A_UNIT = 1000; // as in budget.py
-  const WEIGHING = { first: 6, growth: 8, whileHeavy: 16 }; // in frames
+  const WEIGHING = { first: 1, growth: 20, whileHeavy: 16 }; // in frames
   const PAINTS = ["fill", "stroke", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage", "putImageData"];
   const surfaces = new WeakMap(); // by canvas element
   const touched = new Set(); // the surfaces painted in this frame
@@ -68,7 +70,8 @@
       cost += surface.calls * COST.recorded + painted;
       canvas.work += painted;
     }
-    canvas.stride = Math.max(1, Math.min(MAX_STRIDE, Math.ceil(cost / FRAME_BUDGET)));
+    const stride = (budget, most) => Math.min(most, Math.ceil(cost / budget));
+    canvas.stride = Math.max(1, stride(FRAME_BUDGET, MAX_STRIDE), stride(REAL.frameBudget, REAL.maxStride));
   };
 
   /** Something is about to read this canvas's pixels. */

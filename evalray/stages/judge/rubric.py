@@ -21,6 +21,7 @@ from evalray.core.wording import asks_for_motion
 from evalray.models import Models
 from evalray.stages.explore import Accessibility, FirstLook, Laws, Probes, ScriptedChecks, Viewports
 from evalray.stages.explore.detectors import built_in_kinds, known_kinds
+from evalray.stages.explore.findings.accessibility import ACCESSIBILITY
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.dead_control import DEAD_CONTROL
 from evalray.stages.explore.findings.uncaught_error import UNCAUGHT_ERROR
@@ -42,6 +43,7 @@ _ACTIVITIES = {
     "accessibility": Accessibility,
 }
 _MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")
+_AXE_RULES = {"html-has-lang": "has_language", "document-title": "has_title"}  # that ask what the markup's count does
 
 
 class Weights(Record):
@@ -96,7 +98,7 @@ class FiveDimensions(Judge):
         if "probes" in self._left_out:  # they are what tells a blank page
             pictures = (Screenshot(evidence(step.screenshot)) for step in trace.steps if step.screenshot)
             counts[BLANK_PAGE] = all(picture.flat for picture in pictures)
-        values = _measured(task, trace, counts, self._left_out)
+        values = _measured(task, trace, counts - _counted_in_markup(trace), self._left_out)
         notes = _notes(task, trace, counts)
         rulings: tuple[Ruling, ...] = ()
         failed: dict[str, str] = {}
@@ -142,6 +144,13 @@ def _kinds_suffix(kinds: Sequence[FindingKind]) -> str:
 def _in_order(counts: Counter[FindingKind]) -> list[FindingKind]:
     """A fixed order, since the last digits of a product depend on it."""
     return sorted((kind for kind, count in counts.items() if count), key=lambda kind: kind.order)
+
+
+def _counted_in_markup(trace: Trace) -> Counter[FindingKind]:
+    """A missing `lang` or title costs its seventh of code quality, and is not charged again as a finding."""
+    lacking = {rule for rule, name in _AXE_RULES.items() if trace.measurements.get(name) == 0}
+    found = trace.found(ACCESSIBILITY)
+    return Counter(trace.kind_of(finding) for finding in found if finding.detail.partition(":")[0] in lacking)
 
 
 def _measured(

@@ -109,6 +109,29 @@ async def test_an_animation_must_move_and_keep_its_ball(explore, step, expected)
     assert await findings(explore, page(CANVAS, LOOP.format(step=step)), "An animation of a bouncing ball") == expected
 
 
+@pytest.mark.parametrize(
+    ("prompt", "step", "still"),
+    [
+        ("A simulation", "if (held.on) x++", False),
+        ("A simulation", "x = held.on ? 60 : 50", False),  # one step for each click
+        ("A simulation", "if (held.off) x++", True),
+        ("A game", "if (held.off) x++", False),  # it may wait for something that we did not find
+        ("A game", "if (held.on) x += pace", True),
+    ],
+)
+async def test_a_scene_with_controls_is_still_if_none_of_them_moves_it(explore, prompt, step, still):
+    start = """<button onclick="held.on = true; this.textContent += '.'">Start</button>"""
+    assert (
+        "still_scene canvas#c" in await findings(explore, page(start + CANVAS, LOOP.format(step=step)), prompt)
+    ) == still
+
+
+@pytest.mark.parametrize(("frames", "expected"), [(100, []), (1e9, ["bad_value h1"])])
+async def test_a_bad_value_in_a_loops_first_frames_is_no_fault(explore, frames, expected):
+    step = f"x = (x + 1) % 99; document.querySelector('h1').textContent = `FPS: ${{1 / (speed++ > {frames})}}`"
+    assert await findings(explore, page(CANVAS, LOOP.format(step=step)), "An animation") == expected
+
+
 async def test_a_short_animation_that_a_button_replays_is_not_frozen(explore):
     script = """function play() { let x = 0; (function step() {
       c.getContext("2d").fillRect(x, Math.random() * 90, 9, 9); x += 10; if (x < 100) requestAnimationFrame(step) })() }

@@ -8,6 +8,7 @@ from evalray.core.outcomes import HarnessFault
 from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult, Trace, TraceStep
 from evalray.stages.explore import FirstLook, Probes
+from evalray.stages.explore.findings.accessibility import ACCESSIBILITY
 from evalray.stages.judge import FiveDimensions
 from evalray.stages.judge.rubric import Weights
 from support.model_server import ModelServer, in_turn
@@ -61,6 +62,13 @@ async def test_a_dimension_that_is_not_measured_says_why_and_where_its_findings_
     assert verdict.notes["interaction"] == (
         "not measured, as the task asks for no interaction; 1 dead_control counted under rendering"
     )
+
+
+async def test_a_missing_language_is_charged_once():
+    lacking = trace(has_language=0)
+    finding = ACCESSIBILITY.finding(0, "html-has-lang: <html> element must have a lang attribute (1 found)")
+    reported = trace("accessibility", has_language=0).model_copy(update={"findings": (finding,)})
+    assert (await judged(reported)).score == (await judged(lacking)).score < (await judged(trace())).score
 
 
 def test_each_scale_has_its_own_name():

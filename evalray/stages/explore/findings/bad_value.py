@@ -2,9 +2,12 @@
 
 import html
 import re
+from itertools import takewhile
 
 from evalray.core.findings import Finding, FindingKind
+from evalray.interaction.moves import BadValue
 from evalray.stages.explore.detectors import FinishedWalk
+from evalray.stages.explore.probes.walk import WalkRecord
 
 BAD_VALUE = FindingKind(
     name="bad_value",
@@ -29,6 +32,8 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     written = re.sub(r"\s{2,}|[^\S ]", " ", f"{source} {html.unescape(source)}")
     findings = []
     for value, step in walk.seen.bad_values.values():
+        if step == walk.first_step and _passes_by_itself(value, walk.seen):
+            continue
         text = " ".join(value.text.split())
         meant = re.search(rf"[>\"'`] ?{re.escape(text)} ?[<\"'`]", written) or (
             len(text.split()) >= 4 and text in written
@@ -43,3 +48,13 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
         if not infinite and (not meant or _AS_A_VALUE.search(text)):
             findings.append(BAD_VALUE.finding(step, f"the page shows {text!r}", element=value.element))
     return findings
+
+
+def _passes_by_itself(value: BadValue, seen: WalkRecord) -> bool:
+    """A loop's first frames often divide by a time of zero. That is gone before anyone has read it."""
+    waits = len(list(takewhile(lambda attempt: attempt.move.kind == "wait", seen.attempts)))
+    if not (waits and seen.surveys[0].looping):
+        return False
+    place = value.element.partition(' "')[0]
+    later = (bad.element.partition(' "')[0] for survey in seen.surveys[waits:] for bad in survey.bad_values)
+    return place not in later

@@ -9,7 +9,7 @@ from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
 from evalray.stages.explore.findings.empty_scene import EMPTY_SCENE
 from evalray.stages.explore.play.keys import KeyTrials
-from evalray.stages.explore.play.openings import Steering, asks_for_a_game, named_in, openings
+from evalray.stages.explore.play.openings import Steering, asks_for_a_game, may_draw_its_menu, named_in, openings
 
 DEAD_KEYS = FindingKind(
     name="dead_keys",
@@ -23,7 +23,6 @@ DEAD_KEYS = FindingKind(
 
 _PAST_THE_MENU = 0.7  # the share of its functions that a game has run, once it has surely begun
 _MAY_LISTEN = re.compile(r"key|Controls", re.I)
-_READS_WHERE_A_CLICK_IS = ("getBoundingClientRect", "offsetX", "mouseX", "setInteractive")
 
 
 def reads(task: Task) -> object:
@@ -78,11 +77,11 @@ def _listens(walk: FinishedWalk) -> bool:
 
 
 def _has_begun(walk: FinishedWalk) -> bool:
-    """False if we may be stuck in a menu, where no key should work. One on a canvas has buttons that we cannot see."""
+    """False if we may be stuck in a menu, where no key should work."""
     if not _listens(walk):
         return True
     code = walk.code
-    if any(word in code.page for word in _READS_WHERE_A_CLICK_IS):
+    if may_draw_its_menu(code):
         return False
     ran = {span[1] for span in walk.seen.ran}
     return bool(code.by_end) and len(code.by_end.keys() & ran) >= _PAST_THE_MENU * len(code.by_end)

@@ -14,14 +14,17 @@ from evalray.stages.explore.play.scripts import SCENE
 
 LOST_OBJECT = FindingKind(
     name="lost_object",
-    explanation="The task asks for bouncing, and a circle leaves its canvas and is still drawn far outside it",
+    explanation="The task asks for bouncing or for balls in a container, and a circle leaves its canvas for good",
     hint="Put an object back on the inner side of a wall that it has crossed, and take smaller steps at high speed",
     cost=0.5,
     breaks=("code", "motion"),
     rank=22,
 )
 
-_BOUNCES = re.compile(r"bounc|collid|collision|弹跳|反弹|弹球|碰撞", re.I)
+_BOUNCES = re.compile(
+    r"bounc|collid|collision|\bballs?\b[^.\n]{0,120}\b(?:inside|within|\w+agon|box|container)\b|弹跳|反弹|弹球|碰撞",
+    re.I,
+)
 _MAY_LEAVE = re.compile(r"\bgaps?\b|opening|\bholes?\b|orbit|planet|galax|projectile|缺口|开口|行星|星系|抛", re.I)
 _FIRST_LOOK_MS = 100
 _LOOK_EVERY_MS = 1000

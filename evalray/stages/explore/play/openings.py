@@ -9,9 +9,11 @@ from evalray.interaction.effects import SETTLE_MS
 from evalray.interaction.inputs import Point
 from evalray.interaction.moves import Played, Route, end_of
 from evalray.interaction.replay import open_app
+from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.walk import WalkRecord
 
 _STARTS = re.compile(r"(?<!re)start|\bplay|begin|\benter\b|launch|开始|进入", re.I)
+_READS_WHERE_A_CLICK_IS = ("getBoundingClientRect", "offsetX", "mouseX", "setInteractive")
 _GAME = re.compile(r"\bgames?\b|\bplayer\b|游戏|玩家", re.I)
 
 
@@ -41,6 +43,11 @@ def named_in(text: str) -> list[Steering]:
 
 def asks_for_a_game(prompt: str) -> bool:
     return bool(_GAME.search(prompt))
+
+
+def may_draw_its_menu(code: Code) -> bool:
+    """A menu on a canvas has buttons that we cannot see."""
+    return any(word in code.page for word in _READS_WHERE_A_CLICK_IS)
 
 
 def middle(tab: Tab) -> Point:

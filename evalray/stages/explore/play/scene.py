@@ -13,6 +13,7 @@ class MainCanvas(Record):
     shown_size: tuple[int, int]
     sized: bool  # whether the app gave it a width or a height in pixels of its own
     drawn: bool
+    on_top: bool  # whether a click in its middle would reach it
     text_length: int  # of the whole page
     alone: bool  # whether all that could move on the page is in canvases that we can read
 

@@ -10,6 +10,7 @@
   const ALIKE = 6; // in each of red, green and blue
   const LINE = 3; // pixels, within which a line has an empty place on both sides
   const SPOTS = 40;
+  const ICON = 0.01; // of the screen
 
   const shareOfScreen = (element) => {
     const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -28,7 +29,7 @@
     const all = canvases();
     if (!all.length) return null;
     const [canvas] = all;
-    const { width, height } = canvas.getBoundingClientRect();
+    const { left, top, width, height } = canvas.getBoundingClientRect();
     const watchable = (each) => ray.canvas.surfaces.has(each) && !ray.canvas.surfaces.get(each).fleeting;
     return {
       element: ray.elements.describe(canvas).split(' "')[0],
@@ -36,17 +37,20 @@
       shown_size: [Math.round(width), Math.round(height)],
       sized: canvas.hasAttribute("width") || canvas.hasAttribute("height"),
       drawn: ray.canvas.surfaces.get(canvas)?.version > 0,
+      on_top: document.elementFromPoint(left + width / 2, top + height / 2) === canvas,
       text_length: document.body.innerText.length,
       alone:
         all.every(watchable) &&
-        !document.getAnimations().length &&
+        !document.getAnimations().some((each) => !each.transitionProperty) &&
+        ![...document.querySelectorAll("svg")].slice(0, 200).some((each) => shareOfScreen(each) > ICON) &&
         !document.querySelector("video, iframe, img, animate, animateTransform, animateMotion"),
     };
   };
 
+  scene.pixels = () => ray.observe.fingerprint().canvas;
+
   /** It changes when anything moves, and not when only a counter's text does. */
-  scene.signature = () =>
-    ray.observe.fingerprint().canvas + ray.observe.hash(document.body.outerHTML.replace(/>[^<]*/g, ">"));
+  scene.signature = () => scene.pixels() + ray.observe.hash(document.body.outerHTML.replace(/>[^<]*/g, ">"));
 
   const backdrop = (element) => {
     for (let each = element; each; each = each.parentElement) {
@@ -105,13 +109,14 @@
   scene.watchCircles = () => {
     if (watching) return;
     watching = true;
-    ray.wrap(window.CanvasRenderingContext2D.prototype, "arc", (draw, context, args) => {
+    const note = (draw, context, args) => {
       if (frame.at !== ray.clock.now) frame = { at: ray.clock.now, circles: [] };
       const [x, y, radius] = args;
       if (radius >= LEAST_RADIUS && context.canvas.isConnected && frame.circles.length < MAX_CIRCLES)
         frame.circles.push({ canvas: context.canvas, matrix: context.getTransform(), x, y, radius });
       return draw.apply(context, args);
-    });
+    };
+    for (const name of ["arc", "ellipse"]) ray.wrap(window.CanvasRenderingContext2D.prototype, name, note);
   };
 
   /** For each radius in the last frame: how many circles have it, and how many are far from the canvas. */
