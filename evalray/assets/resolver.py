@@ -23,6 +23,7 @@ from evalray.assets.lockfiles import Pins, read_pins
 from evalray.assets.modules import module
 from evalray.assets.npm import Npm
 from evalray.assets.packages import Packages
+from evalray.assets.pip import Pip
 from evalray.assets.specs import Spec
 from evalray.assets.tailwind import play_cdn
 from evalray.assets.trees import Tree, Trees
@@ -63,6 +64,7 @@ class Assets:
         self.npm = Npm(access, offline=settings.offline)
         self.packages = Packages(self.cache, self.npm, access)
         self._trees = Trees(self.cache, self.npm, access)
+        self.pip = Pip(self.cache, offline=settings.offline)
         self.bundler = Bundler(self.cache, self.packages)
         self._memory = TTLCache[_Key, Asset](_MEMORY_BYTES, MISS_SECONDS, getsizeof=_size)
         self._pending: dict[_Key, asyncio.Future[Asset]] = {}
@@ -103,7 +105,7 @@ class Assets:
         """A key of what a trace's outside requests, and the app's server, would be given now. Misses count too."""
         outside = sorted({(request.url, request.kind) for request in requests if request.source != "app"})
         answers = await asyncio.gather(*(self.resolve(url, kind) for url, kind in outside))
-        server = (await self.server_tree(app.backend)).key if app.backend else None
+        server = (await self.server_tree(app.backend)).key if app.backend and app.backend.is_next else None
         return content_key(outside, [asset.identity for asset in answers], server)
 
     async def tool(self, package: str, version: str, path: str) -> bytes:

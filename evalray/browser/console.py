@@ -149,7 +149,7 @@ class Console:
         """A rejected promise got its handler late."""
         if thrown := self._uncaught.pop(event["exceptionId"], None):
             self._journal.retract("exception", *thrown)
-            self.errors = [each for each in self.errors if each != thrown[0]]
+            self.errors[:] = [each for each in self.errors if each != thrown[0]]
 
     def _frames(self, reported: Iterable[Json]) -> list[Frame]:
         return [

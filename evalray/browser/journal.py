@@ -63,7 +63,7 @@ class Journal:
         key = (kind, clipped(text), line)
         if key not in self.logs and self._lines[kind] < MAX_LINES_OF_A_KIND:
             self._lines[kind] += 1
-            self.troubled |= kind in ("exception", "shader") and self._lines[kind] <= MAX_TROUBLES
+            self.troubled |= kind in ("exception", "shader", "server", "no_route") and self._lines[kind] <= MAX_TROUBLES
             self.logs[key] = LogLine(step=self.step, kind=kind, text=key[1], file=file, line=line)
 
     def add_caught(self, error: CaughtError) -> None:

@@ -12,12 +12,12 @@ from urllib.parse import quote, unquote, urlsplit
 from evalray.assets import Asset, Assets
 from evalray.browser.cdp import Json
 from evalray.browser.journal import Journal
+from evalray.browser.relay import Relay
+from evalray.core.origins import ORIGIN as ORIGIN
 from evalray.core.outcomes import HarnessFault, Unscorable
 from evalray.core.samples import App
-from evalray.sandbox.server import AppServer
+from evalray.sandbox.exchange import Server
 
-# Under .localhost a page is a secure context, as it would be when deployed. No socket is ever opened.
-ORIGIN = "http://app.localhost"
 _TYPES = mimetypes.MimeTypes()  # the built-in table alone, not the machine's
 _WRONG_DIGEST = re.compile(r"valid digest in the 'integrity' attribute for resource '(.*?)' with computed")
 # What the browser, or Next.js ahead of a click on a link, asks for by itself.
@@ -28,6 +28,14 @@ _NO_PICTURE = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 def address_of(path: str) -> str:
     return f"{ORIGIN}/{quote(path)}"
+
+
+def home_of(app: App) -> str:
+    """Where a visit starts. An address that the user gave keeps its query and its fragment."""
+    if app.backend and app.backend.address:
+        given = urlsplit(app.backend.address.url)
+        return ORIGIN + given._replace(scheme="", netloc="", path=given.path or "/").geturl()
+    return address_of(app.entry)
 
 
 def file_at(app: App, url: str) -> str | None:
@@ -72,9 +80,10 @@ class Requester(Protocol):
 
 class Network:
     def __init__(
-        self, session: Requester, app: App, assets: Assets, journal: Journal, server: AppServer | None = None
+        self, session: Requester, app: App, assets: Assets, journal: Journal, server: Server | None = None
     ) -> None:
         self._server = server
+        self.relay = Relay(server, app, journal) if server and app.backend and not app.backend.is_next else None
         self._session = session
         self._app = app
         self._assets = assets
@@ -99,11 +108,14 @@ class Network:
         self.requests += 1
         if kind == "Document":
             self._misses.clear()
-        if path := file_at(self._app, url):
+        path = file_at(self._app, url)
+        if self._server and self.relay and self._is_for_the_back_end(self._server, event, path):
+            self._spawn(self._pass_on(self._server, event))
+        elif path:
             self._fulfil(request_id, 200, _content_type(path), self._app.files[path])
         elif not url.startswith(f"{ORIGIN}/"):
             self._spawn(self._look_up(request_id, url, kind))
-        elif self._server:
+        elif self._server and not self.relay:
             self._spawn(self._pass_on(self._server, event))
         elif (
             kind == "Document"
@@ -115,6 +127,18 @@ class Network:
             self._note_missing(url, kind)
             self._refuse(request_id, url, kind)
 
+    def _is_for_the_back_end(self, server: Server, event: Json, path: str | None) -> bool:
+        """A front end that we serve keeps its files and its client routes."""
+        url, app = event["request"]["url"], self._app
+        if not url.startswith(f"{ORIGIN}/"):
+            return server.takes(url)
+        if event["request"]["method"] != "GET" or path in server.relayed:
+            return True
+        home, launch = file_at(app, address_of(app.entry)), app.backend and app.backend.launch
+        proxied = urlsplit(url).path.startswith(tuple(launch.proxies) if launch else ())
+        is_view = event["resourceType"] == "Document" and home and home not in server.relayed and is_route(app, url)
+        return not path and (proxied or not is_view)
+
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         lookup = asyncio.create_task(work)
         self._lookups.add(lookup)
@@ -124,16 +148,23 @@ class Network:
         if not _UNASKED.search(url.removeprefix(ORIGIN)) and not _is_a_librarys(self._app, url, kind):
             self._journal.request(url, kind, 404, "not_found", "the app has no such file")
 
-    async def _pass_on(self, server: AppServer, event: Json) -> None:
+    async def _pass_on(self, server: Server, event: Json) -> None:
         url, kind = event["request"]["url"], event["resourceType"]
         self._journal.real_time.add("server")
         try:
-            reply = await server.answer(event["request"])
+            reply = await (self.relay.answer(event["request"], kind) if self.relay else server.answer(event["request"]))
         except Exception as error:  # noqa: BLE001 - nobody awaits this task, so the tab must raise it
             ours = not isinstance(error, HarnessFault | Unscorable)
             self._session.fail(HarnessFault(f"{url}: {error!r}") if ours else error)
             return
-        if reply.status == 404 and not is_route(self._app, url):  # a route may mean "no such record"
+        if self.relay:
+            if reply.status == 404 and kind not in ("Document", "Fetch", "XHR"):
+                self._note_missing(url, kind)
+                self._refuse(event["requestId"], url, kind)
+                return
+            if reply.fault and reply.fault.kind == "refused":
+                self.on_refusal(url)
+        elif reply.status == 404 and not is_route(self._app, url):  # a route may mean "no such record"
             self._note_missing(url, kind)
         elif reply.status == 500 and not reply.body.startswith(b"{"):  # an error that no handler put into words
             self._journal.log("exception", f"the app's server failed on {urlsplit(url).path}")

@@ -70,9 +70,12 @@ def origin(app: App, file: str, line: int, column: int | None = None) -> tuple[s
     # A file that the build copied, or a script that it left in a page.
     lines = app.files[file].splitlines()
     wanted = lines[line - 1].strip() if 0 < line <= len(lines) else b""
-    for path in sorted(app.client_sources, key=lambda each: not each.endswith(file)):
+    paths = sorted(app.client_sources, key=lambda each: not each.endswith(file))
+    if app.backend and app.backend.launch:  # a page may come from any template, or from a string in the server
+        paths += [path for path in app.sources if path not in app.client_sources]
+    for path in paths:
         own = [each.strip() for each in app.sources[path].splitlines()]
-        if path.endswith(file) and app.sources[path] == app.files[file]:
+        if (path.endswith(file) or app.backend) and app.sources[path] == app.files[file]:
             return path, line
         if file.endswith(".html") and wanted and wanted in own:
             return path, own.index(wanted) + 1

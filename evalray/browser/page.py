@@ -20,6 +20,7 @@ from evalray.browser.settings import VIEWPORT
 from evalray.browser.watchdog import Watchdog
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App
+from evalray.sandbox.exchange import Server
 
 _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _SKIP_SECONDS = 2
@@ -96,10 +97,10 @@ class Page:
         with contextlib.suppress(HarnessFault, ProtocolError, TimeoutError):
             await asyncio.wait_for(root.send("Target.disposeBrowserContext", browserContextId=self._context_id), 10)
 
-    def serve_workers(self, app: App, assets: Assets) -> None:
+    def serve_workers(self, app: App, assets: Assets, server: Server | None) -> None:
         """Shared and service workers belong to no page, so the browser itself passes their requests on."""
         root = self._browser.connection.browser
-        Network(root, app, assets, self._journal)
+        Network(root, app, assets, self._journal, server)
         root.send("Fetch.enable")
 
     async def navigate(self, url: str) -> None:
@@ -227,6 +228,10 @@ class Page:
     def note_request(self, url: str) -> None:
         """The page called an outside server, which would have answered a person."""
         self._journal.refused_at = self._journal.step
+        self._report("request", url)
+
+    def note_call(self, url: str) -> None:
+        """The page called its own server, which is an effect even if nothing shows."""
         self._report("request", url)
 
     def _accept_dialog(self) -> None:

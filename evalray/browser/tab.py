@@ -13,7 +13,7 @@ from evalray.browser.cdp import Json, ProtocolError
 from evalray.browser.console import Console
 from evalray.browser.executions import Executions, Profiler
 from evalray.browser.journal import Journal
-from evalray.browser.network import ORIGIN, Network, address_of
+from evalray.browser.network import ORIGIN, Network, home_of
 from evalray.browser.page import Page
 from evalray.browser.pictures import Screenshot
 from evalray.browser.process import Browser
@@ -21,7 +21,7 @@ from evalray.browser.scripts import Script
 from evalray.browser.settings import VIEWPORT
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App
-from evalray.sandbox.server import AppServer
+from evalray.sandbox.exchange import Server
 
 EPOCH_MS = 1_749_983_445_000  # 2025-06-15 10:30:45 UTC
 MAX_DOM = 1_000_000
@@ -84,7 +84,7 @@ class Visit:
     app: App
     journal: Journal = field(default_factory=Journal)
     executions: Executions = field(default_factory=Executions)
-    server: AppServer | None = None
+    server: Server | None = None
     async_in_place: tuple[str, ...] = ()  # the `src` of async scripts that do not wait for the parser
     second_try: bool = False  # whether a hang would be final
 
@@ -98,7 +98,10 @@ class Tab:
         self.work = 0.0  # what the page has counted over all loads
         self.viewport = VIEWPORT
         self._virtual = visit.browser.settings.clock == "virtual"
-        self._uses = {name: any(map(sign.search, visit.app.files.values())) for name, sign in _FEATURES.items()}
+        texts = [*visit.app.files.values()]
+        if visit.app.backend and visit.app.backend.relayed:  # its server may send pages that we have not seen
+            texts += [visit.app.sources[path] for path in visit.app.client_sources]
+        self._uses = {name: any(map(sign.search, texts)) for name, sign in _FEATURES.items()}
         self._used = False
         self._debugging = False
         self._document = 0
@@ -147,6 +150,8 @@ class Tab:
         page.network = Network(page.session, visit.app, visit.assets, visit.journal, visit.server)
         page.network.on_refusal = page.note_request
         page.console = Console(page.session, visit.app, visit.journal)
+        if relay := page.network.relay:
+            relay.on_call, relay.on_error = page.note_call, page.console.errors.append
         page.profiler = Profiler(page.session, visit.app, page.watchdog.own_work)
         page.watchdog.strict = visit.second_try
         send = page.session.send
@@ -155,7 +160,7 @@ class Tab:
         if self._uses["integrity"]:
             send("Log.enable")
         if self._uses["detachedWorkers"]:
-            page.serve_workers(visit.app, visit.assets)
+            page.serve_workers(visit.app, visit.assets, visit.server)
         try:
             await asyncio.gather(
                 send("Page.enable"),
@@ -201,7 +206,7 @@ class Tab:
         self.now = 0.0
         self.page.reports.clear()
         self.page.console.errors.clear()
-        await self.page.navigate(address_of(self.visit.app.entry))
+        await self.page.navigate(home_of(self.visit.app))
         self.page.session.send("Page.resetNavigationHistory")
         await self.react()
 

@@ -19,12 +19,19 @@ from evalray.formats.destination import write_under_free_name
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("target", metavar="TARGET", help="a file or a project's folder")
+    parser.add_argument("target", metavar="TARGET", help="a file, a project's folder or an address")
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="as for run, such as judge=MODEL")
     parser.add_argument("--prompt", metavar="TEXT", help="what the app was asked to be")
     parser.add_argument("--fail-under", type=float, metavar="N", help="exit with 3 if the score is under N")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument("--junit", metavar="FILE.xml", help="also write JUnit XML")
+    parser.add_argument(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="an origin to reach, whose data is yours to change",
+    )
     parser.add_argument("--out", metavar="FOLDER", help="where the screenshots go (default: the cache)")
 
 
@@ -35,13 +42,14 @@ def command(
     fail_under: float | None,
     format: str,
     junit: str | None,
+    allow: list[str],
     out: str | None,
 ) -> int:
     if fail_under is not None and not 0 <= fail_under <= 100:
         raise UsageError(f"--fail-under takes a score from 0 to 100, not {fail_under:g}.")
     if junit and (not junit.lower().endswith(".xml") or Path(junit).is_dir()):
         raise UsageError(f"--junit takes the name of a file that ends in .xml, not {junit}.")
-    checker = Checker(overrides)
+    checker = Checker(overrides, allow)
     story = asyncio.run(_check(checker, target, prompt))
 
     def picture(digest: str, step: int) -> str:

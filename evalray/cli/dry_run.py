@@ -13,6 +13,7 @@ from evalray.pipeline.config import Config
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import FilePlan
 from evalray.pipeline.sweeps import expand
+from evalray.stages.build.servers.plan import plan_server
 from evalray.stages.extract import find_app, is_under_reasoning, require_intact
 from evalray.stages.recipe import Recipe
 
@@ -78,7 +79,7 @@ def _print_app(sample: Sample) -> bool:
     name = f"{sample.model}, {sample.task.id}, sample {sample.index}"
     try:
         require_intact(sample.answer)
-        app = find_app(sample.answer)
+        app = plan_server(sample.answer, None, None) or find_app(sample.answer)
     except (Unscorable, HarnessFault) as fault:
         print(printable(f"No {'app from' if isinstance(fault, Unscorable) else 'score for'} {name}: {fault}"))
         return False

@@ -18,6 +18,7 @@ _OVERRIDES = """overrides (docs/configuration.md has them all):
   tasks=PATH       a file, folder or glob of tasks
   responses=PATH   answers made elsewhere: tables, .html files or project folders
   models=[a,b]     models to generate with, served by OPENAI_BASE_URL
+  commands.a=LINE  a coding agent's command, in place of the model a
   samples=N        answers for each task and model
   recipe=NAME      {recipes}
   judge=MODEL      the vision model that grades; also agent= and repairer=

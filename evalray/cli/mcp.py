@@ -25,10 +25,17 @@ _REASON_LINES, _TRACEBACK_LINES = 20, 4
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="as for check")
+    parser.add_argument(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="an origin to reach, whose data is yours to change",
+    )
 
 
-def command(overrides: list[str]) -> int:
-    asyncio.run(_serve(Checker(overrides)))
+def command(overrides: list[str], allow: list[str]) -> int:
+    asyncio.run(_serve(Checker(overrides, allow)))
     return 0
 
 
@@ -60,7 +67,8 @@ class _Tools:
     async def check(self, target: str, prompt: str | None = None) -> str:
         """Use a web app in a browser as a person would, and list its faults with steps and source lines.
 
-        target: the path of an .html file or of a project's folder.
+        target: the path of an .html file or of a project's folder, or the address of a local server.
+            At an address the check changes the app's data, since it presses every button.
         prompt: what the app was asked to be.
         """
         story, findings = await self._check(target, prompt)

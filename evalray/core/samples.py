@@ -30,6 +30,14 @@ class ModelCall(Record):
     seconds: float
 
 
+class Address(Record):
+    """An app that is running already, and that the user has named."""
+
+    url: str
+    allowed: tuple[str, ...] = ()  # the other origins that its pages may reach
+    visit: str  # new for each check, since nothing shows whether the app has changed
+
+
 class Answer(Record):
     """Raw text, or the files of a page or a project that was given as files."""
 
@@ -39,6 +47,7 @@ class Answer(Record):
     files: dict[str, bytes] = {}  # by relative POSIX path, sorted; a lone page is "index.html"
     # What a server reported in place of an answer. Left out when None, as a run is named by its answers' content.
     error: str | None = Field(None, exclude_if=lambda error: error is None)
+    address: Address | None = Field(None, exclude_if=lambda address: address is None)  # in place of text and files
 
 
 class Sample(Record):
@@ -59,12 +68,36 @@ class CodeMap(Record):
     segments: bytes
 
 
-class Backend(Record):
-    """What the server of a built app runs on."""
+class Launch(Record):
+    """How an app's own server is installed and started. Commands are lines for `sh`, and run only in the sandbox."""
 
-    files: dict[str, bytes]  # the project's folder after the build
-    packages: dict[str, str]  # as its package.json asks for them
+    root: str = ""  # the folder that they run in: "" or "backend/"
+    start: str
+    environment: dict[str, str] = {}
+    packages: dict[str, str] = {}  # of npm
+    package_root: str = ""  # the folder of their package.json
+    manifests: dict[str, bytes] = {}  # that file, and its lock files
+    requirements: tuple[str, ...] | None = None  # of pip; None where it needs no Python
+    proxies: dict[str, str] = {}  # a front end's path prefixes for the server, each with what it is rewritten to
+    checks_origin: bool = False  # whether it refuses a form that comes without an Origin header
+    seconds: float = 20  # to listen or to answer, in CPU time; doing nothing, it gets half
+    memory_mb: int = 2048
+    installed: str = ""  # a key of every package's version
+
+
+class Backend(Record):
+    """What the server of an app runs on. With neither `launch` nor `address`, it is Next.js's."""
+
+    files: dict[str, bytes] = {}  # the project's folder after the build
+    packages: dict[str, str] = {}  # as its package.json asks for them
     sandbox: bool = True
+    launch: Launch | None = None
+    address: Address | None = None
+    relayed: tuple[str, ...] = ()  # those of the app's files that are only copies of the server's answers
+
+    @property
+    def is_next(self) -> bool:
+        return not (self.launch or self.address)
 
 
 class App(Record):
@@ -83,3 +116,7 @@ class App(Record):
     def source(self) -> dict[str, bytes]:
         """The files that findings, logs and coverage cite."""
         return self.sources or self.files
+
+    def for_a_visit(self) -> "App":
+        """A visit adds the pages and scripts that a server sends to `files`, so it gets its own."""
+        return self.model_copy(update={"files": dict(self.files)}) if self.backend else self

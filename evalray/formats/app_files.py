@@ -13,7 +13,7 @@ from evalray.core.record import well_formed
 from evalray.formats.messages import at
 
 SIZE_LIMIT = 64 * 2**20
-NOT_SOURCE = ("node_modules", ".git", ".next")
+NOT_SOURCE = ("node_modules", ".git", ".next", ".nuxt", ".svelte-kit", ".angular", "__pycache__", ".venv")
 _PAGES = (".html", ".htm")
 _CODE = (".css", ".js", ".mjs", ".jsx")
 _COMPONENTS = (".jsx", ".tsx", ".vue")
@@ -98,7 +98,7 @@ def _is_file_within(path: Path, root: Path) -> bool:
 
 def _project_files(root: Path, folder: Path | None = None) -> Iterator[Path]:
     for path in (folder or root).iterdir():
-        if path.name in NOT_SOURCE:
+        if path.name in NOT_SOURCE or os.path.exists(path / "pyvenv.cfg"):  # noqa: PTH110 - it never raises
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _project_files(root, path)

@@ -1,5 +1,6 @@
 """Which folders are one app, and which hold many answers."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
@@ -7,12 +8,37 @@ from pathlib import Path
 from evalray.core.outcomes import UsageError
 from evalray.formats.app_files import is_component, is_page, linked_files
 from evalray.formats.locations import children, files_under
+from evalray.formats.messages import at
 from evalray.formats.streams import file_ending
 from evalray.formats.zips import is_zip
 
-_PROJECT_PARTS = {"build", "client", "dist", "frontend", "public", "src", "static", "templates", "www"}
+_PROJECT_PARTS = {
+    "backend",
+    "build",
+    "client",
+    "dist",
+    "frontend",
+    "public",
+    "server",
+    "src",
+    "static",
+    "templates",
+    "www",
+}
 _SOURCE_MARKS = ("App.*", "src/App.*", "src/main.*", "src/pages/index.*", "app/page.*", "src/app/page.*")
 _NEVER_APP_DATA = (".jsonl", ".ndjson", ".parquet", ".eval")
+_MANIFESTS = ("package.json", "manage.py")
+_SERVER_FILES = (
+    "app.py",
+    "main.py",
+    "server.py",
+    "run.py",
+    "backend/*.py",
+    "server/*.py",
+    "app/__init__.py",
+    "app/main.py",
+)
+_STARTS_A_SERVER = re.compile(rb"\b(?:Flask|FastAPI|create_app)\(")
 _GALLERY_SIZE = 3
 
 
@@ -62,7 +88,9 @@ def _without_unpacked_copies(paths: list[Path]) -> list[Path]:
 
 def _kind(folder: Path) -> _Kind:
     index = folder / "index.html"
-    if (folder / "package.json").is_file() or is_next_export(folder) or _holds_only_an_export(folder):
+    if any((folder / name).is_file() for name in _MANIFESTS) or _is_python_server(folder):
+        return _Kind.APP
+    if is_next_export(folder) or _holds_only_an_export(folder):
         return _Kind.APP
     if not index.is_file():
         return _Kind.APP if _keeps_its_page_in_a_part(folder) or _is_source_tree(folder) else _Kind.COLLECTION
@@ -75,6 +103,14 @@ def _kind(folder: Path) -> _Kind:
     if len(linked) >= _GALLERY_SIZE and not any(linked_files(page) for page in linked):
         return _Kind.GALLERY
     return _Kind.APP
+
+
+def _is_python_server(folder: Path) -> bool:
+    """Unless it holds answers in tables, and is only their viewer."""
+    with at(str(folder)):
+        mains = (path for pattern in _SERVER_FILES for path in folder.glob(pattern) if path.is_file())
+        starts = any(_STARTS_A_SERVER.search(path.read_bytes()) for path in mains)
+    return starts and all(map(is_page, _possible_answers(folder)))
 
 
 def _keeps_its_page_in_a_part(folder: Path) -> bool:

@@ -56,6 +56,8 @@ def from_override(key: str, value: str) -> list[Assignment] | None:
         if not _unquoted(value):
             raise UsageError(f"{key}= has no value.")
         return [Assignment(tuple(key.split(".")), _text(value))]
+    if key.startswith("commands."):  # quotes are the command's own
+        return [Assignment(("commands", key.removeprefix("commands.")), value)]
     if key == "models":
         return [Assignment((key,), _names(value))]
     if key == "endpoints":

@@ -49,6 +49,8 @@ def _require_plain_generation(config: Config, out: Path) -> None:
         raise UsageError(f"{out}: a batch file's name ends in .jsonl. The command is: evalray batch FILE.jsonl tasks=…")
     if config.responses or not (config.tasks and config.models):
         raise UsageError("A batch needs tasks=FILE and models=[NAME], and no responses=.")
+    if commands := [name for name in config.models if name in config.commands]:
+        raise UsageError(f"{commands[0]} is a command, so it cannot be batched. Use evalray run.")
     recipe = config.recipe
     if type(recipe).__call__ is not Recipe.__call__ or type(recipe.generate).__call__ is not Generator.__call__:
         raise UsageError(

@@ -35,6 +35,8 @@ class Config(Record):
     tests: str | None = None
     columns: dict[str, str]
     models: tuple[str, ...]
+    commands: dict[str, str] = {}  # by name in `models`: a line for `sh` that makes the app, in place of a model
+    command_seconds: float = Field(1800, gt=0, allow_inf_nan=False)
     samples: int = Field(ge=1)
     agent: str | None
     judge: str | None
@@ -68,6 +70,10 @@ class Config(Record):
             raise ValueError("models holds an empty name")
         if repeated := [name for name in self.models if self.models.count(name) > 1]:
             raise ValueError(f"models names {repeated[0]} twice; samples=2 asks a model twice")
+        if empty := [name for name, line in self.commands.items() if not line.strip()]:
+            raise ValueError(f"commands.{empty[0]} is empty")
+        if self.commands and not self.models:
+            raise ValueError(f"name the commands to run in models=, as in models=[{next(iter(self.commands))}]")
         return self
 
     def endpoint(self, name: str) -> Endpoint:
@@ -91,12 +97,15 @@ class Config(Record):
     @property
     def called(self) -> list[str]:
         """The models that the run will call."""
-        return list(dict.fromkeys([*self.models, *self.called_for(None)]))
+        return list(
+            dict.fromkeys([*(name for name in self.models if name not in self.commands), *self.called_for(None)])
+        )
 
     def called_for(self, answerer: str | None) -> list[str]:
         """Those that one sample can call: the model that is to answer it, if any, and the recipe's."""
         own = (name for stage in self.recipe.parts() for name in stage.named_models)
-        return list(dict.fromkeys([*([answerer] if answerer else []), *self.role_models.values(), *own]))
+        asked = [answerer] if answerer and answerer not in self.commands else []
+        return list(dict.fromkeys([*asked, *self.role_models.values(), *own]))
 
     @property
     def named(self) -> list[str]:
@@ -118,9 +127,9 @@ class Config(Record):
         return {name: Chat(name, self.endpoint(name), gate) for name in self.called}
 
     def storable(self) -> str:
-        """As JSON, without the two settings in which a credential can end up."""
+        """As JSON, without the settings in which a credential can end up."""
         settings = self.model_dump(
-            serialize_as_any=True, exclude={"endpoints": {"__all__": {"base_url", "api_key_env"}}}
+            serialize_as_any=True, exclude={"commands": True, "endpoints": {"__all__": {"base_url", "api_key_env"}}}
         )
         settings["finding_kinds"] = [kind.model_dump() for kind in known_kinds([self.recipe]).values()]
         return well_formed(json.dumps(settings, ensure_ascii=False, default=str))

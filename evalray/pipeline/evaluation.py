@@ -29,6 +29,7 @@ from evalray.pipeline.plan import id_of
 from evalray.pipeline.result_cache import ResultCache
 from evalray.stages.explore import Activity
 from evalray.stages.explore.explorer import Exploration, Explorer
+from evalray.stages.generate.command import answer_by_command
 from evalray.storage.backend import StoreError
 
 _R = TypeVar("_R", bound=Record)
@@ -154,7 +155,11 @@ class Evaluation:
         try:
             if rubric is None:
                 raise Unscorable(Outcome.UNSUPPORTED, f"recipe {recipe.name} needs a task with {recipe.judge.needs}")
-            attempt = await recipe(sample, context)
+            if not sample.answer and (line := self._config.commands.get(sample.model)):
+                answer = await answer_by_command(line, self._config.command_seconds, sample, context.cached)
+                attempt = await recipe(sample.model_copy(update={"answer": answer}), context)
+            else:
+                attempt = await recipe(sample, context)
             if attempt.verdict:
                 for row in attempt.verdict.rows:
                     context.add_row(row)

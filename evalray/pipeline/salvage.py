@@ -123,7 +123,10 @@ def salvage_answers(
     store: Store, run_id: str, others: Collection[str], config: Config, plan: Plan, left: Iterable[SampleId]
 ) -> None:
     """For the samples that are `left`, from this run's rows and from those of `others` that asked the same."""
-    generator, asked = config.recipe.generate, {sample for sample in left if sample[0] in config.models}
+    generator, asked = (
+        config.recipe.generate,
+        {sample for sample in left if sample[0] in config.models and sample[0] not in config.commands},
+    )
     if not asked or type(generator) is not Generator or type(config.recipe) is not Recipe:
         return
 

@@ -26,7 +26,7 @@ def expand(overrides: Sequence[str]) -> list[list[str]]:
 
 def _choices(override: str) -> list[str]:
     key, equals, value = override.partition("=")
-    if not equals:
+    if not equals or key.startswith("commands."):  # a command's commas are its own
         return [override]
     values = _evaluated(key, value) if _FUNCTION.fullmatch(value) else _split(value)
     if not values:

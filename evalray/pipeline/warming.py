@@ -9,6 +9,7 @@ from evalray.assets import Assets
 from evalray.browser import selector_engine, spec_runner
 from evalray.core.outcomes import Unscorable
 from evalray.core.samples import Answer
+from evalray.core.tasks import Task
 from evalray.pipeline.config import Config
 from evalray.pipeline.plan import FilePlan
 from evalray.stages.explore import Activity
@@ -23,10 +24,10 @@ class _HasTools(Protocol):
     async def warm(self, assets: Assets) -> None: ...
 
 
-def _answers(config: Config) -> Iterator[Answer]:
+def _answers(config: Config) -> Iterator[tuple[Task, Answer]]:
     """Answers that are still to be generated cannot be looked at, so they add nothing."""
-    untested = config.model_copy(update={"tests": None})
-    return (sample.answer for sample in (FilePlan(untested).samples() if config.responses else ()) if sample.answer)
+    samples = FilePlan(config.model_copy(update={"tests": None})).samples() if config.responses else ()
+    return ((sample.task, sample.answer) for sample in samples if sample.answer)
 
 
 async def warm_cache(config: Config, assets: Assets | None = None) -> dict[str, str]:
@@ -46,10 +47,10 @@ async def warm_cache(config: Config, assets: Assets | None = None) -> dict[str, 
     if config.models or recipe.repair:
         await recipe.build.prepare_templates(assets)
 
-    async def work(answers: Iterator[Answer]) -> None:
-        for answer in answers:
+    async def work(answers: Iterator[tuple[Task, Answer]]) -> None:
+        for task, answer in answers:
             with contextlib.suppress(Unscorable):
-                app, packages = await recipe.build.prepare(answer, assets)
+                app, packages = await recipe.build.for_task(task).prepare(answer, assets)
                 sources.update({f"{name}@{wanted}": "installed" for name, wanted in packages.items()})
                 sources.update({url: asset.source for url, asset in await assets.prefetch(app)})
 

@@ -1,1 +1,1 @@
-"""Runs a project's own Node.js code, which is untrusted: its build, and its server."""
+"""Runs a project's own code, which is untrusted: its build, and its server."""

@@ -1,10 +1,12 @@
-"""This machine's Node.js, and what of the machine it needs in order to start."""
+"""This machine's Node.js and Python, and what of the machine they need in order to start."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
+import sys
+import sysconfig
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,6 +32,13 @@ class Node:
         return not fits and any(own < low for part, low in lowest.items() if not part.startswith("<"))
 
 
+@dataclass(frozen=True)
+class Python:
+    path: Path
+    standard_library: Path
+    libraries: tuple[str, ...]
+
+
 def _numbers(text: str) -> tuple[int, ...]:
     found = _VERSION.search(text)
     return tuple(int(part or 0) for part in found.groups()) if found else ()
@@ -42,13 +51,25 @@ def node() -> Node:
         raise HarnessFault(f"Node.js is needed to build projects but is not on PATH. Install {OLDEST} or later.")
     try:
         path, version = json.loads(_output(found, "-p", _PROBE))
-        linked = _output("ldd", path) if shutil.which("ldd") else ""
+        libraries = _libraries(path)
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise HarnessFault(f"{found} does not run: {error}") from error
     if _numbers(version)[0] < OLDEST:
         raise HarnessFault(f"Node.js {version} is too old to build projects. Install {OLDEST} or later.")
-    libraries = {os.path.normpath(library) for library in re.findall(r"(/\S+) \(0x", linked)}
-    return Node(Path(path), version, tuple(sorted(libraries)))
+    return Node(Path(path), version, libraries)
+
+
+@cache
+def python() -> Python:
+    """The one that runs evalray, outside any virtual environment."""
+    path = Path(sys._base_executable).resolve()  # type: ignore[attr-defined]
+    library = Path(sysconfig.get_path("stdlib")).resolve()
+    return Python(path, library, _libraries(str(path), *map(str, library.glob("lib-dynload/*.so"))))
+
+
+def _libraries(*programs: str) -> tuple[str, ...]:
+    linked = _output("ldd", *programs) if shutil.which("ldd") else ""
+    return tuple(sorted({os.path.normpath(library) for library in re.findall(r"(/\S+) \(0x", linked)}))
 
 
 def _output(*command: str) -> str:

@@ -64,7 +64,7 @@ class Sandbox:
             "NODE_OPTIONS": f'--require "{self.inside}/tools/world.cjs"',
         }
         process = await asyncio.create_subprocess_exec(
-            *(_bubblewrap(self._mounts()) if self.confined else ()),
+            *(bubblewrap(self._mounts()) if self.confined else ()),
             *command,
             cwd=self.folder / "app",
             env=environment,  # bubblewrap's own can be read from inside, so it gets no more than this
@@ -152,19 +152,22 @@ def _populate(made: Sandbox, files: Mapping[str, bytes]) -> None:
         shutil.copytree(_SCRIPTS, made.folder / "tools")
 
 
-def _bubblewrap(mounts: list[str]) -> list[str]:
+def bubblewrap(mounts: list[str], last: Sequence[str] = ()) -> list[str]:
+    """`last` are mounts inside /dev."""
     if not (program := shutil.which("bwrap")):
         raise HarnessFault(f"a project needs a sandbox: install bubblewrap. {_OPT_OUT}")
     own = (path for path in (str(node().path), *node().libraries) if not path.startswith(_SYSTEM))
-    shown = (part for path in (*_SYSTEM, *own) for part in ("--ro-bind-try", path, path))
-    sealed = ("--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/", "--")
+    shown = (
+        part for path in (*_SYSTEM, *own) for part in ("--dir", str(Path(path).parent), "--ro-bind-try", path, path)
+    )
+    sealed = ("--proc", "/proc", "--dev", "/dev", *last, "--remount-ro", "/dev", "--remount-ro", "/", "--")
     return [program, *_ISOLATION, *mounts, *shown, *sealed]
 
 
 @cache
 def require_sandbox() -> None:
     """Raises `HarnessFault` unless Node.js starts in one."""
-    trial = subprocess.run([*_bubblewrap([]), node().path, "-e", ""], capture_output=True, env={}, timeout=120)
+    trial = subprocess.run([*bubblewrap([]), node().path, "-e", ""], capture_output=True, env={}, timeout=120)
     if trial.returncode:
         stderr = trial.stderr.decode(errors="replace").strip()[-300:]
         raise HarnessFault(f"bubblewrap cannot make a sandbox here ({stderr}). Allow user namespaces. {_OPT_OUT}")

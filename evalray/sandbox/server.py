@@ -1,25 +1,25 @@
-"""A built app's own server. It has no network: the browser's requests reach it through us, on a Unix socket."""
+"""Gives an app its server. A sandboxed one has no network: the browser's requests reach it through us."""
 
 import asyncio
-import base64
 import signal
 import socket
 import tempfile
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import psutil
 
 from evalray.assets import Assets
-from evalray.assets.asset import MAX_BODY_BYTES
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
 from evalray.core.samples import App, Backend
+from evalray.sandbox.back_end import BackEnd
+from evalray.sandbox.exchange import Server, ServerReply, exchange
+from evalray.sandbox.installed import reinstall
 from evalray.sandbox.limits import process_tree, within_limits
+from evalray.sandbox.running_app import RunningApp
 from evalray.sandbox.sandbox import sandbox
 from evalray.sandbox.silence import Silence
 
@@ -29,18 +29,10 @@ _ANSWER_SECONDS = 60  # of CPU time
 _WATCH_SECONDS = 0.5
 _PORT = "3000"
 _READY = b"evalray: listening"
-_HOP_BY_HOP = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding", "keep-alive")
 
 
-@dataclass(frozen=True)
-class ServerReply:
-    status: int
-    headers: list[tuple[str, str]]
-    body: bytes
-
-
-class AppServer:
-    """Starts on the first request."""
+class AppServer(Server):
+    """Next.js's. Starts on the first request."""
 
     def __init__(self, backend: Backend, tree: Path, folder: Path) -> None:
         self._backend = backend
@@ -77,7 +69,7 @@ class AppServer:
             ended = self._ended = self._ended or await self._start()
         self._changed |= request["method"] not in ("GET", "HEAD", "OPTIONS")
         try:
-            reply = await self._watched(asyncio.create_task(self._exchange(request)))
+            reply = await self._watched(asyncio.create_task(exchange(request, uds=self._socket)))
         except (OSError, ValueError):
             await asyncio.wait([ended], timeout=1)
             if ended.done() and not ended.cancelled():
@@ -86,18 +78,18 @@ class AppServer:
         self._changed |= any(name.lower() == "set-cookie" for name, _ in reply.headers)
         return reply
 
-    async def _watched(self, exchange: asyncio.Task[ServerReply]) -> ServerReply:
+    async def _watched(self, asked: asyncio.Task[ServerReply]) -> ServerReply:
         try:
-            if not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+            if not (await asyncio.wait([asked], timeout=_WATCH_SECONDS))[0]:
                 silence = Silence(partial(_cpu_seconds, self._pid))
-                while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                while not (await asyncio.wait([asked], timeout=_WATCH_SECONDS))[0]:
                     if silence.worked > _ANSWER_SECONDS:
                         raise Unscorable(Outcome.APP_HUNG, f"the app's server did not answer for {_ANSWER_SECONDS} s")
                     if silence.stalled > _ANSWER_SECONDS:
                         raise HarnessFault(f"the app's server neither answered nor worked for {_ANSWER_SECONDS} s")
-            return exchange.result()
+            return asked.result()
         finally:
-            exchange.cancel()
+            asked.cancel()
 
     async def _start(self) -> asyncio.Task[Exception]:
         backend, enter = self._backend, self._running.enter_async_context
@@ -119,35 +111,6 @@ class AppServer:
         ended = asyncio.create_task(_end_of(process, box.folder))
         self._running.callback(ended.cancel)
         return ended
-
-    async def _exchange(self, request: dict[str, Any]) -> ServerReply:
-        """A bare transport adds no header, keeps no cookie and follows no redirect."""
-        import httpx2  # few apps have a server, so most workers do not pay for the import
-
-        body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
-        headers = [(name.encode(), value.encode()) for name, value in _end_to_end(request["headers"].items())]
-        url = urlsplit(request["url"])
-        target = f"{url.path}?{url.query}" if url.query else url.path  # given apart, or httpx2 would escape it again
-        sent = httpx2.Request(request["method"], f"http://{url.netloc}", headers=headers, content=body)
-        sent.extensions["target"] = target.encode()
-        async with httpx2.AsyncHTTPTransport(uds=str(self._socket), verify=False, trust_env=False) as transport:
-            try:
-                response, received = await transport.handle_async_request(sent), bytearray()
-                endless = "text/event-stream" in response.headers.get("content-type", "")
-                with suppress(TimeoutError, httpx2.RemoteProtocolError):  # the page gets what came of a cut body
-                    async with asyncio.timeout(1 if endless else None):
-                        async for chunk in response.aiter_raw():
-                            received += chunk
-                            if len(received) >= MAX_BODY_BYTES:
-                                break
-            except httpx2.TransportError as error:
-                raise ConnectionError from error
-        fields = ((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
-        return ServerReply(response.status_code, _end_to_end(fields), bytes(received))
-
-
-def _end_to_end(headers: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in headers if name.lower() not in _HOP_BY_HOP]
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -173,14 +136,20 @@ async def _end_of(process: asyncio.subprocess.Process, folder: Path) -> Exceptio
 
 
 @asynccontextmanager
-async def serving(app: App, assets: Assets) -> AsyncIterator[AppServer | None]:
+async def serving(app: App, assets: Assets) -> AsyncIterator[Server | None]:
     """None for an app that is only files."""
-    if app.backend is None:
+    if (backend := app.backend) is None:
         yield None
         return
-    tree = (await assets.server_tree(app.backend)).folder
     with tempfile.TemporaryDirectory(prefix="evalray-") as folder:
-        server = AppServer(app.backend, tree, Path(folder))
+        server: Server
+        if backend.address:
+            server = RunningApp(backend.address)
+        elif backend.launch:
+            server = BackEnd(backend.launch, backend.files, await reinstall(backend.launch, assets), Path(folder))
+        else:
+            server = AppServer(backend, (await assets.server_tree(backend)).folder, Path(folder))
+        server.relayed = set(backend.relayed)
         try:
             yield server
         finally:

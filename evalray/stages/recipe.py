@@ -79,7 +79,7 @@ class Recipe(Stage):
         app = trace = None
         try:
             require_intact(answer)
-            app = await self.build(answer, context)
+            app = await self.build.for_task(task)(answer, context)
             exploration = await context.explore(app, task, list(self.explore.values()))
             trace = exploration.trace
             if trace.spoiled:

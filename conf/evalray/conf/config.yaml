@@ -11,6 +11,8 @@ tests: null
 columns: {}
 
 models: []
+commands: {}
+command_seconds: 1800
 samples: 1
 agent: null
 judge: null

@@ -2,22 +2,29 @@
 
 import asyncio
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
 
 from pydantic import Field
 
 from evalray.assets import Assets
 from evalray.assets.asset import NotFound, Unavailable
-from evalray.assets.trees import Tree
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.samples import Answer, App
 from evalray.core.stages import Stage
+from evalray.core.tasks import Task
+from evalray.sandbox.installed import install
 from evalray.sandbox.runtime import node
 from evalray.stages.build import template
 from evalray.stages.build.plan import BuildPlan, plan
 from evalray.stages.build.run import Build, BuildLimits, run_build
+from evalray.stages.build.servers.hosting import app_at, host
+from evalray.stages.build.servers.plan import ServerPlan, plan_server
 from evalray.stages.context import SampleContext
-from evalray.stages.extract import find_app
+from evalray.stages.extract import Project, find_app
 
+_COMMANDS = ("install_command", "start_command")
 # An actor has one event loop.
 _SLOTS: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = weakref.WeakKeyDictionary()
 
@@ -27,45 +34,99 @@ class Builder(Stage):
     seconds: float = Field(300, gt=0)  # of CPU time, or of doing nothing
     memory_mb: int = Field(4096, ge=128)
     at_once: int = Field(1, ge=1)  # builds on each worker
+    # Lines for `sh`, in place of what is recognised. A task's `install_command` and `start_command` go before them.
+    install_command: str | None = None
+    start_command: str | None = None
 
     @property
     def identity(self) -> object:
-        return self.kinds, self.model_dump(exclude={"at_once"})
+        return self.kinds, self.model_dump(exclude={"at_once"}, exclude_none=True)
+
+    def for_task(self, task: Task) -> Self:
+        given = {name: line for name in _COMMANDS if isinstance(line := task.metadata.get(name), str) and line.strip()}
+        return self.model_copy(update=given) if given else self
 
     async def __call__(self, answer: Answer, context: SampleContext) -> App:
         """Raises `Unscorable` with `no_app`, `build_failed` or `unsupported`."""
+        if answer.address:
+            return await app_at(answer.address)
+        if server := plan_server(answer, self.install_command, self.start_command):
+            return _app_of(await self._host(server, answer.text, context), cut_off=server.cut_off)
         found = find_app(answer)
         if isinstance(found, App):
             return found
-        planned = plan(found, answer.text)
-        tree = await _install(planned, context.assets)
+        return _app_of(await self._build(plan(found, answer.text), context), cut_off=found.cut_off)
+
+    async def _build(self, planned: BuildPlan, context: SampleContext) -> Build:
+        with _whose_fault():
+            tree = await context.assets.tree(planned.packages, planned.pins)
 
         async def build() -> Build:
-            async with _SLOTS.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(self.at_once)):
+            async with self._slot():
                 return await run_build(planned, tree, BuildLimits(self.sandbox, self.seconds, self.memory_mb))
 
         tools = (await asyncio.to_thread(node)).version, tree.key
-        built = await context.cached("build", (self.identity, tools, planned), Build, build)
-        if built.app is None:
-            raise Unscorable(built.outcome, built.log)
-        return built.app.model_copy(update={"cut_off": found.cut_off})
+        return await context.cached("build", (self.identity, tools, planned), Build, build)
+
+    async def _host(self, server: ServerPlan, text: str, context: SampleContext) -> Build:
+        if not self.sandbox:
+            raise Unscorable(
+                Outcome.UNSUPPORTED, "a back end runs only in the sandbox, and recipe.build.sandbox is false"
+            )
+        front = await self._build(_front_end(server, text), context) if server.builds_front_end else Build()
+        if server.builds_front_end and not front.app:
+            return front
+        with _whose_fault():
+            installed = await install(server.launch, context.assets)
+        own = server.launch
+        limits = {"seconds": min(self.seconds, own.seconds), "memory_mb": min(self.memory_mb, own.memory_mb)}
+        proxies = front.proxies | {"/api/": "/api/"} if front.app else {}
+        launch = own.model_copy(update={**limits, "proxies": proxies, "installed": installed.key})
+
+        async def start() -> Build:
+            async with self._slot():
+                return await host(server, launch, installed, front.app)
+
+        return await context.cached("build", (self.identity, server, launch, front.app), Build, start)
+
+    def _slot(self) -> asyncio.Semaphore:
+        return _SLOTS.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(self.at_once))
 
     async def prepare(self, answer: Answer, assets: Assets) -> tuple[App, dict[str, str]]:
         """Install the answer's packages without building it. Returns its files and those packages."""
-        found = find_app(answer)
-        if isinstance(found, App):
-            return found, {}
-        planned = plan(found, answer.text)
-        await _install(planned, assets)
+        with _whose_fault():
+            if server := plan_server(answer, self.install_command, self.start_command):
+                await install(server.launch, assets)
+                if not server.builds_front_end:
+                    return App(files=server.files), server.launch.packages
+                planned = _front_end(server, answer.text)
+            elif isinstance(found := find_app(answer), App):
+                return found, {}
+            else:
+                planned = plan(found, answer.text)
+            await assets.tree(planned.packages, planned.pins)
         return App(files=planned.sources), planned.packages
 
     async def prepare_templates(self, assets: Assets) -> None:
         await asyncio.gather(*(assets.install(template.versions()[kind]) for kind in ("react", "vue")))
 
 
-async def _install(planned: BuildPlan, assets: Assets) -> Tree:
+def _front_end(server: ServerPlan, text: str) -> BuildPlan:
+    project = Project(files=server.files, cut_off=server.cut_off, needs="its front end needs a build")
+    return plan(project, text, has_server=True)
+
+
+def _app_of(built: Build, *, cut_off: bool) -> App:
+    if built.app is None:
+        raise Unscorable(built.outcome, built.log)
+    return built.app.model_copy(update={"cut_off": cut_off})
+
+
+@contextmanager
+def _whose_fault() -> Iterator[None]:
+    """For a package that cannot be installed."""
     try:
-        return await assets.tree(planned.packages, planned.pins)
+        yield
     except NotFound as missing:
         raise Unscorable(Outcome.BUILD_FAILED, str(missing)) from None
     except Unavailable as missing:

@@ -20,6 +20,7 @@ from evalray.stages.extract.listing import SCRIPT_ENDINGS
 MAX_OUTPUT_MB = 128
 _MAX_MAP_BYTES = 128 * 2**20
 _NOT_SHIPPED = re.compile(r"\.(test|spec|stories|config|d)\.\w+$|(^|/)(__\w+__|tests?)/|(^|/)setup(Tests|Proxy)\.")
+_PATH_REWRITE = re.compile(r"""pathRewrite["']?: *+\{\s*+["']\^(/[\w/-]*+)["']: *+["']([\w/-]*+)["']""")
 _USE_CLIENT = re.compile(rb"""^\s*["']use client["']""", re.MULTILINE)
 
 
@@ -27,6 +28,7 @@ class _BuildReport(Record):
     base: str
     served: bool = False
     routes: tuple[re.Pattern[str], ...] = ()
+    proxies: dict[str, str] = {}
 
 
 def built_app(box: Sandbox, plan: BuildPlan) -> App:
@@ -56,6 +58,13 @@ def built_app(box: Sandbox, plan: BuildPlan) -> App:
         routes=(*routes, *page_routes(files)),
         backend=Backend(files=folder, packages=plan.packages, sandbox=box.confined) if folder else None,
     )
+
+
+def dev_proxies(box: Sandbox, plan: BuildPlan) -> dict[str, str]:
+    """The path prefixes that the dev server would pass to a back end, each with what it is rewritten to."""
+    settings = (data for path, data in plan.files.items() if re.search(r"setupProxy\.|proxy\.conf", path))
+    rewrites = (found for data in settings for found in _PATH_REWRITE.findall(data.decode(errors="replace")))
+    return dict(rewrites) | _report(dict(box.files("out")).get("report.json")).proxies
 
 
 def _report(path: Path | None) -> _BuildReport:

@@ -45,16 +45,16 @@ class BuildPlan(Record):
     files: dict[str, bytes]  # what is built, from that root
 
 
-def plan(project: Project, answer_text: str = "") -> BuildPlan:
+def plan(project: Project, answer_text: str = "", *, has_server: bool = False) -> BuildPlan:
     """Raises `Unscorable` for a project that npm would refuse, or that we cannot build."""
-    _check_paths(project.files)
+    check_paths(project.files)
     root = _root(project.files)
     sources = {path: data for path, data in project.files.items() if not _OUTPUT.search(path.removeprefix(root))}
     files = {path.removeprefix(root): data for path, data in sources.items() if path.startswith(root)}
     locks = {name: files[name] for name in READERS if name in files}
     files = {path: data for path, data in files.items() if posixpath.basename(path) not in _NOT_BUILT}
     files |= {path: data.removeprefix(codecs.BOM_UTF8) for path, data in files.items() if path.endswith(".json")}
-    packages, scripts = _manifest(files.get("package.json", b"{}"))
+    packages, scripts = read_manifest(files.get("package.json", b"{}"))
     tool = next((each for each in _TOOLS if each in packages), None)
     if other := next((each for each in (*_ON_TOP_OF_VITE, *(() if tool else _OTHER_TOOLS)) if each in packages), None):
         raise Unscorable(Outcome.UNSUPPORTED, f"evalray does not build projects that use {other}")
@@ -65,11 +65,11 @@ def plan(project: Project, answer_text: str = "") -> BuildPlan:
     packages = requested_packages(answer_text, files) | packages
     if tool == "next" and any(path.endswith((".ts", ".tsx", "tsconfig.json")) for path in files):
         packages = template.versions()["types"] | packages
-    if tool != "next":
+    if tool != "next" and not has_server:
         _refuse_server(sources)
     if len(packages) > MAX_PACKAGES:
         raise Unscorable(Outcome.UNSUPPORTED, f"the project has more than {MAX_PACKAGES} dependencies")
-    packages = {name: _registry_range(name, wanted) for name, wanted in sorted(packages.items())}
+    packages = {name: registry_range(name, wanted) for name, wanted in sorted(packages.items())}
     _refuse_workspaces(sources, root, packages)
     manifests = {"package.json": files["package.json"], **locks}
     try:
@@ -94,7 +94,7 @@ def _fail(log: str) -> NoReturn:
     raise Unscorable(Outcome.BUILD_FAILED, log)
 
 
-def _check_paths(files: Mapping[str, bytes]) -> None:
+def check_paths(files: Mapping[str, bytes]) -> None:
     if len(files) > MAX_FILES:
         raise Unscorable(Outcome.UNSUPPORTED, f"the project has more than {MAX_FILES:,} files")
     for path in files:
@@ -118,7 +118,7 @@ def _root(files: Mapping[str, bytes]) -> str:
     return root.removesuffix("public/")
 
 
-def _manifest(data: bytes) -> tuple[dict[str, str], dict[str, str]]:
+def read_manifest(data: bytes) -> tuple[dict[str, str], dict[str, str]]:
     """The dependencies, and the scripts."""
     try:
         manifest = json.loads(data)
@@ -162,7 +162,7 @@ def _refuse_server(sources: Mapping[str, bytes]) -> None:
         raise Unscorable(Outcome.UNSUPPORTED, f"{server} needs its own runtime")
 
 
-def _registry_range(name: str, wanted: str) -> str:
+def registry_range(name: str, wanted: str) -> str:
     try:
         registry_spec(name, wanted)
     except NotFound as error:

@@ -14,7 +14,7 @@ from evalray.sandbox.limits import within_limits
 from evalray.sandbox.runtime import node
 from evalray.sandbox.sandbox import Sandbox, sandbox
 from evalray.stages.build.log import tidy
-from evalray.stages.build.output import built_app
+from evalray.stages.build.output import built_app, dev_proxies
 from evalray.stages.build.plan import BuildPlan
 
 _KEPT_BYTES = 64_000  # of each end of the output
@@ -40,6 +40,7 @@ class Build(Record):
     """An app, or else why there is none."""
 
     app: App | None = None
+    proxies: dict[str, str] = {}  # of its dev server, as in `Launch`
     outcome: Outcome = Outcome.BUILD_FAILED
     log: str = ""
 
@@ -50,7 +51,7 @@ async def run_build(plan: BuildPlan, tree: Tree, limits: BuildLimits) -> Build:
             status, log = await _run(box, plan, limits)
             if status:
                 return _failure(status, log, plan, tree)
-            return Build(app=await asyncio.to_thread(built_app, box, plan))
+            return Build(app=await asyncio.to_thread(built_app, box, plan), proxies=dev_proxies(box, plan))
         except Unscorable as end:
             return Build(outcome=end.outcome, log=end.reason)
 

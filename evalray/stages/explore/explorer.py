@@ -50,7 +50,7 @@ class Explorer:
             deadline = Deadline(self.pool.settings.app_deadline)
             try:
                 async with serving(app, self.assets) as server, self.pool.lease(alone=alone) as browser:
-                    visit = Visit(browser, self.assets, app, server=server, second_try=alone)
+                    visit = Visit(browser, self.assets, app.for_a_visit(), server=server, second_try=alone)
                     exploration = await self._attempt(visit, task, deadline.paused_for(models), deadline)
             except (HarnessFault, ProtocolError, TimeoutError) as fault:
                 if fault is deadline.model_fault:

@@ -20,14 +20,23 @@ from evalray.stages.extract.reasoning import without_reasoning
 from evalray.stages.extract.structured import structured_answer
 from evalray.stages.extract.tagged import tagged_files
 
-__all__ = ["Project", "answer_text", "extract_app", "find_app", "is_under_reasoning", "require_intact", "source_files"]
+__all__ = [
+    "Project",
+    "answer_text",
+    "extract_app",
+    "find_app",
+    "is_under_reasoning",
+    "read_answer",
+    "require_intact",
+    "source_files",
+]
 
 _STOP_TOKEN = re.compile(r"(?:<[|\uff5c][\w\u2581]{1,30}[|\uff5c]>|<end_of_turn>)\s*+\Z")
 
 
 def extract_app(answer: Answer) -> App:
     """The app that needs no build. Raises `Unscorable` with `no_app` or `unsupported`."""
-    given, cut_off = _read(answer)
+    given, cut_off = read_answer(answer)
     app = assemble(given) if isinstance(given, str) else project_app(given)
     return app.model_copy(update={"cut_off": True}) if cut_off else app
 
@@ -37,7 +46,7 @@ def find_app(answer: Answer) -> App | Project:
     try:
         return extract_app(answer)
     except NeedsBuild as need:
-        files, cut_off = _read(answer)
+        files, cut_off = read_answer(answer)
         if isinstance(files, str):
             texts, is_cut = listed_files(files)
             files, cut_off = {path: text.encode() for path, text in texts.items()}, cut_off or is_cut
@@ -46,7 +55,7 @@ def find_app(answer: Answer) -> App | Project:
 
 def source_files(answer: Answer) -> dict[str, bytes]:
     """The answer's own files by path, before any build. `answer_text` is the inverse."""
-    given, _ = _read(answer)
+    given, _ = read_answer(answer)
     return dict(find_app(answer).files if isinstance(given, str) else given)
 
 
@@ -67,7 +76,7 @@ def _ran_out(answer: Answer) -> bool:
     return model_finish(answer.finish_reason) == "length"
 
 
-def _read(answer: Answer) -> tuple[dict[str, bytes] | str, bool]:
+def read_answer(answer: Answer) -> tuple[dict[str, bytes] | str, bool]:
     """Its files, or else its text; and whether it is known to be cut off."""
     if answer.files:
         return answer.files, _ran_out(answer)

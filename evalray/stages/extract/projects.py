@@ -23,9 +23,20 @@ class Project(Record):
 def project_app(files: Mapping[str, bytes]) -> App:
     """Serve the files as they are, from the folder that holds the entry page."""
     refuse_bundler(_text(data) for path, data in files.items() if posixpath.basename(path) == "package.json")
+    code = [(_ending(path), _text(data)) for path, data in files.items() if _ending(path) in _CODE]
+    refuse_frameworks(_entry(files)[1], code)
+    return as_served(files)
+
+
+def _entry(files: Mapping[str, bytes]) -> tuple[str | None, str | None]:
+    """Its path and its text."""
     entry = min((path for path in files if _ending(path) in ("html", "htm")), key=_entry_order, default=None)
-    page = None if entry is None else _text(files[entry])
-    refuse_frameworks(page, [(_ending(path), _text(data)) for path, data in files.items() if _ending(path) in _CODE])
+    return entry, None if entry is None else _text(files[entry])
+
+
+def as_served(files: Mapping[str, bytes]) -> App:
+    """Whatever else the files may need."""
+    entry, page = _entry(files)
     if entry is None or page is None:
         raise Unscorable(Outcome.NO_APP, "none of the answer's files is a page")
     if not page.strip():

@@ -1,0 +1,125 @@
+"""The Python packages that a project asks for. Only names, extras and versions are taken: no option and no address."""
+
+import posixpath
+import re
+import sys
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from evalray.core.outcomes import Outcome, Unscorable
+from evalray.stages.build.servers.found import Texts, nearest, own_code
+
+MANIFESTS = ("requirements.txt", "pyproject.toml", "Pipfile")
+MAX_REQUIREMENTS = 300
+_IMPORT = re.compile(r"^(?:import (\w++)|from (\w++)[\w.]*+ import)", re.MULTILINE)
+_INSTALL = re.compile(r"\bpip3? install ([^\n&;|`]++)")
+_INCLUDE = re.compile(r"(?:-r\s*+|--requirement[ =])(\S++)")
+_OUTSIDE_THE_INDEX = re.compile(
+    r"^(?:-e |--editable|[./~])|://|\.(?:whl|zip|tar|gz|tgz|bz2|tbz|xz|txz|lz|tlz|lzma)\b", re.I
+)
+# The packages that are not named after their module.
+_PROVIDERS = {
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "corsheaders": "django-cors-headers",
+    "cv2": "opencv-python-headless",
+    "dateutil": "python-dateutil",
+    "dotenv": "python-dotenv",
+    "jose": "python-jose",
+    "jwt": "pyjwt",
+    "multipart": "python-multipart",
+    "rest_framework": "djangorestframework",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+# Those that a framework imports only for an app that has these words.
+_ON_DEMAND = {
+    "jinja2": re.compile("Jinja2Templates"),
+    "python-multipart": re.compile(r"\b(?:Form|File)\(|UploadFile|OAuth2PasswordRequestForm"),
+    "email-validator": re.compile(r"EmailStr|\bEmail\("),
+    "itsdangerous": re.compile("SessionMiddleware"),
+    "djangorestframework": re.compile("""["']rest_framework["']"""),
+    "django-cors-headers": re.compile("""["']corsheaders["']"""),
+}
+
+
+def requirements(texts: Texts, entry: str, commands: str) -> tuple[str, ...]:
+    """Those of the nearest manifest, or else those that the code imports. Raises `Unscorable` for a bad one."""
+    folder = nearest(texts, entry, *MANIFESTS)
+    declared = [] if folder is None else list(_declared(texts, folder))
+    imported = list(_imported(texts))
+    told = [
+        word.strip("'\"") for line in _INSTALL.findall(commands) if "-r" not in line.split() for word in line.split()
+    ]
+    lines = [*(declared or imported), *(word for word in told if word[:1].isalnum())]
+    wanted = [_parsed(line) for line in lines]
+    named = {canonicalize_name(requirement.name) for requirement in wanted}
+    if "uvicorn" not in named and (named & {"fastapi"} or "uvicorn" in commands):
+        wanted.append(Requirement("uvicorn"))
+    if len(wanted) > MAX_REQUIREMENTS:
+        raise Unscorable(Outcome.UNSUPPORTED, f"the project has more than {MAX_REQUIREMENTS} requirements")
+    return tuple(sorted({str(requirement) for requirement in wanted}))
+
+
+def _parsed(line: str) -> Requirement:
+    if _OUTSIDE_THE_INDEX.search(line) or "@" in line:
+        reason = f"the requirement {line[:200]} is an address or a file. Only registry packages are installed"
+        raise Unscorable(Outcome.UNSUPPORTED, reason)
+    try:
+        return Requirement(line)
+    except InvalidRequirement:
+        raise Unscorable(Outcome.BUILD_FAILED, f"pip: invalid requirement: {line[:200]!r}") from None
+
+
+def _declared(texts: Texts, folder: str) -> Iterator[str]:
+    if f"{folder}requirements.txt" in texts:
+        yield from _listed(texts, f"{folder}requirements.txt", set())
+        return
+    for name in (name for name in MANIFESTS[1:] if folder + name in texts):
+        try:
+            yield from _in_toml(tomllib.loads(texts[folder + name]))
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+            raise Unscorable(Outcome.BUILD_FAILED, f"{folder}{name} cannot be read: {error}") from None
+
+
+def _listed(texts: Texts, path: str, seen: set[str]) -> Iterator[str]:
+    seen.add(path)
+    for raw in texts.get(path, "").replace("\\\r\n", " ").replace("\\\n", " ").splitlines():
+        line = re.split(r"(?:^|\s)#|\s--hash", raw)[0].strip()
+        if included := _INCLUDE.fullmatch(line):
+            other = posixpath.normpath(posixpath.join(posixpath.dirname(path), included[1]))
+            yield from _listed(texts, other, seen) if other not in seen and len(seen) < 20 else ()
+        elif line and (not line.startswith("-") or _OUTSIDE_THE_INDEX.match(line)) and line not in (".", "-e ."):
+            yield line
+
+
+def _in_toml(document: Mapping[str, Any]) -> Iterator[str]:
+    yield from map(str, document.get("project", {}).get("dependencies", ()))
+    poetry = document.get("tool", {}).get("poetry", {}).get("dependencies", {})
+    for name, given in {**poetry, **document.get("packages", {})}.items():  # the second are a Pipfile's
+        table = given if isinstance(given, dict) else {"version": given}
+        extras = f"[{','.join(table['extras'])}]" if table.get("extras") else ""
+        if name != "python":
+            yield name + extras + _specifier(str(table.get("version", "*")))
+
+
+def _specifier(version: str) -> str:
+    """From Poetry's way of writing it."""
+    if found := re.fullmatch(r"([\^~]?)((\d+)(?:\.(\d+))?[\w.]*)", version):
+        mark, whole, major, minor = found.groups()
+        fixed = f"{major}.{minor}" if minor and (mark == "~" or major == "0") else major
+        return f">={whole},=={fixed}.*" if mark else f"=={whole}"
+    return version if version[:1] in "<>=!~" else ""
+
+
+def _imported(texts: Texts) -> Iterator[str]:
+    code = "\n".join(own_code(texts, ".py").values())
+    own = {part.removesuffix(".py") for path in texts if path.endswith(".py") for part in path.split("/")}
+    modules = {first or second for first, second in _IMPORT.findall(code)} - sys.stdlib_module_names
+    for module in sorted(modules - (own - {"flask", "fastapi", "django"})):
+        yield _PROVIDERS.get(module, module.replace("_", "-"))
+    yield from (package for package, words in _ON_DEMAND.items() if words.search(code))

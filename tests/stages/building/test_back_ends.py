@@ -1,0 +1,171 @@
+"""Apps with servers of their own, and apps at an address, in a browser."""
+
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from evalray.core.outcomes import UsageError
+from evalray.core.tasks import Task
+from evalray.formats.app_files import read_project
+from evalray.formats.checks import parse_checks
+from evalray.formats.targets import allowed_origins, read_target
+from evalray.models import Models
+from evalray.stages.build import Builder
+from evalray.stages.explore import Explorer, FirstLook, Probes, ScriptedChecks
+
+FOLDER = Path(__file__).parents[2] / "support/back_ends"
+
+
+def shows(selector, text):
+    return {"action": "assert_text_contains", "selector": selector, "text": text}
+
+
+def adds_one(*more):
+    steps = [shows("#count", "0 teas"), {"action": "click", "selector": "#add"}, shows("#count", "1 teas"), *more]
+    return Task(id="t", checks=parse_checks([{"id": name, "steps": steps} for name in "ab"]))
+
+
+@pytest.fixture
+def use(pool, cached_assets):
+    async def use(app, task, *activities):
+        exploration, _ = await Explorer(activities, pool, cached_assets)(app, task, Models())
+        assert not exploration.failure, exploration.reason
+        return exploration.trace
+
+    return use
+
+
+def faults(trace):
+    return {(each.kind, each.detail, each.file, each.line) for each in trace.findings}
+
+
+def lacks(route):
+    return f"the page calls {route}, and the server has no such route"
+
+
+async def test_express_starts_afresh_for_each_check_and_its_faults_name_their_lines(build, use):
+    app = await build(read_project(FOLDER / "express"))
+    trace = await use(app, adds_one(), FirstLook(), Probes(steps=6), ScriptedChecks())
+
+    assert [check.passed for check in trace.checks] == [True, True]
+    unread = "TypeError: Cannot read properties of undefined (reading 'size')"
+    assert faults(trace) == {
+        ("server_error", f"POST /api/brew answered 500: {unread}", "server.js", 12),
+        ("server_error", "POST /api/spill crashed the server: ReferenceError: spilled is not defined", "server.js", 13),
+        ("missing_route", lacks("POST /api/pour"), "public/index.html", 18),
+    }
+    assert any(log.kind == "server" and "at server.js:12" in log.text for log in trace.logs)
+
+
+async def test_flask_keeps_its_session_and_forgets_what_a_link_wrote(build, use):
+    app = await build(read_project(FOLDER / "flask"))
+    trace = await use(app, adds_one(shows("#said", "Enjoy")), FirstLook(), Probes(steps=6), ScriptedChecks())
+
+    assert [check.passed for check in trace.checks] == [True, True]
+    assert faults(trace) == {
+        ("server_error", "POST /brew answered 500: sqlite3.OperationalError: no such table: pots", "app.py", 11),
+        ("missing_route", lacks("POST /add"), "templates/index.html", 9),
+        ("uncaught_error", "ReferenceError: spoon is not defined", "templates/index.html", 15),
+    }
+
+
+async def test_a_vite_front_end_reaches_its_server_through_the_dev_proxy(build, use):
+    server = """require("http").createServer((q, r) => r.end(`asked for ${q.url}`)).listen(4000);"""
+    proxy = """{ "/data": { target: "http://localhost:4000", rewrite: (path) => path.replace(/^\\/data/, "/v1") } }"""
+    files = read_project(FOLDER.with_name("projects") / "vite") | {
+        "index.html": """<p id="said"></p><script type="module">
+            fetch("/data/teas").then((reply) => reply.text()).then((text) => (said.textContent = text));</script>""",
+        "vite.config.js": f"export default {{ server: {{ proxy: {proxy} }} }};",
+        "api/package.json": "{}",
+        "api/server.js": server,
+    }
+    task = Task(id="t", checks=parse_checks([{"id": "a", "steps": [shows("#said", "asked for /v1/teas")]}]))
+    assert (await use(await build(files), task, ScriptedChecks())).checks[0].passed
+
+
+async def test_a_home_page_that_fails_is_blank_because_of_it(build, use):
+    server = """require("http").createServer((q, r) => {\n r.statusCode = 500; r.end("no pot") }).listen(4000);"""
+    trace = await use(await build({"server.js": server, "views/a.ejs": ""}), Task(id="t"), FirstLook(), Probes())
+    assert [(each.detail, each.file, each.line) for each in trace.causes] == [
+        ("GET / answered 500: no pot", "server.js", 2)
+    ]
+    assert [each.kind for each in trace.consequences(trace.causes[0])] == ["blank_page"]
+
+
+@contextmanager
+def listening(answer):
+    """A server of the test's own. It gives its origin, and the requests that it got."""
+    got = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            got.append((self.command, self.path, self.headers["Host"], self.headers["Origin"]))
+            status, headers, body = answer(self.path)
+            self.send_response(status)
+            for name, value in {"Content-Type": "text/html", **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        do_POST = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", got
+        server.shutdown()
+
+
+async def test_a_page_at_an_address_reaches_its_origin_and_the_allowed_one_alone(use):
+    def ok(path):
+        return 200, {}, "ok"
+
+    def site(path):
+        page = f"""<title>Teas</title><h1>Teas</h1><button onclick="fetch('/save', {{method: 'POST'}})">Save</button>
+            <img alt="" src="{other}/a.png"><script>fetch("{allowed}/a"); fetch("/away").catch(() => {{}});
+            fetch("{other}/b").catch(() => {{}});</script>"""
+        away = 302, {"Location": f"{other}/c"}, ""
+        return {"/shop?a=1": (200, {}, page), "/away": away}.get(path, (500, {}, "the pot is empty"))
+
+    with listening(ok) as (allowed, at_allowed), listening(ok) as (other, at_other), listening(site) as (own, at_own):
+        app = await Builder()(read_target(f"{own}/shop?a=1", allowed_origins([allowed])), SimpleNamespace())
+        trace = await use(app, Task(id="t"), FirstLook(), Probes(steps=2))
+        with pytest.raises(UsageError, match=f"redirects to {other}/c"):
+            await Builder()(read_target(f"{own}/away"), SimpleNamespace())
+
+    assert at_other == []
+    assert at_allowed[0][:2] == ("GET", "/a")
+    assert ("POST", "/save", own.removeprefix("http://"), own) in at_own
+    assert [each.detail for each in trace.causes] == ["POST /save answered 500: the pot is empty"]
+
+
+@pytest.mark.parametrize(
+    ("target", "told"),
+    [
+        ("https://shop.example/a", "--allow https://shop.example$"),
+        ("http://localhost.example:3000", "not on this machine"),
+        ("http://127.0.0.1.example", "not on this machine"),
+        ("192.0.2.1:3000", "not on this machine"),
+        ("http://shop.example:81", "--allow http://shop.example:81$"),
+        ("http://localhost@shop.example", "password"),
+        ("http://shop.example\\.localhost", "in ASCII"),
+        ("file:///a.html", "starts with http"),
+    ],
+)
+def test_an_address_that_is_not_local_is_refused_as_it_is_read(target, told):
+    """Reading a target contacts nothing."""
+    with pytest.raises(UsageError, match=told):
+        read_target(target, allowed_origins(["http://shop.example"]))
+
+
+def test_an_address_that_is_local_or_allowed_is_read():
+    allowed = allowed_origins(["HTTPS://Shop.example:443/"])
+    targets = {"localhost:3000": "http://localhost:3000/", "http://[::1]:1/a b#c": "http://[::1]:1/a%20b#c"}
+    for target, url in (targets | {"https://shop.example": "https://shop.example/"}).items():
+        assert read_target(target, allowed).address.url == url
