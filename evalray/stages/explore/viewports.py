@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from evalray.browser.network import address_of
+from evalray.browser.network import home_of
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.tasks import Task
@@ -37,7 +37,7 @@ class Viewports(Activity):
             suspect = not wide and size == min(self.sizes) and (overflows or await sight_of(tab).suspects(tab, checks))
             if overflows or suspect:
                 # A visitor's screen has its size from the start, and many apps measure it only once.
-                await tab.page.navigate(address_of(tab.visit.app.entry))
+                await tab.page.navigate(home_of(tab.visit.app))
                 await tab.react()
                 await tab.advance(AFTER_LOAD_MS + _SETTLE_MS)
             wide += await detect_on_page("in_viewport", tab, journal.step)

@@ -8,12 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from evalray.core.origins import ORIGIN
 from evalray.core.outcomes import UsageError
 from evalray.core.tasks import Task
 from evalray.formats.app_files import read_project
 from evalray.formats.checks import parse_checks
 from evalray.formats.targets import allowed_origins, read_target
 from evalray.models import Models
+from evalray.sandbox.server import serving
 from evalray.stages.build import Builder
 from evalray.stages.explore import Explorer, FirstLook, Probes, ScriptedChecks
 
@@ -94,6 +96,65 @@ async def test_a_home_page_that_fails_is_blank_because_of_it(build, use):
         ("GET / answered 500: no pot", "server.js", 2)
     ]
     assert [each.kind for each in trace.consequences(trace.causes[0])] == ["blank_page"]
+
+
+FASTAPI = {
+    "main.py": """from fastapi import FastAPI, HTTPException, responses
+app = FastAPI()
+@app.get("/")
+def home(): return responses.HTMLResponse("<p>Teas")
+@app.get("/none")
+def none(): raise HTTPException(404)
+@app.get("/brew")
+async def brew(): return 1 / 0
+"""
+}
+DJANGO = {
+    "manage.py": """import os, django.core.management
+os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+django.core.management.execute_from_command_line()""",
+    "settings.py": """SECRET_KEY, ROOT_URLCONF, ALLOWED_HOSTS, STATIC_URL = "a", "urls", ["localhost"], "/static/"
+INSTALLED_APPS = ["teas"]
+DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db.sqlite3"}}""",
+    "teas/models.py": "from django.db import models\nclass Tea(models.Model): pass",
+    "urls.py": """from django import http, shortcuts, urls
+from teas.models import Tea
+def home(request): return http.HttpResponse(f"<p>Teas{Tea.objects.count() or ''}")
+def none(request): return shortcuts.get_object_or_404(Tea)
+def brew(request): return 1 / 0
+urlpatterns = [urls.path("", home), urls.path("none", none), urls.path("brew", brew)]""",
+}
+NATIVE = {
+    "package.json": '{"dependencies": {"express": "5", "better-sqlite3": "12"}}',
+    "server.js": """const [app, database] = [require("express")(), require("better-sqlite3")("teas.db")];
+app.get("/", (q, r) => r.send(database.prepare("SELECT '<p>Teas'").pluck().get()));
+app.get("/none", (q, r) => r.sendStatus(404));
+app.get("/brew", async (q, r) => r.send(database.prepare("SELECT * FROM pots").get()));
+app.listen(3000);""",
+}
+
+
+@pytest.mark.frameworks
+@pytest.mark.parametrize(
+    ("files", "error", "place"),
+    [
+        (FASTAPI, "ZeroDivisionError: division by zero", ("main.py", 8)),
+        (DJANGO, "ZeroDivisionError: division by zero", ("urls.py", 5)),
+        (NATIVE, "SqliteError: no such table: pots", ("server.js", 4)),
+    ],
+    ids=["fastapi", "django", "better-sqlite3"],
+)
+async def test_a_failing_route_a_missing_one_and_a_missing_record(build, cached_assets, files, error, place):
+    app = await build(files)
+    assert app.files == {"index.html": b"<p>Teas"}
+    async with serving(app, cached_assets) as server:
+        requests = ({"method": "GET", "url": f"{ORIGIN}/{path}", "headers": {}} for path in ("brew", "pour", "none"))
+        failing, missing, no_record = [await server.answer(request) for request in requests]
+    assert (failing.fault.detail, failing.fault.file, failing.fault.line) == (
+        f"GET /brew answered 500: {error}",
+        *place,
+    )
+    assert (missing.fault.detail, no_record.status, no_record.fault) == (lacks("GET /pour"), 404, None)
 
 
 @contextmanager

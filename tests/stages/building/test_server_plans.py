@@ -51,7 +51,7 @@ def manifest(**scripts):
         (
             {"s/manage.py": "from django import x"},
             "s/",
-            "python manage.py runserver --noreload --insecure 127.0.0.1:8000",
+            "python manage.py runserver --noreload",
         ),
         ({"server.js": EXPRESS}, "", "node ./server.js"),
         ({"package.json": manifest(start="node ./bin/www"), "bin/www": EXPRESS}, "", "node ./bin/www"),

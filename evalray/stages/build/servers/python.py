@@ -40,7 +40,8 @@ def _django(entry: str, code: Texts, texts: Texts) -> FoundServer:
     setup = ("python manage.py makemigrations --noinput", "python manage.py migrate --noinput --run-syncdb")
     root = entry.removesuffix("manage.py")
     has_migrations = any(re.search(r"/migrations/\d", path) for path in texts)
-    start = "python manage.py runserver --noreload --insecure 127.0.0.1:8000"
+    static = any("django.contrib.staticfiles" in text for text in code.values())  # served even without DEBUG
+    start = "python manage.py runserver --noreload" + " --insecure" * static
     return FoundServer(entry, root, start, setup[has_migrations:], _pages(code))
 
 

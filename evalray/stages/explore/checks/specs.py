@@ -12,7 +12,7 @@ from PIL import Image
 from evalray.browser import scripts
 from evalray.browser.cdp import Json
 from evalray.browser.journal import Journal, clipped
-from evalray.browser.network import ORIGIN, Network, address_of
+from evalray.browser.network import ORIGIN, Network, address_of, home_of
 from evalray.browser.spec_runner import Begun, Ended, Message, Requested, RunnerStopped
 from evalray.browser.tab import Tab
 from evalray.core.checks import TEST_FAULT, Check, SpecFile
@@ -111,7 +111,7 @@ class _SpecRun:
             **self._spec.packed(),
             "wanted": list(self.left),
             "task": self._spec.path.rpartition(".spec.")[0],
-            "home": address_of(app.entry),
+            "home": home_of(app),
             "pages": [address_of(path) for path in app.files if path.endswith(".html")],
             "script": scripts.for_tests(config),
             "virtual": config["virtual"],
