@@ -109,6 +109,7 @@ def test_requirements_are_read_without_their_options(files, wanted):
             for line in ("a @ https://a.example/a.zip", "git+https://a.example/a", "-e ../a", "a.tar.gz", "../a")
         ),
         ({"requirements.txt": "flask 3"}, "build_failed", "invalid requirement"),
+        ({"package.json": '{"devDependencies": {"vite": "5"}}', "templates/a.html": PAGE}, "unsupported", "templates"),
         ({"db.py": "import pymongo"}, "unsupported", "pymongo"),
         ({"chat.py": "from flask_socketio import emit"}, "unsupported", "flask_socketio"),
     ],

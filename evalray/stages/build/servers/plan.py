@@ -62,10 +62,12 @@ def plan_server(answer: Answer, install: str | None, start: str | None) -> Serve
     texts = {path: _text(data) for path, data in files.items() if path.endswith(_TEXTS)}
     found = find_python_server(texts) or node.find_node_server(texts)
     manifests = "\n".join(text for path, text in texts.items() if posixpath.basename(path) == "package.json")
-    builds = not start and (bool(_TOOL.search(manifests)) or any(path.endswith(_COMPONENTS[:3]) for path in files))
+    builds = not start and (bool(_TOOL.search(manifests)) or _has_lone_components(texts))
     if not (start and files) and (not found or _OWN_SERVER.search(manifests) or not _is_needed(texts, found, builds)):
         return None
     check_paths(files)
+    if builds and _has_only_templates(texts):
+        raise Unscorable(Outcome.UNSUPPORTED, "evalray does not build the scripts of a server's templates")
     _refuse_what_is_out_of_reach(texts)
     server = FoundServer(found.entry if found else "", "", start) if start else found
     assert server
@@ -83,6 +85,17 @@ def plan_server(answer: Answer, install: str | None, start: str | None) -> Serve
 def _text(data: bytes) -> str:
     """PowerShell writes `pip freeze` in UTF-16."""
     return data.decode("utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig", "replace")
+
+
+def _has_only_templates(texts: Texts) -> bool:
+    pages = [path for path in texts if path.endswith(PAGES)]
+    return bool(pages) and all(map(_TEMPLATE_FOLDER.search, pages))
+
+
+def _has_lone_components(texts: Texts) -> bool:
+    """Those that only a build with our template could put on a page."""
+    in_the_page = any("text/babel" in text for path, text in texts.items() if path.endswith(PAGES))
+    return any(path.endswith(_COMPONENTS[:3]) for path in texts) and not (in_the_page or _has_only_templates(texts))
 
 
 def _is_needed(texts: Texts, server: FoundServer, builds: bool) -> bool:

@@ -10,12 +10,12 @@ IMPORTS_A_SERVER = re.compile(r"^(?:from|import) (?:flask|fastapi|django)\b", re
 _APP = re.compile(r"^(\w++)(?:: ?\w++)? *+= *+(?:\w++\.)?(Flask|FastAPI|create_app)\(", re.MULTILINE)
 _FACTORY = re.compile(r"^def (create_app|make_app)\(", re.MULTILINE)
 _RUNS_ITSELF = re.compile(r"^[ \t]*+(?:app|application|uvicorn|create_app\(\))\.run\(", re.MULTILINE)
-_RELATIVE_IMPORT = re.compile(r"^\s*+from \.", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r"^[ \t]*+from \.", re.MULTILINE)
 _PREPARES = re.compile(r"(init|create|setup|seed|build|populate)_?(db|database|data|tables)\.py|seeds?\.py")
 _COMMAND = re.compile(
     r"""\.command\(["']((?:init|create|setup|seed)[-_]?(?:db|database)|seed)["']|\.command\(\)\s++def (init_?db)"""
 )
-_ROUTE = re.compile(r"""(?:\.route|\.get|\bpath|\burl)\(r?["']\^?/?([\w/-]++)\$?["']""")
+_ROUTE = re.compile(r"""^[ \t]*+(?:@\w++\.(?:route|get)|path|re_path|url)\(r?["']\^?/?+([\w/-]++)\$?["']""", re.M)
 
 
 def find_python_server(texts: Texts) -> FoundServer | None:
@@ -73,7 +73,7 @@ def _import_root(entry: str, code: Texts, texts: Texts) -> str:
     for depth in range(len(folders) - 1, 0, -1):
         package = posixpath.basename(folders[depth - 1].rstrip("/"))
         names_it = re.search(
-            rf"""^\s*+(?:from|import) {re.escape(package)}[. ]|["']{re.escape(package)}/(?:static|templates)""",
+            rf"""^[ \t]*+(?:from|import) {re.escape(package)}[. ]|["']{re.escape(package)}/(?:static|templates)""",
             text,
             re.M,
         )

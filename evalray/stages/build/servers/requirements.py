@@ -41,7 +41,7 @@ _ON_DEMAND = {
     "jinja2": re.compile("Jinja2Templates"),
     "python-multipart": re.compile(r"\b(?:Form|File)\(|UploadFile|OAuth2PasswordRequestForm"),
     "email-validator": re.compile(r"EmailStr|\bEmail\("),
-    "itsdangerous": re.compile("SessionMiddleware"),
+    "itsdangerous": re.compile(r"starlette\.middleware\.sessions"),
     "djangorestframework": re.compile("""["']rest_framework["']"""),
     "django-cors-headers": re.compile("""["']corsheaders["']"""),
 }
