@@ -53,7 +53,7 @@ def _checks(report: Row) -> Iterator[_Case]:
 def _finding(finding: Row) -> _Case:
     name = f"{finding['kind']} at step {finding['step']}: {finding['element'] or finding['detail'][:80]}"
     place = {"file": finding["file"], "line": str(finding["line"])} if finding["file"] and finding["line"] else {}
-    source = place and f"{finding['file']}:{finding['line']}  {finding['source'] or ''}"
+    source = f"{finding['file']}:{finding['line']}  {finding['source'] or ''}" if place else None
     lines = (source, " → ".join(map(step_text, finding["steps"])), finding["traceback"], finding["hint"])
     text = "\n".join(filter(None, lines))
     return _Case(name, "skipped" if finding["minor"] else "failure", finding["detail"], text, place)

@@ -17,7 +17,9 @@ def run_identity(config: Config, plan: Plan, browser: str) -> str:
     """The same inputs, code and result-changing settings are the same run, which is how a command resumes."""
     models = {name: chat.identity for name, chat in sorted(config.chats().items())}
     models |= {
-        name: (line, config.command_seconds) for name, line in sorted(config.commands.items()) if name in config.models
+        name: {"command": line, "seconds": config.command_seconds}
+        for name, line in sorted(config.commands.items())
+        if name in config.models
     }
     stages = (config.recipe.identity, page_identity(config, browser))
     return content_key(rules_version(), plan.identity, models, config.role_models, stages)[:12]

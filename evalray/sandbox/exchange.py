@@ -76,7 +76,7 @@ async def exchange(request: BrowserRequest, *, uds: Path | None = None, via: str
     sent = httpx2.Request(request["method"], via or f"http://{url.netloc}", headers=headers, content=body)
     sent.extensions["target"] = target.encode()
     secure = (via or "").startswith("https:")
-    async with httpx2.AsyncHTTPTransport(uds=uds and str(uds), verify=secure, trust_env=secure) as transport:
+    async with httpx2.AsyncHTTPTransport(uds=str(uds) if uds else None, verify=secure, trust_env=secure) as transport:
         try:
             response, received = await transport.handle_async_request(sent), bytearray()
             endless = "text/event-stream" in response.headers.get("content-type", "")

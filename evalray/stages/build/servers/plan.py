@@ -141,7 +141,7 @@ def _launch(
     outermost = min((path for path in texts if posixpath.basename(path) in MANIFESTS), key=len, default="")
     folder = "" if own_start and "package.json" in texts else nearest(texts, server.entry, "package.json")
     package_root = server.root if folder is None else folder
-    packages, manifests = {}, {}
+    packages, manifests = dict[str, str](), dict[str, bytes]()
     if uses_node:
         whole = own_start or bool(install)
         packages, manifests = node.node_packages(
