@@ -55,6 +55,7 @@ class Ended(BaseModel):
     after: _Text | None = None  # the test whose failure kept this one from running
     screenshot: str | None = None  # in base64
     dom: _Text | None = None
+    notes: dict[_Text, _Text] = {}  # the test's annotations, by type
     real_time: tuple[_Text, ...] = Field((), max_length=10)
 
 

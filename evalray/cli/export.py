@@ -14,6 +14,7 @@ from evalray.storage.store import Store
 
 # The options that apply only to some kinds. Results and a report take none but --run.
 _ONLY_FOR = {"format": ("sft", "dpo"), "set": ("sft",), "equal_size": ("sft",), "role": ("sft",), "margin": ("dpo",)}
+_ONLY_FOR |= {"models": ("sft", "dpo", "apps", "tests")}
 _FLAGS = {"benchmarks": "benchmark", "models": "model"}
 
 
@@ -36,7 +37,7 @@ def add_likeness_arguments(parser: ArgumentParser) -> None:
 def add_arguments(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("store")
-    option("kind", choices=("sft", "dpo", "apps", "results", "report"))
+    option("kind", choices=("sft", "dpo", "apps", "results", "tests", "report"))
     option("out", help="a folder; or a file that ends in .jsonl or .parquet (sft, dpo) or in .html (report)")
     option(
         "--run", metavar="ID", help="another run than the latest; for results, one run alone; for a report, also `all`"
@@ -98,10 +99,22 @@ def command(store: str, kind: str, out: str, **options: Any) -> int:
         print_table(["file", "rows"], export_results(Store(store), given.get("run"), Path(out)).items())
         print(f"Wrote {out}")
         return 0
+    if kind == "tests":
+        return _export_tests(store, out, given)
     try:
         _export_rows(store, kind, out, given)
     except NoRows as empty:
         return report_no_rows(empty, out)
+    return 0
+
+
+def _export_tests(store: str, out: str, given: dict[str, Any]) -> int:
+    from evalray.analysis.specs.exporting import export_tests
+
+    counts = export_tests(Store(store), given.get("run"), Path(out), given.get("models", ()))
+    rows = [[f"off: {reason}" if reason else "tried, and on", count] for reason, count in sorted(counts.items())]
+    print_table(["tests", "count"], rows)
+    print(f"Wrote {out}")
     return 0
 
 

@@ -47,7 +47,7 @@ _OTHERS = {
     "compare": "set two runs, models or judges side by side, and find regressions",
     "explain": "tell one sample's story",
     "view": "browse a store",
-    "export": "write training data, the apps, the results or a report",
+    "export": "write training data, the apps, the results, Playwright tests or a report",
     "dedupe": "remove near-duplicates from a set of prompts",
 }
 

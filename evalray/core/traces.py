@@ -26,6 +26,7 @@ class TraceStep(Record):
     dom: str | None = None  # HTML or, after a move, the outline that an agent reads
     mutated: bool | None = None  # whether a MutationObserver fired after the action, where one was watching
     outline_name: str | None = None  # a probe's target as the outline names it, with its row, where outlines are kept
+    replay: str | None = None  # a probe's move in JSON, with the step that it came after
 
 
 class CheckResult(Record):

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 
 from evalray.browser.serving import HttpResponse
 from evalray.core.outcomes import UsageError
-from evalray.viewer.run import Row, RunView, SampleKey, Values
+from evalray.viewer.run import Row, RunView, SampleKey, Values, whole_number
 
 MAX_TEXT = 2**20
 MAX_DIFF_LINES = 20_000
@@ -52,6 +52,15 @@ def stored(data: bytes | None, digest: str) -> bytes:
     if data is None:
         raise UsageError(f"The store has nothing under the digest {digest!r}.")
     return data
+
+
+def spec(run: RunView, values: Values) -> HttpResponse:
+    """A finding as a Playwright test."""
+    from evalray.analysis.specs.exporting import finding_spec  # few visits need a browser's code
+
+    return HttpResponse(
+        finding_spec(run.reader, SampleKey.named_by(values), whole_number(values, "finding", 0)).text.encode()
+    )
 
 
 def screenshot(run: RunView, values: Values) -> HttpResponse:

@@ -37,6 +37,7 @@ _READS: dict[str, Callable[[RunView, Values], object]] = {
     "/api/screenshot": sample.screenshot,
     "/api/text": sample.text,
     "/api/diff": sample.diff,
+    "/api/spec": sample.spec,
 }
 
 

@@ -15,6 +15,8 @@ export const get = async (name, values) => (await answered(apiAddress(name, valu
 
 export const post = (name, body) => answered(apiAddress(name), { method: "POST", body: JSON.stringify(body) });
 
+export const specAddress = (key, finding) => apiAddress("spec", { ...key, finding });
+
 export const screenshotAddress = (digest) => apiAddress("screenshot", { digest, run: null });
 
 /** Wraps `load` so that, of calls that overlap, only the last one's outcome is shown. */

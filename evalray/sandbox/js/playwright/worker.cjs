@@ -110,7 +110,8 @@ async function runGroup(file, tests, { onBegin, onFailure, onEnd }) {
     } else if (event === "testEnd") {
       const result = describe(file, payload);
       if (result.status === "failed") failed = { test, result };
-      end(test, { ...result, ...evidence });
+      const notes = Object.fromEntries(payload.annotations.map((each) => [each.type, String(each.description)]));
+      end(test, { ...result, ...evidence, notes });
     } else if (event === "done") {
       const doomed = ({ id }) => payload.skipTestsDueToSetupFailure.includes(id);
       const group = failed && serialGroupOf(failed.test);

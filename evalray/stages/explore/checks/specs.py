@@ -15,7 +15,7 @@ from evalray.browser.journal import Journal, clipped
 from evalray.browser.network import ORIGIN, Network, address_of, home_of
 from evalray.browser.spec_runner import Begun, Ended, Message, Requested, RunnerStopped
 from evalray.browser.tab import Tab
-from evalray.core.checks import TEST_FAULT, Check, SpecFile
+from evalray.core.checks import TEST_FAULT, Check, SpecFile, SpecTest
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.tasks import Task
 from evalray.core.traces import CheckResult
@@ -69,10 +69,18 @@ async def run_specs(tab: Tab, task: Task) -> list[CheckResult]:
     return run.results
 
 
+async def run_one(tab: Tab, spec: SpecFile, title: str) -> Ended:
+    """How the file's test of this title ends."""
+    run = _SpecRun(tab, Task(id=title, checks=(Check(id=title, test=SpecTest(titles=(title,))),)), spec)
+    await run.run_left()
+    return run.endings[0]
+
+
 class _SpecRun:
     def __init__(self, tab: Tab, task: Task, spec: SpecFile) -> None:
         self.left = {check.test.titles: check for check in task.checks if check.test}
         self.results: list[CheckResult] = []
+        self.endings: list[Ended] = []
         self._tab, self._spec = tab, spec
         self._journal = tab.visit.journal
         self._running: tuple[str, ...] | None = None
@@ -98,7 +106,7 @@ class _SpecRun:
             if stop.cause != "test":
                 outcome = Outcome.APP_HUNG if stop.cause == "hang" else Outcome.APP_CRASHED
                 raise Unscorable(outcome, f"{stop}, in a Playwright test") from stop
-            unrun, reason = [self._running] if self._running in self.left else list(self.left), str(stop)
+            unrun, reason = [each for each in self.left if each == self._running] or list(self.left), str(stop)
         finally:
             await self._network.quiet()
         for titles in unrun:
@@ -137,6 +145,7 @@ class _SpecRun:
     def _end(self, ended: Ended) -> None:
         if not (check := self.left.pop(ended.titles, None)):
             return
+        self.endings.append(ended)
         for request in self._requests.requests.values():
             if not request.url.startswith(f"{ORIGIN}/") and request.kind != "Document":
                 self._journal.request(request.url, request.kind, request.status, request.source, request.detail)

@@ -21,6 +21,7 @@ from evalray.stages.explore.probes.guide import Guide, Suggestion
 from evalray.stages.explore.probes.keyframes import Keyframes
 from evalray.stages.explore.probes.offers import Offers
 from evalray.stages.explore.probes.progress import CodeProgress, whole
+from evalray.stages.explore.probes.replays import Replays
 
 _DECORATION = {"dom", "animation"}
 _MIN_MOVES = 8  # however hard the app works
@@ -66,6 +67,7 @@ class Walk:
         self._guide = Guide(self._agenda)
         self._observer = PageObserver(tab) if snapshots else None
         self._keyframes = Keyframes(tab)
+        self._replays = Replays()
         self._route: Route = ()
         self._survey = Survey()
         self._idle_repeats = 0
@@ -126,7 +128,10 @@ class Walk:
         await self._look()
         self._guide.loaded(self._survey, self._on_offer(), route)
         await self._record(
-            "load", detail=f"and {len(route)} moves again" if route else None, outline=await self._outline()
+            "load",
+            detail=f"and {len(route)} moves again" if route else None,
+            outline=await self._outline(),
+            replay=self._replays.of_load(route),
         )
 
     async def _play_first(self, suggestion: Suggestion) -> bool | None:
@@ -193,6 +198,7 @@ class Walk:
             detail=entered or (str(move.option) if move.kind in ("key", "select", "wait") else None),
             outline=outline,
             outline_name=outline_name,
+            replay=self._replays.of_move(self._route, made.step, tab.visit.journal.typed),
             effect=None if move.kind == "wait" else made.effect,
             previous_state=before.state,
             screenshot=keyframe

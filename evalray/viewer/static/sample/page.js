@@ -1,7 +1,7 @@
 // One sample: its trace on the left, and the verdict with all that backs it on the right.
 
 import { address, here, keyOf, showAgain } from "../address.js";
-import { get } from "../api.js";
+import { get, specAddress } from "../api.js";
 import { h } from "../dom.js";
 import { joined, percent } from "../format.js";
 import { neighbours } from "../neighbours.js";
@@ -70,6 +70,8 @@ export default async function sample(values) {
     show: (step) => steps.cite(step),
     follow: (listener) => steps.follow(listener),
     step: (step) => step !== null && link(`step ${step}`, { step }, () => steps.cite(step)),
+    spec: ({ number, kind }) =>
+      h("a.cite.cut", { href: specAddress(keyOf(row), number), download: `${kind}.spec.js` }, "Playwright test"),
     source: (file, line) =>
       data.files.some((each) => each.path === file) &&
       link(line ? `${file}:${line}` : file, { tab: "source", file, line }, () => side.open("source", { file, line })),

@@ -41,6 +41,7 @@ export function findingItem(finding, links, { consequences }) {
       h("code.cut", finding.element),
       links.source(finding.file, finding.line),
       links.step(finding.step),
+      finding.number !== null && links.spec(finding),
     ],
     finding.reproduction ? bugReport(finding) : prose(finding.detail),
     Boolean(finding.source) && h("pre.text", finding.source),

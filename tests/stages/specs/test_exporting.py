@@ -1,0 +1,97 @@
+"""Exported tests fail on the app that they came from, and pass on its sound twin."""
+
+import json
+
+import pytest
+
+from evalray.analysis.specs.drafts import of_written_test
+from evalray.analysis.specs.exporting import export_tests, finding_spec
+from evalray.analysis.specs.trials import Trials, _is_locator
+from evalray.analysis.specs.writing import comment, js
+from evalray.browser.tab import Tab, Visit
+from evalray.cli.main import main
+from evalray.core.checks import SpecFile
+from evalray.core.outcomes import UsageError
+from evalray.core.samples import App
+from evalray.stages.explore.checks.specs import run_one
+from evalray.storage.reader import Reader
+from evalray.storage.store import Store
+from support.commands import write_rows
+from support.evaluations import run_here
+from support.model_server import ModelServer
+from support.pages import page
+
+BODY = """<ul id="list"></ul>
+<button onclick="more.hidden = false">More</button>
+<div id="more" hidden><button onclick="SHARE">Share</button></div>
+<button id="greet">Greet</button><p id="out">Nothing yet</p>"""
+SCRIPT = """
+const items = ["Buy milk", "Walk dog", "Pay rent"];
+const draw = () => (list.innerHTML = items.map((item, at) =>
+  `<li><span>${item}</span> <button onclick="items.splice(AT, 1); draw()">Delete</button></li>`).join(""));
+draw();"""
+BROKEN = page(BODY.replace("SHARE", "sharer.share()"), SCRIPT.replace("AT", "0"))
+SOUND = page(
+    BODY.replace("SHARE", "out.textContent = 'Shared'"),
+    SCRIPT.replace("AT", "${at}") + "greet.onclick = () => (out.textContent = 'Hello');",
+)
+
+
+def app(html):
+    return App(files={"index.html": html.encode()})
+
+
+@pytest.fixture(scope="module")
+async def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported")
+    answers = write_rows(folder / "apps.jsonl", [{"id": "t", "model": "m", "response": BROKEN}])
+    quick = ("recipe.explore.viewports=null", "recipe.explore.accessibility=null")
+    with ModelServer(str) as server:
+        await run_here(folder, server, f"responses={answers}", *quick)
+    return Store(str(folder / "store"))
+
+
+@pytest.fixture(scope="module")
+def exported(store, tmp_path_factory):
+    out = tmp_path_factory.mktemp("out") / "specs"
+    assert main(["export", str(store.root), "tests", str(out)]) == 0
+    return {path.name.split("-")[1].removesuffix(".spec.js"): path.read_text() for path in out.glob("m/t/0/*")}
+
+
+def test_a_test_has_the_fewest_steps_and_names_its_elements_by_role(exported):
+    assert set(exported) == {"dead_control", "uncaught_error", "wrong_result"}
+    clicks = [line.strip() for line in exported["uncaught_error"].splitlines() if ".click(" in line]
+    assert clicks == [f"await page.getByRole('button', {{ name: '{name}' }}).click();" for name in ("More", "Share")]
+    assert not any("evalray" in text or "fixme" in text for text in exported.values())
+
+
+@pytest.mark.parametrize("kind", ["dead_control", "uncaught_error", "wrong_result"])
+async def test_it_passes_on_the_sound_app(exported, kind, pool, cached_assets):
+    title = json.JSONDecoder().raw_decode(exported[kind].partition("\ntest(")[2])[0]
+    spec = SpecFile(path="a.spec.js", files={"a.spec.js": exported[kind].encode()})
+    async with pool.lease() as browser, Tab(Visit(browser, cached_assets, app(SOUND))) as tab:
+        ended = await run_one(tab, spec, title)
+    assert (ended.status, ended.error) == ("passed", "")
+
+
+async def test_a_written_test_is_on_only_if_it_ends_as_it_did(pool, cached_assets):
+    greet = {"do": "click", "element": {"role": "button", "name": "Greet", "selector": "#greet"}}
+    test = json.dumps({"performed": [greet, {"do": "expect", "given": {"shows": ["hello"], "lacks": ["Hell"]}}]})
+    trials = Trials(app(SOUND), pool, cached_assets, sandbox=True)
+    passed = await trials.spec(of_written_test({"test": test, "ended": "passed", "answer": "met"}, "It greets."))
+    assert (passed.lacking, "getByRole('button', { name: 'Greet' })" in passed.text) == ("", True)
+    failed = await trials.spec(of_written_test({"test": test, "ended": "failed", "answer": "not met"}, "It greets."))
+    assert 'test.fixme("It greets."' in failed.text
+
+
+def test_what_is_not_there_is_refused(store, tmp_path):
+    with Reader(store) as reader, pytest.raises(UsageError, match="no finding 99"):
+        finding_spec(reader, ("m", "t", 0), 99)
+    with pytest.raises(UsageError, match="no findings"):
+        export_tests(store, None, tmp_path / "none", ["other"])
+
+
+def test_a_page_s_text_stays_text():
+    assert _is_locator(r"getByRole('row', { name: 'it\'s (1)' }).getByText(/^a\/b$/).nth(2)")
+    assert not _is_locator("getByText('a'); process.exit(); ('')")
+    assert len([*comment("a\nb\u2028c"), *js("a\nb\u2028c").splitlines()]) == 2
