@@ -17,8 +17,10 @@ async def test_a_missing_script_is_one_finding_with_its_dead_controls_under_it(b
     pairs = """SELECT findings.kind, count(consequences.kind) AS caused
     FROM findings LEFT JOIN consequences ON cause = findings.number GROUP BY ALL"""
     assert Reader(store).query(pairs).to_pylist() == [{"kind": "missing_asset", "caused": 2}]
-    explain.command(str(store.root), "m", "t", None, None, str(tmp_path / "pictures"), replay=False, visible=False)
+    pictures = str(tmp_path / "pictures")
+    explain.command(str(store.root), "m", "t", None, None, pictures, replay=False, visible=False, format="text")
     assert 'it causes   dead_control on button "Save"' in capsys.readouterr().out
     async with browse(store) as site:
         await site.open("/sample", model="m", task="t")
         assert "It causes 2 more" in await site.texts("summary")
+        assert "Playwright test" in await site.texts("a[download]")

@@ -27,8 +27,8 @@ function pictured({ steps, findings, checks }) {
   return steps.map((step) => ({ ...step, screenshot: step.screenshot ?? cited.get(step.step) }));
 }
 
-function stageContent(step, still, data, { source }) {
-  const links = { source, step: () => null };
+function stageContent(step, still, data, { source, spec }) {
+  const links = { source, spec, step: () => null };
   const atStep = (rows) => rows.filter((row) => row.step === step.step);
   const dom = () => later(get("text", { digest: step.dom, kind: "dom" }).then(({ text }) => h("pre.text", text)));
   const ontoggle = ({ target }) => target.children.length === 1 && target.append(dom());
