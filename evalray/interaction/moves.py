@@ -52,6 +52,7 @@ class Control(Record):
     chooses: bool = False  # a custom select, box or switch
     in_form: bool = False
     form: str = ""  # the path of the form or dialog around it
+    awaited_by: str = ""  # the label of a disabled button there
     type: str = ""
     empty: bool = False
     options: tuple[int, ...] = ()

@@ -123,6 +123,12 @@
       (each) => each.type === "submit" && elements.visible(each, "sized"),
     );
 
+  /** The words of a form's last disabled button, which may be waiting for its fields. */
+  const disabledButtonOf = (form) => {
+    const button = [...Element.prototype.querySelectorAll.call(form, ":is(button, [type=submit]):disabled")].at(-1);
+    return button ? controls.label(button) : "";
+  };
+
   /** What matters about a control as a part of a form. */
   const describeField = (element, native, known) => {
     const field = element.localName === "label" ? (element.control ?? element) : element;
@@ -137,6 +143,7 @@
       chooses: native === "click" && element.matches(CHOICES),
       in_form: Boolean(field.form),
       form: form ? pathOf(form, known) : "",
+      awaited_by: form && native ? disabledButtonOf(form) : "",
       type: typed ? (field.getAttribute("type") ?? "text").toLowerCase() : "",
       empty: isEmpty(element, field, native),
       options: native === "select" ? [...element.options].flatMap(enabled).slice(0, 12) : [],

@@ -66,12 +66,14 @@
   };
 
   /** A word from the page, then one that matches nothing, and then nothing, which shows everything again. */
-  const query = (turn) => {
+  const query = (field, turn) => {
     if (turn % 3) return turn % 3 === 1 ? NO_MATCH : "";
     const listed = ["td, li, h3", "h2, p"]
       .flatMap((selector) => [...document.querySelectorAll(selector)])
       .filter((each) => elements.visible(each, "sized") && !each.closest("nav, header, footer"));
-    return listed.map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0]).find((word) => word) ?? "a";
+    // What a box searches mostly comes after it, and a side bar before.
+    const after = listed.filter((each) => field.compareDocumentPosition(each) & each.DOCUMENT_POSITION_FOLLOWING);
+    return [...after, ...listed].map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0]).find((word) => word) ?? "a";
   };
 
   const valueFor = (field, turn) => {
@@ -96,7 +98,7 @@
     const known = (signsIn && credential(field, turn)) || BY_TYPE[field.type];
     if (known) return known;
     if (/^-?\d+(\.\d+)?$/.test(field.value)) return String(Number(field.value) + 1);
-    if (field.type === "search" || /search|filter|搜索/.test(meaning)) return query(turn);
+    if (field.type === "search" || /search|filter|搜索/.test(meaning)) return query(field, turn);
     const example = /(?:\be\.g\b\.?|(?<![\w@/.])example\b(?!\.)|例如)[:,： ]*(.+)/i.exec(field.placeholder ?? "")?.[1];
     const meant = example ?? BY_MEANING.find(([pattern]) => pattern.test(meaning))?.[1];
     if (meant) return meant;

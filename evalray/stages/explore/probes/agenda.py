@@ -44,6 +44,7 @@ class AgendaItem:
     renewed: bool = False  # due again, whatever its group has come to
     alone: bool = True  # the only one of its group on its screen
     signs_in: bool = False
+    adds_fields: bool = False  # like "Add a row", which sends nothing
     tries: int = 0
     tried_at: int = -1
     shown_at: int = 0
@@ -77,6 +78,7 @@ class Agenda:
         self._idle_steps = idle_steps
         self._has_blocks_left = has_blocks_left
         self._groups: dict[str, GroupHistory] = defaultdict(GroupHistory)
+        self._clicked = {""}  # the labels of the buttons that have sent a form
         self._step = self._sent_at = self._changed_at = 0
 
     def see(self, moves: Sequence[Move], route: Route) -> bool:
@@ -119,11 +121,15 @@ class Agenda:
         group.leads_away |= outcome.led_away and not forms.is_entry(move)
         group.unresponsive |= not outcome.responded
         group.likenesses.add(move.likeness)
+        if move.sends and move.control:
+            self._clicked.add(move.control.label)
         if outcome.novel and move.kind == "click" and not self._is_in_menu(move) and not outcome.led_away:
             self._changed_at = self._step
         if move.sends:
             self._sent_at, self._changed_at = self._step, self._step if outcome.novel else self._changed_at
             entry.signs_in = any(each.control and each.control.type == "password" for each in _form_of(move, before))
+            grew = _blanks(move, self.offered) > _blanks(move, before) and entry in self.offered
+            entry.adds_fields = grew and not (outcome.led_away or _emptied(move, before, self.offered))
         for other in self._renewed_by(entry, outcome, before, found=found):
             other.due = other.renewed = True
         for other in self.entries.values() if outcome.started_loop else ():
@@ -139,12 +145,12 @@ class Agenda:
             yield from (each for each in senders if forms.in_one_form(move, each.move))
         if outcome.novel or found:  # the same form may now do something else, as when it opens to edit
             yield from (each for each in senders if each.move.likeness in outcome.revealed and each.tries)
+        yield from self._fields_that_enable(outcome)
         if move.sends and found and entry.tries < _MAX_TRIES and move.control and not outcome.led_away:
             yield entry  # it may be a wizard's Next
         elif move.sends and entry in senders:
             # A form that has emptied itself is sent again, so that lists grow.
-            filled = {each.key for each in _form_of(move, before) if not forms.is_blank(each)}
-            emptied = sum(each.key in filled and forms.is_blank(each) for each in _form_of(move, self.offered))
+            emptied = _emptied(move, before, self.offered)
             if emptied and (outcome.novel or emptied <= _SHORT_FORM):
                 yield entry
         elif outcome.novel and self._may_switch_back(entry):
@@ -158,6 +164,13 @@ class Agenda:
             others = (each for each in self.entries.values() if each is not entry and each.tries < _MAX_SENDS)
             yield from (each for each in others if each.signs_in or each.move.signs_out)
 
+    def _fields_that_enable(self, outcome: MoveOutcome) -> Iterable[AgendaItem]:
+        """A form that was used to edit opens again empty, with a Create button that is disabled until it is filled."""
+        shown = [each.move for each in self.offered if each.move.likeness in outcome.revealed]
+        awaited = [move for move in shown if move.control and move.control.awaited_by not in self._clicked]
+        entries = (self.entries[move.key] for move in forms.still_open(awaited) if forms.is_entry(move))
+        return (entry for entry in entries if 0 < entry.tries < _MAX_SENDS)
+
     def _may_switch_back(self, entry: AgendaItem) -> bool:
         """The first of a list of boxes or tags is chosen and then unchosen."""
         move, group = entry.move, self._groups[entry.move.group]
@@ -170,6 +183,8 @@ class Agenda:
         control = sender.move.control
         if not control or control.submits or control.beside_field or sender.move.kind == "key":
             return True
+        if sender.adds_fields:
+            return False
         form = _form_of(sender.move, self.offered)
         submitted = any(each.control and each.control.submits for each in form)
         return not submitted and sum(each.likeness == sender.move.likeness for each in form) == 1
@@ -301,3 +316,12 @@ class Agenda:
 
 def _form_of(move: Move, offered: Iterable[AgendaItem]) -> list[Move]:
     return [each.move for each in offered if forms.in_one_form(move, each.move)]
+
+
+def _blanks(move: Move, offered: Iterable[AgendaItem]) -> int:
+    return sum(map(forms.is_blank, _form_of(move, offered)))
+
+
+def _emptied(move: Move, before: Iterable[AgendaItem], after: Iterable[AgendaItem]) -> int:
+    filled = {each.key for each in _form_of(move, before) if not forms.is_blank(each)}
+    return sum(each.key in filled and forms.is_blank(each) for each in _form_of(move, after))

@@ -85,6 +85,8 @@ class Walk:
     async def _go_on(self) -> bool:
         for suggestion in self._guide.suggestions():
             if await self._play_first(suggestion) is not None:
+                # Closing what a repeated move has opened is a part of that repeat's cost.
+                self._idle_repeats += self._idle_repeats > 0 and suggestion.closes
                 return True
         return False
 

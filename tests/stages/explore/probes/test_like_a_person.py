@@ -113,3 +113,17 @@ async def test_a_link_that_stops_its_click_and_a_field_that_closes_on_blur(explo
     seen = await explore(page(body, script), Probes())
     assert (found(seen), effects(seen, "#buy")) == ([], {"window"})
     assert "typed" in logged(seen)
+
+
+async def test_a_form_that_was_used_to_edit_is_filled_again_to_enable_its_create_button(explore):
+    body = """<button id="edit">Edit</button> <button id="make">New</button>
+    <dialog id="box"><form method="dialog"><input id="words" aria-label="Title"><button id="send"></button></form></dialog>"""
+    script = """function show(value, label) {
+      [words.value, send.textContent, send.disabled] = [value, label, !value];
+      box.showModal();
+    }
+    edit.onclick = () => show("Tea", "Save");
+    make.onclick = () => show("", "Create");
+    words.oninput = () => (send.disabled = !words.value);
+    send.onclick = () => console.log(send.textContent);"""
+    assert {"Save", "Create"} <= logged(await explore(page(body, script), Probes()))
