@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from evalray.core.keys import digest
 from evalray.core.record import well_formed
@@ -39,6 +40,7 @@ class Journal:
         self.refused_at: int | None = None  # the last step in which the page called a server that it cannot reach
         self.blobs: dict[str, bytes] = {}
         self.real_time: set[str] = set()
+        self.typed: set[str] = set()  # into fields
         self.acting_on: str | None = None  # the running step's element, should the step never end
         self.typed: str | None = None  # the last text that a probe typed
         self.troubled = False  # whether the running step has met a new error or a missing file
@@ -54,6 +56,10 @@ class Journal:
         self.steps.append(TraceStep.model_validate({"step": self.step, **fields}))
         self.troubled, self.acting_on = False, None
         return self.steps[-1]
+
+    def was_typed(self, url: str) -> bool:
+        """Whether the app took our text for a relative address. That nothing is there is no fault of its own."""
+        return unquote(url).rpartition("/")[2] in self.typed - {""}
 
     def keep(self, blob: bytes) -> str:
         name = digest(blob)

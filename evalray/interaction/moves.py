@@ -19,8 +19,9 @@ _SENDS = re.compile(
 )
 _CLOSES = re.compile(r'close|cancel|dismiss|\bback\b|关闭|取消|返回|"[\u00d7\u2715\u2716x]"| (x|arrow-left)$', re.I)
 _SIGNS_OUT = re.compile(r"(log|sign)[ -]?out|退出登录", re.I)
+# A calendar's days have the class "rdp-button_reset", which only resets their style.
 _UNDOES = re.compile(
-    r"reset|restart|clear|delete|remove|trash|stop|pause|quit|exit|new game|重置|清空|删除|退出|暂停|🗑",
+    r"(?<!button_)reset|restart|clear|delete|remove|trash|stop|pause|quit|exit|new game|重置|清空|删除|退出|暂停|🗑",
     re.I,
 )
 _FIELD_KINDS = ("fill", "select", "slide", "toggle")

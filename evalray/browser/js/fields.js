@@ -10,8 +10,11 @@
     [/e-?mail|邮箱/, BY_TYPE.email],
     [/手机/, "13812345678"],
     [/phone|mobile|\btel\b|电话/, BY_TYPE.tel],
-    [/(image|photo|picture|avatar|cover|thumbnail).*(url|link)/, "https://example.com/photo.jpg"],
-    [/url|website|link|网址/, BY_TYPE.url],
+    [
+      /(image|photo|picture|avatar|cover|thumbnail).*(url|link|https?:)|https?:\S*\.(jpe?g|png)/,
+      "https://example.com/photo.jpg",
+    ],
+    [/url|website|link|https?:|网址/, BY_TYPE.url],
     [/zip|postal|邮编/, "94103"],
     [/card.?(number|no)|卡号/, "4242424242424242"],
     [/cvv|cvc/, "123"],
@@ -73,7 +76,11 @@
       .filter((each) => elements.visible(each, "sized") && !each.closest("nav, header, footer"));
     // What a box searches mostly comes after it, and a side bar before.
     const after = listed.filter((each) => field.compareDocumentPosition(each) & each.DOCUMENT_POSITION_FOLLOWING);
-    return [...after, ...listed].map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0]).find((word) => word) ?? "a";
+    return (
+      [...after, ...listed]
+        .map((each) => /\p{L}{4,}|\p{sc=Han}{2}/u.exec(each.textContent)?.[0])
+        .find((word) => word) ?? "a"
+    );
   };
 
   const valueFor = (field, turn) => {

@@ -107,7 +107,7 @@
   /** What the element's looks invite, whoever listens. */
   const invited = (element, native, hovers) => {
     // A kit's cards fade something in on hover as a matter of style.
-    const hides = (each) => !elements.visible(each, "sized") || getComputedStyle(each).pointerEvents === "none";
+    const hides = (each) => !elements.visible(each, "seen") || getComputedStyle(each).pointerEvents === "none";
     const reveals =
       hovers.has(element) && (!kits.usesReact() || [...element.querySelectorAll(gestures.NATIVE)].some(hides));
     const kinds = reveals ? ["hover"] : [];

@@ -21,6 +21,15 @@
     return alpha >= 0.05 || style.backgroundImage !== "none" || style.backdropFilter !== "none";
   };
 
+  /** A small, faint ornament, through which a control is plain to see. A backdrop or a "locked" veil is meant to cover. */
+  const isOrnament = (element) => {
+    const { width, height } = element.getBoundingClientRect();
+    const { opacity, backgroundImage, filter } = getComputedStyle(element);
+    const isSmall = width * height < (window.innerWidth * window.innerHeight) / 8;
+    const isSoft = /gradient/.test(backgroundImage) || /blur/.test(filter);
+    return isSmall && isSoft && opacity <= 0.4 && !element.firstChild;
+  };
+
   const clipped = (element) => {
     const box = element.getBoundingClientRect();
     const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
@@ -60,7 +69,7 @@
     const dialog = ray
       .liveRoots()
       .some((root) => [...root.querySelectorAll(DIALOG)].some((each) => elements.visible(each, "opaque")));
-    const unseen = !above.some((each) => paints(each, point.x, point.y));
+    const unseen = !above.some((each) => paints(each, point.x, point.y) && !isOrnament(each));
     if (!stack.includes(element) && elements.within(element, point.hit)) return null;
     return { by: elements.describe(point.hit), unfair: unseen && !dialog };
   };

@@ -69,6 +69,7 @@ class Type(Action):
 
     async def perform(self, tab: Tab, target: Target, pace: Pace) -> None:
         if target.node:
+            tab.visit.journal.typed.add(self.text.strip())
             reply = await tab.call("fields.enter", target.node, self.text, not pace.focus_scrolls) or {}
             if "problem" in reply:
                 raise Refused(reply["problem"])

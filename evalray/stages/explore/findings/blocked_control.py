@@ -9,8 +9,8 @@ from evalray.stages.explore.probes.controls import uses
 BLOCKED_CONTROL = FindingKind(
     name="blocked_control",
     explanation=(
-        "A visible control was never reachable, because of something invisible; or because of anything, if nothing "
-        "responds"
+        "A visible control was never reachable, because of something invisible or faint; or because of anything, if "
+        "nothing responds"
     ),
     hint="Remove what covers the control, or let clicks pass through it",
     dimension="interaction",
@@ -27,7 +27,7 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     if await walk.found(LOGIN_WALL, STUCK_SCREEN):
         return []
     anything_responds = uses(walk.seen) > 0
-    findings = []
+    findings: dict[object, Finding] = {}  # the same control on every card is one fault
     for hindrance in walk.seen.hindered.values():
         control, obstacle = hindrance.move.control, hindrance.by
         if (
@@ -38,5 +38,6 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
         ):
             cause = "it has pointer-events: none" if obstacle.startswith("pointer-") else f"{obstacle} is in the way"
             detail = f"a click cannot reach it: {cause}"
-            findings.append(BLOCKED_CONTROL.finding(hindrance.step, detail, element=control.name))
-    return findings
+            finding = BLOCKED_CONTROL.finding(hindrance.step, detail, element=control.name)
+            findings.setdefault((control.group, control.name, obstacle), finding)
+    return list(findings.values())

@@ -30,7 +30,9 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     return [
         history.finding(BROKEN_LINK, reason)
         for history in histories(walk.seen)
-        if history.measured and (reason := why_broken(history, walk.code))
+        if history.measured
+        and not walk.tab.visit.journal.was_typed(history.missing_page or "")
+        and (reason := why_broken(history, walk.code))
     ]
 
 

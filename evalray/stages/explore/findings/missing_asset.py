@@ -29,7 +29,7 @@ def in_journal(journal: Journal, app: App) -> list[Finding]:
     """Pictures that one outside host lacks for one reason are one fault."""
     groups: dict[object, list[Request]] = defaultdict(list)
     for request in sorted(journal.requests.values(), key=lambda request: (request.step, request.url)):
-        if request.source == "not_found" and request.kind != "Document":
+        if request.source == "not_found" and request.kind != "Document" and not journal.was_typed(request.url):
             alike = request.kind == "Image" and not request.url.startswith(ORIGIN)
             groups[(urlsplit(request.url).netloc, request.detail) if alike else request.url].append(request)
     findings = []

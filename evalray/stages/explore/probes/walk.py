@@ -165,6 +165,14 @@ class Walk:
             if not known or (hindered["unfair"] and not known.unfair):
                 step = self._tab.visit.journal.step - 1
                 seen.hindered[move.path] = Hindrance(move, hindered["by"], hindered["unfair"], step)
+                if hindered["unfair"]:
+                    await self._picture_last_step()
+
+    async def _picture_last_step(self) -> None:
+        """A control that shows only under the pointer is in no earlier screenshot."""
+        journal = self._tab.visit.journal
+        if not journal.steps[-1].screenshot and (screenshot := await self._keyframes.evidence()):
+            journal.steps[-1] = journal.steps[-1].model_copy(update={"screenshot": journal.keep(screenshot.jpeg)})
 
     async def _finish(self, made: MoveResult, outline_name: str | None) -> bool:
         tab, move, before = self._tab, made.move, self._survey

@@ -127,3 +127,21 @@ async def test_a_form_that_was_used_to_edit_is_filled_again_to_enable_its_create
     words.oninput = () => (send.disabled = !words.value);
     send.onclick = () => console.log(send.textContent);"""
     assert {"Save", "Create"} <= logged(await explore(page(body, script), Probes()))
+
+
+async def test_a_faint_ornament_that_takes_the_clicks_blocks_and_a_veil_does_not(explore):
+    card = (
+        '<div style="position: relative; width: 200px"><button class="{}" onclick="n.textContent++">{}</button>{}</div>'
+    )
+    cover = '<div style="position: absolute; inset: 0; {}"></div>'
+    ornament = card.format("edit", "Edit", cover.format("opacity: .2; background: linear-gradient(red, transparent)"))
+    veil = card.format("later", "Level two", cover.format("background: rgb(0 0 0 / 60%)"))
+    assert found(await explore(page(WORKS + ornament * 3 + veil), Probes())) == ["blocked_control button.edit"]
+
+
+async def test_our_own_words_are_no_missing_picture_and_no_broken_link(explore):
+    body = '<input id="source" aria-label="Source"> <button id="add">Add</button> <p id="out"></p>'
+    script = """add.onclick = () => source.value &&
+      (out.innerHTML = `<img alt="" src="${source.value}"><a href="${source.value}">Open</a><img alt="" src="tea.png">`)"""
+    seen = await explore(page(body, script), Probes())
+    assert [(each.kind, "tea.png" in each.detail) for each in seen.trace.findings] == [("missing_asset", True)]
