@@ -9,7 +9,7 @@
   let used = false; // a browser grants neither before the first click or key
 
   const holder = (mode) => (holders[mode]?.isConnected ? holders[mode] : null);
-  ray.screen = { lockedTo: () => holder("pointerlock"), used: () => used };
+  ray.screen = { lockedTo: () => holder("pointerlock"), used: () => used, listen };
 
   const tell = (element, mode, what, prefix = "") => {
     const { ownerDocument: document } = element;

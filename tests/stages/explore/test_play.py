@@ -87,7 +87,8 @@ async def test_keys_are_not_accused_behind_a_menu_that_we_cannot_see(explore):
     ],
 )
 async def test_a_camera_must_go_where_a_player_expects(explore, cached_assets, faults, expected):
-    html = page(CANVAS + THREE, WALKER.format(**SOUND_WALKER | faults) + KEYS)
+    start = '<button onclick="this.remove()">Start</button>'  # it locks the pointer far from the middle
+    html = page(start + CANVAS + THREE, WALKER.format(**SOUND_WALKER | faults) + KEYS)
     try:
         await cached_assets.prefetch(App(files={"index.html": html.encode()}))
     except HarnessFault as fault:

@@ -6,10 +6,12 @@ from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.tasks import Task
 from evalray.interaction import inputs
+from evalray.interaction.effects import SETTLE_MS
+from evalray.interaction.replay import open_app
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.play.camera import Camera, Look, turn
-from evalray.stages.explore.play.openings import Steering, middle, named_in, openings
+from evalray.stages.explore.play.openings import Steering, middle, named_in, start_button
 
 WRONG_DIRECTION = FindingKind(
     name="wrong_direction",
@@ -45,8 +47,10 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
         return []
     camera = Camera(tab)
     await camera.pose()  # so that the next load has the script
-    await openings(walk.seen)[0].play(tab)
-    await inputs.hover(tab, middle(tab))
+    await open_app(tab, start_button(walk.seen))
+    await camera.place_pointer(middle(tab))
+    await inputs.click(tab, middle(tab))
+    await tab.advance(SETTLE_MS)
     faults: dict[str, str] = {}
     if await camera.at_rest():
         faults = await _reversed_keys(camera, named[0])

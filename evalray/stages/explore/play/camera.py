@@ -96,5 +96,11 @@ class Camera:
         after = await self.at_rest()
         return Look(before, after) if before and after else None
 
+    async def place_pointer(self, point: Point) -> None:
+        """Without turning the view, if the page has locked the pointer."""
+        await self._tab.call("camera.lift", True, script=CAMERA)
+        await inputs.hover(self._tab, point)
+        await self._tab.call("camera.lift", False, script=CAMERA)
+
     async def has_the_pointer(self) -> bool:
         return bool(await self._tab.call("camera.locked", script=CAMERA))

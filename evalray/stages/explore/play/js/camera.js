@@ -36,5 +36,11 @@
     };
   };
 
-  ray.camera = { pose, locked: () => ray.screen.lockedTo() !== null };
+  // As when a mouse is lifted off the desk: a locked pointer goes elsewhere, and the page hears nothing.
+  let lifted = false;
+  const locked = () => ray.screen.lockedTo() !== null;
+  const mute = (event) => lifted && locked() && event.stopImmediatePropagation();
+  for (const type of ["pointermove", "mousemove"]) ray.screen.listen.call(window, type, mute, true);
+
+  ray.camera = { pose, locked, lift: (on) => void (lifted = on) };
 };
