@@ -81,6 +81,11 @@ class Catches:
     def that_ran(self, functions: Iterable[Reading]) -> frozenset[_Catch]:
         return frozenset(catch for function in functions for catch in self._catches if catch.ran_in(function))
 
+    def answered(self, functions: Iterable[Reading]) -> bool:
+        """Whether a `catch` ran that does more than log."""
+        clauses = (catch.node for catch in self.that_ran(functions) if catch.node.type == "catch_clause")
+        return any(clause.parent and not _is_silent(clause.parent) for clause in clauses)
+
     def swallowed(self, thrown: Iterable[CaughtError], ran: frozenset[_Catch]) -> list[CaughtError]:
         """The faults that these catches took, of all that was thrown meanwhile.
 

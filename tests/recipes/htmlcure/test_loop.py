@@ -264,5 +264,5 @@ def test_each_kind_of_finding_reaches_the_repairer_and_calls_for_a_fix(kind):
 async def test_the_repairer_is_told_the_cause_once_with_what_follows_from_it(repair):
     first = page('<button id="save">Save</button><button id="load">Load</button><script src="app.js"></script>')
     [request] = (await repair(first, "No.", checks=[], rounds=1)).requests
-    findings = [line for line in request.prompt.splitlines() if "dead_control" in line]
+    findings = [line for line in request.prompt.splitlines() if "dead_control " in line]
     assert len(findings) == 1 and all(words in findings[0] for words in ("app.js", "#save", "#load"))

@@ -94,7 +94,8 @@ async def test_hiding_an_error_earns_nothing(explore, blobs):
         trace = (await explore(with_buttons([action]), Probes())).trace
         return (await FiveDimensions()(Task(id="task"), trace, blobs.get, Models())).score
 
-    assert await score("try { toCsv() } catch {}") <= await score("toCsv()") < 70
+    hidden = [await score(f"try {{ toCsv() }} catch {{ {answer} }}") for answer in ("", "n.append('46')")]
+    assert max(hidden) <= await score("toCsv()") < 70
 
 
 async def test_a_start_that_fails_inside_a_try_is_found(explore):

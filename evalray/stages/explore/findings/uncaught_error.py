@@ -19,7 +19,7 @@ from evalray.stages.explore.catches import Catches, is_fault_anywhere
 from evalray.stages.explore.causes import at_start, declares, follows_failed_start, missing_name
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.findings.blank_page import BLANK_PAGE
-from evalray.stages.explore.probes.controls import histories
+from evalray.stages.explore.probes.controls import histories, note_effect
 
 UNCAUGHT_ERROR = FindingKind(
     name="uncaught_error",
@@ -62,6 +62,11 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     steps = {error.step for error in _faults(tab.visit.journal, tab.visit.app)}
     for attempt in seen.attempts:
         attempt.threw |= attempt.step in steps
+    failing = {attempt.move.key for attempt in suspects if attempt.step in steps}
+    for attempt in suspects:
+        if attempt.move.key in failing and catches.answered([*attempt.ran, *attempt.later]):
+            attempt.channels, attempt.threw = frozenset(), True  # "Something went wrong" is not the control's work
+            note_effect(tab, attempt)
     return []
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.interaction.effects import MoveResult
 from evalray.interaction.moves import Control
@@ -55,6 +56,11 @@ def histories(seen: WalkRecord) -> list[ControlHistory]:
         if attempt.move.control and not attempt.move.is_gesture:
             by_control[attempt.move.control.key].append(attempt)
     return [ControlHistory(control, some) for some in by_control.values() if (control := some[0].move.control)]
+
+
+def note_effect(tab: Tab, attempt: MoveResult) -> None:
+    steps = tab.visit.journal.steps
+    steps[attempt.step] = steps[attempt.step].model_copy(update={"effect": attempt.effect})
 
 
 def could_do_nothing(attempt: MoveResult, code: Code) -> bool:

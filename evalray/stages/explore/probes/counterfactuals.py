@@ -26,7 +26,7 @@ async def settle_controls(tab: Tab, seen: WalkRecord, code: Code, loads: int) ->
             doubtful.append((not (why_broken(case, code) or why_dead(case, seen, code)), last))
         else:
             last.channels = frozenset()  # no code heard of it, so it cannot have caused what came later
-            note_effect(tab, last)
+            controls.note_effect(tab, last)
     for innocent, attempt in sorted(doubtful, key=lambda each: each[0]):
         # From the first screen, one twin serves every control. An accusation is tried where it arose.
         for route in ((), attempt.route) if attempt.route and not innocent else ((),):
@@ -57,17 +57,12 @@ def _promise(attempt: MoveResult) -> tuple[bool, bool, int]:
     return not attempt.ran, attempt.move.kind not in ("drag", "key"), len(attempt.route)
 
 
-def note_effect(tab: Tab, attempt: MoveResult) -> None:
-    steps = tab.visit.journal.steps
-    steps[attempt.step] = steps[attempt.step].model_copy(update={"effect": attempt.effect})
-
-
 async def _try_twin(tab: Tab, twins: Twins, attempt: MoveResult, route: Route) -> None:
     move = attempt.move
     channels = await twins.compare(move, attempt.turn if route else 0, route)
     if channels or (channels is not None and route == attempt.route):
         attempt.channels = channels
-        note_effect(tab, attempt)
+        controls.note_effect(tab, attempt)
     effect = None if channels is None else ",".join(sorted(channels))
     target = move.control.name if move.control else None
     await record(

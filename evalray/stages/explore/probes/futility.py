@@ -10,7 +10,7 @@ from evalray.interaction.effects import TWIN_LOOKS_MS, FaintChange, MoveResult
 from evalray.interaction.replay import make_move, open_app, prepare
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.detectors import FinishedWalk
-from evalray.stages.explore.probes.controls import ControlHistory, histories
+from evalray.stages.explore.probes.controls import ControlHistory, histories, note_effect
 from evalray.stages.explore.probes.decoration import only_decorates
 from evalray.stages.explore.probes.readouts import only_shown
 
@@ -65,11 +65,10 @@ async def discount_futile(walk: FinishedWalk) -> None:
 
 
 def _take_back(history: ControlHistory, walk: FinishedWalk) -> None:
-    steps = walk.tab.visit.journal.steps
     for attempt in history.attempts:
         if attempt.futile:
             attempt.channels = frozenset()
-            steps[attempt.step] = steps[attempt.step].model_copy(update={"effect": ""})
+            note_effect(walk.tab, attempt)
             walk.seen.taken.pop(history.control.path, None)
 
 
