@@ -42,7 +42,7 @@ class Journal:
         self.real_time: set[str] = set()
         self.typed: set[str] = set()  # into fields
         self.acting_on: str | None = None  # the running step's element, should the step never end
-        self.typed: str | None = None  # the last text that a probe typed
+        self.last_typed: str | None = None  # the last text that a probe typed
         self.troubled = False  # whether the running step has met a new error or a missing file
         self._lines: Counter[str] = Counter()
         self._requested: Counter[tuple[str, bool] | None] = Counter()

@@ -130,7 +130,7 @@ async def make_move(tab: Tab, move: Move, turn: int, point: Point) -> None:
 
 
 async def _fill(tab: Tab, target: Target, turn: int) -> None:
-    text = tab.visit.journal.typed = await tab.call("fields.valueFor", target.node, turn)
+    text = tab.visit.journal.last_typed = await tab.call("fields.valueFor", target.node, turn)
     if text is not None:
         with suppress(Refused):
             await Type.unchecked(text=text).perform(tab, target, _PACE)

@@ -208,7 +208,7 @@ class Walk:
             detail=entered or (str(move.option) if move.kind in ("key", "select", "wait") else None),
             outline=outline,
             outline_name=outline_name,
-            replay=self._replays.of_move(self._route, made.step, tab.visit.journal.typed),
+            replay=self._replays.of_move(self._route, made.step, tab.visit.journal.last_typed),
             effect=None if move.kind == "wait" else made.effect,
             previous_state=before.state,
             screenshot=keyframe
