@@ -21,7 +21,7 @@ _WRONG_VALUE = re.compile(
 _REFUSED = re.compile(
     r"NotAllowedError|AbortError: The (?:user|play\(\) request)|screen\.orientation\.lock\(\) is not available"
     r"|NotFoundError: .*(?:device|port|Bluetooth|cancelled)|InvalidStateError: .* on 'WebSocket'"
-    r"|WebSocket closed without opened"
+    r"|WebSocket closed without opened|\[vite\] failed to connect to websocket"
     r"|Cannot read properties of undefined \(reading '(?:requestDevice|requestPort)'\)"
 )
 _REMOVED = {

@@ -15,8 +15,10 @@ from evalray.formats.app_files import read_project
 from evalray.formats.checks import parse_checks
 from evalray.formats.targets import allowed_origins, read_target
 from evalray.models import Models
+from evalray.sandbox.exchange import Server, ServerReply
 from evalray.sandbox.server import serving
 from evalray.stages.build import Builder
+from evalray.stages.build.servers.crawl import crawl
 from evalray.stages.explore import Explorer, FirstLook, Probes, ScriptedChecks
 
 FOLDER = Path(__file__).parents[2] / "support/back_ends"
@@ -204,6 +206,17 @@ async def test_a_page_at_an_address_reaches_its_origin_and_the_allowed_one_alone
     assert at_allowed[0][:2] == ("GET", "/a")
     assert ("POST", "/save", own.removeprefix("http://"), own) in at_own
     assert [each.detail for each in trace.causes] == ["POST /save answered 500: the pot is empty"]
+
+
+async def test_scripts_are_not_asked_for_as_pages_and_links_are_left_alone_at_an_address():
+    class DevServer(Server):
+        async def answer(self, request):
+            if "html" in request["headers"]["Accept"]:
+                return home
+            return ServerReply(200, [("Content-Type", "text/javascript")], b'import "/src/b"')
+
+    home = ServerReply(200, [("Content-Type", "text/html")], b'<script src="/a.js"></script><a href="/delete">')
+    assert list(await crawl(DevServer(), f"{ORIGIN}/", home, links=False)) == ["a.js", "index.html", "src/b"]
 
 
 @pytest.mark.parametrize(

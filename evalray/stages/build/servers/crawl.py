@@ -19,10 +19,11 @@ _LINKED = re.compile(r"""<a\b[^<>]*?\bhref=["']([^"']++)""", re.IGNORECASE)
 _IMPORTED = re.compile(r"""\b(?:from|import)\s*+["'](\.{0,2}/[^"'\s]++)["']""")
 
 
-async def visit(server: Server, url: str) -> tuple[str, ServerReply]:
-    """Where redirects within the app lead, and the reply there."""
+async def visit(server: Server, url: str, *, page: bool = True) -> tuple[str, ServerReply]:
+    """Where redirects within the app lead, and the reply there. A dev server has a page for any path."""
+    headers = {"Accept": "text/html,*/*" if page else "*/*"}
     for _ in range(_MAX_REDIRECTS):
-        reply = await server.answer({"method": "GET", "url": url, "headers": {"Accept": "text/html,*/*"}})
+        reply = await server.answer({"method": "GET", "url": url, "headers": headers})
         if not 300 <= reply.status < 400 or not (following := _own(url, reply.header("location"))):
             break
         url = following
@@ -44,10 +45,11 @@ async def crawl(server: Server, url: str, home: ServerReply, *, links: bool) -> 
             loaded = [*_LOADED.findall(text), *_IMPORTED.findall(text)]
             linked = list(dict.fromkeys(_LINKED.findall(text)))[: _MAX_PAGES - pages] if links and reply.is_html else []
             pages += len(linked)
-            for target in (_own(url, html.unescape(address)) for address in (*loaded, *linked)):
+            for address in (*loaded, *linked):
+                target = _own(url, html.unescape(address))
                 if target and target not in seen and len(seen) < _MAX_FILES:
                     seen.add(target)
-                    unread.append(await visit(server, target))
+                    unread.append(await visit(server, target, page=address in linked))
     return dict(sorted(files.items()))
 
 
