@@ -21,8 +21,10 @@ LOST_OBJECT = FindingKind(
     rank=22,
 )
 
+# Two balls that only collide with each other may be meant to roll away.
 _BOUNCES = re.compile(
-    r"bounc|collid|collision|\bballs?\b[^.\n]{0,120}\b(?:inside|within|\w+agon|box|container)\b|弹跳|反弹|弹球|碰撞",
+    r"bounc|colli[ds][^.\n]{0,40}\b(?:wall|edge|boundar)|\bballs?\b[^.\n]{0,120}\b(?:\w+agon|inside an?|in a box)\b"
+    r"|弹跳|反弹|弹球|[壁墙界].{0,6}碰撞",
     re.I,
 )
 _MAY_LEAVE = re.compile(r"\bgaps?\b|opening|\bholes?\b|orbit|planet|galax|projectile|缺口|开口|行星|星系|抛", re.I)
