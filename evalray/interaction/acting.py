@@ -9,6 +9,7 @@ from evalray.browser.network import ORIGIN
 from evalray.browser.tab import Tab
 from evalray.interaction.actions.base import Action, Pace, Refused, Target, details
 from evalray.interaction.effects import attempt
+from evalray.interaction.inputs import hover
 from evalray.interaction.moves import Control, Move
 from evalray.interaction.observation import Line, Observation, quoted
 from evalray.interaction.replay import Aim, approach
@@ -124,6 +125,10 @@ async def _aim(tab: Tab, action: Action, move: Move) -> Aim:
     if action.spot or not move.control or move.kind == "key":
         return Aim(action.spot or (0, 0))
     found = await tab.call("handling.reach", move.path, script=HANDLING) or {}
+    if "point" not in found and (place := await tab.call("handling.unseenAt", move.path, script=HANDLING)):
+        await hover(tab, (place[0], place[1]))
+        await tab.advance(SETTLE_MS)
+        found = await tab.call("handling.reach", move.path, script=HANDLING) or {}
     if found.get("disabled") and move.kind != "hover":
         raise Refused("it is disabled")
     if "point" not in found:

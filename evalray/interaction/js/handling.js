@@ -47,6 +47,14 @@
     return point ? [point.x, point.y] : null;
   };
 
+  /** Where an element is that has its place but does not show, as a card's buttons until the card is hovered. */
+  handling.unseenAt = (path) => {
+    const element = controls.find(path);
+    if (!element || !elements.visible(element, "sized") || elements.visible(element, "opaque")) return null;
+    ray.scrolling.reveal(element);
+    return handling.pointOn(path);
+  };
+
   /** The browser rounds the value to the slider's own steps. */
   handling.slide = (path, value) => {
     const slider = controls.find(path);
@@ -57,7 +65,8 @@
 
   /** The value of a slider that the app draws itself. */
   handling.sliderValue = (path) => {
-    const value = controls.find(path)?.getAttribute("aria-valuenow");
+    const slider = controls.find(path); // one that the app has made anew leaves the old one with its old value
+    const value = slider?.isConnected && slider.getAttribute("aria-valuenow");
     return value && Number.isFinite(Number(value)) ? Number(value) : null;
   };
 

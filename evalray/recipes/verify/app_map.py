@@ -50,7 +50,7 @@ class AppMap:
             for entry in entries:
                 lines = _thinned(entry.lines, on_move if entry.move else on_page)
                 shown = within(list(briefly(lines, width)), limit // _SHARE_OF_ONE_ENTRY)
-                if not entry.move:
+                if not entry.move and (shown or len(entries) > 1 or not told):
                     told.append(f'Page "{address}": {shown}')
                 elif entry.leads_to or shown:
                     results = [entry.leads_to and f'page "{entry.leads_to}"', shown]
@@ -102,6 +102,8 @@ def _move(step: TraceStep) -> str:
 
 
 def _looks(line: Line) -> tuple[object, ...]:
+    if line.toast:  # whose role differs behind a dialog or a menu
+        return "toast", without_numbers(line.text)
     name = line.facts.get("label", line.text) if line.role == "combobox" else without_numbers(line.text)
     return line.role, name, line.facts.get("placeholder"), line.facts.get("called")
 
@@ -156,7 +158,7 @@ class _Drawing:
         return _without_repeats([line for line in body if self._is_new(line) or len(line.text) < _LONGEST_NAME])
 
     def _news(self, step: TraceStep, lines: Sequence[Line]) -> list[Line]:
-        came = only_in(lines, self._last, _content)
+        came = [line for line in only_in(lines, self._last, _content) if not line.toast or self._is_new(line)]
         fresh = list(filter(self._is_new, came))
         if controls := sum(map(self._is_new_control, came)):
             mostly_new = 2 * controls >= sum(map(is_control, came))
@@ -164,14 +166,16 @@ class _Drawing:
         kind = self._here, step.action, (step.outline_name or step.target or "").partition(" in ")[0]
         self._text_moves[kind] += bool(fresh)
         telling = self._text_moves[kind] <= _LIKE_MOVES and step.action not in _FIELD_MOVES
-        return [line for line in fresh if line.toast or (telling and line.role != "combobox")]
+        return _without_repeats([line for line in fresh if line.toast or (telling and line.role != "combobox")])
 
 
 def _without_repeats(lines: Sequence[Line]) -> list[Line]:
-    """A control that each row has is listed for the first rows only."""
+    """A control that each row has is listed for the first rows only. Kits repeat a toast for screen readers."""
     uses, kept = Counter[object](), []
     for line in lines:
         uses[_content(line)] += 1
+        if line.toast and uses[_content(line)] > 1:
+            continue
         if uses[_content(line)] <= _LIKE_CONTROLS or not is_control(line) or _needs_a_label(line):
             kept.append(line)
     return kept

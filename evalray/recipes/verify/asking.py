@@ -65,7 +65,7 @@ class RequestLimits(Record):
     """In characters, but for the screenshots of one request."""
 
     map: int = Field(14_000, ge=1000)
-    reports: int = Field(16_000, ge=1000)
+    reports: int = Field(22_000, ge=1000)
     screenshots: int = Field(4, ge=0)
 
 
@@ -135,17 +135,19 @@ def _require_each(given: Sequence[_Written | Review], wanted: Mapping[int, objec
 
 def _require_founded(review: Review, run: FinishedRun, may_retry: bool) -> None:
     last, ended = len(run.test.performed), run.episode.ended
+    # An app that takes bad input closes its form, and so the test's next step is often blocked.
+    saw_a_result = any(step in run.results_in_doubt for step in review.steps)
     if review.answer == "retry":
         if not (may_retry and review.test):
             raise ValueError(f"{review.id}: " + ("retry needs a test" if may_retry else "no test can be run again"))
     elif not review.steps or not all(1 <= step <= last for step in review.steps):
         raise ValueError(f"{review.id}: steps must cite some of its steps, which are 1 to {last}")
-    elif ended == "malformed" and review.answer != "unknown" and not run.expectation_failed:
+    elif ended == "malformed" and review.answer != "unknown" and not saw_a_result:
         raise ValueError(f"{review.id}: a test that is not well written shows nothing about the app")
-    elif ended == "blocked" and review.answer == "not met" and not run.expectation_failed:
+    elif ended == "blocked" and review.answer == "not met" and not saw_a_result:
         raise ValueError(
             f"{review.id}: a test that could not be carried out is not the app's failure. "
-            "Answer missing only if the app has no working way to do this"
+            "Cite a look or a failed expect before that, or answer missing if the app has no working way to do this"
         )
 
 

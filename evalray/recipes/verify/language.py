@@ -54,7 +54,7 @@ class Expect(actions.Choice):
 
 class Look(actions.Choice):
     """Say in words what is `expected` now, for a judge to rule on from the page's text. `picture` adds a screenshot,
-    for a canvas, a chart, colours or layout."""
+    for a canvas, a chart, colours or layout. It has only the viewport: first hover what may lie further down."""
 
     do: Literal["look"] = "look"
     expected: str = Field(min_length=1)

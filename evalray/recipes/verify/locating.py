@@ -26,7 +26,7 @@ def locate(query: ElementQuery, lines: Sequence[Line], roles: Sequence[str] = ()
     ]
     if not named:
         raise NotOnPage(f"the page has no {described(query)}")
-    anchors = _anchors(query.row, lines) if query.row else []
+    anchors = rows_named(query.row, lines) if query.row else []
     dialog, menu = (next((line for line in reversed(lines) if line.role in kind), None) for kind in (_DIALOGS, _MENUS))
 
     def rank(line: Line, match: int) -> tuple[int, ...]:
@@ -85,7 +85,8 @@ def _match(query: ElementQuery, line: Line, names: Sequence[str]) -> int:
     return 2 if any(re.sub(r"\(\d+\)", "()", name) == counted for name in names) else _NO_MATCH
 
 
-def _anchors(row: str, lines: Sequence[Line]) -> list[Line]:
+def rows_named(row: str, lines: Sequence[Line]) -> list[Line]:
+    """The lines that have this text. Raises NotOnPage."""
     query = ElementQuery(name=row)
     matches = [
         (_match(query, line, [_folded(line.text), _folded(line.facts.get("value", ""))]), line)

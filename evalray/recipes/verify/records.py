@@ -62,10 +62,11 @@ class FinishedRun:
     steps: tuple[TraceStep, ...]  # from its `load`
 
     @property
-    def expectation_failed(self) -> bool:
-        """Apart from the step at which the run stopped."""
+    def results_in_doubt(self) -> list[int]:
+        """The steps that can show a failure: each `look` and each failed `expect`, but not one that stopped the run."""
         stopped = self.episode.ended in ("blocked", "malformed")
-        return any(step.problem for step in self.test.performed[: -1 if stopped else None])
+        carried_out = self.test.performed[: -1 if stopped else None]
+        return [at for at, step in enumerate(carried_out, 1) if step.problem or step.do == "look"]
 
     @property
     def evidence(self) -> object:

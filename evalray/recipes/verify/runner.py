@@ -25,7 +25,7 @@ from evalray.judging import Models, Task
 from evalray.recipes import clipped
 from evalray.recipes.verify.expectations import failure, text_of_element, text_of_page
 from evalray.recipes.verify.language import STEP_KINDS, ElementQuery, Expect, Look
-from evalray.recipes.verify.locating import NotOnPage, locate
+from evalray.recipes.verify.locating import NotOnPage, locate, rows_named
 from evalray.recipes.verify.records import FoundElement, PerformedStep, RunResult, StoredTest, WrittenStep, WrittenTest
 from evalray.recipes.verify.wording import FIELDS
 
@@ -144,17 +144,22 @@ class _Run:
 
     async def _try(self, action: actions.Action, lines: Sequence[Line]) -> ActionResult:
         aimed = [action.model_copy(update={"element": line.id}) for line in lines[:_MOST_CANDIDATES]] or [action]
+        results = []
         for candidate in aimed:
-            result = await act(self._tab, candidate, self._page)
-            if not _covered(result):
-                break
-        return result
+            results.append(await act(self._tab, candidate, self._page))
+            if not _covered(results[-1]):
+                return results[-1]
+        return results[0]
 
     async def _find(self, query: ElementQuery, roles: Sequence[str] = ()) -> list[Line]:
         for pause in _PATIENCE_MS:
             with suppress(NotOnPage):
                 return locate(query, self._page.lines, roles)
             await self._pause(pause)
+        with suppress(NotOnPage):
+            return locate(query, self._page.lines, roles)
+        if query.row:  # a row may have its controls only under the pointer
+            await self._act(actions.Hover(), rows_named(query.row, self._page.lines)[:1])
         return locate(query, self._page.lines, roles)
 
     async def _expect(self, expect: Expect, query: ElementQuery | None) -> None:
@@ -177,8 +182,9 @@ class _Run:
         )
 
     async def _look(self, look: Look) -> None:
-        moving = self._page.drawn and self._page.looping  # as a game is, which would play on
-        if not (self._timed or moving or self._before is None):
+        # A game would play on, but a chart in SVG is only easing into its place.
+        playing = self._page.looping and any(line.role == "canvas" for line in self._page.lines)
+        if not (self._timed or playing or self._before is None):
             await self._pause(sum(_PATIENCE_MS) // 2)
         await self._record(PerformedStep(do="look", given=look.model_dump(exclude={"do"}, exclude_defaults=True)), True)
 

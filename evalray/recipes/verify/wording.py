@@ -42,8 +42,9 @@ class StoredPage:
 def _says_nothing(line: Line) -> bool:
     box = line.facts.get("box")
     strip = line.role == "area" and isinstance(box, list) and int(str(box[-1])) < _LEAST_BOARD
+    scrolls = line.role == "area" and "overflow-" in str(line.facts.get("called"))  # as component kits' panes do
     nameless = line.role in ("link", "clickable") and not line.facts
-    return not line.text and (line.role in _HOLDERS or line.toast or strip or nameless)
+    return not line.text and (line.role in _HOLDERS or line.toast or strip or scrolls or nameless)
 
 
 def is_control(line: Line) -> bool:

@@ -12,6 +12,7 @@ from evalray.core.tasks import Task
 from evalray.pipeline.evaluation import Evaluation
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.result_cache import MemoryCache
+from evalray.rewards import Reward
 from support.agents import texts
 from support.commands import rows
 from support.evaluations import run_here
@@ -146,6 +147,12 @@ async def test_a_missing_feature_is_the_apps_failure(verify):
     assert (values(attempt), attempt.verdict.rulings[2].reason) == ([1, 1, 0], "The app lacks this. Seen.")
 
 
+async def test_what_a_look_showed_counts_though_the_test_stopped_later(verify):
+    look = {"do": "look", "expected": "There is a way to undo."}
+    attempt = await verify(tracker(undo=None), judge("not met", TESTS | {3: [look, *TESTS[3]]}))
+    assert (values(attempt), attempt.trace.episodes[-1].ended) == ([1, 1, 0], "blocked")
+
+
 @pytest.mark.parametrize(
     ("script", "complaint"),
     [
@@ -206,3 +213,11 @@ async def test_a_repair_is_told_what_is_not_met_and_replays_the_tests_with_no_ca
     assert (roles.count("You write one"), roles.count("You rule on")) == (1, 1)
     [asked] = [request.prompt for request in server.requests if request.model == "repairer"]
     assert "No message at eight." in asked
+
+
+def test_the_share_that_is_met_is_the_rewards_checks_part(server):
+    server.script = judge("not met", steps=[2])
+    with Reward(*SETTINGS, f"endpoints.default.base_url={server.url}") as reward:
+        sound, broken = reward.score_batch([PROMPT] * 2, [tracker(8), tracker(10)], criteria=[CRITERIA] * 2)
+    assert broken["checks"] == pytest.approx(2 / 3 * sound["checks"], abs=1e-5)
+    assert 0 < broken["score"] < sound["score"]

@@ -12,6 +12,8 @@ from support.pages import page
 SHOP = page(
     """<div><p>Tea</p><button onclick="say('Tea sold')">Sell</button></div>
     <div><p>Milk</p><button onclick="say('Milk sold')">Sell</button></div><div><p>Eggs</p></div>
+    <p>All that we sell is grown within a day's walk of the shop.</p><p>We are open from dawn to dusk.</p>
+    <p>Bring your own bag, and keep the receipt in case you change your mind.</p>
     <p>Buyer</p><input id="buyer"><p>Size</p>
     <button role="combobox" id="size" onclick="menu.hidden = false">Choose</button>
     <div role="listbox" id="menu" hidden>
@@ -22,6 +24,13 @@ SHOP = page(
     <button onclick="toast.textContent = 'Jam was added'">Add jam</button><button disabled>Pay</button>
     <button onclick="ask.showModal()">Close shop</button>
     <dialog id="ask"><button onclick="say('Closed'); ask.close()">Close shop</button></dialog>
+    <style>.card button { opacity: 0; position: relative; z-index: -1 } .card:hover button { opacity: 1; z-index: 1 }
+    .line button { display: none } .line:hover button { display: inline }</style>
+    <div class="card"><p>Rice</p><button onclick="say('Rice weighed')">Weigh</button></div>
+    <div class="line"><span>Oats</span><button onclick="say('Oats packed')">Pack</button></div>
+    <div onkeydown="this.innerHTML = this.innerHTML.replace('now=&quot;0', 'now=&quot;10'); say('Tip 10')">
+    <span role="slider" tabindex="0" aria-label="Tip" aria-valuenow="0">o</span></div>
+    <div id="pair"><p>North</p><p>South</p></div><button onclick="pair.append(pair.firstChild)">Swap</button>
     <p id="out"></p><p id="toast" role="status" style="position: fixed; top: 0; right: 0"></p>""",
     'const say = (text) => (localStorage.said = out.textContent = text); out.textContent = localStorage.said ?? "";',
 )
@@ -55,6 +64,10 @@ CASES = {
     "a state": ("passed", shows("disabled", element="Pay")),
     "disabled": ("blocked", click("Pay"), shows("Paid")),
     "no sense": ("malformed", {"do": "type", "element": "Buyer"}, shows("Paid")),
+    "faded until hovered": ("passed", click("Weigh"), shows("Rice weighed")),
+    "absent until hovered": ("passed", click({"name": "Pack", "row": "Oats"}), shows("Oats packed")),
+    "a slider made anew": ("passed", {"do": "slide", "element": "Tip", "value": 10}, shows("Tip 10")),
+    "a swap": ("failed", FORM, click("Swap"), shows("North", "South", in_order=True)),
     "eyes": ("open", {"do": "look", "expected": "It is tidy.", "picture": True}),
 }
 
@@ -85,6 +98,22 @@ def test_a_report_has_the_changes_and_tells_a_page_once(runs, blobs):
     first, second = reports({1: runs["a toast alone"], 2: runs["disabled"]}, blobs.__getitem__, 5000).values()
     assert '1. click button "Add jam" → + toast "Jam was added"' in first and '"Eggs"' in first
     assert 'NOT DONE: "it is disabled"' in second and "(as on page 1.2)" in second and '"Eggs"' not in second
+
+
+def test_a_report_tells_a_shared_opening_once_and_a_new_order(runs, blobs):
+    second = reports({1: runs["a slow form"], 2: runs["a swap"]}, blobs.__getitem__, 5000)[2]
+    assert second.split("\n")[1:3] == ["1 to 4. As for requirement 1.", '5. click button "Swap" → the order changed']
+
+
+def test_a_page_that_does_not_fit_keeps_what_changed_last(runs, blobs):
+    [report] = reports({1: runs["a slow form"]}, blobs.__getitem__, 0).values()
+    page_told = report.split("\n")[-1]
+    assert '"Al L true"' in page_told and "more lines" in page_told and '"Tea"' not in page_told
+
+
+def test_what_a_dialog_covers_is_no_change(runs, blobs):
+    [report] = reports({1: runs["a dialog"]}, blobs.__getitem__, 5000).values()
+    assert report.split("\n")[2].endswith('→ + "Closed"; - dialog')
 
 
 @pytest.mark.parametrize(

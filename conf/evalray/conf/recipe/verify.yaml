@@ -6,7 +6,8 @@ explore:
     _target_: evalray.stages.explore.FirstLook
   probes:
     _target_: evalray.stages.explore.Probes
-    steps: 100
+    steps: 400
+    idle_steps: 30
     twin_loads: 16
     snapshots: true
 judge:
@@ -19,5 +20,5 @@ judge:
     max_unknown: 0.2
     sizes:
       map: 14000
-      reports: 16000
+      reports: 22000
       screenshots: 4
