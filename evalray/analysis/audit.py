@@ -163,8 +163,8 @@ def _bug(sample: Sample, mutation: Mutation, intact: _AuditedSample, broken: _Au
     """A finding is new if there are more of its kind, since an edit may reword one that was there."""
     kinds = sorted(kind for kind, found in broken.findings.items() if len(found) > len(intact.findings[kind]))
     changed = broken.score is not None and (bool(kinds) or broken.behaviour != intact.behaviour)
-    edit = (mutation.file, mutation.line, mutation.old, mutation.new)
-    return PlantedBug(mutation.name, *id_of(sample), *edit, changed, intact.score or 0, broken.score, " ".join(kinds))
+    edit = (*id_of(sample), mutation.file, mutation.line, mutation.old, mutation.new)
+    return PlantedBug(mutation.name, *edit, changed, intact.score or 0, broken.score, " ".join(kinds))
 
 
 def _outcomes(store: Store) -> tuple[Mapping[SampleId, _AuditedSample], int]:

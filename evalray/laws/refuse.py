@@ -127,7 +127,7 @@ def _taken(base: PageView, before: PageView, after: PageView, typed: dict[Part, 
 def _bad_entries(form: PageForm) -> list[BadEntry]:
     """Without what the browser refuses by itself."""
     sent_by_browser = form.button.type == "submit"
-    entries = []
+    entries: list[BadEntry] = []
     for field in form.fields:
         guarded = sent_by_browser and field.facts.get("guarded")
         if field.role in TEXT_ROLES:

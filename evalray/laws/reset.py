@@ -70,10 +70,10 @@ async def _play(user: PageUser, start: PageView) -> None:
 
 def _doubled(before: PageView, after: PageView) -> Violation | None:
     first = before.history()[0]
-    for old in before.kinds.values():
-        count, opening = len(after.like(old[0])), len(first.like(old[0]))
-        if opening > 3 and count == len(old) + opening:
-            expectation = Expectation(that="count", selector=all_like(old[0]), number=opening)
+    for alike in before.kinds.values():
+        count, opening = len(after.like(alike[0])), len(first.like(alike[0]))
+        if opening > 3 and count == len(alike) + opening:
+            expectation = Expectation(that="count", selector=all_like(alike[0]), number=opening)
             return Violation(before, after, f"there are {opening} again", f"there are {count}", expectation)
     for old, new in changed_figures(before, after):
         if (

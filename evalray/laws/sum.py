@@ -194,7 +194,9 @@ def _of_amounts(after: PageView) -> Violation | None:
         each for each in after.previous.history() if each.target and each.target.selector == after.target.selector
     )
     first = next((each for each in earlier if each.previous and grown(each.previous, each)), None)
-    for old, new in changed_figures(first.previous, first) if first and first.previous else ():
+    if not first or not first.previous:
+        return None
+    for old, new in changed_figures(first.previous, first):
         fields = [each for each in form.fields if (then := first.previous.at(each)) and then.value == new.digits]
         was, now = old.later(after.previous), old.later(after)
         if old.value or len(fields) != 1 or not was or not now or not re.search(r"total|总|合计", old.label, re.I):

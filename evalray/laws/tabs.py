@@ -64,7 +64,9 @@ def _marks_another(before: PageView, after: PageView, tabs: list[Part], tab: Par
     if not marked or (old := before.at(marked)) is None or marked is after.at(tab):
         return None
     was = chosen([each for one in tabs if (each := before.at(one))])
-    if old is was or [each and each.name for each in now] != [each.name for each in tabs]:
+    # Of three chips that can be chosen together, the odd one out may be the one that is not chosen.
+    marked_alike = marked.current or marked.checked or (was and was.classes == marked.classes)
+    if old is was or not marked_alike or [each and each.name for each in now] != [each.name for each in tabs]:
         return None
     expectation = Expectation(that="looks", selector=marked.selector, number=len(before.steps))
     return Violation(before, after, f"{quote(tab.name)} is chosen", f"{quote(marked.name)} is", expectation, old)

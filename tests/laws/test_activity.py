@@ -12,6 +12,9 @@ from support.pages import page
 
 MANUAL = Path(__file__).parents[2] / "docs/laws.md"
 STEPPER = "<div><button onclick='n.textContent -= STEP'>−</button> <b id=n>5</b> <button onclick='n.textContent++'>+</button></div>"
+SEARCH = """<input id=q type=search><div id=l></div><script>const items = ["Green Apple", "Steel Hammer", "Ripe Banana"];
+const draw = () => l.innerHTML = items.filter((item) => item.toLowerCase().includes(q.value.toLowerCase())).map((item) => `<div><h3>${item}</h3></div>`).join("");
+q.oninput = () => { draw(); if (!q.value) { LATER } }; draw()</script>"""
 
 
 def steps_of(finding):
@@ -43,8 +46,18 @@ async def test_a_report_keeps_only_the_steps_that_matter(explore):
         STEPPER.replace("STEP", "event.isTrusted ? 1 : 2"),
         STEPPER.replace("STEP", "1") + "<script>setInterval(() => n.textContent++, 15)</script>",
         "<form onsubmit='event.preventDefault(); i.src = u.value'><input id=u placeholder=Name><button>Add</button></form><img id=i>",
+        SEARCH.replace("LATER", "setTimeout(() => l.style.visibility = '', 2400); l.style.visibility = 'hidden'"),
+        SEARCH.replace("LATER", "l.lastChild.style.opacity = 0"),
+        "<div id=b><button class=a>Red</button><button class=b>Green</button><button class=b>Blue</button></div><script>b.onclick = (e) => e.target.className = e.target.className == 'a' ? 'b' : 'a'</script>",
     ],
-    ids=["wrong only for scripted input", "changes by itself", "asks for a made-up address"],
+    ids=[
+        "wrong only for scripted input",
+        "changes by itself",
+        "asks for a made-up address",
+        "comes late",
+        "fades in when scrolled to",
+        "chips",
+    ],
 )
 async def test_what_a_person_would_not_meet_is_no_finding(explore, app):
     trace = (await explore(page(app), Laws())).trace

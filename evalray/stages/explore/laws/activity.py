@@ -24,6 +24,7 @@ from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tour import Tour, sort_of
 from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
+_OVERDRAFT = 1.5  # of the budget, since the walk and its twins may take all of that
 _MAX_SUSPICIONS = 4
 _MAX_FINDINGS = 3
 _GAME_OVER = re.compile(r"game over|游戏结束", re.I)
@@ -48,7 +49,7 @@ class Laws(Activity):
         return None
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
-        if _nothing_responded(tab) or over_budget(tab, "no law was tried"):
+        if _nothing_responded(tab) or over_budget(tab, "no law was tried", _OVERDRAFT):
             return Trace(measurements={"laws_tried": 0})
         laws = {name: law for name, law in built_in_laws().items() if name not in self.skip} | self.more
         user = PageUser(tab)

@@ -10,6 +10,7 @@ from evalray.stages.explore.laws.tour import Suspicion, subjects_of, watch
 from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
 _MAX_REPLAYS = 24  # to shrink one finding
+_PATIENCE_MS = 2500
 
 Steps = tuple[UserStep, ...]
 
@@ -33,8 +34,28 @@ class Confirmation:
             violation = await self._violation_after(route)
         finally:
             self._user.real_input = False
+        if violation and await self._comes_late(violation):
+            return None
         shorter = not at_once and route != suspicion.route
         return None if not violation or (shorter and await self._changes_by_itself(violation)) else violation
+
+    async def _comes_late(self, violation: Violation) -> bool:
+        """Whether the text that is missed is only slow to fade in, or waits for a pretended server."""
+        expectation, after = violation.expectation, violation.after
+        if expectation.that != "shows" or not expectation.text:
+            return False
+
+        def has_it(view: PageView) -> bool:
+            place = view.at(expectation.selector)
+            return bool(place and expectation.text and expectation.text in place.content)
+
+        if expectation.selector == "body" and expectation.text in after.fading:
+            return True
+        with suppress(CannotGoOn):
+            if self._user.view is not after:
+                await self._user.rewind(after)
+            return not has_it(after) and has_it(await self._user.wait(_PATIENCE_MS))
+        return True
 
     async def _changes_by_itself(self, violation: Violation) -> bool:
         before, witness = violation.before, violation.witness

@@ -63,7 +63,7 @@ class Tour:
         self._user.on_step = self._watch
         with suppress(CannotGoOn):
             await self._user.replay(())
-            while self._user.work <= self._user.limit and (await self._go_on() or await self._go_back()):
+            while not self._user.is_spent and (await self._go_on() or await self._go_back()):
                 pass
         self._user.on_step = lambda _: None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from evalray.browser.budget import work_done
 from evalray.browser.scripts import Script
 from evalray.browser.tab import Tab
 from evalray.core.reproductions import UserStep
@@ -24,6 +25,7 @@ _WORDS = ("Quillon", "Marzipan", "Vellum", "Tamarind", "Obsidian", "Juniper", "H
 _SECOND_WORDS = ("Brook", "Dune", "Glen", "Heath", "Knoll", "Marsh", "Ridge", "Thorn", "Vale", "Wold", "Yarrow")
 # Work is counted in elements read. The rest is what steps, loads and page time cost beside that.
 _WORK = {"step": 250, "load": 2500, "picture": 800, "ms in a frame loop": 0.5}
+_APPS_WORK = 400_000  # as budget.py counts it
 
 
 class CannotGoOn(Exception):
@@ -41,7 +43,13 @@ class PageUser:
         self.limit = float("inf")
         self.on_step = on_step
         self._tab = tab
+        self._apps_work = work_done(tab)
         self._restless: frozenset[str] | None = None
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether its own work is used up, or the app has drawn and computed enough for it."""
+        return self.work > self.limit or work_done(self._tab) - self._apps_work > _APPS_WORK
 
     async def click(self, control: Part, *, answer: str | None = None) -> PageView:
         """`answer` is for a prompt that the click may open."""

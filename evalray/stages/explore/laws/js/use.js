@@ -66,15 +66,17 @@
 
   /** Wait for what the step has set going: its timers and transitions. Returns the view. */
   laws.settle = async (longest) => {
-    const limit = clock.now + Math.min(longest, clock.frames.size ? LONGEST_MS.looping : LONGEST_MS.still);
-    const timed = () =>
-      [...clock.timers].some(([id, each]) => !earlier.has(id) && !each.repeats && each.due <= limit);
+    // Without a canvas, frames are those of a library that fades things in, one after another.
+    const draws = clock.frames.size && document.querySelector("canvas, svg[viewBox]:not(.lucide, button *)");
+    const limit = clock.now + Math.min(longest, draws ? LONGEST_MS.looping : LONGEST_MS.still);
+    const timed = () => [...clock.timers].some(([id, each]) => !earlier.has(id) && !each.repeats && each.due <= limit);
     const animated = () =>
       document
         .getAnimations()
         .some((each) => each.playState === "running" && each.effect?.getComputedTiming().endTime < LONGEST_MS.still);
     await ray.advance(20);
-    while (clock.now < limit && !ray.leaving && (timed() || animated() || (clock.frames.size && !looped))) await ray.advance(SLICE_MS);
+    while (clock.now < limit && !ray.leaving && (timed() || animated() || (clock.frames.size && !looped)))
+      await ray.advance(SLICE_MS);
     return ray.leaving ? null : laws.view();
   };
 
@@ -97,7 +99,10 @@
     const repeating = [...clock.timers].filter(([, each]) => each.repeats && !each.idle);
     const frames = [...clock.frames].map(([id, each]) => [clock.frames, id, each]);
     const all = [...frames, ...repeating.map(([id, each]) => [clock.timers, id, each])];
-    return Map.groupBy(all, ([, , { delay, callback }]) => `${delay ?? "frame"} ${ray.observe.hash(String(callback).slice(0, 2000))}`);
+    return Map.groupBy(
+      all,
+      ([, , { delay, callback }]) => `${delay ?? "frame"} ${ray.observe.hash(String(callback).slice(0, 2000))}`,
+    );
   };
 
   /** A name for each frame callback and interval that is waiting. Those with the same code have the same name. */

@@ -14,6 +14,7 @@
   const squeezed = (text) => (text ?? "").replace(/\s+/g, " ").slice(0, MAX_TEXT).toWellFormed();
   const attribute = (element, name) => window.Element.prototype.getAttribute.call(element, name);
   let controls = [];
+  let fading = [];
 
   const roleOf = (element, tag, style, outer) => {
     const given = attribute(element, "role");
@@ -140,6 +141,7 @@
     if (bounds && box.width > 2 && box.height > 2 && !overlap(box, bounds) && !track) return null;
     // A row's buttons often show only under the pointer. They can be used, but say nothing yet.
     const faint = outer.faint || style.opacity < 0.02;
+    if (faint && !outer.faint && style.pointerEvents !== "none") fading.push(element.textContent);
     if (faint && (style.pointerEvents === "none" || box.height > 64 || position === "fixed")) return null;
     const role = roleOf(element, tag, style, outer);
     const shape = element instanceof window.SVGElement && !/^(text|tspan)$/.test(tag) && !element.querySelector("text");
@@ -174,7 +176,9 @@
   /** The layer that lies over the page, if one does. The controls that it covers are marked. */
   const findDialog = () => {
     const modalMenu = document.body.style.pointerEvents === "none" ? ", [role=listbox], [role=menu]" : "";
-    const declared = [...document.querySelectorAll(DIALOG + modalMenu)].findLast((each) => laws.elements.includes(each));
+    const declared = [...document.querySelectorAll(DIALOG + modalMenu)].findLast((each) =>
+      laws.elements.includes(each),
+    );
     const layer = declared ?? outermostFixed(document.elementFromPoint(window.innerWidth / 2, window.innerHeight / 2));
     if (!layer) return -1;
     const behind = controls.filter(([element]) => !layer.contains(element) && !element.contains(layer));
@@ -198,7 +202,7 @@
 
   laws.view = () =>
     ray.observe.quietly(() => {
-      [laws.elements, controls] = [[], []];
+      [laws.elements, controls, fading] = [[], [], []];
       const tree = document.body && read(document.body, 1, { clip: null, cursor: "auto", faint: false, depth: 0 });
       const page = [document.documentElement, document.body].filter((each) => each);
       return stringify(
@@ -212,6 +216,7 @@
           loops: laws.loops(),
           drawn: laws.drawn,
           unseen: unseen(),
+          fading: fading.join(" ").replace(/\s+/g, " ").slice(0, MAX_STORED).toWellFormed(),
         },
         withoutEmptyFacts,
       );

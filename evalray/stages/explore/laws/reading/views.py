@@ -24,6 +24,7 @@ class PageView:
         self.loops = Counter[str](read["loops"])  # waiting frame callbacks and intervals, by their code
         self.drawn: list[str] = read["drawn"]  # the texts last drawn on a canvas
         self.unseen: str = read.get("unseen", "")  # in a game, the text of screens that may come later
+        self.fading: str = read.get("fading", "")  # transparent text, which may fade in as it is scrolled to
         self.dialog = next((part for part in self.root.parts if part.facts["index"] == read["dialog"] >= 0), None)
         # These are filled in by whoever took the step.
         self.steps: tuple[UserStep, ...] = ()
