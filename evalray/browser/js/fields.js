@@ -46,14 +46,22 @@
     return String(Number(kept.toPrecision(10)));
   };
 
+  /** A button beside it may have turned it into plain text. */
+  const isPassword = (field) =>
+    field.type === "password" ||
+    (field.type === "text" &&
+      (/password$/i.test(field.id || field.name) ||
+        /password/.test(field.autocomplete) ||
+        /^((new|confirm|repeat|确认) ?)?(password|密码)\W*$/i.test(controls.label(field))));
+
   /** Demonstration credentials, where the page gives them away. Each turn takes the next account. */
   const credential = (field, turn) => {
     const text = `${document.body.innerText} ${[...document.querySelectorAll("input")].map((each) => each.placeholder).join(" ")}`;
     const introduced =
       /(?:demo|test|try|hint|default|credentials|演示|测试|默认)[^\n/]{0,30}?([\w.@-]{3,})\s+\/\s+([^\s)]{3,})/gi;
     const pairs = [...text.matchAll(/([\w.-]+@[\w.-]+)\s+[/|]\s+([^\s)]{3,})/g), ...text.matchAll(introduced)];
-    if (pairs.length) return pairs[turn % pairs.length][field.type === "password" ? 2 : 1];
-    const word = field.type === "password" ? "password|密码" : "user(?:name)?|login|email|用户名|账号";
+    if (pairs.length) return pairs[turn % pairs.length][isPassword(field) ? 2 : 1];
+    const word = isPassword(field) ? "password|密码" : "user(?:name)?|login|email|用户名|账号";
     const complaint = "required|invalid|incorrect|wrong|not|too|missing|already";
     const stated = new RegExp(`(?:${word}) ?(?:is|[:：]) ?(?!${complaint})["']?([\\w.@!#$%-]{3,})`, "i").exec(
       text,
@@ -101,8 +109,9 @@
     if (field.type === "color") return field.value === "#e4572e" ? "#2e86ab" : "#e4572e";
     if (field.type === "number") return number(field, turn);
     const signsIn =
-      document.querySelector("input[type=password]") && /pass|user|login|mail|密码|用户/.test(meaning + field.type);
-    const known = (signsIn && credential(field, turn)) || BY_TYPE[field.type];
+      [...document.querySelectorAll("input")].some(isPassword) &&
+      /pass|user|login|mail|密码|用户/.test(meaning + field.type);
+    const known = (signsIn && credential(field, turn)) || BY_TYPE[isPassword(field) ? "password" : field.type];
     if (known) return known;
     if (/^-?\d+(\.\d+)?$/.test(field.value)) return String(Number(field.value) + 1);
     if (field.type === "search" || /search|filter|搜索/.test(meaning)) return query(field, turn);

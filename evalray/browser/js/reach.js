@@ -65,12 +65,15 @@
         : { by: "pointer-events: none", unfair: true };
     }
     const stack = element.getRootNode().elementsFromPoint(point.x, point.y);
-    const above = stack.includes(element) ? stack.slice(0, stack.indexOf(element)) : [point.hit];
+    // The middle of a curve's box, as of a diagram's edge, need not be on the curve.
+    const depth = stack.findIndex((each) => each === element || (element.ownerSVGElement && element.contains(each)));
+    if (depth < 0 && element.ownerSVGElement) return null;
+    const above = depth < 0 ? [point.hit] : stack.slice(0, depth);
     const dialog = ray
       .liveRoots()
       .some((root) => [...root.querySelectorAll(DIALOG)].some((each) => elements.visible(each, "opaque")));
     const unseen = !above.some((each) => paints(each, point.x, point.y) && !isOrnament(each));
-    if (!stack.includes(element) && elements.within(element, point.hit)) return null;
+    if (depth < 0 && elements.within(element, point.hit)) return null;
     return { by: elements.describe(point.hit), unfair: unseen && !dialog };
   };
 

@@ -74,14 +74,16 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     if inert and _asks_for_use(walk.task, styles_hover=":hover" in code.page):
         detail = "the task asks for interaction, and nothing on the page responds to a pointer or a key"
         return [DEAD_CONTROL.finding(walk.first_step, detail, element="body")]
-    return _once_each(findings)
+    return _once_each(findings, seen)
 
 
-def _once_each(findings: list[Finding]) -> list[Finding]:
-    """The same button in every row of a list is one fault."""
+def _once_each(findings: list[Finding], seen: WalkRecord) -> list[Finding]:
+    """The same button in every row of a list is one fault. Its words tell it, or else its place in the source."""
+    sites = {each.step: control.group for each in seen.attempts if (control := each.move.control) and control.sited}
     first: dict[object, Finding] = {}
     for finding in findings:
-        first.setdefault((finding.element if '"' in (finding.element or "") else finding.step, finding.detail), finding)
+        known_by = finding.element if '"' in (finding.element or "") else sites.get(finding.step, finding.step)
+        first.setdefault((known_by, finding.detail), finding)
     return list(first.values())
 
 

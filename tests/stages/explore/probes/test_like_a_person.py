@@ -145,3 +145,21 @@ async def test_our_own_words_are_no_missing_picture_and_no_broken_link(explore):
       (out.innerHTML = `<img alt="" src="${source.value}"><a href="${source.value}">Open</a><img alt="" src="tea.png">`)"""
     seen = await explore(page(body, script), Probes())
     assert [(each.kind, "tea.png" in each.detail) for each in seen.trace.findings] == [("missing_asset", True)]
+
+
+async def test_a_password_that_is_shown_is_still_a_password_and_a_curve_is_not_blocked(explore):
+    body = """<form id="f"><label>Password <input id="secret" required></label><button>Join</button></form>
+    <div style="position: relative"><svg width="200" height="200"><g role="button" aria-label="Edge" onclick="alert(1)">
+    <path d="M5 5V195H195" fill="none" stroke="black"/></g></svg><p style="position: absolute; inset: 40px auto 40px 40px; width: 120px">Alone</p></div>"""
+    script = "f.onsubmit = () => (alert(console.log(/\\d/.test(secret.value) ? 'strong' : 'weak')), false)"
+    seen = await explore(page(body, script), Probes())
+    assert (found(seen), logged(seen) & {"strong", "weak"}) == ([], {"strong"})
+
+
+async def test_a_dead_icon_in_every_row_is_one_finding(explore):
+    script = """const h = React.createElement;
+    const row = (key) => h("li", { key }, key, h("button", { style: { width: 24, height: 24 } }));
+    ReactDOM.createRoot(root).render(h("ul", null, ["Tea", "Milk", "Bread"].map(row)));"""
+    seen = await explore(page(f'{WORKS}<div id="root"></div>{REACT}', script), Probes())
+    assert sum(step.target == "button" for step in seen.trace.steps) > 1
+    assert found(seen) == ["dead_control button"]
