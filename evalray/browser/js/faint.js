@@ -129,7 +129,8 @@
     node.nodeType === 1 &&
     node.matches("span, div, i") &&
     !node.hasChildNodes() &&
-    (RIPPLE.test(node.className) || (parent === subject && (!node.isConnected || getComputedStyle(node).position === "absolute")));
+    (RIPPLE.test(node.className) ||
+      (parent === subject && (!node.isConnected || getComputedStyle(node).position === "absolute")));
 
   /**
    * What a change to the markup amounts to, if it is no more than marks that no rule styles, or a flourish on the

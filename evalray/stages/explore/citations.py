@@ -7,6 +7,8 @@ from evalray.browser.origins import origin
 from evalray.core.findings import Finding
 from evalray.core.samples import App
 
+_NEVER_SHOWN = re.compile(r"(^|/)(README\.md|package(-lock)?\.json|[^/]*\.config\.\w+)$")
+
 
 def mention(app: App, text: str) -> tuple[str | None, int | None]:
     """The file and line where the app's source first has this text."""
@@ -17,13 +19,25 @@ def mention(app: App, text: str) -> tuple[str | None, int | None]:
     return None, None
 
 
+def _place_of(app: App, element_id: str | None, label: str | None) -> tuple[str, int] | None:
+    """Words between tags come first, since "Export" may be anywhere in a project."""
+    patterns = [rf"""id=["']({re.escape(element_id)})["']"""] if element_id else []
+    if label:
+        patterns += [rf">\s*+({re.escape(label)})\s*+<", rf"(?<!\w)({re.escape(label)})"]
+    sources = {path: body for path, body in app.source.items() if not _NEVER_SHOWN.search(path)}
+    for pattern in patterns:
+        for path, body in sources.items():
+            if found := re.search(pattern.encode(errors="replace"), body):
+                return path, body.count(b"\n", 0, found.start(1)) + 1
+    return None
+
+
 def with_line(finding: Finding, app: App) -> Finding:
     """Point at the line that has the element's id or its words."""
     named = re.match(r'[\w-]+(?:#([^ ]+)|\.[^ ]+)?(?: "(.*)")?', finding.element or "")
-    clues = (
-        [f'id="{named[1]}"', f"id='{named[1]}'", f">{named[2]}<", named[2] or ""] if named and not finding.line else []
-    )
-    file, line = next((place for clue in clues if (place := mention(app, clue))[0]), (finding.file, finding.line))
+    file, line = finding.file, finding.line
+    if named and not line:
+        file, line = _place_of(app, named[1], named[2]) or (file, line)
     element = finding.element and clipped(finding.element, 300)
     return finding.model_copy(
         update={"file": file, "line": line, "element": element, "detail": clipped(finding.detail)}
