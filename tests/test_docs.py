@@ -1,6 +1,7 @@
 """The commands in the docs. Each is run on the examples, or has its settings checked if it needs more than those."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -77,3 +78,17 @@ def test_links_lead_somewhere(page):
                 target,
                 anchor,
             )
+
+
+def test_the_reference_is_current_and_explains_every_setting_and_column():
+    generator = runpy.run_path(str(ROOT / "docs/reference/generate.py"))
+    pages = generator["pages"]()
+    assert generator["unexplained"](pages.values()) == []
+    stale = [path.name for path, text in pages.items() if path.read_text() != text]
+    assert stale == [], "run python docs/reference/generate.py"
+
+
+def test_a_column_with_no_meaning_and_a_meaning_with_no_column_are_noticed():
+    generator = runpy.run_path(str(ROOT / "docs/reference/generate.py"))
+    rows = generator["column_rows"]({"model": "varchar", "a": "bigint", "new": "double"}, {"a": "A", "gone": "B"})
+    assert [line.split()[0] for line in generator["unexplained"](map(" ".join, rows))] == ["`gone`", "`new`"]

@@ -14,7 +14,7 @@ from types import ModuleType
 from evalray.core import plugins
 from evalray.core.outcomes import HarnessFault, UsageError
 
-_OVERRIDES = """overrides (docs/configuration.md has them all):
+_OVERRIDES = """overrides (docs/reference/settings.md has them all):
   tasks=PATH       a file, folder or glob of tasks
   responses=PATH   answers made elsewhere: tables, .html files or project folders
   models=[a,b]     models to generate with, served by OPENAI_BASE_URL

@@ -20,35 +20,41 @@ from evalray.stages.recipe import Recipe
 
 
 class ClusterSettings(Record):
-    address: str | None = None  # by default RAY_ADDRESS, or else a Ray of our own
+    # The head's HOST:PORT, `auto`, or `local` for a Ray of our own. By default RAY_ADDRESS, or else `local`.
+    address: str | None = None
     patience: float = Field(180, gt=0)  # seconds that a worker may go without answering
     node_wait: float = Field(600, ge=0)  # seconds that the run waits while it has no node
-    publish_assets: bool = True  # first put the apps' libraries in the store, for nodes with no registry
+    # First put the apps' libraries in the store. Set false if every node reaches the registry.
+    publish_assets: bool = True
 
 
 class Config(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True, hide_input_in_errors=True)
 
-    store: str
-    tasks: str | None
-    responses: str | None
-    tests: str | None = None
-    columns: dict[str, str]
-    models: tuple[str, ...]
+    store: str  # a folder or s3://bucket/prefix for the results
+    tasks: str | None  # a file, folder or glob of tasks. Optional where the responses carry their prompts
+    responses: str | None  # answers made elsewhere. With `tasks`, only answered tasks are planned
+    tests: str | None = None  # a folder of Playwright tests, one file for each task
+    columns: dict[str, str]  # `columns.prompt=question` reads your column as one of ours
+    models: tuple[str, ...]  # the models to generate with
     commands: dict[str, str] = {}  # by name in `models`: a line for `sh` that makes the app, in place of a model
-    command_seconds: float = Field(1800, gt=0, allow_inf_nan=False)
-    samples: int = Field(ge=1)
-    agent: str | None
-    judge: str | None
-    repairer: str | None
+    command_seconds: float = Field(1800, gt=0, allow_inf_nan=False)  # the wall time that a command gets for one task
+    samples: int = Field(ge=1)  # answers for each task and model
+    agent: str | None  # the model that uses apps, in recipes that have one
+    judge: str | None  # the model that grades
+    repairer: str | None  # the model that repairs
+    # Each model's settings, by its name or `default`. A single setting wins over `endpoints=FILE.yaml`.
     endpoints: dict[str, Endpoint]
-    budget: float | None = Field(None, ge=0, allow_inf_nan=False)
-    recipe: Recipe
+    budget: float | None = Field(None, ge=0, allow_inf_nan=False)  # stop calling models once the run has cost this much
+    recipe: Recipe  # how each answer is evaluated: `probe` by default. Each recipe's settings are listed under its name
+    # `embedded`, a Ray of the run's own, or `existing`, the cluster that this machine belongs to.
     cluster: ClusterSettings = ClusterSettings()
+    # Ray actors; by default one for each core. A fixed number is spread over the nodes by their cores.
     workers: int | None = Field(ge=1)
+    # Use this many tasks, stratified by category and difficulty. A larger limit keeps a smaller one's tasks.
     limit: int | None = Field(ge=1)
-    seed: int
-    browser: BrowserSettings
+    seed: int  # chooses that subset, and seeds the page
+    browser: BrowserSettings  # `virtual`, or `real` for the real clock and 4 browsers a worker
     assets: AssetSettings
 
     @field_validator("models", mode="before")

@@ -30,9 +30,9 @@ class Recipe(Stage):
     name: str
     generate: Generator
     build: Builder = Builder()
-    explore: dict[str, Activity]  # in order; the names are for overrides
+    explore: dict[str, Activity]  # the activities, in order. Set one to null to leave it out
     judge: Judge
-    repair: Repairer | None = None
+    repair: Repairer | None = None  # the stage that repairs answers, if any
 
     @property
     def activities(self) -> list[Stage]:

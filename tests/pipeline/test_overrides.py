@@ -130,10 +130,3 @@ def test_settings_from_python():
     assert (config.recipe.generate.system_prompt, config.endpoint("a.b").parameters) == (prompt, {"stop": ["${"]})
     with pytest.raises(UsageError, match="Did you mean 'workers'"):
         load_config([], {"worker": 1})
-
-
-def test_the_page_documents_each_setting():
-    page = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
-    config = load_config([]).model_dump()
-    keys = [*config, *(f"{group}.{key}" for group in ("browser", "assets") for key in config[group])]
-    assert [key for key in keys if f"`{key}`" not in page] == []

@@ -1,4 +1,3 @@
-import re
 import shutil
 from pathlib import Path
 
@@ -26,18 +25,5 @@ def test_a_store_of_each_format_opens(tmp_path, version):
     assert rows(tmp_path, types) == rows(Store.create(tmp_path / "new").root, types)
 
 
-def test_the_page_documents_each_view_and_column(tmp_path):
-    page = "\n# \n".join(each.read_text() for each in (Path(__file__).parents[2] / "docs").rglob("*.md"))
-    sections = dict(re.findall(r"^### `(\w+)`\n(.*?)(?=^#|\Z)", page, re.MULTILINE | re.DOTALL))
-    documented = {
-        (view, column)
-        for view, text in sections.items()
-        for cell in re.findall(r"^\| (`.*?) \|", text, re.MULTILINE)
-        for column in re.findall(r"`(\w+)`", cell)
-    }
-    columns = rows(Store.create(tmp_path).root, "SELECT table_name, column_name FROM information_schema.columns")
-    shared = {"run_id", "model", "task_id", "sample"}
-    real = {(view, column) for view, column in columns if not view.startswith("all_")}
-    assert {each for each in real - documented if each[1] not in shared} == set()
-    assert {each for each in documented - real if each[0] in dict(columns)} == set()
-    assert f"format version is {FORMAT}." in page
+def test_the_manual_states_the_format():
+    assert f"format version is {FORMAT}." in (Path(__file__).parents[2] / "docs/store.md").read_text()

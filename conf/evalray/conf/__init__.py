@@ -1,1 +1,1 @@
-"""The Hydra configuration, found as `pkg://evalray.conf`. docs/configuration.md explains each key."""
+"""The Hydra configuration, found as `pkg://evalray.conf`. docs/reference/settings.md explains each key."""

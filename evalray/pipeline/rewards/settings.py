@@ -26,12 +26,12 @@ _LEAST_HANG_SECONDS = 2
 
 
 class RewardWeights(Record):
-    extraction: _Weight
-    build: _Weight
-    rendering: _Weight
-    interaction: _Weight
-    checks: _Weight
-    visual: _Weight
+    extraction: _Weight  # the answer holds an app
+    build: _Weight  # it builds
+    rendering: _Weight  # it loads and draws
+    interaction: _Weight  # its controls work
+    checks: _Weight  # it passes the task's checks
+    visual: _Weight  # the judge's grade of its looks
 
     @model_validator(mode="after")
     def _one_counts(self) -> Self:
@@ -43,11 +43,11 @@ class RewardWeights(Record):
 class RewardSettings(Record):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    weights: RewardWeights
-    attempt: bool
-    deadline: float = Field(gt=0)
-    retries: int = Field(ge=0)
-    on_fault: Literal["raise", "skip", "mean"] | float
+    weights: RewardWeights  # only their ratios matter
+    attempt: bool  # with false, every page counts as a whole attempt
+    deadline: float = Field(gt=0)  # seconds for one try at one completion, from when its turn comes
+    retries: int = Field(ge=0)  # further tries after a fault of ours
+    on_fault: Literal["raise", "skip", "mean"] | float  # after the last try: `raise`, `skip`, `mean` or a number
 
 
 def load_settings(overrides: Sequence[str], settings: Mapping[str, object]) -> tuple[Config, RewardSettings]:

@@ -42,8 +42,9 @@ class Form:
 
 
 class Ladder(Stage):
+    # A YAML file with a list of criteria, each with `name`, `weight` and `text`.
     rubric: rubrics.Rubric = rubrics.DEFAULT
-    screenshot: bool = True  # whether the judge sees one
+    screenshot: bool = True  # set false for a judge that takes no images
 
     async def warm(self, assets: Assets) -> None:
         await load_toolchain(assets)

@@ -42,9 +42,9 @@ class TextDialogue(Recipe):
 
     judge: DatabaseMatch
     repair: None = None
-    tool_agent: str | None = None  # None: the model under test
-    queries: int = Field(5, ge=0)  # turns before each question, and before the action
-    rounds: int = Field(1, ge=1)
+    tool_agent: str | None = None  # the model that queries and acts; by default the model under test
+    queries: int = Field(5, ge=0)  # turns for queries before each question, and before the action
+    rounds: int = Field(1, ge=1)  # how often the agent may ask the user
 
     @property
     def roles(self) -> tuple[Role, ...]:
@@ -108,7 +108,7 @@ class FormDialogue(TextDialogue):
     medium: ClassVar[str] = "form"
 
     generate: Coder
-    coder: str | None = None  # None: the model under test
+    coder: str | None = None  # the model that writes forms; by default the model under test
     user: SimulatedUser = SimulatedUser()
     reward: Ladder = Ladder()
 

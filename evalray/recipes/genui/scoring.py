@@ -27,7 +27,7 @@ class Score(Record):
 class DatabaseMatch(Judge):
     needs: ClassVar[str] = "a database"
 
-    scale: str
+    scale: str  # the rubric's name
 
     def rubric(self, task: Task, *, has_model: bool) -> str | None:
         return self.scale if isinstance(task, ScenarioTask) else None

@@ -1,4 +1,4 @@
-"""The rows that the recipe adds. docs/recipes/genui.md says what each column means."""
+"""The rows that the recipe adds. columns.yaml says what each column means."""
 
 from collections.abc import Sequence
 

@@ -42,8 +42,8 @@ class SimulatedUser(Activity):
     """Its episode's answer is the submission."""
 
     agent: Agent = Agent(steps=40, screenshots="never")
-    sees_source: bool = False
-    advice: str = ""
+    sees_source: bool = False  # show the user the form's code, as the paper does
+    advice: str = ""  # what the user is told of an earlier mistake. The recipe sets it
 
     @property
     def roles(self) -> tuple[Role, ...]:

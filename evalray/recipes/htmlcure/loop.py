@@ -31,15 +31,15 @@ class RepairLoop(Repairer):
     model_config = ConfigDict(allow_inf_nan=False)
 
     bands: dict[str, Band]
-    candidates: int = Field(ge=1)
-    rounds: int = Field(ge=0)
-    target: float = Field(ge=0)
-    weights: dict[str, float]
-    penalties: dict[str, NonNegativeFloat]
-    held_out: float = Field(ge=0, lt=1)
-    seed: int
-    keyframes: int = Field(ge=0)
-    max_source: int = Field(ge=1)
+    candidates: int = Field(ge=1)  # repairs to ask for in each round
+    rounds: int = Field(ge=0)  # the most rounds
+    target: float = Field(ge=0)  # the score that is enough
+    weights: dict[str, float]  # what turns a dimension into points; by default the judge's weights
+    penalties: dict[str, NonNegativeFloat]  # what each point that a dimension drops costs a candidate
+    held_out: float = Field(ge=0, lt=1)  # the share of a task's checks that is hidden from the repairer
+    seed: int  # draws the hidden checks; by default the run's `seed`
+    keyframes: int = Field(ge=0)  # screenshots in a request. Set 0 for a text-only repairer
+    max_source: int = Field(ge=1)  # characters of source that a request may hold
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:

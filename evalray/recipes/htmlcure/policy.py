@@ -12,12 +12,12 @@ from evalray.recipes.htmlcure.operators import Operator
 class Band(Record):
     """How an app is treated from `start` points up to the next band."""
 
-    start: float = Field(ge=0, le=100)
-    operators: tuple[Operator, ...]  # none: it is kept as it is
-    keep_checks: bool = True
-    max_change: float = Field(1, gt=0, le=1)
-    min_gain: float = Field(2, ge=0, le=100)
-    patience: int = Field(3, ge=1)
+    start: float = Field(ge=0, le=100)  # the band's lowest score
+    operators: tuple[Operator, ...]  # those that it may use, in order. With none, the app is kept as it is
+    keep_checks: bool = True  # whether losing a check is refused
+    max_change: float = Field(1, gt=0, le=1)  # the share of a candidate's text that may be new
+    min_gain: float = Field(2, ge=0, le=100)  # points that count as progress
+    patience: int = Field(3, ge=1)  # rounds without progress before it stops
 
 
 def dimension_points(attempt: Attempt, task: Task, weights: Mapping[str, float]) -> dict[str, tuple[float, float]]:

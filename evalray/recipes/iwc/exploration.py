@@ -41,10 +41,11 @@ def briefing(request: str | None, tried: Sequence[TraceStep], hint: Hint | None,
 
 class GuidedExploration(Activity):
     agent: Agent = Agent(steps=100)
-    adviser: str | None = None  # by default the judge's model
-    idle_steps: int = Field(3, ge=1)  # without new coverage, before each hint
-    idle_rounds: int = Field(5, ge=1)  # of such steps, with no new state either, before the end
-    probes_first: bool = False
+    adviser: str | None = None  # the model that reads unrun code and gives hints; by default the judge
+    idle_steps: int = Field(3, ge=1)  # steps without new coverage before each hint
+    # The episode ends after this many times `idle_steps` with neither new coverage nor a new state.
+    idle_rounds: int = Field(5, ge=1)
+    probes_first: bool = False  # the model-free probes go first, and the agent gets what is left
     probes: Probes = Probes(snapshots=True)
 
     @property

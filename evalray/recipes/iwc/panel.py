@@ -45,17 +45,17 @@ class _Case(BaseModel):
 
 
 class PanelWeights(Record):
-    aesthetics: float = Field(1, ge=0, allow_inf_nan=False)
-    usability: float = Field(1, ge=0, allow_inf_nan=False)
-    requirements: float = Field(1, gt=0, allow_inf_nan=False)
+    aesthetics: float = Field(1, ge=0, allow_inf_nan=False)  # the weight of looks
+    usability: float = Field(1, ge=0, allow_inf_nan=False)  # the weight of ease of use
+    requirements: float = Field(1, gt=0, allow_inf_nan=False)  # the weight of the criteria
 
 
 class Panel(Judge):
     needs: ClassVar[str] = "criteria, or a prompt to draft them from"
     requires = (GuidedExploration | Probes,)
 
-    votes: int = Field(5, ge=1)  # of the final judge. From 3 on, the highest and the lowest are dropped
-    weights: PanelWeights = PanelWeights()
+    votes: int = Field(5, ge=1)  # votes of the final judge. From 3 on, the highest and the lowest are dropped
+    weights: PanelWeights = PanelWeights()  # other weights add a suffix to the rubric, such as `iwc@3f9a1c`
     limits: PromptLimits = PromptLimits()
     requirements: Requirements = Requirements()
 

@@ -23,7 +23,7 @@ def was_built(attempt: Attempt) -> bool:
 class BuildRepair(Repairer):
     tables = (BuildRepairRow,)
 
-    rounds: int = Field(5, ge=0)
+    rounds: int = Field(5, ge=0)  # how often a failed build goes back to the model
 
     async def __call__(self, task: Task, first: Attempt, evaluate: Evaluate, context: SampleContext) -> Attempt:
         return await self.fix_build(first, evaluate, context)

@@ -23,7 +23,8 @@ class _Stated(BaseModel):
 
 
 class Ranker(Stage):
-    model: str | None = None  # by default the judge
+    # The model that ranks variants; by default the judge. Name it to keep the same apps under another judge.
+    model: str | None = None
 
     @property
     def named_models(self) -> tuple[str, ...]:

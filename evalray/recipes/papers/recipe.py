@@ -22,8 +22,8 @@ class PaperRecipe(Recipe):
     views_sql = resource(__name__, "views.sql")
 
     specify: Specifier = Specifier()
-    references: str | None = None  # apps to judge beside, named like responses
-    reference_screenshots: int = Field(4, ge=1)
+    references: str | None = None  # a folder of reference apps to judge beside, named like responses
+    reference_screenshots: int = Field(4, ge=1)  # pictures of each
 
     def tasks(self, location: str, columns: Mapping[str, str], seed: int) -> Iterator[Task]:
         references = _read_references(self.references) if self.references else {}

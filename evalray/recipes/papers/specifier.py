@@ -34,9 +34,9 @@ class _Written(Record):
 
 
 class Specifier(Stage):
-    model: str | None = None  # by default the judge
-    characters: int = Field(100_000, ge=_LEAST)
-    pages: int = Field(8, ge=0)  # sent as pictures
+    model: str | None = None  # the model that writes specifications; by default the judge
+    characters: int = Field(100_000, ge=_LEAST)  # the most text of a paper that it is sent
+    pages: int = Field(8, ge=0)  # the most pages that it is sent as pictures
 
     @property
     def named_models(self) -> tuple[str, ...]:

@@ -36,7 +36,7 @@ _INCIDENTAL = {"scroll", "animation", "validation", "focus"}
 
 
 class ControlSweep(Activity):
-    controls: int = Field(60, ge=1)  # and as many further tries, in all, of those that did nothing
+    controls: int = Field(60, ge=1)  # the most controls to try, and the most further tries in all
 
     def reads(self, task: Task) -> object:
         return None

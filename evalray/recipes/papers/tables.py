@@ -1,4 +1,4 @@
-"""The rows that the recipes add. docs/recipes/papers.md says what each column means."""
+"""The rows that the recipes add. columns.yaml says what each column means."""
 
 from evalray.recipes import EvidenceDigest, FileDigest, Int32, TableRow
 

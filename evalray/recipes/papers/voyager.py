@@ -54,7 +54,8 @@ class _Variant:
 
 
 class VoyagerRecipe(PaperRecipe):
-    blocks: int = Field(8, ge=1)
+    blocks: int = Field(8, ge=1)  # the most blocks that a model may make
+    # One variant of a block is written at each.
     temperatures: tuple[Annotated[float, Field(ge=0, le=2)], ...] = Field((0.2, 0.4, 0.6, 0.8, 1.0), min_length=1)
     trial: ControlSweep = ControlSweep(controls=12)
     rank: Ranker = Ranker()

@@ -64,9 +64,9 @@ class _Reviews(BaseModel):
 class RequestLimits(Record):
     """In characters, but for the screenshots of one request."""
 
-    map: int = Field(14_000, ge=1000)
-    reports: int = Field(22_000, ge=1000)
-    screenshots: int = Field(4, ge=0)
+    map: int = Field(14_000, ge=1000)  # characters of the app's map. Texts are shortened to fit
+    reports: int = Field(22_000, ge=1000)  # characters of the tests' steps in one review
+    screenshots: int = Field(4, ge=0)  # in one request. Set 0 for a text-only model
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def described(test: ProseTest, room: int) -> str:
 
 class ProseTests(Activity):
     agent: Agent = Agent(steps=15, screenshots="always")
-    save_checks: bool = True
+    save_checks: bool = True  # save passing episodes as scripted checks. Each costs two more loads
 
     @property
     def roles(self) -> tuple[Role, ...]:

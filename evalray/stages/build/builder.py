@@ -30,13 +30,14 @@ _SLOTS: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] 
 
 
 class Builder(Stage):
-    sandbox: bool = True  # false runs a project's build and server as the user, with their network and files
-    seconds: float = Field(300, gt=0)  # of CPU time, or of doing nothing
-    memory_mb: int = Field(4096, ge=128)
+    sandbox: bool = True  # `false` runs builds, servers and Playwright tests as you, with your network and files
+    # A build's CPU time plus its idle time. Waiting for a busy machine does not count.
+    seconds: float = Field(300, gt=0)
+    memory_mb: int = Field(4096, ge=128)  # for all of a build's processes
     at_once: int = Field(1, ge=1)  # builds on each worker
-    # Lines for `sh`, in place of what is recognised. A task's `install_command` and `start_command` go before them.
+    # A line for `sh` that prepares a back end, in place of what is recognised. A task's own wins.
     install_command: str | None = None
-    start_command: str | None = None
+    start_command: str | None = None  # the same, to start it
 
     @property
     def identity(self) -> object:

@@ -10,7 +10,7 @@ from evalray.stages.explore.activity import AFTER_LOAD_MS, Activity, record
 
 
 class FirstLook(Activity):
-    idle_ms: int = Field(1000, ge=0)
+    idle_ms: int = Field(1000, ge=0)  # page time for which the app is watched before any input
 
     def reads(self, task: Task) -> object:
         return None

@@ -19,6 +19,7 @@ _MAX_WAITS, _MAX_WAITS_FOR_GROWTH = 2, 4
 
 
 class Viewports(Activity):
+    # The widths and heights at which the layout is checked.
     sizes: tuple[tuple[int, int], ...] = ((768, 1024), (375, 667))
 
     def reads(self, task: Task) -> object:

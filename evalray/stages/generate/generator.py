@@ -13,7 +13,7 @@ _SYSTEM_PROMPT = prompt(__name__, "system")
 
 
 class Generator(Stage):
-    system_prompt: str = _SYSTEM_PROMPT  # for tasks that bring none; empty sends none
+    system_prompt: str = _SYSTEM_PROMPT  # for tasks that bring none. An empty one is not sent
 
     def messages(self, task: Task) -> list[Message]:
         system = task.system_prompt or self.system_prompt

@@ -28,10 +28,10 @@ class _Draft(BaseModel):
 class Requirements(Stage):
     drafting: ClassVar[str] = prompt(__name__, "drafting")
 
-    draft: int = Field(12, ge=0)  # the most criteria to draft for a task that has none
-    drafter: str | None = None  # by default the judge
-    turns: int = Field(4, ge=1)  # in which evidence can be opened, for each criterion
-    limits: PromptLimits = PromptLimits()
+    draft: int = Field(12, ge=0)  # the most criteria to draft for a task that has none. 0 drafts none
+    drafter: str | None = None  # the model that drafts them; by default the judge
+    turns: int = Field(4, ge=1)  # turns in which evidence can be opened, for each criterion
+    limits: PromptLimits = PromptLimits()  # these hold for one criterion's whole conversation
 
     @property
     def named_models(self) -> tuple[str, ...]:

@@ -47,11 +47,11 @@ _AXE_RULES = {"html-has-lang": "has_language", "document-title": "has_title"}  #
 
 
 class Weights(Record):
-    rendering: float = Field(10, gt=0)
-    visual_design: float = Field(20, ge=0)
-    functionality: float = Field(55, ge=0)
-    interaction: float = Field(10, ge=0)
-    code_quality: float = Field(5, ge=0)
+    rendering: float = Field(10, gt=0)  # points for loading and drawing without errors
+    visual_design: float = Field(20, ge=0)  # points for looks, which need a judge
+    functionality: float = Field(55, ge=0)  # points for passing checks and criteria
+    interaction: float = Field(10, ge=0)  # points for controls that work
+    code_quality: float = Field(5, ge=0)  # points for marks of sound code
 
 
 class FiveDimensions(Judge):

@@ -33,8 +33,8 @@ CitedSteps = Annotated[list[StrictInt], Field(min_length=1, json_schema_extra={"
 class PromptLimits(Record):
     """Of one request to a judge, apart from its instructions."""
 
-    characters: int = Field(60_000, ge=2000)
-    screenshots: int = Field(8, ge=0)
+    characters: int = Field(60_000, ge=2000)  # the most in one request to the judge, besides its instructions
+    screenshots: int = Field(8, ge=0)  # the most in one request. With 0, a text-only model can judge, but not looks
 
 
 def fitted(lines: Sequence[str], limit: int) -> list[str]:

@@ -1,4 +1,7 @@
-"""The tables that every store has. A change to their columns needs a new FORMAT: see docs/store.md."""
+"""The tables that every store has. columns.yaml says what each column means.
+
+A change to their columns needs a new FORMAT: see docs/store.md.
+"""
 
 import pyarrow as pa
 

@@ -28,9 +28,10 @@ class Agent(Stage):
 
     least_context: ClassVar[int] = LEAST_CONTEXT
 
-    steps: int = Field(30, ge=1)
-    screenshots: Literal["always", "canvas", "never"] = "canvas"  # when the model gets one; all are stored
-    context: int = Field(48_000, ge=LEAST_CONTEXT)  # characters
+    steps: int = Field(30, ge=1)  # the most actions in one episode
+    # When the model gets pictures: `always`, `canvas` (if the page has one, or an SVG drawing) or `never`.
+    screenshots: Literal["always", "canvas", "never"] = "canvas"
+    context: int = Field(48_000, ge=LEAST_CONTEXT)  # characters of conversation in one request, besides instructions
 
     async def run(self, tab: Tab, model: Model, mission: Mission, rule: StopRule | None = None) -> Episode:
         """Play one episode, from the page as it is."""

@@ -39,9 +39,9 @@ class ScriptedChecks(Activity):
     starts_at_ms: ClassVar[int] = AFTER_LOAD_MS  # the page time of a check's first step
     settle_ms: ClassVar[Mapping[str, int]] = SETTLE_MS  # the page time that follows each action
 
-    share_loads: bool = True
+    share_loads: bool = True  # checks that have done the same things so far share one load of the page
     # Taking a screenshot costs a real clock's page this much time, and HTMLBench's checks rely on it.
-    screenshot_gap_ms: int = Field(100, ge=0)
+    screenshot_gap_ms: int = Field(100, ge=0)  # the least page time between compared screenshots
 
     def reads(self, task: Task) -> object:
         return (task.checks, task.spec) if task.spec else task.checks

@@ -34,9 +34,9 @@ _USES = ("click", "toggle", "fill", "select", "slide")
 class Laws(Activity):
     finding_kinds = (WRONG_RESULT,)
 
-    work: int = Field(55_000, ge=0)  # for the tour of one app, in elements read. A step or a load counts as several
-    more: dict[str, Law] = {}  # your own, by the name that their findings get
-    skip: tuple[str, ...] = ()  # built-in ones, by name
+    work: int = Field(55_000, ge=0)  # the budget for one app, in elements read. A step or a load counts as several
+    more: dict[str, Law] = {}  # laws of your own, by the name that their findings get
+    skip: tuple[str, ...] = ()  # built-in laws to leave out, by name
 
     @field_validator("skip")
     @classmethod

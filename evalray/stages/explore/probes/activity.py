@@ -16,8 +16,9 @@ from evalray.stages.explore.probes.walk import Walk
 
 
 class Probes(Activity):
-    steps: int = Field(400, ge=1)
-    idle_steps: int = Field(30, ge=1)  # in a row that find nothing, after which only untried controls get a move
+    steps: int = Field(400, ge=1)  # the most moves in one app
+    idle_steps: int = Field(30, ge=1)  # moves in a row that find nothing, after which only untried controls get a move
+    # The most replays without a move, which tell its effect from what a page does by itself.
     twin_loads: int = Field(16, ge=0)
     snapshots: bool = False  # whether to keep the page's outline after each move that may have changed it
 

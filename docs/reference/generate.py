@@ -1,0 +1,197 @@
+"""Write the reference pages from the code: python docs/reference/generate.py
+
+A setting's meaning is the comment after its field, or else the comment above it. An option's is its `help`. A column's
+is in the columns.yaml beside its table or view, where links count from docs/.
+"""
+
+import argparse
+import ast
+import inspect
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import yaml
+from pydantic import BaseModel
+
+from evalray import api
+from evalray.cli.main import _OTHERS, _TAKE_OVERRIDES, _parser
+from evalray.core import plugins
+from evalray.core.stages import Stage
+from evalray.models import Endpoint
+from evalray.pipeline.overrides import load_config
+from evalray.pipeline.rewards.settings import load_settings
+from evalray.storage.schemas import SAMPLE_KEY
+from evalray.storage.store import Store
+
+FOLDER = Path(__file__).parent
+ROOT = FOLDER.parents[1]
+NOTICE = "<!-- Do not edit. `python docs/reference/generate.py` writes this page from the code. -->"
+MISSING = "NO MEANING"
+LONGEST_DEFAULT = 120
+
+Row = tuple[str, ...]
+
+
+def table(header: Row, rows: Iterable[Row]) -> str:
+    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def sentence(text: str) -> str:
+    return (text[:1].upper() + text[1:]).removesuffix(".")
+
+
+@cache
+def comments(record: type) -> dict[str, str]:
+    """By field, for those that this class itself declares."""
+    lines = inspect.getsourcelines(record)[0]
+    found = {}
+    for node in ast.walk(ast.parse("".join(lines))):
+        if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.col_offset == 4:
+            after = lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :].decode()
+            above = re.search(r"(?:^ *#.*\n)*\Z", "".join(lines[: node.lineno - 1]), re.MULTILINE)
+            text = after.strip() or (above[0] if above else "")
+            found[node.target.id] = " ".join(re.sub(r"(?m)^ *#", "", text).split())
+    return found
+
+
+def meaning(record: type, field: str) -> str:
+    ours = (base for base in record.__mro__ if base.__module__.startswith("evalray."))
+    return sentence(next(filter(None, (comments(base).get(field) for base in ours)), ""))
+
+
+def setting_rows(record: BaseModel, prefix: str = "") -> Iterator[Row]:
+    defaults = record.model_dump(mode="json")
+    for name in type(record).model_fields:
+        value, key, text = getattr(record, name), prefix + name, meaning(type(record), name)
+        groups = {f"{key}.{inner}": item for inner, item in value.items()} if isinstance(value, dict) else {key: value}
+        if groups := {path: item for path, item in groups.items() if isinstance(item, BaseModel)}:
+            if text:
+                yield f"`{key}`", "", text
+            for path, group in groups.items():
+                yield from setting_rows(group, f"{path}.")
+        else:
+            default = re.sub(r'"|\.0\b', "", json.dumps(defaults[name])) or '""'
+            yield f"`{key}`", f"`{default}`" if len(default) <= LONGEST_DEFAULT else "built in", text or MISSING
+
+
+def stage_names(stage: Stage) -> Iterator[str]:
+    for name in type(stage).model_fields:
+        value = getattr(stage, name)
+        for key, item in value.items() if isinstance(value, dict) else [("", value)]:
+            if isinstance(item, Stage):
+                yield f"`{name}{'.' * bool(key)}{key}` ({type(item).__name__})"
+
+
+def settings() -> Iterator[str]:
+    header = ("Setting", "Default", "Meaning")
+    yield "# Settings"
+    yield (
+        "Give a setting as `KEY=VALUE`, as in `evalray run responses=answers/ browser.per_worker=1`. "
+        "[Configuration](../configuration.md) explains the syntax."
+    )
+    general = [row for row in setting_rows(load_config([])) if not row[0].startswith("`recipe.")]
+    yield from ("## Run", table(header, general))
+    yield from ("## Endpoints", table(header, setting_rows(Endpoint(), "endpoints.NAME.")))
+    yield from ("## Rewards", table(header, setting_rows(load_settings([], {})[1], "reward.")))
+    shown: dict[str, list[Row]] = {}
+    names = sorted(path.stem for path in ROOT.glob("conf/evalray/conf/recipe/*.yaml"))
+    for name in sorted(names, key=lambda name: name != plugins.DEFAULT_RECIPE):
+        config = load_config([f"recipe={name}"])
+        rows = [row for row in setting_rows(config) if row not in general and row[0] != "`recipe.name`"]
+        base = max(shown, key=lambda other: len(set(shown[other]) & set(rows)), default="")
+        shared = (
+            f" A stage that [`{base}`](#recipe-{base}) also has keeps its settings, but for those listed."
+            if base
+            else ""
+        )
+        yield f"## Recipe `{name}`"
+        yield f"Stages: {', '.join(stage_names(config.recipe))}.{shared}"
+        if own := [row for row in rows if row not in shown.get(base, [])]:
+            yield table(header, own)
+        shown[name] = rows
+
+
+def spelling(action: argparse.Action) -> str:
+    value = action.metavar or ("|".join(action.choices) if action.choices else action.dest.upper())
+    value = " ".join(value) if isinstance(value, tuple) else value
+    by_count: dict[object, str] = {0: "", "?": f"[{value}]", "*": f"[{value} ...]"}
+    value = by_count.get(action.nargs, value)
+    return f"{', '.join(action.option_strings)} {value}".strip()
+
+
+def commands() -> Iterator[str]:
+    yield "# Commands"
+    yield (
+        "`evalray COMMAND --help` prints the same. `KEY=VALUE` is a [setting](settings.md), and `STORE` is a "
+        "[store](../store.md). All commands share the [exit codes](../configuration.md#exit-codes)."
+    )
+    of_recipes = [name for name, found in plugins.commands().items() if found[0].module.startswith("evalray.")]
+    for name in (*_TAKE_OVERRIDES, *_OTHERS, *sorted(of_recipes)):
+        choices = next(action for action in _parser(name)._actions if isinstance(action, argparse._SubParsersAction))
+        parser = choices.choices[name]
+        actions = [action for action in parser._actions if action.dest != "help"]
+        usage = " ".join(spelling(action) for action in actions if not action.option_strings)
+        yield from (f"## `evalray {name}`", f"{sentence(parser.description)}.", f"    evalray {name} {usage}")
+        rows = [
+            (f"`{spelling(action)}`", sentence(action.help or (f"default: {action.default}" if action.default else "")))
+            for action in actions
+            if action.option_strings or action.help
+        ]
+        if rows:
+            yield table(("Argument", "Meaning"), rows)
+
+
+def column_rows(types: dict[str, str], meanings: dict[str, str]) -> Iterator[Row]:
+    """A key of `meanings` may name several columns, with commas between."""
+    for key, text in meanings.items():
+        names = key.split(", ")
+        kinds = ", ".join(dict.fromkeys(types.get(name, f"{MISSING}: no such column") for name in names))
+        yield ", ".join(f"`{name}`" for name in names), kinds, text
+    described = {name for key in meanings for name in key.split(", ")} | set(SAMPLE_KEY)
+    yield from ((f"`{name}`", kind, MISSING) for name, kind in types.items() if name not in described)
+
+
+def tables() -> Iterator[str]:
+    yield "# Tables and views"
+    yield (
+        'Query these with `evalray sql STORE "FROM samples"`. Each shows the run that was started last. With `all_` in '
+        "front, as in `all_checks`, a table covers every run. What was not measured is NULL. "
+        "[The store](../store.md) says more."
+    )
+    views: dict[str, dict[str, str]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        query = "SELECT table_name, column_name, data_type FROM information_schema.columns ORDER BY ordinal_position"
+        for row in api.sql(Store.create(Path(folder)).root, query).to_pylist():
+            views.setdefault(row["table_name"], {})[row["column_name"]] = row["data_type"].partition("(")[0].lower()
+    for path in (ROOT / "storage/evalray/storage/columns.yaml", *sorted(ROOT.glob("evalray/recipes/*/columns.yaml"))):
+        yield "## Every recipe" if path.parent.name == "storage" else f"## From `{path.parent.name}`"
+        for name, entry in yaml.safe_load(path.read_text("utf-8").replace("](", "](../")).items():
+            types = views.pop(name)
+            keys = ", ".join(f"`{key}`" for key in SAMPLE_KEY if key in types)
+            yield from (f"### `{name}`", entry["about"] + (f" Keys: {keys}." if keys else ""))
+            yield table(("Column", "Type", "Meaning"), column_rows(types, entry["columns"]))
+    yield from (f"### `{name}`: {MISSING}" for name in sorted(views) if not name.startswith("all_"))
+
+
+def pages() -> dict[Path, str]:
+    return {
+        FOLDER / f"{page.__name__}.md": "\n\n".join([NOTICE, *page()]) + "\n" for page in (settings, commands, tables)
+    }
+
+
+def unexplained(texts: Iterable[str]) -> Sequence[str]:
+    return [line for text in texts for line in text.splitlines() if MISSING in line]
+
+
+if __name__ == "__main__":
+    written = pages()
+    for path, text in written.items():
+        path.write_text(text, "utf-8")
+    if lines := unexplained(written.values()):
+        sys.exit("\n".join(["These need a comment at their field, or a line in a columns.yaml:", *lines]))
