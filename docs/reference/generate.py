@@ -43,7 +43,7 @@ def table(header: Row, rows: Iterable[Row]) -> str:
 
 
 def sentence(text: str) -> str:
-    return (text[:1].upper() + text[1:]).removesuffix(".")
+    return re.sub(r"^[a-z](?!\w*=)", lambda first: first[0].upper(), text).removesuffix(".")
 
 
 @cache
@@ -151,8 +151,8 @@ def column_rows(types: dict[str, str], meanings: dict[str, str]) -> Iterator[Row
     """A key of `meanings` may name several columns, with commas between."""
     for key, text in meanings.items():
         names = key.split(", ")
-        kinds = ", ".join(dict.fromkeys(types.get(name, f"{MISSING}: no such column") for name in names))
-        yield ", ".join(f"`{name}`" for name in names), kinds, text
+        kinds = [types.get(name, f"{MISSING}: no such column") for name in names]
+        yield ", ".join(f"`{name}`" for name in names), ", ".join(kinds if len(set(kinds)) > 1 else kinds[:1]), text
     described = {name for key in meanings for name in key.split(", ")} | set(SAMPLE_KEY)
     yield from ((f"`{name}`", kind, MISSING) for name, kind in types.items() if name not in described)
 

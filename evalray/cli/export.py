@@ -53,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     option("--role", help="only this role's conversations, in a run that has some")
     option("--size", type=int, metavar="N", help="a seeded subset")
     option("--equal-size", action="store_true", default=None, help="as many rows as the smallest of the three sets")
-    option("--seed", type=int, metavar="N")
+    option("--seed", type=int, metavar="N", help="chooses that subset (0)")
 
 
 def _require_fitting(kind: str, given: dict[str, Any]) -> None:
