@@ -28,7 +28,7 @@ _GOOD_SCORE, _DEAD_SCORE, _APART = 70, 30, 10
 _SCORES = """
 SELECT task_id, model, any_value(score) AS score, any_value(outcome) AS outcome,
        string_agg(DISTINCT kind, ', ' ORDER BY kind) AS kinds
-FROM samples LEFT JOIN (SELECT sample_id, kind FROM findings) USING (sample_id)
+FROM samples LEFT JOIN (SELECT task_id, model, kind FROM findings) USING (task_id, model)
 GROUP BY task_id, model
 """
 
