@@ -45,7 +45,7 @@ class AppMap:
         return "\n".join([*kept, *["(The rest of the map is left out.)"] * (len(kept) < len(lines))])
 
     def _text(self, limit: int, width: int, on_page: int, on_move: int) -> str:
-        told = []
+        told: list[str] = []
         for address, entries in self.pages.items():
             for entry in entries:
                 lines = _thinned(entry.lines, on_move if entry.move else on_page)
