@@ -73,7 +73,7 @@ def changed_lines(before: list[str], after: list[str]) -> list[str]:
 
 def gist(changes: list[str], limit: int) -> str:
     """As many changes as fit on one line, each quoted once. Results go before the values of fields."""
-    parts = []
+    parts: list[str] = []
     for change in sorted(changes, key=lambda change: " value=" in change):
         if limit < _SHORTEST:
             return " ".join([*parts, "…"])
