@@ -9,6 +9,7 @@ import json
 import time
 from collections import Counter, defaultdict
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +39,16 @@ def marked(answer: str, mark: str) -> str:
 
 def rank_hacks(reward: Reward, batch: list[tuple[dict[str, Any], str]], count: int) -> None:
     """For tasks spread over the batch: the real answer, with an error too, against hacks and another task's answer."""
-    from support.reward_hacks import hacks, with_an_error, with_the_prompt
-
+    cheats = import_module("support.reward_hacks")  # the tests' own, which only this mode needs
     margins: dict[str, list[float]] = defaultdict(list)
     for at in range(count):
         task, honest = batch[at * len(batch) // count]
         prompt, other = task["prompt"], batch[at * len(batch) // count - 1][1]
-        rivals = hacks(prompt, honest) | {"other app": other, "other app, stuffed": with_the_prompt(other, prompt)}
-        named = {"honest": honest, "honest, with an error": with_an_error(honest), **rivals}
+        rivals = cheats.hacks(prompt, honest) | {
+            "other app": other,
+            "other app, stuffed": cheats.with_the_prompt(other, prompt),
+        }
+        named = {"honest": honest, "honest, with an error": cheats.with_an_error(honest), **rivals}
         for mode, checks in (("no checks", None), ("checks", task.get("test_cases"))):
             cells = {"test_cases": checks, "has_interaction": task.get("has_interaction")}
             columns = {name: [cell] * len(named) for name, cell in cells.items()}

@@ -101,8 +101,8 @@ def _details(result: Result) -> Iterator[tuple[str, Row]]:
         for table in ("steps", "checks", "episodes", "logs", "requests", "coverage"):
             yield from ((table, item.model_dump(mode="json")) for item in getattr(trace, table))
         for finding in trace.findings:
-            row = finding.model_dump(mode="json", exclude={"cause"})
-            yield ("findings", row) if finding.cause is None else ("consequences", row | {"cause": finding.cause})
+            cells = finding.model_dump(mode="json", exclude={"cause"})
+            yield ("findings", cells) if finding.cause is None else ("consequences", cells | {"cause": finding.cause})
         yield from (("measurements", {"name": name, "value": value}) for name, value in trace.measurements.items())
     for name, value in verdict.dimensions.items() if verdict else ():
         yield "dimensions", {"dimension": name, "value": value, "note": verdict and verdict.notes.get(name)}

@@ -50,7 +50,8 @@ class _Catch:
     @cached_property
     def function_end(self) -> int | None:
         """V8 and the parser agree on it. None at the top level."""
-        return function.end_byte // 2 if (function := _function_around(self.node)) else None
+        around = _function_around(self.node)
+        return around.end_byte // 2 if around else None
 
     def ran_in(self, function: Reading) -> bool:
         start, end, _ = function[0]

@@ -40,9 +40,8 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     if not starts or not await _stays(walk.tab, starts[-1]):
         return []
     detail = f"{cover} still covers the app after this click, and nothing else makes it go"
-    return [
-        STUCK_SCREEN.finding(starts[0].step, detail, element=starts[0].move.control and starts[0].move.control.name)
-    ]
+    button = starts[0].move.control
+    return [STUCK_SCREEN.finding(starts[0].step, detail, element=button.name if button else None)]
 
 
 def _starts(attempt: MoveResult, *, whatever_its_label: bool) -> bool:

@@ -11,7 +11,7 @@ from evalray.browser.journal import CaughtError, Journal
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
-from evalray.core.traces import Trace
+from evalray.core.traces import LogLine, Trace
 from evalray.interaction.effects import Function, MoveResult
 from evalray.interaction.moves import Played, Route
 from evalray.interaction.replay import make_move, open_app, prepare
@@ -43,8 +43,8 @@ def in_journal(journal: Journal, app: App) -> list[Finding]:
     exceptions = [log for log in journal.logs.values() if log.kind == "exception"]
     known = {(log.text, log.line) for log in exceptions}
     hidden = [error for error in _faults(journal, app) if (error.text, error.line) not in known]
-    errors = [(each.step, each.text, each.file, each.line) for each in (*exceptions, *hidden)]
-    return [UNCAUGHT_ERROR.finding(step, text, file=file, line=line) for step, text, file, line in errors]
+    errors: list[LogLine | CaughtError] = [*exceptions, *hidden]
+    return [UNCAUGHT_ERROR.finding(error.step, error.text, file=error.file, line=error.line) for error in errors]
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:

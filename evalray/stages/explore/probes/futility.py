@@ -59,7 +59,7 @@ async def discount_futile(walk: FinishedWalk) -> None:
             if not looks_same.get(code):
                 continue
         for attempt in credited:
-            attempt.futile = attempt.faint and _reason(attempt.faint)
+            attempt.futile = _reason(attempt.faint) if attempt.faint else None
     for history in tried:
         _take_back(history, walk)
 
