@@ -105,6 +105,14 @@
     );
   };
 
+  /** A library often adds a canvas of its own. The page's is missed if it is large and the other is out of sight. */
+  const isSpare = (view, element, drawings) => {
+    if (element.localName !== "canvas" || ray.canvas.surfaces.has(element)) return false;
+    const onScreen = (each) => sight.area(sight.intersection(view.box(each), view.screen)) / sight.area(view.screen);
+    const filled = drawings.filter((each) => !sight.lackOf(view, each));
+    return filled.some((each) => onScreen(element) < MAIN.share || onScreen(each) > 0.05);
+  };
+
   const doubtOf = (view, element, lack, drawings) => {
     const whole = view.box(element);
     const box = sight.intersection(view.unclipped(element, whole), {
@@ -113,9 +121,7 @@
       bottom: Infinity,
     });
     const allEmpty = drawings.every((each) => sight.lackOf(view, each));
-    // A library often adds a canvas of its own, and leaves the one that the page had ready.
-    const spare = element.localName === "canvas" && !ray.canvas.surfaces.has(element) && !allEmpty;
-    if (spare || (lack.blank && !lack.attempted && isPad(view, element))) return null;
+    if (isSpare(view, element, drawings) || (lack.blank && !lack.attempted && isPad(view, element))) return null;
     const seen = lack.labelled
       ? view.shows(element, box)
       : fits(box, LEAST) && !isLayer(view, element, box, drawings) && !isOccupied(view, element, box, drawings);

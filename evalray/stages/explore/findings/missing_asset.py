@@ -14,7 +14,7 @@ from evalray.stages.explore.sight import as_seen
 
 MISSING_ASSET = FindingKind(
     name="missing_asset",
-    explanation="A file of the app or a CDN address that does not exist, or a picture from a host that has shut down",
+    explanation="A file or a CDN address that does not exist, or a picture from a closed host or a bad `data:` address",
     hint="Correct the address, or add the file",
     cost=0.2,
     may_follow_missing_script=False,

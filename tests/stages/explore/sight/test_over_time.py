@@ -54,6 +54,10 @@ WALKED = {
     "a canvas that a click fills": (CANVAS + '<button onclick="pen.fillRect(9, 9, 2, 2)">Plot</button>', []),
     "a canvas that is filled late": (WORKS + CANVAS + "<script>setTimeout(() => pen.fillRect(9, 9, 9, 9), 5000)</script>", []),
     "a pad": (WORKS + CANVAS + "<script>c.onpointerdown = (e) => e.pressure > 0.9 && pen.fillRect(9, 9, 9, 9)</script>", []),
+    "a large canvas, with the drawing far below it": (
+        WORKS + '<canvas id="main" width="1000" height="700" style="display: block"></canvas>' + CANVAS + "<script>pen.fillRect(9, 9, 9, 9)</script>",
+        ["empty_canvas canvas#main"],
+    ),
     "a spare canvas": (WORKS + CANVAS + '<script>pen.fillRect(9, 9, 9, 9)</script><canvas></canvas>', []),
     "a canvas that waits for a formula": (
         CANVAS + """<input oninput="if (this.value === 'y=x') plot()"><script>function plot() { pen.fillRect(9, 9, 9, 9) }\n</script>""",
