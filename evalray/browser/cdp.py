@@ -1,4 +1,9 @@
-"""The DevTools protocol over Chromium's pipe: NUL-terminated JSON, with no port and no driver in between."""
+"""The DevTools protocol over Chromium's pipe: NUL-terminated JSON, with no port and no driver in between.
+
+Playwright's driver would be a Node.js process to start, feed and recycle. It also withholds three things that speed and
+repeatability rest on: frames that are drawn only on request, the memory cache while requests are intercepted, and V8's
+proof that an expression changes nothing.
+"""
 
 import asyncio
 import itertools

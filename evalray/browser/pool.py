@@ -2,6 +2,9 @@
 
 Apps do not share a browser: its one drawing process would let a heavy page stall the others, and Chromium
 crashes when two tabs step their frames at once.
+
+Each app gets a new context, and its loads reuse one tab. Passing that tab on would save about 0.1 s, and let one app's
+process and caches reach another's score.
 """
 
 import asyncio

@@ -1,4 +1,7 @@
-"""How long to wait before trying again."""
+"""How long to wait before trying again.
+
+A retry library would leave each loop's rule for giving up to us all the same.
+"""
 
 import random
 

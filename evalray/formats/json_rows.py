@@ -2,6 +2,8 @@
 
 The standard library does the parsing. The streaming parsers (ijson, json-stream) cannot stand in: they refuse or
 garble half a surrogate pair, which cut-off answers hold, and report no line.
+
+ijson is not used: it refuses NaN and half a surrogate pair, and reports no line.
 """
 
 import json

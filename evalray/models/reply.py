@@ -1,4 +1,8 @@
-"""Reads a response body into an answer. No input or output happens here."""
+"""Reads a response body into an answer. No input or output happens here.
+
+httpx2's reader of server-sent events is not used: it refuses a wrong content type, and drops llama.cpp's `error:` lines
+and an unended last event.
+"""
 
 import json
 import re
