@@ -3,6 +3,8 @@
 import re
 import runpy
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,10 +12,13 @@ import pytest
 from evalray.cli.main import _parser, main
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.sweeps import expand
-from support.commands import Shell
+from support.commands import COMMAND, Shell, rows
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
+DEMO = re.search(r"\$\(BIN\)/evalray (run .*)", (ROOT / "Makefile").read_text())[1]
+NEEDS_MORE = re.compile(r"(?<![\w.])(models|agent|judge|repairer|cluster\S*)=")
 READS_A_STORE = ("sql", "leaderboard", "compare", "explain", "export")
 
 
@@ -21,6 +26,8 @@ def commands():
     for page in PAGES:
         for block in re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S):
             for line in block.replace("\\\n", " ").splitlines():
+                if page == TUTORIAL and not NEEDS_MORE.search(line):  # its own test runs these in order
+                    continue
                 words = shlex.split(line.partition(" > ")[0], comments=True)
                 words = words[1:] if words[:1] == ["PYTHONPATH=."] else words
                 if words[:1] == ["evalray"] and "recipe=brand" not in words:  # test_example_plugin.py installs that
@@ -32,20 +39,24 @@ def shell(tmp_path_factory):
     """After `make demo`."""
     folder = tmp_path_factory.mktemp("docs")
     (folder / "examples").symlink_to(ROOT / "examples")
+    (folder / "my_activity.py").write_text(
+        re.search(r"```python\n(.*?)```", (ROOT / "docs/exploring.md").read_text(), re.S)[1]
+    )
     (folder / "endpoints.yaml").write_text("a: {retries: 1}")
     (folder / "my_module.py").write_text(
         re.search(r"`my_module.py`:\s+```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]
     )
     shell = Shell(folder, PYTHONPATH=str(folder))
-    demo = re.search(r"\$\(BIN\)/evalray (run .*)", (ROOT / "Makefile").read_text())[1]
-    code, output = shell.run(*shlex.split(demo))
+    code, output = shell.run(*shlex.split(DEMO))
     assert code == 0, output
+    shutil.copytree(folder / "demo-store", folder / "tutorial/demo-store")  # before other commands add runs
+    (folder / "tutorial/examples").symlink_to(ROOT / "examples")
     return shell
 
 
 def on_the_examples(words):
     inputs = [word.partition("=")[2] for word in words if re.match("(tasks|responses)=", word)]
-    needs_more = any(re.match("(models|agent|judge|repairer|cluster.*)=", word) for word in words)
+    needs_more = any(NEEDS_MORE.match(word) for word in words)
     return inputs and all(each.startswith("examples/") for each in inputs) and not needs_more
 
 
@@ -65,6 +76,26 @@ def test_a_command_works(shell, words, monkeypatch, capsys):
             config = load_config([*recipe, *overrides])
             if words[0] == "run":
                 config.require_roles()
+
+
+def test_the_tutorial_prints_what_it_shows(shell, monkeypatch, capsys):
+    monkeypatch.chdir(shell.folder / "tutorial")
+    environment = shell.environment | {"PATH": f"{Path(COMMAND).parent}:{shell.environment['PATH']}"}
+    first, *blocks = re.findall(r"^```(sh|text)\n(.*?)\n```", TUTORIAL.read_text(), re.M | re.S)
+    assert first == ("sh", f"evalray {DEMO}")  # which the fixture has run
+    for language, block in blocks:
+        if language == "text":
+            printed = " ".join(capsys.readouterr().out.split())
+            assert [line for line in block.splitlines() if " ".join(line.split()) not in printed] == [], printed
+            continue
+        for line in (line for line in block.splitlines() if not NEEDS_MORE.search(line)):
+            program, *words = shlex.split(line)
+            if program == "evalray" and words[0] in READS_A_STORE:
+                assert main(words) == 0, capsys.readouterr().err
+            else:
+                subprocess.run(["sh", "-c", line], env=environment, check=True, timeout=400)
+    ranked = rows(Path("demo-store"), "SELECT model FROM all_samples GROUP BY model ORDER BY avg(score)")
+    assert ranked == [("hasty",), ("repaired",), ("careful",)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -96,6 +96,7 @@ def spearman(first: Numbers, second: Numbers) -> float | None:
     """None where it is undefined: with under three points, or if either side never varies."""
     if len(first) < 3 or np.ptp(first) == 0 or np.ptp(second) == 0:
         return None
+    # scipy.stats has this, but takes a second to import.
     return float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
 
 

@@ -1,4 +1,7 @@
-"""A web server for one person's own browser: on loopback, behind a token, and closed to other sites."""
+"""A web server for one person's own browser: on loopback, behind a token, and closed to other sites.
+
+Werkzeug's server is not used: it closes every connection, which makes a request take three times the CPU.
+"""
 
 import json
 import re

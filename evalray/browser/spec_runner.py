@@ -1,4 +1,8 @@
-"""@playwright/test and a browser of its own, kept running in the sandbox. All that it says is untrusted."""
+"""@playwright/test and a browser of its own, kept running in the sandbox. All that it says is untrusted.
+
+A test is a stranger's code and has the whole protocol, so its browser is inside the sandbox with it. The runner uses
+the insides of one release of Playwright, which tests/stages/specs proves.
+"""
 
 import asyncio
 import json

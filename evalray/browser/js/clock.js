@@ -1,4 +1,6 @@
 // Virtual time: what the page reads, and the timers and frame callbacks that wait for it. pace.js moves it.
+// Chromium's own virtual time needs a real frame for each animation frame. This one asks for a real frame only when the
+// page could tell.
 (ray, { Map, Math, Number, Object, Promise, Proxy, Reflect, String, WeakMap }) => {
   const clock = (ray.clock = { now: 0, timers: new Map(), frames: new Map() });
   clock.nextTimer = () => {
