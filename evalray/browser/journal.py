@@ -58,8 +58,9 @@ class Journal:
         return self.steps[-1]
 
     def was_typed(self, url: str) -> bool:
-        """Whether the app took our text for a relative address. That nothing is there is no fault of its own."""
-        return unquote(url).rpartition("/")[2] in self.typed - {""}
+        """Whether the app took our text for an address. That nothing is there is no fault of its own."""
+        texts = {url, url.removesuffix("/"), unquote(url).rpartition("/")[2]} - {""}
+        return not self.typed.isdisjoint(texts)
 
     def keep(self, blob: bytes) -> str:
         name = digest(blob)

@@ -96,7 +96,7 @@ def _use(module: _Module, name: str, wanted: set[str]) -> None:
 
 def _read(program: Node, module: _Module) -> list[str]:
     """Fill in the module. Returns the names that loading it uses."""
-    roots = []
+    roots: list[str] = []
     for statement in program.named_children:
         is_export = statement.type == "export_statement"
         declaration = statement.child_by_field_name("declaration") if is_export else statement
@@ -105,10 +105,10 @@ def _read(program: Node, module: _Module) -> list[str]:
             for specifier in _below(statement, ("import_specifier", "export_specifier")):
                 name, alias = (_text(specifier.child_by_field_name(each)) for each in ("name", "alias"))
                 (module.exports if is_export else module.imports)[alias or name] = name
-        elif declaration and not is_default and (name := _defined_by(declaration, module)):
-            module.parts.setdefault(name, []).append(statement)
+        elif declaration and not is_default and (defined := _defined_by(declaration, module)):
+            module.parts.setdefault(defined, []).append(statement)
             if is_export:
-                module.exports[name] = name
+                module.exports[defined] = defined
         else:
             roots += map(_text, _below(statement, _NAMES))
     return roots

@@ -141,6 +141,7 @@ async def test_a_faint_ornament_that_takes_the_clicks_blocks_and_a_veil_does_not
 
 async def test_our_own_words_are_no_missing_picture_and_no_broken_link(explore):
     body = '<input id="source" aria-label="Source"> <button id="add">Add</button> <p id="out"></p>'
+    body += """<input aria-label="Photo URL" oninput="preview.src = value"><img id="preview" alt="">"""
     script = """add.onclick = () => source.value &&
       (out.innerHTML = `<img alt="" src="${source.value}"><a href="${source.value}">Open</a><img alt="" src="tea.png">`)"""
     seen = await explore(page(body, script), Probes())
