@@ -115,9 +115,9 @@ def _saved(before: PageView, after: PageView, row: Part, own: str, words: str, o
     lost = [name for name in others if name not in text]
     if words in text and lost and (own in text or len(rows) == count):
         return Violation(before, after, expected, f"{quote(lost[0])} changed", Expectation(that="shows", text=lost[0]))
-    if words in text and own in text and len(rows) == count + 1:
+    if words in text and len(rows) == count + 1:
         expectation = Expectation(that="count", selector=all_like(row), number=count)
-        return Violation(before, after, expected, "a new item was added, and the old one stays", expectation)
+        return Violation(before, after, expected, "a new item was added", expectation)
     closed = words not in after.root.content and after.previous and not complains(after.previous, after)
     if closed and own in text and after.steps[-1].action == "click" and not re.search(r"review|approv", after.text):
         return Violation(before, after, expected, "the change is lost", Expectation(that="shows", text=words))

@@ -48,7 +48,7 @@ class FilterKeepsMatches(Law):
         for label, view in views.items():
             if violation := _judge(start, view, rows, label, list(labels.values())):
                 return violation
-        if lost := [name for name in titles(rows) if name not in back.text]:
+        if lost := [name for name in titles(rows) if name not in back.root.content]:
             expectation = Expectation(that="shows", text=lost[0])
             return Violation(start, back, "every item is back", f"{quote(lost[0])} is still gone", expectation)
         return None
@@ -96,7 +96,7 @@ def _judge(start: PageView, view: PageView, rows: list[Part], label: str, labels
     kept = _kept(rows, view)
     for name, row in titles(rows).items():
         own = [each for each in labels if _bears(row, each)]
-        if own == [label] and name not in view.text and name.lower() not in labels:
+        if own == [label] and name not in view.root.content and name.lower() not in labels:
             expectation = Expectation(that="shows", text=name)
             return Violation(start, view, f"{quote(name)} stays, since it is {quote(label)}", "it is gone", expectation)
         unrelated = len(own) == 1 and label[:4] not in row.text.lower() and not _BROAD.search(label)

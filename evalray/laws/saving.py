@@ -87,9 +87,12 @@ def _contents(row: Part, view: PageView) -> list[object]:
 
 @lru_cache(256)
 def _changed_lists(view: PageView) -> list[Part]:
-    """A row of each list that the last step has added to, taken from or changed, without writing to the storage."""
+    """A row of each list that the last step has added to, taken from or changed, without storing that."""
     target, before = view.target, view.previous
-    if not target or not before or view.dialog or view.stored != before.stored or view.address != before.address:
+    if not target or not before or view.dialog or view.address != before.address:
+        return []
+    typed = [piece.words for piece in view.new_since(before) if is_made_up(piece.words)]
+    if view.stored != before.stored and (not typed or any(words[:12] in view.stored for words in typed)):
         return []
     saves = [each for each in view.meant_to("submit") if re.match(r"\W*(save|保存)", each.name, re.I)]
     commits = target.intent in ("add", "submit", "delete", "cross", "edit") or target.type == "submit"

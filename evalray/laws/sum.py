@@ -202,7 +202,8 @@ def _of_amounts(after: PageView) -> Violation | None:
         if old.value or len(fields) != 1 or not was or not now or not re.search(r"total|总|合计", old.label, re.I):
             continue
         amount = fields[0].words
-        if amount.isdigit() and now.value == int(amount) != was.value and was.value and grown(after.previous, after):
+        forgets = amount.isdigit() and int(amount) and now.value in (int(amount), was.value)
+        if forgets and was.value and grown(after.previous, after):
             right = f"{was.value + int(amount):g}"
             expectation = Expectation(that="shows", selector=now.part.selector, text=right)
             return Violation(after.previous, after, f"the total is {right}", f"it says {quote(now.label)}", expectation)

@@ -42,7 +42,7 @@ async def _lags(user: PageUser, seen: dict[Part, PageView], tab: Part) -> Violat
     """Back on the first tab, another one's panel shows, until the tab is clicked once more."""
     start, back = seen[tab], user.view
     own = {text for text in _panel(start, [*seen.values(), back]) if len(text) > 5}
-    marked = (now := back.at(tab)) and chosen(choices(now)) is now
+    marked = (now := back.at(tab)) and now.name == tab.name and len(seen) > 2 and chosen(choices(now)) is now
     if not own or not marked or own & {piece.words for piece in back.pieces}:
         return None
     waited, again = await user.wait(1500), await user.click(tab)

@@ -55,6 +55,7 @@ SLIPS = [
     ("delete", TODO, {"DELETED": "1"}, '"Pay rent" is gone, and "Buy milk" is still there'),
     ("edit", TODO, {"EDITED": "0"}, '"Buy milk" changed'),
     ("count", TODO, {"COUNT": "items.length + 1"}, 'it says "Total: 5"'),
+    ("edit", TODO, {"EDITED": "items.length"}, "a new item was added"),
     ("saving", TODO, {"LOAD": "null"}, "it is gone"),
     ("saving", TODO, {"REDRAW": "quiet = true; draw(); quiet = false"}, "the last change is lost"),
     ("search", SHOP, {"MATCHES": "(!q.value || name.toLowerCase().indexOf(q.value.toLowerCase()) > 0)"}, "it is gone"),

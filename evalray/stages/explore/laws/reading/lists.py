@@ -35,7 +35,7 @@ def title(row: Part, rows: Sequence[Part]) -> str | None:
     others = [other.content for other in rows if other is not row]
     for text, piece in phrases(row):
         stem = text if piece.role in TEXT_ROLES else max(re.split(r"\d+", text), key=len).strip()
-        if not any(stem in other for other in others):
+        if text in row.content and not any(stem in other for other in others):
             return text
     return None
 
@@ -91,7 +91,8 @@ def choices(control: Part) -> list[Part]:
     outer = control
     while outer.parent and len(outer.parent.controls) == len(control.controls):
         outer = outer.parent
-    beside = [each.controls[0] for each in (outer.parent.children if outer.parent else ()) if each.controls]
+    wrappers = outer.parent.children if outer.parent else []
+    beside = [each.controls[0] for each in wrappers if 0 < len(each.controls) <= len(control.controls) + 1]
     alike = [each for each in beside if (each.tag, each.role) == (control.tag, control.role)]
     alike = [each for each in alike if not each.intent]
     # A switch that stands beside the tabs is not one of them.
