@@ -107,9 +107,11 @@ async def _finds_nothing(user: PageUser, field: Part, start: PageView, rows: lis
     """None of a row's words finds it. The fault may also be that of the searches before, so this starts afresh."""
     name, word = _queries(rows)[0]
     source = next(piece for row in rows for text, piece in phrases(row) if text == name)
-    if len(rows) < 3 and not re.fullmatch(r"h\d|td", source.tag):
+    # The rows may be only the details of items, such as a date and a project, which need not be searched.
+    details = len({row.parent for row in rows}) > 1 or (len(rows) < 3 and not re.fullmatch(r"h\d|td", source.tag))
+    if details or name not in titles(rows):
         await user.fill(field, "")
-        return None  # they may be two details of one item
+        return None
     await user.rewind(start)
     found = await _search(user, field, word, start)
     cleared = await _search(user, field, "", start)

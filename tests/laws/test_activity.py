@@ -50,6 +50,9 @@ async def test_a_report_keeps_only_the_steps_that_matter(explore):
         SEARCH.replace("LATER", "l.lastChild.style.opacity = 0"),
         "<div id=b><button class=a>Red</button><button class=b>Green</button><button class=b>Blue</button></div><script>b.onclick = (e) => e.target.className = e.target.className == 'a' ? 'b' : 'a'</script>",
         "<select id=c onchange='[...l.children].forEach((row) => row.hidden = value != `All` && !row.textContent.includes(value))'><option>All<option>Fruit<option>Tools</select><div id=l><div><h3>Green <b>big</b> Apple</h3><i>Fruit</i></div><div><h3>Steel <b>old</b> Hammer</h3><i>Tools</i></div></div>",
+        "<input type=search oninput='[...l.children].forEach((row) => row.hidden = !`rent`.includes(value.toLowerCase()))'><div id=l>"
+        + "<div><h3>Rent</h3><p><span>July</span><span>Operations</span></p></div>" * 3
+        + "</div>",
     ],
     ids=[
         "wrong only for scripted input",
@@ -59,6 +62,7 @@ async def test_a_report_keeps_only_the_steps_that_matter(explore):
         "fades in when scrolled to",
         "chips",
         "a title in pieces",
+        "details that are not searched",
     ],
 )
 async def test_what_a_person_would_not_meet_is_no_finding(explore, app):

@@ -10,6 +10,7 @@ from evalray.stages.explore.laws.tour import Suspicion, subjects_of, watch
 from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
 _MAX_REPLAYS = 24  # to shrink one finding
+_MAX_CLICKS = 8  # to set it up. So rare a state is more likely misread than broken
 _PATIENCE_MS = 2500
 
 Steps = tuple[UserStep, ...]
@@ -29,6 +30,8 @@ class Confirmation:
         if await self._changes_by_itself(at_once or suspicion.violation):
             return None
         route = () if at_once else await self._shrunk(suspicion.route)
+        if sum(step.action == "click" for step in route) > _MAX_CLICKS:
+            return None
         self._user.real_input = True
         try:
             violation = await self._violation_after(route)
