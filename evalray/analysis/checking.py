@@ -1,5 +1,6 @@
 """One app through a recipe in this process, with no Ray and no store."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from evalray.pipeline.node_checks import WebGLCheck
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.result_cache import MemoryCache
 from evalray.pipeline.rows import result_rows, task_row
+from evalray.pipeline.specs import with_specs
 
 _OF_A_RUN = ("store", "tasks", "responses", "models", "samples", "limit", "workers", "cluster", "columns", "commands")
 
@@ -37,6 +39,8 @@ class Checker:
         answer = read_target(target, self._allowed)
         name = "app" if answer.address else Path(target).resolve().stem
         task = Task(id=well_formed(name), prompt=well_formed(prompt) if prompt else None)
+        if self._config.tests:
+            [task] = await asyncio.to_thread(with_specs, self._config, {task.id: task}, [])
         result = await self._evaluation(Sample(model=well_formed(target), task=task, answer=answer))
         if answer.address and result.outcome is Outcome.HARNESS_FAULT and not result.attempt.app:
             raise UsageError(result.attempt.reason)  # nothing is there to check

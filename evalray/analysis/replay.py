@@ -16,6 +16,7 @@ from evalray.pipeline.ledger import Ledger
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.plan import Plan
 from evalray.pipeline.store_cache import StoreCache
+from evalray.stages.build.builder import COMMANDS
 from evalray.storage.store import Store
 
 Contents = Callable[[str], bytes | None]  # by digest
@@ -32,11 +33,13 @@ def _sample(story: Story, contents: Contents) -> Sample:
     said = {name: story.details["answers"][0][name] for name in ("text", "finish_reason")}
     files = {} if said["text"] else {each["path"]: stored(each) for each in story.details["files"]}
     checks = map(Check.model_validate, json.loads(story.task["test_cases"] or "[]"))
+    built = story.settings["recipe"].get("build", {})  # a store may name commands, which run only in the sandbox
     task = Task(
         id=story.task["task_id"],
         prompt=story.task["prompt"],
         has_interaction=story.task["has_interaction"],
         checks=tuple(check for check in checks if check.steps),  # the store does not hold Playwright files
+        metadata={name: story.task.get(name) or built.get(name) for name in COMMANDS},
     )
     return Sample(
         model=story.sample["model"], task=task, index=story.sample["sample"], answer=Answer(**said, files=files)

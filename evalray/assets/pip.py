@@ -17,6 +17,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from evalray.assets import pip_guard
 from evalray.assets.asset import NotFound, Unavailable
 from evalray.assets.cache import Cache
 from evalray.assets.npm import REGISTRY_MISS
@@ -75,6 +76,8 @@ class Pip:
             cause = " ".join(said.partition("The conflict is caused by:")[2].partition("To fix this")[0].split())
             unsure = changed or not cause or "no matching distributions" in said
             raise (Unavailable if unsure else NotFound)(f"pip: the requirements conflict. {cause[:1000]}")
+        if pip_guard.REFUSAL in said:
+            raise Unavailable("one of its packages needs a package from outside the registry")
         if "requires a different Python" in said:
             raise Unavailable(f"one of its packages needs another Python than {PYTHON}")
         if not (found := _UNMET.search(said)):
@@ -141,7 +144,7 @@ class Pip:
 def _pip(*arguments: str, folder: str, environment: dict[str, str] | None) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            [sys.executable, "-P", "-m", "pip", *arguments],
+            [sys.executable, "-P", pip_guard.__file__, *arguments],
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from html import escape
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from evalray.browser.journal import Journal
@@ -23,6 +24,11 @@ _DEBUG_PAGE = b"<code>DEBUG = True</code>"
 _MAX_COPIES = 500
 
 
+class _Cookie(NamedTuple):
+    pair: str  # as "name=value"
+    origin: str  # that set it
+
+
 def copy_name(url: str, reply: ServerReply) -> str:
     """Its name among the app's files, at which `file_at` finds it."""
     path = unquote(urlsplit(url).path).strip("/")
@@ -38,7 +44,7 @@ class Relay:
         self._server = server
         self._app = app
         self._journal = journal
-        self._cookies: dict[str, dict[str, str]] = {}  # by origin: the browser would take them for a third party's
+        self._cookies: dict[str, dict[str, _Cookie]] = {}  # by server and name
         self._has_shown_a_page = False
 
     async def answer(self, request: BrowserRequest, kind: str) -> ServerReply:
@@ -47,9 +53,7 @@ class Relay:
         asked = {name.lower(): value for name, value in request["headers"].items()}
         if request["method"] == "OPTIONS" and "access-control-request-method" in asked:
             return ServerReply(204, _permission(asked), b"")
-        if origin != ORIGIN and (cookies := self._cookies.get(origin)):
-            request = request | {"headers": request["headers"] | {"Cookie": "; ".join(cookies.values())}}
-        reply = await self._server.answer(request)
+        reply = await self._server.answer(self._with_cookies(request, origin, asked))
         reply = replace(reply, headers=self._headers(reply, origin, asked))
         is_call = kind in _CALLS or (kind == "Document" and request["method"] != "GET")
         if reply.fault and (reply.fault.kind != "no_route" or kind in (*_CALLS, "Document")):
@@ -61,6 +65,19 @@ class Relay:
         if kind in ("Document", "Script", "Stylesheet") and reply.status == 200 and origin == ORIGIN:
             self._keep_copy(copy_name(request["url"], reply), reply.body)
         return reply
+
+    def _jar(self, origin: str) -> dict[str, _Cookie]:
+        """An app's own server is one, whether the page calls it by a path or as localhost."""
+        return self._cookies.setdefault(ORIGIN if self._app.backend and self._app.backend.launch else origin, {})
+
+    def _with_cookies(self, request: BrowserRequest, origin: str, asked: dict[str, str]) -> BrowserRequest:
+        """The browser sends only those of the page's origin. It takes any other for a third party's."""
+        kept = {name: cookie.pair for name, cookie in self._jar(origin).items() if {origin, cookie.origin} != {ORIGIN}}
+        if not kept:
+            return request
+        sent = {pair.partition("=")[0]: pair for pair in asked.get("cookie", "").split("; ") if pair}
+        headers = {name: value for name, value in request["headers"].items() if name.lower() != "cookie"}
+        return request | {"headers": headers | {"Cookie": "; ".join((sent | kept).values())}}
 
     def _note(self, fault: ServerFault) -> None:
         kind = {"error": "server", "no_route": "no_route", "refused": "refused"}[fault.kind]
@@ -90,7 +107,7 @@ class Relay:
             if name.lower() == "set-cookie":
                 headers.append((name, _EXPIRES.sub(_unless_still_to_come, value)))
                 pair = value.partition(";")[0]
-                self._cookies.setdefault(origin, {})[pair.partition("=")[0]] = pair
+                self._jar(origin)[pair.partition("=")[0]] = _Cookie(pair, origin)
             elif not name.lower().startswith(("access-control-", "cross-origin-resource")):
                 headers.append((name, value))
         return headers + _permission(asked) if "origin" in asked else headers

@@ -6,6 +6,7 @@ the insides of one release of Playwright, which tests/stages/specs proves.
 
 import asyncio
 import json
+import signal
 import socket
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
@@ -110,6 +111,7 @@ class SpecRunner:
         self._memory_mb = memory_mb
         self._running = AsyncExitStack()
         self._started_as: object = None
+        self.jobs = 0  # since it started
         self._beats = 0
         self._progress = 0.0
         self._output = b""
@@ -130,7 +132,7 @@ class SpecRunner:
                 process = await enter(box.running("playwright/main.cjs", *arguments, descriptors=[theirs.fileno()]))
             assert process.stdout
             self._running.callback(asyncio.create_task(self._drain(process.stdout)).cancel)
-            self._folder, self._meter = box.folder, ResourceMeter(process.pid)
+            self._process, self._folder, self._meter = process, box.folder, ResourceMeter(process.pid)
             await self._watched(self._receive(), _START_SECONDS, lambda: False)
         except BaseException as error:
             await self.close()
@@ -140,7 +142,7 @@ class SpecRunner:
         self._started_as = confined, use, shown
 
     async def close(self) -> None:
-        self._started_as = None
+        self._started_as, self.jobs = None, 0
         await self._running.aclose()
 
     def send(self, message: Json) -> None:
@@ -158,6 +160,7 @@ class SpecRunner:
                     return
 
         try:
+            self.jobs += 1
             self.send(job)
             await self._watched(listen(), self._seconds, waiting)
         except BaseException:
@@ -177,6 +180,8 @@ class SpecRunner:
         except (ValueError, ValidationError, RecursionError) as error:
             raise RunnerStopped("test", "it upset the runner, or its result is too large") from error
         if message is None:
+            if await self._process.wait() in (-signal.SIGKILL, 128 + signal.SIGKILL):
+                raise HarnessFault("the machine stopped Playwright's runner")
             raise RunnerStopped("test", "it ended the runner's process")
         if isinstance(message, Notice):
             if message.kind == "broken":

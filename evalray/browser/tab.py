@@ -195,6 +195,8 @@ class Tab:
         if self._used and (self.page.spent or not await self.call("retire")):
             await self.page.profiler.report(self.visit.executions)
             await self.page.close()
+            if self.visit.server:  # the old page may have called it since
+                await self.visit.server.reset()
             await self._open()
         elif self._used and self._uses["handlers"]:
             await self.page.profiler.identify_handlers()

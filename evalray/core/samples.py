@@ -79,10 +79,10 @@ class Launch(Record):
     manifests: dict[str, bytes] = {}  # that file, and its lock files
     requirements: tuple[str, ...] | None = None  # of pip; None where it needs no Python
     proxies: dict[str, str] = {}  # a front end's path prefixes for the server, each with what it is rewritten to
-    checks_origin: bool = False  # whether it refuses a form that comes without an Origin header
     seconds: float = 20  # to listen or to answer, in CPU time; doing nothing, it gets half
     memory_mb: int = 2048
     installed: str = ""  # a key of every package's version
+    substitutes: tuple[str, ...] = ()  # how they differ from what was asked for
 
 
 class Backend(Record):

@@ -12,6 +12,7 @@ from evalray.core.record import well_formed_json
 from evalray.core.tasks import Task
 from evalray.models.limits import CallUsage
 from evalray.pipeline.evaluation import Result
+from evalray.stages.build.builder import COMMANDS, commands_of
 from evalray.storage.writer import Row, Rows
 
 _AS_JSON = {"test_cases": "checks", "prose_tests": "prose_tests", "checklist": "checklist"}
@@ -24,7 +25,7 @@ def task_row(task: Task) -> Row:
     for column, name in _AS_JSON.items():
         items = [item.model_dump(mode="json", exclude_defaults=True) for item in getattr(task, name)]
         described[column] = json.dumps(items, ensure_ascii=False)
-    return {"task_id": task.id, **described}
+    return {"task_id": task.id, **described, **dict.fromkeys(COMMANDS), **commands_of(task)}
 
 
 def result_rows(results: Iterable[Result]) -> Rows:

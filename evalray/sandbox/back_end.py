@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import signal
 import socket
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
@@ -10,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
+from evalray.core.keys import content_key
+from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.samples import Launch
 from evalray.sandbox.container import Container, Idle, LimitPassed, contained
 from evalray.sandbox.exchange import BrowserRequest, Server, ServerFault, ServerReply, exchange
@@ -19,7 +19,6 @@ from evalray.sandbox.server_faults import failure, fault_of, named, server_code
 
 _OWN_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
 _FILE = re.compile(r"\.(?:m?js|css|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)$")
-_KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)
 
 
 class NeverListened(Unscorable):
@@ -38,7 +37,8 @@ class BackEnd(Server):
         self._running = AsyncExitStack()
         self._container: Container | None = None
         self._turn = asyncio.Lock()  # requests are answered in order, and what is printed belongs to one of them
-        self._unanswered: dict[str, ServerReply] = {}
+        self._unanswered: dict[str, ServerReply] = {}  # so that a replay does not wait again
+        self._history = ""  # a key of the writes that it has answered since it started
         self._used = self._closed = False
 
     def takes(self, url: str) -> bool:
@@ -61,14 +61,15 @@ class BackEnd(Server):
             await self._stop()
 
     async def _stop(self) -> None:
-        self._container = None
+        self._container, self._history = None, ""
         await self._running.aclose()
 
     async def answer(self, request: BrowserRequest) -> ServerReply:
         async with self._turn:
             if self._closed:  # a page's last requests can outlast it
                 return ServerReply(502, [], b"")
-            if known := self._unanswered.get(named(request)):
+            key = content_key(self._history, request["method"], request["url"], request.get("postDataEntries"))
+            if known := self._unanswered.get(key) or self._unanswered.get(named(request)):
                 return known
             container = self._container = self._container or await self._start()
             is_file = request["method"] == "GET" and _FILE.search(urlsplit(request["url"]).path)
@@ -78,11 +79,13 @@ class BackEnd(Server):
                 if not is_file or not reply or reply.status >= 400:
                     await container.settle()  # it may print its error, write its data or crash after it has answered
             except Idle:
-                return self._give_up(request)
+                return self._give_up(request, key)
             except LimitPassed as passed:
                 raise Unscorable(Outcome.APP_HUNG, f"the app's server {passed} on {named(request)}") from None
             if container.passed or container.process.returncode is not None:
                 return await self._after_its_end(container, request, reply)
+            if request["method"] != "GET":
+                self._history = key
             output = container.take_output()
             if reply is None:
                 return ServerReply(502, [], b"", failure(request, "got no answer", output))
@@ -97,22 +100,21 @@ class BackEnd(Server):
             if url.path.startswith(prefix):
                 url = url._replace(path="/" + (rewritten + url.path.removeprefix(prefix)).lstrip("/"))
                 break
-        kept = {
-            name: value
-            for name, value in request["headers"].items()
-            if name.lower() != "origin" or self._launch.checks_origin
-        }
+        kept = {name: value for name, value in request["headers"].items() if name.lower() != "origin"}
         try:
             return await exchange(request | {"url": url.geturl(), "headers": kept}, uds=self._socket)
         except (OSError, ValueError):
             return None
 
-    def _give_up(self, request: BrowserRequest) -> ServerReply:
-        """A long poll is meant to wait."""
-        polls = request["method"] == "GET" and b"poll" in self._code.lower()
-        fault = ServerFault("refused" if polls else "error", f"{named(request)} is never answered")
-        self._unanswered[named(request)] = ServerReply(504, [], b"", fault)
-        return self._unanswered[named(request)]
+    def _give_up(self, request: BrowserRequest, key: str) -> ServerReply:
+        """A long poll or a stream of events is meant to wait. Any other route may answer when it gets other data."""
+        streams = "text/event-stream" in request["headers"].values()
+        waits = request["method"] == "GET" and (streams or b"poll" in self._code.lower())
+        reply = ServerReply(
+            504, [], b"", ServerFault("refused" if waits else "error", f"{named(request)} is never answered")
+        )
+        self._unanswered[named(request) if waits else key] = reply
+        return reply
 
     async def _after_its_end(self, ended: Container, request: BrowserRequest, reply: ServerReply | None) -> ServerReply:
         """The next request starts it afresh, so that the rest of the app is still tried."""
@@ -120,8 +122,8 @@ class BackEnd(Server):
         await self._stop()
         if ended.passed:
             raise Unscorable(Outcome.APP_CRASHED, f"the app's server {ended.passed} on {named(request)}")
-        if ended.process.returncode in _KILLED and not self._closed:
-            raise HarnessFault("the machine stopped the app's server")
+        if not self._closed:
+            ended.require_not_killed()
         return replace(reply or ServerReply(502, [], b""), fault=failure(request, "crashed the server", output))
 
     async def _start(self) -> Container:
@@ -141,7 +143,6 @@ class BackEnd(Server):
         except LimitPassed as passed:
             raise NeverListened(f"never listened: it {passed}", container.take_output()) from None
         status = await container.process.wait()
-        if status in _KILLED and not container.passed:
-            raise HarnessFault("the machine stopped the app's server")
+        container.require_not_killed()
         what = container.passed or f"ended with status {status}"
         raise NeverListened(f"never listened: it {what}", container.take_output())

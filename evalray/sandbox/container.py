@@ -27,6 +27,7 @@ APP = f"{HOME}/app"
 MAX_TASKS = 256  # processes and threads together
 MAX_PROCESSES = 64
 DISK_MB = 128  # beyond the project's own files, and as much again for /tmp and for /dev/shm
+KILLED = 128 + signal.SIGKILL  # as a shell reports it
 _MAX_CPU_SECONDS = 600
 _NOBODY = 65534
 _TICK_SECONDS = 0.25
@@ -50,7 +51,7 @@ class Idle(LimitPassed):
 
 @dataclass(frozen=True)
 class Layout:
-    """What a container starts with. `files` and `links` have paths from `HOME`."""
+    """What a container starts with. `files` and `links` have paths from `HOME`, and a folder's ends in "/"."""
 
     files: Mapping[str, bytes] = field(default_factory=dict)
     links: Mapping[str, str] = field(default_factory=dict)
@@ -66,6 +67,7 @@ class Layout:
                 for name, data in self.files.items():
                     member = tarfile.TarInfo(name)
                     member.size, member.mode, member.mtime = len(data), 0o755, 10**9
+                    member.type = tarfile.DIRTYPE if name.endswith("/") else tarfile.REGTYPE
                     tar.addfile(member, io.BytesIO(data))
                 for name, target in self.links.items():
                     member = tarfile.TarInfo(name)
@@ -148,6 +150,11 @@ class Container:
             return task.result()
         finally:
             task.cancel()
+
+    def require_not_killed(self) -> None:
+        """Once it has ended. No fault of a server's own looks like this."""
+        if not self.passed and self.process.returncode in (-signal.SIGKILL, KILLED):
+            raise HarnessFault("the machine stopped the app's server")
 
     def kill(self) -> None:
         with suppress(psutil.Error, ProcessLookupError):
@@ -265,11 +272,12 @@ def _mounts(layout: Layout, archive_bytes: int) -> list[str]:
 async def run_to_files(
     layout: Layout, root: str, line: str, seconds: float, most_bytes: int
 ) -> tuple[int, str, dict[str, bytes]]:
-    """Run a shell's line in the app's folder `root`. Returns its status, its output and the app's regular files."""
+    """Run a shell's line in the app's folder `root`. Returns its status, its output and the app's files and folders."""
     async with contained(layout, "prepare.sh", root, line) as container:
         packed = await container.within(_read_all(container.process, most_bytes), seconds)
         if container.passed:
             raise LimitPassed(container.passed)
+        container.require_not_killed()
         if status := container.process.returncode:
             return status, container.take_output(), {}
         return 0, container.take_output(), _unpacked(packed)
@@ -290,7 +298,10 @@ def _unpacked(packed: bytes) -> dict[str, bytes]:
     with suppress(tarfile.TarError), tarfile.open(fileobj=io.BytesIO(packed), mode="r:") as tar:
         for member in tar:
             name = member.name.removeprefix("./")
-            is_plain = member.isfile() and not member.issparse() and name.isprintable()
-            if is_plain and not {"", ".", ".."} & set(name.split("/")) and (file := tar.extractfile(member)):
+            if not name.isprintable() or {"", ".", ".."} & set(name.split("/")):
+                continue
+            if member.isdir():
+                files[f"{name}/"] = b""
+            elif member.isfile() and not member.issparse() and (file := tar.extractfile(member)):
                 files[name] = file.read()
     return dict(sorted(files.items()))

@@ -16,6 +16,7 @@ _OUTSIDE = re.compile(
     r"\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|gaierror)\b|Network is unreachable|Connection refused"
     r"|Temporary failure in name resolution|Name or service not known"
 )
+_NO_KEY = re.compile(r"api[ _]?key\b.{0,40}\b(?:not (?:set|configured)|must be set)|missing \w+_api_key", re.IGNORECASE)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]|[\x00-\x08\x0b-\x1f]")
 _PYTHON_START = "Traceback (most recent call last):"
 _PYTHON_FRAME = re.compile(r'^[ |]*+File "(.+?)", line (\d+).*\n(?:[ |]{4}.*\n)*', re.MULTILINE)
@@ -62,7 +63,7 @@ def failure(request: BrowserRequest, what: str, output: str, said: str = "") -> 
     cause = (headline or said)[:_MAX_LINE].replace(f"{APP}/", "")
     entries = request.get("postDataEntries") or [{}] * request.get("hasPostData", False)
     incomplete = any("bytes" not in entry for entry in entries)  # Chromium does not hand us a file's content
-    ours = incomplete or needed_outside(f"{output}\n{said}")
+    ours = incomplete or needed_outside(f"{output}\n{said}") or _NO_KEY.search(f"{headline}\n{said}")
     detail = f"{named(request)} {what}" + f": {cause}" * bool(cause)
     return ServerFault("refused" if ours else "error", detail, traceback, file, line)
 

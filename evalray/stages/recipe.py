@@ -13,6 +13,7 @@ from evalray.core.tasks import Task
 from evalray.core.traces import Trace
 from evalray.formats import read_tasks
 from evalray.stages.build import Builder
+from evalray.stages.build.servers.hosting import note_on_substitutes
 from evalray.stages.context import SampleContext
 from evalray.stages.explore import Activity
 from evalray.stages.extract import is_under_reasoning, require_intact
@@ -86,6 +87,7 @@ class Recipe(Stage):
                 raise Unscorable(Outcome.UNSUPPORTED, trace.spoiled)
             if exploration.failure:
                 raise Unscorable(exploration.failure, exploration.reason or "")
+            substituted = note_on_substitutes(app, trace)
             if task.spec and task.checks and not any(check.weight for check in trace.checks):
                 fault = next((line.text for line in reversed(trace.logs) if line.kind == TEST_FAULT), None)
                 if fault:
@@ -106,4 +108,5 @@ class Recipe(Stage):
             context.partial = Attempt(outcome=Outcome.HARNESS_FAULT, answer=answer, app=app, trace=trace, verdict=given)
             raise
         flag = "the answer was filed under reasoning, and is scored from there" if is_under_reasoning(answer) else None
-        return Attempt(outcome=Outcome.SCORED, reason=flag, answer=answer, app=app, trace=trace, verdict=verdict)
+        reason = "; ".join(filter(None, (flag, substituted))) or None
+        return Attempt(outcome=Outcome.SCORED, reason=reason, answer=answer, app=app, trace=trace, verdict=verdict)

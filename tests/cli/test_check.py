@@ -50,6 +50,7 @@ def test_a_broken_page_fails_a_job_with_its_steps_and_line(tmp_path):
         ("```php\n<?php echo 1;\n```", ["--fail-under", "1"], 1, "unsupported: no score"),
         ("", ["--fail-under", "nan"], 2, "from 0 to 100"),
         ("", ["store=here"], 2, "keeps no store"),
+        ("", [f"tests={Path(__file__).parents[1]}/stages/specs/fixtures"], 2, "needs answer.spec.js"),
         ("", ["--junit", "page.html"], 2, "ends in .xml"),
     ],
 )

@@ -69,6 +69,15 @@ async def test_at_the_time_limit_it_is_ended_and_what_it_has_written_counts(run,
     assert (await run("sleep 60", "command_seconds=0.1")).outcome == "harness_fault"
 
 
+async def test_it_leaves_no_server_running_and_no_key_in_what_is_stored(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("AGENT_API_KEY", "planted-0123456789")
+    stray = "setsid sh -c 'echo $$ >$OWN/pid; exec sleep 60' & until [ -s $OWN/pid ]; do sleep 0.1; done"
+    attempt = await run(f'echo "<p>$AGENT_API_KEY" >index.html; {stray}')
+    assert attempt.answer.files == {"index.html": b"<p>REDACTED\n"}
+    eventually(lambda: not _read(f"/proc/{int((tmp_path / 'pid').read_text())}/cmdline"), 20)
+    assert (await run("echo bad --token planted-9876543210; exit 1")).reason.endswith("bad --token REDACTED")
+
+
 def _read(path):
     try:
         with open(path) as file:  # noqa: PTH123

@@ -145,9 +145,11 @@ def _of_performed(step: Mapping[str, Any]) -> list[Statement] | None:
     if step["do"] != "expect":
         return steps.of_action(step["do"], target, step.get("onto") and steps.by_element(step["onto"]), given)
     text = f"expect(await described({target or by_selector('body')}))"
-    shows, lacks = ([_whole_words(each) for each in given.get(name, ())] for name in ("shows", "lacks"))
+    shows, lacks = (list(filter(None, map(_whole_words, given.get(name, ())))) for name in ("shows", "lacks"))
+    if shows and given.get("in_order"):
+        shows = [".*".join(shows)]
     return [
-        *(Statement(f"{text}.toMatch(/{each}/);") for each in ([".*".join(shows)] if given.get("in_order") else shows)),
+        *(Statement(f"{text}.toMatch(/{each}/);") for each in shows),
         *(Statement(f"{text}.not.toMatch(/{each}/);") for each in lacks),
     ]
 

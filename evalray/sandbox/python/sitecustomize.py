@@ -112,6 +112,6 @@ def _watch(event: str, values: tuple[Any, ...]) -> None:
         _say("outside")
 
 
-random.seed(0)
+random.seed(" ".join(sys.orig_argv))  # or a server would draw the very ids that its seed script drew
 sys.meta_path.insert(0, _Patcher)
 sys.addaudithook(_watch)

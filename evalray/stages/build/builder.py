@@ -24,7 +24,7 @@ from evalray.stages.build.servers.plan import ServerPlan, plan_server
 from evalray.stages.context import SampleContext
 from evalray.stages.extract import Project, find_app
 
-_COMMANDS = ("install_command", "start_command")
+COMMANDS = ("install_command", "start_command")
 # An actor has one event loop.
 _SLOTS: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = weakref.WeakKeyDictionary()
 
@@ -44,8 +44,7 @@ class Builder(Stage):
         return self.kinds, self.model_dump(exclude={"at_once"}, exclude_none=True)
 
     def for_task(self, task: Task) -> Self:
-        given = {name: line for name in _COMMANDS if isinstance(line := task.metadata.get(name), str) and line.strip()}
-        return self.model_copy(update=given) if given else self
+        return self.model_copy(update=given) if (given := commands_of(task)) else self
 
     async def __call__(self, answer: Answer, context: SampleContext) -> App:
         """Raises `Unscorable` with `no_app`, `build_failed` or `unsupported`."""
@@ -81,8 +80,9 @@ class Builder(Stage):
             installed = await install(server.launch, context.assets)
         own = server.launch
         limits = {"seconds": min(self.seconds, own.seconds), "memory_mb": min(self.memory_mb, own.memory_mb)}
-        proxies = front.proxies | {"/api/": "/api/"} if front.app else {}
-        launch = own.model_copy(update={**limits, "proxies": proxies, "installed": installed.key})
+        proxies = front.proxies | {"/api/": front.proxies.get("/api/", "/api/")} if front.app else {}
+        packages = {"installed": installed.key, "substitutes": installed.wheels.changes if installed.wheels else ()}
+        launch = own.model_copy(update={**limits, **packages, "proxies": proxies})
 
         async def start() -> Build:
             async with self._slot():
@@ -110,6 +110,10 @@ class Builder(Stage):
 
     async def prepare_templates(self, assets: Assets) -> None:
         await asyncio.gather(*(assets.install(template.versions()[kind]) for kind in ("react", "vue")))
+
+
+def commands_of(task: Task) -> dict[str, str]:
+    return {name: line for name in COMMANDS if isinstance(line := task.metadata.get(name), str) and line.strip()}
 
 
 def _front_end(server: ServerPlan, text: str) -> BuildPlan:

@@ -5,9 +5,12 @@ import os
 import re
 import signal
 import tempfile
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable, UsageError
 from evalray.core.record import Record
@@ -25,6 +28,7 @@ _COULD_NOT_WORK = re.compile(
     r"|api.?(key|error)|log ?in\b|unauthori[sz]ed|authenticat|connection (error|refused)",
     re.IGNORECASE,
 )
+_SECRET = re.compile(r"""(?:key|token|secret|password)[= ]["']?((?=[\w.+/=-]*\d)[\w.+/=-]{16,})""", re.IGNORECASE)
 
 
 class _Left(Record):
@@ -58,7 +62,10 @@ async def _run(line: str, seconds: float, prompt: str, variables: Mapping[str, s
     elif re.search(r"\$\{?PROMPT\b", line):
         raise HarnessFault("the prompt is too long for $PROMPT. Read standard input, or $PROMPT_FILE.")
     status = await _status(line, seconds, {name: value.replace("\0", "") for name, value in given.items()}, folder)
-    printed, complaints = _end_of(folder / "out"), _end_of(folder / "errors")
+    secrets = _secrets(line)
+    printed, complaints = (
+        _without(secrets, _end_of(folder / name)).decode(errors="replace") for name in ("out", "errors")
+    )
     said = f"{printed[-500:]}\n{complaints[-500:]}".strip()
     if status:
         raise HarnessFault(f"the command ended with status {status}: {said}")
@@ -70,7 +77,10 @@ async def _run(line: str, seconds: float, prompt: str, variables: Mapping[str, s
         ) from None
     if any(map(_OF_AN_APP.match, files)):
         ran_out = status is None
-        answer = Answer(files=files, finish_reason="length" if ran_out else "stop")
+        answer = Answer(
+            files={path: _without(secrets, data) for path, data in files.items()},
+            finish_reason="length" if ran_out else "stop",
+        )
         return _Left(answer=answer, stopped_after=seconds if ran_out else None)
     if status is None:  # it may have been waiting for a quota, or for a person
         raise HarnessFault(f"the command wrote no app in {seconds:g} s (command_seconds): {said}")
@@ -82,7 +92,7 @@ async def _run(line: str, seconds: float, prompt: str, variables: Mapping[str, s
 
 async def _status(line: str, seconds: float, variables: Mapping[str, str], folder: Path) -> int | None:
     """None if it ran out of time. Its process group ends with it, and with us."""
-    alive, held = os.pipe()
+    (alive, held), began = os.pipe(), time.time()
     with open(alive) as stdin, (folder / "out").open("wb") as out, (folder / "errors").open("wb") as errors:  # noqa: PTH123
         process = await asyncio.create_subprocess_exec(
             *("/bin/sh", "-c", resource(__name__, "command.sh"), "sh", line),
@@ -102,12 +112,34 @@ async def _status(line: str, seconds: float, variables: Mapping[str, str], folde
             os.killpg(process.pid, signal.SIGKILL)
         os.close(held)
         await process.wait()
+        await asyncio.to_thread(_end_strays, variables["PROMPT_FILE"], began)
 
 
-def _end_of(path: Path) -> str:
+def _end_strays(prompt_file: str, began: float) -> None:
+    """An agent starts a dev server in a session of its own. That still has the variable, which no other run shares."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            is_new = process.create_time() > began - 2  # Linux rounds the time of its start
+            if is_new and process.environ().get("PROMPT_FILE") == prompt_file:
+                process.kill()
+
+
+def _secrets(line: str) -> list[bytes]:
+    """An agent may print a key or put it in a file, and both are stored. A short value could be a word of the app's."""
+    given = "\n".join([line, *(f"{name}={value}" for name, value in os.environ.items())])
+    return sorted(map(os.fsencode, _SECRET.findall(given)), key=len, reverse=True)
+
+
+def _without(secrets: list[bytes], data: bytes) -> bytes:
+    for secret in secrets:
+        data = data.replace(secret, b"REDACTED")
+    return data
+
+
+def _end_of(path: Path) -> bytes:
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _MAX_PRINTED_BYTES))
-        return file.read(_MAX_PRINTED_BYTES).decode(errors="replace")
+        return file.read(_MAX_PRINTED_BYTES)
 
 
 def _holds_an_app(answer: Answer) -> bool:

@@ -62,6 +62,8 @@ SHARED_TABLES: dict[str, Columns] = {
         "difficulty": TEXT,
         "language": TEXT,
         "tags": TEXTS,
+        "install_command": TEXT,
+        "start_command": TEXT,
     },
     "samples": _per_sample(
         outcome=TEXT,

@@ -8,6 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from evalray.browser.journal import Journal
+from evalray.browser.relay import Relay
 from evalray.core.origins import ORIGIN
 from evalray.core.outcomes import UsageError
 from evalray.core.tasks import Task
@@ -77,6 +79,7 @@ async def test_flask_keeps_its_session_and_forgets_what_a_link_wrote(build, use)
     }
 
 
+@pytest.mark.frameworks
 async def test_a_vite_front_end_reaches_its_server_through_the_dev_proxy(build, use):
     server = """require("http").createServer((q, r) => r.end(`asked for ${q.url}`)).listen(4000);"""
     proxy = """{ "/data": { target: "http://localhost:4000", rewrite: (path) => path.replace(/^\\/data/, "/v1") } }"""
@@ -98,6 +101,26 @@ async def test_a_home_page_that_fails_is_blank_because_of_it(build, use):
         ("GET / answered 500: no pot", "server.js", 2)
     ]
     assert [each.kind for each in trace.consequences(trace.causes[0])] == ["blank_page"]
+
+
+async def test_a_request_that_hangs_spoils_no_other_and_cookies_follow_the_server(build, cached_assets):
+    server = """let open; require("http").createServer((q, r) => {
+        if (q.url === "/open") r.setHeader("Set-Cookie", `tea=${(open = 1)}`);
+        if (q.url === "/key") return r.writeHead(500).end("OPENAI_API_KEY is not set");
+        if (q.url !== "/events" && (q.url !== "/pour" || open)) r.end(q.headers.cookie);
+    }).listen(4000);"""
+    app = await build({"server.js": server, "views/a.ejs": ""}, seconds=2)
+    async with serving(app, cached_assets) as running:
+        relay = Relay(running, app, Journal())
+
+        async def ask(method, url, **headers):
+            return await relay.answer({"method": method, "url": url, "headers": headers}, "Fetch")
+
+        assert (await ask("POST", f"{ORIGIN}/pour")).fault.kind == "error"
+        assert (await ask("GET", f"{ORIGIN}/events", Accept="text/event-stream")).fault.kind == "refused"
+        assert (await ask("GET", f"{ORIGIN}/key")).fault.kind == "refused"
+        await ask("POST", "http://localhost:4000/open")
+        assert (await ask("POST", f"{ORIGIN}/pour", Cookie="own=1")).body == b"own=1; tea=1"
 
 
 FASTAPI = {

@@ -1,19 +1,27 @@
 """Which server an answer has, how it is started, and whose fault it is when it does not."""
 
+import io
 import json
+import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
 
-from evalray.assets.asset import NotFound
+from evalray.analysis import replay
+from evalray.analysis.story import Story
+from evalray.assets.asset import NotFound, Unavailable
 from evalray.assets.cache import Cache
 from evalray.assets.pip import Pip
 from evalray.core.outcomes import HarnessFault, Unscorable
-from evalray.core.samples import Answer
+from evalray.core.samples import Answer, App, Backend, Launch
 from evalray.core.tasks import Task
+from evalray.core.traces import LogLine, Trace
+from evalray.pipeline.rows import task_row
 from evalray.stages.build import Builder
+from evalray.stages.build.servers.hosting import note_on_substitutes
 from evalray.stages.build.servers.plan import plan_server
 
 PAGE = "<!doctype html><html><body><script>fetch(`${base}/api/teas`)</script></body></html>"
@@ -69,6 +77,7 @@ def test_a_server_is_recognised_from_its_files(files, root, start):
     [
         {"index.html": "<p>{{ a }}</p><script>fetch('https://a.example/b')</script>", "server.js": EXPRESS},
         {"index.html": PAGE, "tests/server.js": EXPRESS},
+        {"index.html": "<form method=post onsubmit='return false'></form>", "server.js": EXPRESS},
         {"package.json": '{"dependencies": {"vite": "5"}}', "index.html": "", "server.js": EXPRESS},
         {"package.json": '{"dependencies": {"next": "14"}}', "app/page.jsx": PAGE, "server.js": EXPRESS},
     ],
@@ -85,6 +94,56 @@ def test_code_blocks_go_where_the_server_looks_for_them():
     )
     express = planned(f"```js\n{EXPRESS}app.use(express.static('public'), require('fs'));\n```\n\n```html\n{PAGE}\n```")
     assert (list(express.files), list(express.launch.packages)) == (["public/index.html", "server.js"], ["express"])
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "path"),
+    [
+        ("python", f"{FLASK}app.send_static_file('index.html')", "static/index.html"),
+        ("python", f"{FLASK}send_from_directory('web', 'index.html')", "web/index.html"),
+        ("python", f"{FASTAPI}api.mount('/', StaticFiles(directory='site', html=True))", "site/index.html"),
+        ("js", f"{EXPRESS}r.sendFile(path.join(__dirname, 'www', 'index.html'))", "www/index.html"),
+        ("js", f"{EXPRESS}r.sendFile(path.join(__dirname, 'index.html'))", "index.html"),
+    ],
+)
+def test_a_page_goes_where_the_server_sends_it_from_and_settings_are_kept(language, code, path):
+    settings = "Create `.env`:\n\n```env\n# secret\nJWT_SECRET=tea\n```\n\nCopy `.env`:\n\n```sh\ncp a .env\n```"
+    files = planned(f"```{language}\n{code}\n```\n\n```html\n{PAGE}\n```\n\n{settings}").files
+    assert path in files and files[".env"].strip() == b"# secret\nJWT_SECRET=tea"
+
+
+def test_without_a_manifest_all_that_the_server_must_import_is_installed():
+    inline = planned({"server.js": f"{EXPRESS}const page = `<script>document.title = 'Tea'</script>`;"})
+    assert list(inline.launch.packages) == ["express"]
+    code = "import os, requests as r, a.b  # c\ndef f():\n    import Crypto\n    import rows from it\n"
+    optional = "try:\n    import ujson\nexcept ImportError:\n    import simplejson\n"
+    assert planned({"app.py": FLASK + code + optional}).launch.requirements == (
+        "a",
+        "flask",
+        "pycryptodome",
+        "requests",
+    )
+
+
+def test_a_substituted_package_is_named_and_its_lack_is_not_the_apps_fault():
+    app = App(files={}, backend=Backend(launch=Launch(start="", substitutes=("no dlib",))))
+
+    def failing(error):
+        return Trace(logs=(LogLine(step=1, kind="server", text=f"GET /a answered 500: {error}"),))
+
+    assert note_on_substitutes(app, failing("KeyError: 'a'")).endswith("was given no dlib")
+    with pytest.raises(Unscorable, match="no dlib, and then GET /a") as raised:
+        note_on_substitutes(app, failing("ModuleNotFoundError: No module named 'dlib'"))
+    assert raised.value.outcome == "unsupported"
+
+
+def test_a_replay_has_the_commands_of_the_task_and_of_the_run():
+    task = task_row(Task(id="t", metadata={"start_command": "own"}))
+    settings = {"recipe": {"build": {"install_command": "run's", "start_command": "run's"}}}
+    details = {"answers": [{"text": "a", "finish_reason": None}]}
+    sample = replay._sample(Story({"model": "m", "sample": 0}, task, settings, details, []), {}.get)
+    builder = Builder().for_task(sample.task)
+    assert (builder.install_command, builder.start_command) == ("run's", "own")
 
 
 @pytest.mark.parametrize(
@@ -143,8 +202,8 @@ async def test_a_task_gives_its_own_commands(cached_assets):
         return await run()
 
     commands = {
-        "install_command": "pip install -r requirements.txt && sh make.sh",
-        "start_command": "python -m http.server -d site $PORT",
+        "install_command": "pip install -r requirements.txt && sh make.sh && mkdir logs",
+        "start_command": "python -m http.server -d site $PORT 2>logs/errors",
     }
     builder = Builder().for_task(Task(id="t", metadata=commands))
     context = SimpleNamespace(assets=cached_assets, cached=every_time)
@@ -154,31 +213,52 @@ async def test_a_task_gives_its_own_commands(cached_assets):
         await builder(Answer(files={"make.sh": b"echo no tea; exit 3"}), context)
 
 
+def listing(file):
+    return f'<!doctype html><a href="/{file}">{file}</a>'.encode()
+
+
+def wheel_that_needs_a_build(index, mark):
+    """Its dependency is a source package at an address, whose build would write the file `mark`."""
+    wheel, source, name = io.BytesIO(), io.BytesIO(), "outer-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as packed:
+        needs = f"Requires-Dist: inner @ {index}/inner.tar.gz"
+        packed.writestr("outer-1.0.dist-info/METADATA", f"Metadata-Version: 2.1\nName: outer\nVersion: 1.0\n{needs}\n")
+        packed.writestr("outer-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    project = "[build-system]\nrequires = []\nbuild-backend = 'own'\nbackend-path = ['.']"
+    with tarfile.open(fileobj=source, mode="w:gz") as packed:
+        for path, text in {"pyproject.toml": project, "own.py": f"open({str(mark)!r}, 'w')"}.items():
+            member = tarfile.TarInfo(f"inner/{path}")
+            member.size = len(text)
+            packed.addfile(member, io.BytesIO(text.encode()))
+    return {"outer": listing(name), name: wheel.getvalue(), "inner.tar.gz": source.getvalue()}
+
+
 @pytest.fixture
 def pip(tmp_path, monkeypatch):
-    """With an index of the test's own, which has source packages alone. It lists what it was asked for."""
-    asked = []
+    """With an index of the test's own. It lists what it was asked for."""
+    asked, served = [], {}
 
     class Index(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append((name := self.path.strip("/"), self.headers["Authorization"]))
-            self.send_response({"pip": 200, "source": 200, "down": 502}.get(name, 404))
+            self.send_response(200 if name in (*served, "pip", "source") else 502 if name == "down" else 404)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
-            self.wfile.write(f'<!doctype html><a href="/{name}-1.0.tar.gz">{name}-1.0.tar.gz</a>'.encode())
+            self.wfile.write(served.get(name) or listing(f"{name}-1.0.tar.gz"))
 
         def log_message(self, *_):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Index) as index:
         threading.Thread(target=index.serve_forever, args=(0.05,), daemon=True).start()
+        served |= wheel_that_needs_a_build(f"http://127.0.0.1:{index.server_port}", tmp_path / "ran")
         monkeypatch.setenv("PIP_INDEX_URL", f"http://planted:planted@127.0.0.1:{index.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield Pip(Cache(tmp_path), offline=False), asked
         index.shutdown()
 
 
-def test_pip_takes_no_source_package_sends_no_login_and_tells_a_miss_from_an_outage(pip):
+def test_pip_takes_no_source_package_sends_no_login_and_tells_a_miss_from_an_outage(pip, tmp_path):
     pip, asked = pip
     assert pip.install(["source"]).changes == ("no source",)
     with pytest.raises(NotFound, match="the registry has no package absent"):
@@ -186,3 +266,6 @@ def test_pip_takes_no_source_package_sends_no_login_and_tells_a_miss_from_an_out
     with pytest.raises(HarnessFault, match="index failed"):
         pip.install(["down"])
     assert set(asked) == {(name, None) for name in ("source", "absent", "pip", "down")}
+    with pytest.raises(Unavailable, match="outside the registry"):
+        pip.install(["outer"])
+    assert not (tmp_path / "ran").exists()

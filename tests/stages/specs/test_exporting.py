@@ -76,7 +76,7 @@ async def test_it_passes_on_the_sound_app(exported, kind, pool, cached_assets):
 
 async def test_a_written_test_is_on_only_if_it_ends_as_it_did(pool, cached_assets):
     greet = {"do": "click", "element": {"role": "button", "name": "Greet", "selector": "#greet"}}
-    test = json.dumps({"performed": [greet, {"do": "expect", "given": {"shows": ["hello"], "lacks": ["Hell"]}}]})
+    test = json.dumps({"performed": [greet, {"do": "expect", "given": {"shows": ["hello"], "lacks": ["Hell", " "]}}]})
     trials = Trials(app(SOUND), pool, cached_assets, sandbox=True)
     passed = await trials.spec(of_written_test({"test": test, "ended": "passed", "answer": "met"}, "It greets."))
     assert (passed.lacking, "getByRole('button', { name: 'Greet' })" in passed.text) == ("", True)

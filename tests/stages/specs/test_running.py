@@ -1,18 +1,22 @@
 """People's Playwright files, run by the real @playwright/test."""
 
 import json
+import os
 import socket
 from pathlib import Path
 
 import pytest
 
-from evalray.core.outcomes import Outcome, UsageError
+from evalray.browser.tab import Tab, Visit
+from evalray.core.outcomes import Outcome, Unscorable, UsageError
+from evalray.core.samples import App
 from evalray.core.tasks import Task
 from evalray.formats.specs import SpecFolder
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.rewards.inputs import trl_samples
 from evalray.pipeline.specs import SpecSource
 from evalray.stages.explore import ScriptedChecks
+from evalray.stages.explore.checks.specs import _paths_of, run_specs
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SHOP = {"index.html": (FIXTURES / "app.html").read_text(), "about.html": "<h1>About us</h1>"}
@@ -20,7 +24,7 @@ HEAD = 'const { test, expect } = require("@playwright/test");\n'
 CAGED = """
 const fs = require("node:fs");
 test("no file or variable of the host", () => {
-  expect([fs.existsSync(SECRET), process.env.EVALRAY_TEST_SECRET]).toEqual([false, undefined]);
+  expect([fs.existsSync(SECRET), process.env.PYTEST_CURRENT_TEST]).toEqual([false, undefined]);
   expect(() => fs.appendFileSync(require.resolve("@playwright/test"), " ")).toThrow(/EROFS/);
 });
 test("no network", async ({ page }) => {
@@ -76,8 +80,9 @@ def faults(trace):
 
 def test_each_test_has_playwright_s_verdict(shop):
     failed = {"wrong count", "no such button", "too early", "an error of the page's is no excuse", "first", "second"}
+    failed.add("nor is one that the test throws again")
     assert {check.name for check in shop.checks if not check.passed} == failed, [each.found for each in shop.checks]
-    assert len(shop.checks) == 12
+    assert len(shop.checks) == 13
     assert shop.coverage == ()
 
 
@@ -114,10 +119,10 @@ def test_a_file_that_does_not_load_has_no_checks(specs, name, reason):
     assert any(reason in note for note in specs.notes([name]))
 
 
-async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener, monkeypatch, pool_with):
-    monkeypatch.setenv("EVALRAY_TEST_SECRET", "secret")
+async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener):
+    assert os.environ["PYTEST_CURRENT_TEST"]  # as whenever the runner may have started
     task = specs.with_tests(Task(id="caged"))
-    trace = (await explore("<p>App", ScriptedChecks(), task=task, pool=pool_with())).trace
+    trace = (await explore("<p>App", ScriptedChecks(), task=task)).trace
     assert [(check.name, check.found) for check in trace.checks] == [
         (name, None) for name in ("no file or variable of the host", "no network", "goes on")
     ]
@@ -126,13 +131,21 @@ async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener, monk
         listener.accept()
 
 
-async def test_an_endless_loop_is_the_fault_of_whoever_wrote_it(specs, explore, pool_with):
+async def test_an_endless_loop_is_the_fault_of_whoever_wrote_it(specs, pool_with, cached_assets):
     pool, page = pool_with(deadline=1.5), "<button onclick='for (;;);'>Go</button>"
-    spun = await explore(page, ScriptedChecks(), task=specs.with_tests(Task(id="spins")), pool=pool)
-    assert (spun.failure, spun.trace.checks) == (None, ())
-    assert "its own code did not stop" in spun.trace.logs[0].text
-    hung = await explore(page, ScriptedChecks(), task=specs.with_tests(Task(id="clicks")), pool=pool)
-    assert hung.failure is Outcome.APP_HUNG
+    async with pool.lease() as browser:
+        tab = Tab(Visit(browser, cached_assets, App(files={"index.html": page.encode()})))
+        assert await run_specs(tab, specs.with_tests(Task(id="spins"))) == []
+        assert ["its own code did not stop" in line.text for line in tab.visit.journal.logs.values()] == [True]
+        with pytest.raises(Unscorable) as hung:
+            await run_specs(tab, specs.with_tests(Task(id="clicks")))
+    assert hung.value.outcome is Outcome.APP_HUNG
+
+
+def test_a_browser_s_folder_is_shown_only_if_it_is_its_own(tmp_path):
+    assert _paths_of(tmp_path / "chrome") == (str(tmp_path / "chrome"),)
+    (tmp_path / "resources.pak").touch()
+    assert _paths_of(tmp_path / "chrome") == (str(tmp_path),)
 
 
 def test_a_reward_finds_the_file_by_the_task_s_id(specs):

@@ -15,8 +15,9 @@ from evalray.browser.relay import EVERY_ROUTE
 from evalray.core.origins import ORIGIN, origin_of
 from evalray.core.outcomes import Outcome, Unscorable, UsageError
 from evalray.core.samples import Address, App, Backend, Launch
+from evalray.core.traces import Trace
 from evalray.sandbox.back_end import BackEnd, NeverListened
-from evalray.sandbox.container import HOME, LimitPassed, run_to_files
+from evalray.sandbox.container import HOME, KILLED, LimitPassed, run_to_files
 from evalray.sandbox.exchange import ServerReply
 from evalray.sandbox.installed import Installed
 from evalray.sandbox.running_app import RunningApp
@@ -29,7 +30,7 @@ from evalray.stages.build.servers.plan import PAGES, ServerPlan
 from evalray.stages.extract.projects import as_served
 
 _MAX_GUESSES = 8
-_SETUP_SECONDS = 60
+_SETUP_FACTOR = 3  # times the time that it has to listen
 _NAMES_ITS_PORT = re.compile(rb"//(?:localhost|127\.0\.0\.1):\d")
 _FOR_THE_BROWSER = re.compile(r"(^|/)(static|public|client|frontend|assets|www|templates|views)/")
 _VENDORED = re.compile(r"\.min\.js$|(^|/)(vendor|lib|libs|admin)/")
@@ -41,6 +42,7 @@ _NEW_NODE = re.compile(r"ERR_UNKNOWN_BUILTIN_MODULE|No such built-in module")
 _NEEDS_A_SECRET = re.compile(
     r"^.*(?:Error|Exception).*(?:api[ _]?key|client[ _]?(?:id|secret))", re.IGNORECASE | re.MULTILINE
 )
+_LACKS_A_MODULE = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError: module)\b")
 _LIBRARY_FRAME = re.compile(r'^ *File "(?!/sandbox/app/).*\n(?: {4}.*\n)*', re.MULTILINE)
 
 
@@ -54,7 +56,7 @@ async def host(plan: ServerPlan, launch: Launch, installed: Installed, front_end
             finally:
                 await server.close()
     except NeverListened as end:
-        return _failure(end.reason, end.output, installed)
+        return _failure(end.reason, end.output, launch)
     except Unscorable as end:
         return Build(outcome=end.outcome, log=end.reason)
     relayed = tuple(app.files) if app.routes == EVERY_ROUTE else ()
@@ -82,20 +84,19 @@ async def _prepared(
     plan: ServerPlan, launch: Launch, installed: Installed, files: dict[str, bytes]
 ) -> dict[str, bytes]:
     """The files that every start begins with, such as a database with its tables."""
-    if not (plan.install or plan.setup):
+    limits = _SETUP_FACTOR * launch.seconds, MAX_OUTPUT_MB << 20
+    for step in plan.setup:
+        line = f"sh -c {shlex.quote(step)} || [ $? -ne {KILLED} ] || exit {KILLED}"  # it may fail
+        with suppress(LimitPassed):  # a seed script that never closes its database
+            files = (await run_to_files(installed.layout(launch, files), launch.root, line, *limits))[2] or files
+    if not plan.install:
         return files
-    line = plan.install or "; ".join([*(f"sh -c {shlex.quote(step)}" for step in plan.setup), "true"])
-    root, seconds = "" if plan.install else launch.root, launch.seconds * _SETUP_SECONDS / 20
     try:
-        status, output, left = await run_to_files(
-            installed.layout(launch, files), root, line, seconds, MAX_OUTPUT_MB << 20
-        )
+        status, output, left = await run_to_files(installed.layout(launch, files), "", plan.install, *limits)
     except LimitPassed as passed:
-        if plan.install:
-            raise NeverListened(f"was not installed: the command {passed}", "") from None
-        return files  # a seed script that never closes its database
+        raise NeverListened(f"was not installed: the command {passed}", "") from None
     if status:
-        raise NeverListened(f"was not installed: `{line[:200]}` ended with status {status}", output)
+        raise NeverListened(f"was not installed: `{plan.install[:200]}` ended with status {status}", output)
     return left
 
 
@@ -154,21 +155,35 @@ def _client_sources(sources: Mapping[str, bytes], served: Mapping[str, bytes]) -
     return tuple(filter(counts, sources))
 
 
-def _failure(reason: str, output: str, installed: Installed) -> Build:
+def _failure(reason: str, output: str, launch: Launch) -> Build:
     """It is the app's, unless the server met something of ours."""
     log = tidy(_LIBRARY_FRAME.sub("", without_marks(output)).encode(), HOME)
-    changes = installed.wheels.changes if installed.wheels else ()
     causes = {
         "it needs the network, or another server": needed_outside(output),
         "it needs a key for an outside service": _NEEDS_A_SECRET.search(log),
         "it needs a package's install script, or to write among its packages": _NOT_INSTALLED.search(log),
         "it needs a newer Node.js": _NEW_NODE.search(log),
         f"its packages are too old for {PYTHON}": _OLD_PYTHON.search(log),
-        f"for lack of wheels for {PYTHON}, it was given {', '.join(changes)}": changes,
+        _substituted(launch): launch.substitutes,
     }
     if cause := next((cause for cause, holds in causes.items() if holds), None):
         return Build(outcome=Outcome.UNSUPPORTED, log=f"{reason}; {cause}:\n{log}".strip())
     return Build(log=f"{reason}:\n{log}" if log else reason)
+
+
+def _substituted(launch: Launch) -> str:
+    return f"for lack of wheels for {PYTHON}, the server was given {', '.join(launch.substitutes)}"
+
+
+def note_on_substitutes(app: App, trace: Trace) -> str | None:
+    """What a reader of the score must know. Raises `Unscorable` if the server may have failed for that reason."""
+    if not (app.backend and (launch := app.backend.launch) and launch.substitutes):
+        return None
+    if failed := next(
+        (log.text for log in trace.logs if log.kind == "server" and _LACKS_A_MODULE.search(log.text)), None
+    ):
+        raise Unscorable(Outcome.UNSUPPORTED, f"{_substituted(launch)}, and then {failed}")
+    return _substituted(launch)
 
 
 async def app_at(address: Address) -> App:

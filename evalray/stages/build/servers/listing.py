@@ -15,7 +15,9 @@ _LANGUAGES = {
     "hbs": ("hbs", "handlebars", "html"),
 }
 _TEMPLATE = re.compile(r"""(?:render_template|TemplateResponse|\brender)\([^"')]{0,40}+["']([\w./-]+\.html)["']""")
-_STATIC = re.compile(r"""express\.static\((?:[^"')]{0,60}+)["'](?:\./|/)?(\w++)["']""")
+_STATIC = re.compile(r"""(?:express\.static|StaticFiles)\([^"')]{0,60}+["'](?:\./|/)?(\w++)["']""")
+_SETTINGS_NAME = re.compile(r"(?<![\w.])(?:[\w-]{1,99}+/){0,9}\.env\b")
+_SETTINGS = re.compile(r"(?:\s*+(?:#|[A-Z_][A-Z\d_]*+ ?=).*+)++\s*+")
 _MOST_BLOCKS = 500
 
 
@@ -46,6 +48,8 @@ def server_files(text: str) -> dict[str, str]:
 def _name(block: CodeBlock) -> str | None:
     comment = first if (first := block.text.partition("\n")[0]).startswith(("#", "<!--", "--", "<%#")) else ""
     for line in (block.info, comment, *block.lead.rstrip().splitlines()[-1:]):
+        if (settings := _SETTINGS_NAME.search(line)) and _SETTINGS.fullmatch(block.text):
+            return settings[0]
         for name in _NAME.findall(line):
             ending = name.rpartition(".")[2]
             if block.language in _LANGUAGES.get(ending, (ending, "")):
@@ -55,7 +59,7 @@ def _name(block: CodeBlock) -> str | None:
 
 def _placed(path: str, files: dict[str, str]) -> str:
     """A file with no folder goes where the server looks for it."""
-    if "/" in path or path.endswith((".py", ".json", ".txt")):
+    if "/" in path or path.endswith((".py", ".json", ".txt", ".env")):
         return path
     everything = "\n".join(files.values())
     templates = {posixpath.basename(name): name for name in _TEMPLATE.findall(everything)}
@@ -65,6 +69,11 @@ def _placed(path: str, files: dict[str, str]) -> str:
         return f"views/{path}"
     if re.search(rf"""static["'],\s*+(?:filename|path)=["']/?{re.escape(path)}|static/{re.escape(path)}""", everything):
         return f"static/{path}"
+    if re.search(rf"""send_static_file\(["']{re.escape(path)}""", everything):
+        return f"static/{path}"
+    sends = r"""(?:sendFile|send_file|send_from_directory|FileResponse)\([^"'\n]{0,40}+["'](?:\./|/)?(\w++)"""
+    if sent := re.search(rf"""{sends}(?:/|["'], *+["']){re.escape(path)}["']""", everything):
+        return f"{sent[1]}/{path}"
     is_the_servers = bool(
         re.search(r"\brequire\(|module\.exports", files[path]) or node.IMPORTS_A_SERVER.search(files[path])
     )

@@ -85,7 +85,7 @@ def node_packages(
     """With the manifest and its lock files. Unless `whole`, tools that no code names are left out."""
     code = "\n".join(text for path, text in own_code(texts, *ENDINGS).items() if path.startswith(root))
     if (manifest := texts.get(f"{root}package.json")) is None:
-        server = "\n".join(text for text in own_code(texts, *ENDINGS).values() if "document." not in text)
+        server = "\n".join(filter(_may_be_the_servers, own_code(texts, *ENDINGS).values()))
         names = {found[1] for target in imports_of(server) if (found := _PACKAGE.match(target))}
         packages = {name: "*" for name in (*names, *_VIEW_ENGINE.findall(server)) if not _BUILT_IN.fullmatch(name)}
         if "express" in packages:
@@ -103,6 +103,11 @@ def node_packages(
         }
     packages = (_TYPESCRIPT if "tsx " in commands else {}) | packages
     return {name: registry_range(name, spec) for name, spec in sorted(packages.items())}, manifests
+
+
+def _may_be_the_servers(text: str) -> bool:
+    """A server may hold its page in a string."""
+    return "document." not in text or "require(" in text or bool(IMPORTS_A_SERVER.search(text))
 
 
 def _names(code: str, package: str) -> bool:

@@ -27,6 +27,7 @@ _CALLS = re.compile(
     r"""["'`}]/api\b|(?:\bfetch|\baxios(?:\.\w++)?|\$\.\w++)\(\s*+["'`][\w/-]++["'`?]|"proxy"\s*+:|\bproxy: ?\{"""
 )
 _IS_SERVED = re.compile(r"""<%|["']/static/|\bmethod=["']?(?i:post)|\bhx-(?:get|post)""")
+_SENDS_PAGES = re.compile(r"static|render|template|send_?file|readFile|\.html", re.IGNORECASE)
 _TEMPLATE_FOLDER = re.compile(r"(^|/)(templates|views)/")
 _DATABASES = re.compile(
     r"""(?:require\(|from )["'](mongoose|mongodb|pg|mysql2?|mssql|i?o?redis|firebase-admin)["'/]"""
@@ -107,9 +108,11 @@ def _is_needed(texts: Texts, server: FoundServer, builds: bool) -> bool:
     front = (text for path, text in texts.items() if path.endswith(endings) and path not in servers)
     if any(calls_server(text) or _CALLS.search(text) for text in front):
         return True
-    return not builds and (
-        not pages or any(_TEMPLATE_FOLDER.search(path) or _IS_SERVED.search(pages[path]) for path in pages)
-    )
+    if builds or not pages:
+        return not builds
+    code = (text for path, text in texts.items() if path.endswith(".py") or path in servers)
+    is_served = any(map(_IS_SERVED.search, pages.values())) and any(map(_SENDS_PAGES.search, code))
+    return is_served or any(map(_TEMPLATE_FOLDER.search, pages))
 
 
 def _refuse_what_is_out_of_reach(texts: Texts) -> None:

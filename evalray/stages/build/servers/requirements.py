@@ -15,7 +15,11 @@ from evalray.stages.build.servers.found import Texts, nearest, own_code
 
 MANIFESTS = ("requirements.txt", "pyproject.toml", "Pipfile")
 MAX_REQUIREMENTS = 300
-_IMPORT = re.compile(r"^(?:import (\w++)|from (\w++)[\w.]*+ import)", re.MULTILINE)
+_MODULE = r"[\w.]++(?: as \w++)?"
+_IMPORT = re.compile(
+    rf"^[ \t]*+(?:import ({_MODULE}(?:, *+{_MODULE})*+)[ \t\r]*+(?:[#;]|$)|from (\w[\w.]*+) import )", re.MULTILINE
+)
+_OPTIONAL = re.compile(r"(?:\btry|\bexcept\b[^\n:]{0,99}+|TYPE_CHECKING):\s*?\n(?:[ \t]++(?:import|from) .*+\n)++")
 _INSTALL = re.compile(r"\bpip3? install ([^\n&;|`]++)")
 _INCLUDE = re.compile(r"(?:-r\s*+|--requirement[ =])(\S++)")
 _OUTSIDE_THE_INDEX = re.compile(
@@ -23,17 +27,31 @@ _OUTSIDE_THE_INDEX = re.compile(
 )
 # The packages that are not named after their module.
 _PROVIDERS = {
+    "Crypto": "pycryptodome",
     "PIL": "pillow",
+    "argon2": "argon2-cffi",
+    "attr": "attrs",
+    "barcode": "python-barcode",
     "bs4": "beautifulsoup4",
     "corsheaders": "django-cors-headers",
     "cv2": "opencv-python-headless",
     "dateutil": "python-dateutil",
+    "decouple": "python-decouple",
+    "django_filters": "django-filter",
+    "docx": "python-docx",
     "dotenv": "python-dotenv",
+    "environ": "django-environ",
+    "fitz": "pymupdf",
+    "fpdf": "fpdf2",
     "jose": "python-jose",
     "jwt": "pyjwt",
     "multipart": "python-multipart",
+    "pptx": "python-pptx",
     "rest_framework": "djangorestframework",
+    "rest_framework_simplejwt": "djangorestframework-simplejwt",
+    "skimage": "scikit-image",
     "sklearn": "scikit-learn",
+    "slugify": "python-slugify",
     "yaml": "pyyaml",
 }
 # Those that a framework imports only for an app that has these words.
@@ -41,6 +59,7 @@ _ON_DEMAND = {
     "jinja2": re.compile("Jinja2Templates"),
     "python-multipart": re.compile(r"\b(?:Form|File)\(|UploadFile|OAuth2PasswordRequestForm"),
     "email-validator": re.compile(r"EmailStr|\bEmail\("),
+    "bcrypt<5": re.compile(r"""schemes=\[["']bcrypt"""),  # passlib fails on later ones
     "itsdangerous": re.compile(r"starlette\.middleware\.sessions"),
     "djangorestframework": re.compile("""["']rest_framework["']"""),
     "django-cors-headers": re.compile("""["']corsheaders["']"""),
@@ -51,11 +70,10 @@ def requirements(texts: Texts, entry: str, commands: str) -> tuple[str, ...]:
     """Those of the nearest manifest, or else those that the code imports. Raises `Unscorable` for a bad one."""
     folder = nearest(texts, entry, *MANIFESTS)
     declared = [] if folder is None else list(_declared(texts, folder))
-    imported = list(_imported(texts))
     told = [
         word.strip("'\"") for line in _INSTALL.findall(commands) if "-r" not in line.split() for word in line.split()
     ]
-    lines = [*(declared or imported), *(word for word in told if word[:1].isalnum())]
+    lines = [*(declared or _imported(texts)), *(word for word in told if word[:1].isalnum())]
     wanted = [_parsed(line) for line in lines]
     named = {canonicalize_name(requirement.name) for requirement in wanted}
     if "uvicorn" not in named and (named & {"fastapi"} or "uvicorn" in commands):
@@ -119,7 +137,8 @@ def _specifier(version: str) -> str:
 def _imported(texts: Texts) -> Iterator[str]:
     code = "\n".join(own_code(texts, ".py").values())
     own = {part.removesuffix(".py") for path in texts if path.endswith(".py") for part in path.split("/")}
-    modules = {first or second for first, second in _IMPORT.findall(code)} - sys.stdlib_module_names
+    named = (name for found in _IMPORT.findall(_OPTIONAL.sub("\n", code)) for name in "".join(found).split(","))
+    modules = {name.split()[0].partition(".")[0] for name in named} - sys.stdlib_module_names - {""}
     for module in sorted(modules - (own - {"flask", "fastapi", "django"})):
         yield _PROVIDERS.get(module, module.replace("_", "-"))
     yield from (package for package, words in _ON_DEMAND.items() if words.search(code))

@@ -32,8 +32,12 @@ _TESTS_OWN = re.compile(
       | Cannot\ find\ (?:module|package)
       | E(?:NOENT|ROFS|ACCES):
       | (?:locator|page|frame)\.(?!\$*eval|waitForFunction)\w+:\ (?:Unexpected\ token|Unknown\ engine)
-    )
-    | ReferenceError:
+    )""",
+    re.VERBOSE,
+)
+# These are the test's only if they arose on a line of its own: it may also throw what the page threw.
+_MISTAKE = re.compile(
+    r"""ReferenceError:
     | TypeError:\ .{0,200}expect\)?\(\.\.\.\)[\w.]+\ is\ not\ a\ function
     | TypeError:\ (?:page|context|browser)(?:\.\w+(?:\(\.\.\.\))?)*(?<!evaluate\(\.\.\.\))\.\w+\ is\ not\ a\ function
     """,
@@ -72,7 +76,8 @@ async def run_specs(tab: Tab, task: Task) -> list[CheckResult]:
 async def run_one(tab: Tab, spec: SpecFile, title: str) -> Ended:
     """How the file's test of this title ends."""
     run = _SpecRun(tab, Task(id=title, checks=(Check(id=title, test=SpecTest(titles=(title,))),)), spec)
-    await run.run_left()
+    while run.left:
+        await run.run_left()
     return run.endings[0]
 
 
@@ -94,11 +99,11 @@ class _SpecRun:
         browser = self._tab.visit.browser
         use = {"baseURL": f"{ORIGIN}/", "locale": browser.settings.locale, "timezoneId": browser.settings.timezone}
         program = Path(browser.executable.path).resolve()
-        shown = (*_FONTS, *(() if program.is_relative_to("/usr/bin") else (str(program.parent),)))
+        shown = (*_FONTS, *_paths_of(program))
         await browser.spec_runner.start(self._tab.visit.assets, confined=self._spec.sandbox, use=use, shown=shown)
         if server := self._tab.visit.server:
             await server.reset()
-        self._running = None
+        self._running, is_fresh = None, not browser.spec_runner.jobs
         try:
             await browser.spec_runner.job(self._job(program), self._hear, lambda: self._network.busy)
             unrun, reason = list(self.left), "its file does not load in the same way each time"
@@ -106,6 +111,8 @@ class _SpecRun:
             if stop.cause != "test":
                 outcome = Outcome.APP_HUNG if stop.cause == "hang" else Outcome.APP_CRASHED
                 raise Unscorable(outcome, f"{stop}, in a Playwright test") from stop
+            if not is_fresh:  # what another file or app left in it may be to blame
+                return
             unrun, reason = [each for each in self.left if each == self._running] or list(self.left), str(stop)
         finally:
             await self._network.quiet()
@@ -151,7 +158,8 @@ class _SpecRun:
                 self._journal.request(request.url, request.kind, request.status, request.source, request.detail)
         self._journal.real_time.update(clipped(flag, 20) for flag in ended.real_time)
         self._journal.real_time.update(self._requests.real_time)
-        if ended.status in ("skipped", "invalid") or _TESTS_OWN.match(ended.error):
+        is_the_tests = _TESTS_OWN.match(ended.error) or (ended.line and _MISTAKE.match(ended.error))
+        if ended.status in ("skipped", "invalid") or is_the_tests:
             reason = "it is skipped" if ended.status == "skipped" else " ".join(ended.error.split())
             self._journal.log(TEST_FAULT, f"{check.id}: {clipped(reason, 300)}")
         else:
@@ -179,6 +187,13 @@ class _SpecRun:
             "screenshot": step.screenshot,
         }
         return result.model_copy(update=failure)
+
+
+def _paths_of(program: Path) -> tuple[str, ...]:
+    """Its folder is shown to the tests only if that is the browser's own. A script that starts it can lie anywhere."""
+    if program.is_relative_to("/usr/bin"):
+        return ()
+    return (str(program.parent if any(program.parent.glob("*.pak")) else program),)
 
 
 def _picture(encoded: str | None) -> bytes | None:
