@@ -132,7 +132,7 @@ def audit(samples: Sequence[Sample], tasks: Sequence[Task], evaluate: Evaluate) 
     ]
     idle = [_sample(name, task, app) for task in tasks if task.checks for name, app in decoys(task).items()]
     if not planted and not idle:
-        raise UsageError("Nothing to audit: no app works, and no task has test_cases.")
+        raise UsageError("Nothing to audit: no app works without a build or a server, and no task has test_cases.")
     store = evaluate([*(each[2] for each in (*planted, *mutated)), *idle])
     broken, more_faults = _outcomes(store)
     passed = query(store, "SELECT task_id, check_id, name, model FROM checks WHERE passed ORDER BY ALL").to_pylist()
@@ -179,6 +179,8 @@ def _outcomes(store: Store) -> tuple[Mapping[SampleId, _AuditedSample], int]:
         faults += outcome in ("harness_fault", "pending")
     for name, (usable,) in rows("value", "dimensions WHERE dimension = 'usable'"):
         found[name].working &= usable == 1
+    for name, _ in rows("path", "built_files"):  # a defect cannot be planted through a build or a server
+        found[name].working = False
     for name, (measured, value) in rows("name, value", "measurements"):
         found[name].measurements[measured] = value
     for name, (kind, element, detail) in rows("kind, element, detail", "findings"):

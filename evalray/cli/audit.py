@@ -53,7 +53,7 @@ def _tally(name: str, some: list[PlantedDefect]) -> list[object]:
 
 
 def _print_defects(audit: Audit) -> None:
-    print(f"\nDefects planted in the {audit.working} of {audit.apps} apps that work:\n")
+    print(f"\nDefects planted in the {audit.working} of {audit.apps} apps that work without a build or a server:\n")
     groups = {each.defect: [one for one in audit.plantings if one.defect == each.defect] for each in audit.plantings}
     print_table(
         ["defect", "planted", "named", "scored lower", "caught", "%"],

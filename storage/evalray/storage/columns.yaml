@@ -22,6 +22,7 @@ tasks:
   columns:
     prompt, system_prompt, criteria, has_interaction, category, difficulty, language, tags: As in [inputs](inputs.md)
     test_cases, prose_tests, checklist: In canonical form, as JSON
+    install_command, start_command: The task's own, for a [back end](back-ends.md)
 
 answers:
   about: What the model wrote.
