@@ -58,8 +58,17 @@ async def _slide(user: PageUser, slider: Part) -> Violation | None:
     )
     if not (shown := _is_wrong(readout, slider, after)) or ticks or after.meant_to("submit"):
         return None
+    if after.text == before.text and await _draws_the_same(user, before):
+        return None  # a slider that does nothing at all is a dead control, and is not counted twice
     expectation = Expectation(that="shows", selector=readout.part.selector, text=target)
     return Violation(before, after, f"it shows {target}", f"it says {quote(shown.label)}", expectation)
+
+
+async def _draws_the_same(user: PageUser, before: PageView) -> bool:
+    picture, ms = await user.picture(), round(user.view.time - before.time)
+    await user.rewind(before)
+    await user.wait(ms)
+    return await user.picture() == picture
 
 
 def _is_wrong(readout: Figure, slider: Part, view: PageView) -> Figure | None:
