@@ -156,7 +156,7 @@
     field.focus({ preventScroll });
     if (field.localName === "input" && !TYPED.includes(field.type)) {
       elements.setValue(field, value);
-      if (field.value === value || field.value === value.toLowerCase()) return {};
+      if ([value, value.toLowerCase()].includes(ray.observe.quietly(() => field.value))) return {};
       return { problem: `${elements.describe(element)} does not take ${stringify(text)}` };
     }
     if (field.select) field.select();

@@ -252,3 +252,8 @@ async def test_only_grave_accessibility_violations_are_reported(explore):
     assert [(each.element, each.detail.partition(":")[0]) for each in seen.trace.findings] == [
         ("button#b", "button-name")
     ]
+
+
+async def test_our_own_reading_of_a_picked_value_is_not_the_app_s(explore):
+    seen = await explore(page(WORKS + '<input type="color" oninput="console.log(1)">'), Probes())
+    assert seen.trace.measurements["controls_working"] == 1
