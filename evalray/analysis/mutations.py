@@ -77,9 +77,8 @@ def mutations(app: App, lines_not_run: Mapping[str, Collection[int]]) -> Iterato
             head, tail = app.files[path][: start + node.start_byte], app.files[path][start + node.end_byte :]
             if (line := head.count(b"\n") + 1) not in lines_not_run[path]:
                 planted = app.model_copy(update={"files": app.files | {path: head + new + tail}})
-                yield Mutation(
-                    name, path, line, *(text.decode(errors="replace") for text in (_text(node), new)), planted
-                )
+                old_text, new_text = _text(node).decode(errors="replace"), new.decode(errors="replace")
+                yield Mutation(name, path, line, old_text, new_text, planted)
                 break
 
 
