@@ -255,5 +255,6 @@ async def test_only_grave_accessibility_violations_are_reported(explore):
 
 
 async def test_our_own_reading_of_a_picked_value_is_not_the_app_s(explore):
-    seen = await explore(page(WORKS + '<input type="color" oninput="console.log(1)">'), Probes())
+    script = "function redraw() { c.getContext('2d').fillRect(0, 0, 9, 9) } redraw(); tint.oninput = redraw"
+    seen = await explore(page(WORKS + '<input id="tint" type="color"><canvas id="c"></canvas>', script), Probes())
     assert seen.trace.measurements["controls_working"] == 1
