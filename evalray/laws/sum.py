@@ -193,7 +193,12 @@ def _of_amounts(after: PageView) -> Violation | None:
     earlier = (
         each for each in after.previous.history() if each.target and each.target.selector == after.target.selector
     )
-    first = next((each for each in earlier if each.previous and grown(each.previous, each)), None)
+    adds = (
+        each
+        for each in earlier
+        if each.previous and grown(each.previous, each) and changed_figures(each.previous, each)
+    )
+    first = next(adds, None)
     if not first or not first.previous:
         return None
     for old, new in changed_figures(first.previous, first):
