@@ -129,7 +129,8 @@ async def test_a_scene_with_controls_is_still_if_none_of_them_moves_it(explore, 
 
 @pytest.mark.parametrize(("frames", "expected"), [(100, []), (1e9, ["bad_value h1"])])
 async def test_a_bad_value_in_a_loops_first_frames_is_no_fault(explore, frames, expected):
-    step = f"x = (x + 1) % 99; document.querySelector('h1').textContent = `FPS: ${{1 / (speed++ > {frames})}}`"
+    slow = "for (let i = 0; i < 4000; i++) pen.fillRect(i, 0, 1, 1); x = (x + 1) % 99;"
+    step = f"{slow} document.querySelector('h1').textContent = `FPS: ${{1 / (speed++ > {frames})}}`"
     assert await findings(explore, page(CANVAS, LOOP.format(step=step)), "An animation") == expected
 
 

@@ -2,12 +2,12 @@
 
 import html
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 from evalray.core.findings import Finding, FindingKind
-from evalray.interaction.moves import BadValue
+from evalray.interaction.moves import BadValue, Survey, survey_page
 from evalray.stages.explore.detectors import FinishedWalk
-from evalray.stages.explore.probes.walk import WalkRecord
 
 BAD_VALUE = FindingKind(
     name="bad_value",
@@ -25,6 +25,9 @@ BAD_VALUE = FindingKind(
 
 _COMPARISON = re.compile(r"[=!]=+\s*[\"'](undefined|NaN|null)[\"']|[\"'](undefined|NaN|null)[\"']\s*[=!]=+")
 _AS_A_VALUE = re.compile(r"[:$€£¥] ?NaN\W*$|NaN ?%")
+_FIRST_FRAMES = 120  # a page that gets few has not had these by the end of the walk
+_SLOWED_MS = (20, 150)  # between frames; a slower page is too dear to wait for
+_LAST_LOOK_MS = 1000
 
 
 async def after_walk(walk: FinishedWalk) -> list[Finding]:
@@ -32,7 +35,7 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     written = re.sub(r"\s{2,}|[^\S ]", " ", f"{source} {html.unescape(source)}")
     findings = []
     for value, step in walk.seen.bad_values.values():
-        if step == walk.first_step and _passes_by_itself(value, walk.seen):
+        if step == walk.first_step and await _passes_by_itself(value, walk):
             continue
         text = " ".join(value.text.split())
         meant = re.search(rf"[>\"'`] ?{re.escape(text)} ?[<\"'`]", written) or (
@@ -50,11 +53,23 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     return findings
 
 
-def _passes_by_itself(value: BadValue, seen: WalkRecord) -> bool:
+async def _passes_by_itself(value: BadValue, walk: FinishedWalk) -> bool:
     """A loop's first frames often divide by a time of zero. That is gone before anyone has read it."""
+    seen, tab = walk.seen, walk.tab
     waits = len(list(takewhile(lambda attempt: attempt.move.kind == "wait", seen.attempts)))
     if not (waits and seen.surveys[0].looping):
         return False
+    if not _shows(value, seen.surveys[waits:]):
+        return True
+    frame_ms = await tab.call("frameMs") or 0
+    if waits < len(seen.attempts) or not _SLOWED_MS[0] < frame_ms < _SLOWED_MS[1]:
+        return False
+    await tab.advance(_FIRST_FRAMES * frame_ms)
+    await survey_page(tab)  # which empties the list of what was drawn on a canvas
+    await tab.advance(_LAST_LOOK_MS)
+    return not _shows(value, [await survey_page(tab)])
+
+
+def _shows(value: BadValue, surveys: Sequence[Survey]) -> bool:
     place = value.element.partition(' "')[0]
-    later = (bad.element.partition(' "')[0] for survey in seen.surveys[waits:] for bad in survey.bad_values)
-    return place not in later
+    return any(bad.element.partition(' "')[0] == place for survey in surveys for bad in survey.bad_values)
