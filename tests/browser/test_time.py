@@ -87,7 +87,7 @@ CASES = {
     "reader": ("const r = new FileReader(); r.readAsText(new Blob(['a'])); return when(r, 'load')", 0),
     "database": ("await when(indexedDB.open('a'), 'success'); await indexedDB.databases(); return now()", 0),
     "cache": ("await (await caches.open('a')).put('/a', new Response('b')); return now()", 0),
-    "place": ("return new Promise((done) => navigator.geolocation.getCurrentPosition(done, () => done(now())))", 0),
+    "place": ("return new Promise((done) => navigator.geolocation.getCurrentPosition(() => done(now())))", 0),
     "history": ("history.pushState(1, ''); history.back(); return when(window, 'popstate')", 0),
     "replaced frame": (
         "frames[0].frameElement.srcdoc = '<p>'; await sleep(800); return 'heard' in window",
