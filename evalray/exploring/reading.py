@@ -2,7 +2,15 @@
 
 from evalray.stages.explore.laws.filling import AGREEMENT, described, fill_in, takes_words
 from evalray.stages.explore.laws.law import all_like, quote
-from evalray.stages.explore.laws.reading.figures import Figure, changed_figures, clocks, figures, figures_in, tick_ms
+from evalray.stages.explore.laws.reading.figures import (
+    Figure,
+    changed_figures,
+    clocks,
+    figures,
+    figures_in,
+    tick_ms,
+    wording,
+)
 from evalray.stages.explore.laws.reading.forms import (
     PageForm,
     caption,
@@ -63,4 +71,5 @@ __all__ = [
     "tick_ms",
     "titled_row",
     "titles",
+    "wording",
 ]

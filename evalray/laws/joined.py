@@ -3,7 +3,17 @@
 import re
 
 from evalray.exploring import Expectation, Law, PageView, Part, Violation
-from evalray.exploring.reading import TEXT_ROLES, changed_figures, figures, quote, row_of
+from evalray.exploring.reading import (
+    TEXT_ROLES,
+    changed_figures,
+    choices,
+    chosen,
+    figures,
+    quote,
+    row_of,
+    titled_row,
+    wording,
+)
 
 
 class NumbersAreNotJoined(Law):
@@ -19,12 +29,25 @@ class NumbersAreNotJoined(Law):
             was, now = old.digits.replace(",", ""), new.digits.replace(",", "")
             padded = "." not in now and re.fullmatch(r"0+", was) and len(was) == len(now)
             for added in _addends(before, target) if not padded else ():
+                if added == "1" and was != "0" and not _counts_one(before, after, target, old.part):
+                    continue
                 if _is_joined(was, added, now) and (new.value != old.value + float(added) or was == "0"):
                     right = f"{old.value + float(added):g}"
                     expectation = Expectation(that="shows", selector=new.part.selector, text=right)
                     expected = f"{old.digits} and {added} make {right}"
                     return Violation(before, after, expected, f"it says {quote(new.label)}", expectation, old.part)
         return None
+
+
+def _counts_one(before: PageView, after: PageView, target: Part, number: Part) -> bool:
+    """Whether the click should add one. 3 also becomes 31 when another item, tab or page takes its place."""
+    other_amount = not target.holds(number) and set(re.findall(r"\d+", target.name)) - {"1"}
+    if other_amount or target.role in ("link", "tab") or chosen(choices(target)) or before.address != after.address:
+        return False
+    if target.intent not in ("add", "plus"):
+        return wording(before.text) == wording(after.text)
+    rows = titled_row(number, before), titled_row(after.at(number) or number, after)
+    return len({wording(row[0]) if row else "" for row in rows}) == 1
 
 
 def _addends(view: PageView, target: Part) -> list[str]:

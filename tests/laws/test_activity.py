@@ -8,6 +8,7 @@ import pytest
 from evalray.core.outcomes import UsageError
 from evalray.exploring import Law, Laws, Reproduction
 from evalray.pipeline.overrides import load_config
+from evalray.stages.explore.laws.law import built_in_laws
 from support.pages import page
 
 MANUAL = Path(__file__).parents[2] / "docs/laws.md"
@@ -71,6 +72,27 @@ async def test_what_a_person_would_not_meet_is_no_finding(explore, app):
     trace = (await explore(page(app), Laws())).trace
     assert trace.measurements["laws_tried"]
     assert not trace.findings
+
+
+@pytest.mark.parametrize(
+    "app",
+    [
+        "<button onclick='h.textContent = `Gardening`; n.textContent = 31'>Popular</button><h3 id=h>Cooking</h3><p><b id=n>3</b> replies</p>",
+        "<button onclick='n.textContent = +n.textContent + 10'>Add 10</button><p>Stock: <b id=n>1</b></p>",
+        "<div><button class=active>Week</button><button onclick='previousSibling.className = ``; className = `active`; n.textContent = 21'>Month</button></div><p>Visits: <b id=n>2</b></p>",
+        "<button onclick='l.insertAdjacentHTML(`afterbegin`, `<li><h3>Pears</h3><p>21 left</p>`)'>Add</button><ul id=l><li><h3>Plums</h3><p>2 left</p><li><h3>Limes</h3><p>7 left</p></ul>",
+    ],
+    ids=["another item", "ten more", "another tab", "a new first row"],
+)
+async def test_a_number_that_happens_to_end_in_1_is_not_joined(explore, app):
+    trace = (await explore(page(app), Laws(skip=tuple(set(built_in_laws()) - {"joined"})))).trace
+    assert not trace.findings
+
+
+async def test_a_count_is_joined_although_the_list_grows(explore):
+    app = "<button onclick='l.innerHTML += `<li>Pears`; n.textContent += 1'>Add</button><p>Items: <b id=n>2</b></p><ul id=l><li>Plums<li>Limes</ul>"
+    (finding,) = (await explore(page(app), Laws(skip=tuple(set(built_in_laws()) - {"joined"})))).trace.findings
+    assert 'it says "Items: 21"' in finding.detail
 
 
 async def test_an_error_in_a_users_law_is_not_hidden(explore):

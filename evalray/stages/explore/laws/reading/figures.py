@@ -48,12 +48,13 @@ class Figure:
     def later(self, view: PageView) -> "Figure | None":
         """The same figure in another view, unless the words around it have changed."""
         part = view.at(self.part)
-        if not part or _wording(part.words) != _wording(self.part.words):
+        if not part or wording(part.words) != wording(self.part.words):
             return None
         return next((figure for figure in figures_in(part) if figure.place == self.place), None)
 
 
-def _wording(text: str) -> str:
+def wording(text: str) -> str:
+    """Without its numbers and plurals."""
     return re.sub(r"s\b|[\W\d]", "", text)
 
 
