@@ -20,7 +20,7 @@ MISSING = $(strip \
 	$(if $(shell command -v npm),,npm) \
 	$(shell $(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv))
 
-.PHONY: demo test test-oldest lint format install system constraints
+.PHONY: demo test test-slow test-oldest lint format install system constraints
 
 demo: install
 	$(BIN)/evalray run tasks=examples/tasks.json responses=examples/answers store=demo-store
@@ -31,6 +31,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+# Run these too before a release.
+test-slow: install
+	$(BIN)/pytest --numprocesses 3 --dist loadfile -m 'slow and not frameworks'
 
 # The lowest releases of Ray and Playwright that pyproject.toml allows. constraints.txt has the highest.
 # That Playwright also needs pyee. Python compiles only the little of Ray that is imported.

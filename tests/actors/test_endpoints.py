@@ -67,6 +67,7 @@ def story(tmp_path_factory):
     return story
 
 
+@pytest.mark.slow
 def test_two_names_on_one_server_keep_its_limit_across_the_workers(story):
     assert story.script.most == 2
 

@@ -56,6 +56,7 @@ def story(tmp_path):
         each.kill()
 
 
+@pytest.mark.slow
 def test_no_sample_is_lost_or_done_twice(story):
     story.start("0", "1")
     code, output = story.shell.run(*RUN)

@@ -49,6 +49,7 @@ def story(tmp_path_factory):
         yield SimpleNamespace(store=shell.folder / "store", output=output, asked=server.asked, refused=refused)
 
 
+@pytest.mark.slow
 def test_each_sample_has_one_result_after_a_hung_worker_and_a_lost_node(story):
     for table in ("samples", "checks", "answers", "model_calls"):
         assert rows(story.store, f"SELECT task_id FROM {table} ORDER BY 1") == [(name,) for name in TASKS]

@@ -51,6 +51,7 @@ def test_logic_bugs_are_planted_only_in_lines_of_functions_that_ran(path, wrappe
     ]
 
 
+@pytest.mark.slow
 def test_the_command_catches_every_defect_and_lists_weak_checks(tmp_path):
     checks = [
         CHECK

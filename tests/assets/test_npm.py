@@ -41,6 +41,7 @@ async def test_fetches_once_for_all_and_runs_no_script(registry, tmp_path, monke
         await Assets(AssetSettings()).tool("eager", "1.0.0", "other.js")
 
 
+@pytest.mark.slow
 async def test_a_copied_cache_repeats_pins_and_repeats_misses_only_offline(registry, tmp_path, monkeypatch):
     for version in ("1.9.0", "1.10.0", "2.0.0"):
         registry.publish("@ui/widget", version, {"w.js": version})

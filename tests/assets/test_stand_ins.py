@@ -14,7 +14,7 @@ from PIL import Image
         ("https://a.tile.openstreetmap.org/13/4093/2723.png", (256, 256)),
         ("https://randomuser.me/api/portraits/women/44.jpg", (128, 128)),
         ("https://placehold.co/8192x0", (2048, 1)),
-        ("https://example.com/image1.png", (600, 400)),
+        ("https://images.pexels.com/image1.png", (600, 400)),
     ],
 )
 async def test_an_image_has_the_size_that_its_address_asks_for(assets, url, size):

@@ -102,6 +102,7 @@ ODD = {
 
 
 @pytest.mark.parametrize("name", ODD)
+@pytest.mark.slow
 async def test_an_odd_page_is_judged_on_its_checks(explore, name):
     code = ODD[name]
     files = {

@@ -160,6 +160,7 @@ async def test_a_fill_through_a_clip_keeps_its_soft_edge(open_tab):
 
 
 @pytest.mark.parametrize("name", SKETCHES_GL)
+@pytest.mark.slow
 async def test_webgl_pixels_equal_those_of_an_untouched_canvas(open_tab, name):
     sketch = webgl(*SKETCHES_GL[name])
     assert await skipping_frames(open_tab, PLAIN.format(sketch)) == await untouched(open_tab, sketch)

@@ -59,6 +59,7 @@ def story(tmp_path_factory):
     return SimpleNamespace(shell=shell, store=store, outage=runs[0], mended=runs[1], again=runs[2])
 
 
+@pytest.mark.slow
 def test_an_outage_is_our_fault_and_has_no_score(story):
     assert story.outage.code == 1
     assert [each for each in story.outage.samples if each[4] is None] == [

@@ -49,6 +49,7 @@ async def test_each_channel_shows_an_effect(explore, handler, channel):
         "<style>button { transition: .3s } button:hover, button:focus, button:active { background: red }</style>",
     ],
 )
+@pytest.mark.slow
 async def test_idle_motion_does_not_revive_dead_controls(explore, motion):
     stub = '<button id="stub" onclick="console.log(1)">Save</button>'
     seen = await explore(page(WORKS + BUTTON + stub + SLIDER + motion), Probes())

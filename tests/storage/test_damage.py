@@ -122,6 +122,7 @@ def files_of(store):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_whatever_is_damaged_no_view_is_smaller_and_a_repeat_gives_the_same_rows(copy, repeat, before, seed):
     chance = random.Random(seed)
     store = copy(chance.choice(["finished", "stopped"]))
@@ -272,6 +273,7 @@ async def test_a_damaged_agreed_result_is_set_aside_and_made_again(tmp_path):
     assert only(tmp_path, "_damaged/_agreed/*/*").read_bytes().startswith(b'{"text":"agreed"')
 
 
+@pytest.mark.slow
 def test_on_s3_too(copy, repeat, before, use_s3, monkeypatch):
     store = copy()
     remote = Store.create(use_s3(KINDS[-1]).location())

@@ -49,6 +49,7 @@ def test_fields_give_the_columns():
     assert list(columns_of(row_type(**fields)).values()) == ["BIGINT", "DOUBLE[]", "VARCHAR", "VARCHAR", "FILE"]
 
 
+@pytest.mark.slow
 def test_they_are_read_compacted_and_checked_without_the_recipe(location):
     write_run(location, "r", stage(row_type(), views=WORDS), words=1 << 40)
     assert rows(location, "FROM words") == [(1 << 40,)]

@@ -19,6 +19,7 @@ def tasks(reader, view="samples"):
     return reader.query(f"SELECT task_id FROM {view} ORDER BY 1")["task_id"].to_pylist()
 
 
+@pytest.mark.slow
 def test_one_reader_follows_a_run_from_before_its_start_to_the_next_run(location):
     with Reader(store := Store.create(location), confined=True) as reader:
         assert (reader.run_id, tasks(reader), reader.evidence(digest(b"<p>"))) == (None, [], None)

@@ -62,6 +62,7 @@ def test_committed_rows_show_once_wherever_compaction_is_killed(history):
             assert shown(reader) == [("c", *each) for each in checks.items()] + [("s", *it) for it in outcomes.items()]
 
 
+@pytest.mark.slow
 def test_compaction_can_be_killed_again_and_again_and_then_finished(location):
     store = started(location)
     for written in (batch("a", "pending"), batch("a", "harness_fault", "first"), batch("a")):
@@ -96,6 +97,7 @@ def test_plain_duckdb_gets_the_rows_of_every_finished_run_and_none_of_an_interru
     assert duckdb.sql(plain).fetchall() == [("first", "scored"), ("second", "scored")]
 
 
+@pytest.mark.slow
 def test_a_long_run_keeps_few_parts_and_commits_and_all_its_rows(location, monkeypatch):
     for name, value in {"_MERGED_AT": 3, "_KEPT_COMMITS": 1, "_GRACE_SECONDS": 0}.items():
         monkeypatch.setattr(writer, name, value)

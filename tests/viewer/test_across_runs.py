@@ -89,7 +89,7 @@ async def test_menus_count_within_the_other_filters_and_escape_hides_no_filter(s
 async def test_the_menu_leads_to_side_by_side(site):
     page = await site.open("/", run="monday")
     await page.get_by_role("navigation").get_by_role("link", name="Side by side").click()
-    await page.locator("tbody a").first.click()
+    await page.locator("section", has_text="Choose a task").get_by_role("link").first.click()
     await expect(page.locator(".tile .heading b")).to_have_text([OLD, "steady"])
 
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from evalray.cli import explain
+from evalray.cli.main import main
 from evalray.storage.store import Store
 from support.commands import page, write_rows
 from support.viewer import evaluate
@@ -34,7 +34,7 @@ async def test_explain_and_the_viewer_show_the_kind_of_a_plug_in_that_is_gone(br
         )
     del sys.modules["proofreading"]
 
-    explain.command(str(store.root), "m", "t", None, None, str(tmp_path / "pictures"), replay=False, visible=False)
+    assert main(["explain", str(store.root), "m", "t", "--out", str(tmp_path / "pictures")]) == 0
     assert "Spell it <b>well</b>" in capsys.readouterr().out
     async with browse(store) as site:
         await site.open("/sample", model="m", task="t")

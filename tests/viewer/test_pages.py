@@ -195,6 +195,7 @@ async def test_it_follows_a_run_from_before_its_start(browse, tmp_path):
 
 
 async def test_a_store_on_s3_shows_the_same(site, browse, store, tmp_path, monkeypatch):
+    await site.page.evaluate("sessionStorage.clear()")  # a new tab knows no previous and next either
     await site.open("/sample", **BROKEN, tab="source")
     with S3Server(tmp_path, "moto") as s3:
         for name in [each for each in os.environ if each.startswith("AWS_")]:

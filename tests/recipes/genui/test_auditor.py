@@ -23,6 +23,7 @@ def judge(request):
     return ratings(request, scores.get)
 
 
+@pytest.mark.slow
 async def test_a_rubric_that_rewards_polish_is_exposed_and_only_a_better_one_kept(
     serve, shop, tmp_path, monkeypatch, capsys
 ):

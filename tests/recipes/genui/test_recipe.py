@@ -57,6 +57,7 @@ def store(tmp_path):
     return tmp_path / "store"
 
 
+@pytest.mark.slow
 async def test_each_kind_of_form_lands_in_its_class_and_on_its_rung(serve, shop, store):
     server = serve(cast({name: each[0] for name, each in ANSWERS.items()}))
     overrides = ("recipe=genui", f"tasks={shop}", f"models=[{','.join(ANSWERS)}]", "agent=u", "judge=j")
@@ -103,6 +104,7 @@ async def test_the_roles_can_be_set_apart_and_no_user_is_asked_in_vain(serve, sh
     ]
 
 
+@pytest.mark.slow
 async def test_the_users_failure_is_not_the_models_zero_and_a_resumed_run_gives_more_tries(serve, tmp_path, store):
     """The form has no control, only text to click. Each task has a user of its own."""
     source = """export default ({ submitData }) =>

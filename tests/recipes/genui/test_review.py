@@ -24,7 +24,7 @@ async def test_a_wrong_choice_in_a_sound_form_is_tried_again_and_then_has_no_sco
     await run(store, *overrides)
     assert rows(store, ENDS) == [("harness_fault", None)]
     [shown] = {request.prompt for request in server.requests if role_of(request) == "reviewer"}
-    assert ("You are returning 1 Mug" in shown, '1. click "checkbox' in shown, "mug1" in shown) == (True, True, False)
+    assert ("You are returning 1 Mug" in shown, '1. click checkbox "' in shown, "mug1" in shown) == (True, True, False)
 
     await run(store, *overrides)
     assert rows(store, ENDS) == [("scored", 100)]

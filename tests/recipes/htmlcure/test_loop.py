@@ -35,6 +35,7 @@ SOUND = counters(4)
     ],
     ids=["dead", "no app", "wrong", "dead control", "error", "nearly right"],
 )
+@pytest.mark.slow
 async def test_the_band_and_the_evidence_choose_the_operator(repair, first, band, operator):
     done = await repair(first, f"Here it is.\n```html\n{SOUND}\n```")
     assert (done.column("band"), done.column("operator"), done.column("form")) == ([band], [operator], ["whole"])

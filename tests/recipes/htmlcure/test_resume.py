@@ -5,6 +5,8 @@ import signal
 import threading
 from collections import Counter
 
+import pytest
+
 from support.commands import Shell, eventually, finish, rows, write_rows
 from support.model_server import PING, Error, ModelServer
 from support.repairs import CHECKS, QUICK, counters, mend, spoil
@@ -25,6 +27,7 @@ def round_of(request):
     return 1 + request.prompt.partition("## Earlier tries")[2].count("\n- round ")
 
 
+@pytest.mark.slow
 def test_a_repair_resumes_without_repeating_a_stored_call(tmp_path):
     write_rows(
         tmp_path / "m.jsonl", [{"id": "a", "prompt": "Counters.", "test_cases": CHECKS, "response": counters(1)}]

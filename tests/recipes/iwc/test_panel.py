@@ -73,6 +73,7 @@ async def test_a_blank_page_scores_nothing_and_costs_nothing(counter):
     assert (verdict.score, requests) == (0, [])
 
 
+@pytest.mark.slow
 async def test_a_stored_run_is_resumed_and_judged_by_another_model_with_no_browser(tmp_path, monkeypatch):
     html = page(WORKS, "function never() { return 1; }")
     write_rows(tmp_path / "m.jsonl", [{"id": "t", "prompt": "Count", "criteria": ["Easy", "Hard"], "response": html}])

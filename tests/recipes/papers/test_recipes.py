@@ -35,6 +35,7 @@ def asked(server, role):
     return [each for each in server.requests if role_of(each) == role]
 
 
+@pytest.mark.slow
 async def test_a_broken_build_is_mended_in_a_later_round(tmp_path, paper):
     broken, store = component("Wave", broken=True), tmp_path / "store"
     menders = {"late": in_turn("Sorry.", broken, component("Wave")), "never": in_turn(broken)}
@@ -66,6 +67,7 @@ async def test_a_broken_build_is_mended_in_a_later_round(tmp_path, paper):
     assert rows(store, "SELECT DISTINCT criterion_id, model_written FROM rulings ORDER BY 1")[2] == ("i3", True)
 
 
+@pytest.mark.slow
 async def test_the_best_looking_variant_loses_if_it_is_dead(tmp_path, paper):
     def variant(request):
         if "Idea: First." in request.prompt:
@@ -148,6 +150,7 @@ async def test_an_app_is_judged_beside_its_reference(tmp_path):
 
 
 @pytest.mark.parametrize("settings", [["recipe=iwebgen"], ["recipe=papervoyager", "recipe.temperatures=[0.2]"]])
+@pytest.mark.slow
 async def test_the_real_paper_becomes_a_scored_app(tmp_path, shared_data, settings):
     whole = json.dumps({"blocks": [{"name": "Wave", "content": "All of it.", "interactions": [1, 2, 3]}]})
     app = component("Wave")

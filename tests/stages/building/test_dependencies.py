@@ -49,6 +49,7 @@ async def test_what_does_not_exist_fails_the_build(built, dependencies, told):
 
 
 @pytest.mark.parametrize("trouble", [{"*": 404}, {"*": 401}, {"vite/-/1.0.0.tgz": 404}])
+@pytest.mark.slow
 async def test_the_registrys_trouble_is_ours_and_is_not_remembered(built, registry, trouble):
     registry.statuses.update(trouble)
     with pytest.raises(HarnessFault):
@@ -150,6 +151,7 @@ async def test_a_build_that_fails_without_a_script_we_skipped_is_not_the_models_
 LATE = '<!doctype html><html><script src="https://unpkg.com/late@1/l.js"></script><button onclick="add(this)">0'
 
 
+@pytest.mark.slow
 async def test_repeating_a_run_finds_a_package_that_the_registry_lacked(registry, tmp_path):
     answers = write_rows(tmp_path / "m.jsonl", [{"id": "a", "prompt": "p", "response": LATE, "test_cases": [CHECK]}])
     scores = []

@@ -35,6 +35,7 @@ async def evaluate(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 async def test_a_sound_project_has_no_finding_and_coverage_of_its_own_files(evaluate, kind):
     trace = (await evaluate(sound(kind))).trace
     assert trace.findings == ()
@@ -46,6 +47,7 @@ async def test_a_sound_project_has_no_finding_and_coverage_of_its_own_files(eval
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 async def test_a_broken_project_scores_lower_with_each_defect_named(evaluate, kind):
     good, bad = await evaluate(sound(kind)), await evaluate(broken(kind))
     found = {each.kind: each for each in bad.trace.findings}

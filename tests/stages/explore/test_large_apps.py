@@ -19,6 +19,7 @@ def limits(exploration):
 
 
 @pytest.mark.parametrize("padding", ["<div></div>", '<i class="NUMBER" hidden>word</i>'])
+@pytest.mark.slow
 async def test_a_mass_of_elements_hides_no_fault_and_makes_none(explore, padding):
     mass = "".join(padding.replace("NUMBER", f"c{number}") for number in range(8000))
     body = f"{mass}<p>{'word ' * 5000}</p>{WORKS}{FAULTS}{SOUND}"

@@ -60,6 +60,7 @@ def test_the_keys_that_a_prompt_names(prompt, names):
         ("if (held.Left) x--", ["dead_keys", "unplayable"]),
     ],
 )
+@pytest.mark.slow
 async def test_a_game_must_answer_the_keys_that_its_task_names(explore, step, expected):
     html = page(WORKS + CANVAS, LOOP.format(step=step) + KEYS)
     kinds = await findings(explore, html, "A game. Steer with the arrow keys")
@@ -86,6 +87,7 @@ async def test_keys_are_not_accused_behind_a_menu_that_we_cannot_see(explore):
         ),
     ],
 )
+@pytest.mark.slow
 async def test_a_camera_must_go_where_a_player_expects(explore, cached_assets, faults, expected):
     start = '<button onclick="this.remove()">Start</button>'  # it locks the pointer far from the middle
     html = page(start + CANVAS + THREE, WALKER.format(**SOUND_WALKER | faults) + KEYS)

@@ -85,6 +85,7 @@ async def test_a_tester_tries_what_the_explorer_left_out_but_not_what_the_app_la
     )
 
 
+@pytest.mark.slow
 async def test_an_agent_that_breaks_down_leaves_no_score_and_a_resumed_run_sends_another(tmp_path):
     """The judge does not even notice that nothing was tried."""
     with ModelServer(judging(lambda _: "Hm.")) as server:

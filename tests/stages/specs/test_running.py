@@ -131,6 +131,7 @@ async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener):
         listener.accept()
 
 
+@pytest.mark.slow
 async def test_an_endless_loop_is_the_fault_of_whoever_wrote_it(specs, pool_with, cached_assets):
     pool, page = pool_with(deadline=1), "<button onclick='for (;;);'>Go</button>"
     async with pool.lease() as browser:

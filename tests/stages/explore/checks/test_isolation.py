@@ -102,6 +102,7 @@ STATE = holds("JSON.stringify([frame, slow.offsetWidth, bar.offsetWidth, scrollY
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 async def test_sharing_loads_changes_no_result(explore, seed):
     chance = random.Random(seed)
     openings = [chance.choices(MOVES, k=length) for length in (0, 1, 1)]

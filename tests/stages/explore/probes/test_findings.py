@@ -16,7 +16,7 @@ function animate() { c.getContext("2d").fillRect(x++, 9, 5, 5); %s } animate()</
 BROKEN = {
     "no handler": (WORKS + '<button id="b">Save</button>', "dead_control button#b"),
     "empty handler": (
-        WORKS + '<button id="b" onclick="save()">Save</button><script>function save() { /* TODO */ }</script>',
+        WORKS + '<button id="b" onclick="save()">Save</button><script>function save() {}</script>',
         "dead_control button#b",
     ),
     "unread variable": (
@@ -144,7 +144,7 @@ SOUND = {
     "editable text": '<div contenteditable oninput="n.textContent = this.textContent.length">Hi</div><b id="n"></b>',
     "CSS theme": '<style>body:has(:checked) { background: grey }</style><input id="t" type="checkbox">',
     "hover menu": WORKS + '<style>[title="a,b"] ul { display: none } [title="a,b"]:hover ul, .m:hover ul { display: block }</style><div class="m" title="a,b"><button>Menu</button><ul><li>One</ul></div>',
-    "tainted canvas": WORKS + """<canvas id="c"></canvas><img src="https://example.com/a.png" onload="c.getContext('2d').drawImage(this, 0, 0)">""",
+    "tainted canvas": WORKS + """<canvas id="c"></canvas><img src="https://picsum.photos/a.png" onload="c.getContext('2d').drawImage(this, 0, 0)">""",
     "a field named like a method": '<form onsubmit="p.append(1); return false"><input name="matches"><button>Go</button></form><p id="p"></p>',
     "the route that is showing": WORKS + """<a href="#main">Main</a><script>location.hash = "main"; onhashchange = () => n.title = location.hash</script>""",
     "running loop": WORKS + SPINNER,
