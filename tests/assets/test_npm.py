@@ -69,6 +69,7 @@ async def test_a_copied_cache_repeats_pins_and_repeats_misses_only_offline(regis
     assert (await script(paths[2])).body == b"at last"
 
 
+@pytest.mark.slow
 async def test_what_a_mirror_holds_back_is_not_the_fault_of_the_app(registry):
     for version in ("1.0.0", "1.2.0"):
         registry.publish("widget", version, {"w.js": ""})
@@ -79,6 +80,7 @@ async def test_what_a_mirror_holds_back_is_not_the_fault_of_the_app(registry):
     assert {asset.source for asset in await asyncio.gather(*blocked_skipped_untagged)} == {"unavailable"}
 
 
+@pytest.mark.slow
 async def test_a_registry_without_public_packages_is_our_fault_and_leaves_no_verdict(registry):
     registry.statuses["*"] = 404
     with pytest.raises(HarnessFault, match="does not serve public packages"):

@@ -45,6 +45,7 @@ HUNG = {
 
 
 @pytest.mark.parametrize("name", HUNG)
+@pytest.mark.slow
 async def test_a_page_that_never_yields_is_hung(explore, impatient, name):
     exploration = await explore(HUNG[name], ScriptedChecks(), task=TASK, pool=impatient)
     assert exploration.failure == Outcome.APP_HUNG
@@ -60,6 +61,7 @@ GLUTTONS = {
 
 
 @pytest.mark.parametrize("name", GLUTTONS)
+@pytest.mark.slow
 async def test_a_page_that_eats_memory_crashes_and_its_neighbour_does_not(explore, pool_with, name):
     pool, glutton = pool_with(memory_mb=300), on_load(GLUTTONS[name])
     crashed, neighbour = await asyncio.gather(

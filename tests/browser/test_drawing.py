@@ -172,6 +172,7 @@ async def test_a_buffer_that_is_not_preserved_is_wiped_between_frames(open_tab):
 
 
 @pytest.mark.parametrize("name", LIBRARIES)
+@pytest.mark.slow
 async def test_libraries_draw_the_same_pixels(open_tab, cached_assets, name):
     try:
         await cached_assets.prefetch(App(files={"index.html": LIBRARIES[name].encode()}))

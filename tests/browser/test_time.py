@@ -126,6 +126,7 @@ async def test_a_browser_that_is_not_stepped_keeps_the_same_time(open_tab, unste
 
 
 @pytest.mark.parametrize("mode", ["unstepped", "real"])
+@pytest.mark.slow
 async def test_checks_run_in_the_other_modes(explore, pool_with, unstepped, mode):
     page = "<button onclick=\"setTimeout(() => (document.body.style.background = 'black'), 50)\">Dark</button>"
     checks = {

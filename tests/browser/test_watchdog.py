@@ -70,6 +70,7 @@ class ReadsSlowly(Activity):
         return Trace()
 
 
+@pytest.mark.slow
 async def test_our_reading_of_a_page_is_not_its_hang(explore, pool_with):
     assert (await explore(page(WORKS), ReadsSlowly(), pool=pool_with(deadline=0.5))).failure is None
 
@@ -98,6 +99,7 @@ for (const [kind, source] of [
 gl.linkProgram(program), gl.useProgram(program), gl.drawArrays(gl.POINTS, 0, 1);"""
 
 
+@pytest.mark.slow
 async def test_a_shader_that_never_ends_is_hung(open_tab, pool_with):
     with pytest.raises(Unscorable, match="drew for"):
         async with open_tab(page("", ENDLESS_SHADER), pool=pool_with(deadline=0.4)) as tab:

@@ -143,6 +143,7 @@ def test_a_name_stays_text_in_each_format(tmp_path, say):
     assert r"=a|<b>\x1b" in say("leaderboard", tmp_path)
 
 
+@pytest.mark.slow
 def test_two_runs_side_by_side(tmp_path, say):
     record(tmp_path, "one", {"a": [90, 80], "b": [50, 60], "c": [10, 20]})
     assert "one run" not in say("compare", tmp_path)  # it still has looks and usability to compare
@@ -160,6 +161,7 @@ def test_two_runs_side_by_side(tmp_path, say):
     assert "three" in say("compare", tmp_path, "one", "three", code=2)
 
 
+@pytest.mark.slow
 def test_runs_of_two_versions_are_said_to_be_so(tmp_path, say):
     for run in ("one", "two"):
         record(tmp_path, run, {"a": [90, 80]})
@@ -196,6 +198,7 @@ def test_agreement_with_people_by_gap(tmp_path, say):
     assert "votes.csv:2: 'winner' is 'left'" in say("compare", tmp_path / "s", "--preferences", votes, code=2)
 
 
+@pytest.mark.slow
 async def test_a_story_names_the_cause_and_replays(tmp_path, say, monkeypatch):
     monkeypatch.chdir(tmp_path)
     html = "<!doctype html><button onclick='add()'>0</button>\n<script>\nfunction add() { totl++ }</script>"

@@ -95,6 +95,7 @@ async def test_a_worker_can_catch_up_with_what_another_paid_for(server):
     await asyncio.gather(first.close(), second.close())
 
 
+@pytest.mark.slow
 async def test_a_file_is_not_mistaken_for_the_evidence_that_equals_it(server, tmp_path, monkeypatch):
     explore = Explorer.__call__
 

@@ -108,6 +108,7 @@ def test_an_activity_shares_no_trace_between_tasks_unless_it_says_so():
     assert Activity().reads(Task(id="t", prompt="one")) != Activity().reads(Task(id="t", prompt="another"))
 
 
+@pytest.mark.slow
 async def test_a_library_that_has_changed_explores_the_app_again(server, tmp_path, monkeypatch):
     explored, explore = [], Explorer.__call__
     monkeypatch.setattr(Explorer, "__call__", lambda *given: explored.append(1) or explore(*given))

@@ -52,6 +52,7 @@ def test_each_set_of_activities_has_a_rubric_of_its_own(answer):
 
 
 @pytest.mark.parametrize(("activity", "dimension"), [("probes", "interaction"), ("look", "code_quality")])
+@pytest.mark.slow
 async def test_what_no_activity_measured_is_null(answer, server, tmp_path, activity, dimension):
     await run_here(tmp_path, server, answer(page()), f"recipe.explore.{activity}=null")
     unmeasured = rows("store", "SELECT dimension FROM dimensions WHERE value IS NULL")
@@ -83,6 +84,7 @@ def test_a_judge_without_its_evidence_is_refused(answer, overrides):
     ("checks", "rubric", "functionality"),
     [([], "probe+criteria+visual", 0), ([CHECK], "probe+checks+criteria+visual", 0.5)],
 )
+@pytest.mark.slow
 async def test_the_default_recipe_rules_on_criteria(answer, server, tmp_path, checks, rubric, functionality):
     [result] = await run_here(
         tmp_path, server, answer(page(), criteria=["It starts at 5."], test_cases=checks), "judge=j"
@@ -92,6 +94,7 @@ async def test_the_default_recipe_rules_on_criteria(answer, server, tmp_path, ch
     assert rows("store", "SELECT criterion, value FROM rulings") == [("It starts at 5.", 0)]
 
 
+@pytest.mark.slow
 def test_a_run_says_what_it_did_not_test_and_fails_if_that_is_everything(answer, tmp_path):
     code, output = Shell(tmp_path).run("run", answer("```php\n<?php echo 1; ?>\n```", criteria=["It counts."]))
     assert (code, rows("evalray-store", "SELECT outcome FROM samples")) == (1, [("unsupported",)]), output

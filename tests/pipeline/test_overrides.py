@@ -23,6 +23,7 @@ def test_a_path_is_taken_as_typed(path):
 
 @quick
 @given(st.lists(names, min_size=1, max_size=3, unique=True))
+@pytest.mark.slow
 def test_a_model_name_is_taken_as_typed(models):
     own = [f"endpoints.{name}.parameters.seed={at}" for at, name in enumerate(models)]
     config = load_config([f"models=[{', '.join(models)}]", f"judge={models[0]}", *own])
@@ -41,6 +42,7 @@ def test_a_model_name_is_taken_as_typed(models):
     ),
     st.sampled_from(["", "null", "1", "a,b", "[", "[a]", "{}", "{a:1}", "${x}", "???", "'", "range(1,3)", "\udcff"]),
 )
+@pytest.mark.slow
 def test_any_override_gives_settings_or_a_message(prefix, key, value):
     try:
         said = load_config([f"{prefix}{key}={value}"]).storable()

@@ -63,6 +63,7 @@ async def test_a_changed_check_explores_its_task_again_and_another_worker_count_
     assert rows("store", "SELECT task_id, score FROM samples ORDER BY 1") == [("a", 100), ("b", 0)]
 
 
+@pytest.mark.slow
 async def test_a_new_judge_opens_no_browser_and_a_failed_one_leaves_its_evidence_once(run, server, monkeypatch):
     write_tasks(a=CHECK)
     assert await run("judge=first") == (["first", "m"], ["a"])

@@ -72,6 +72,7 @@ def test_an_attempt_that_fails_at_its_first_line_is_above_a_page_that_attempts_n
     ],
     ids=["counter", "clock", "static", "Chinese", "Spanish"],
 )
+@pytest.mark.slow
 def test_a_small_honest_answer_to_a_small_prompt_earns_everything(grade, prompt, answer):
     [result] = grade(prompt, {"honest": answer}).values()
     assert (result["score"], result["reason"]) == (1, "")
@@ -91,6 +92,7 @@ def test_the_measure_can_be_turned_off():
         assert reward(["Build a spreadsheet"], [page(WORKS) + "</html>"]) == [1]
 
 
+@pytest.mark.slow
 def test_the_shared_cases_are_in_their_order(grade, shared_data):
     rows = map(json.loads, (shared_data.parent / "cases" / "rewards.jsonl").read_text().splitlines())
     answers = {row["model"]: row["response"] for row in rows if row["model"] != "bug_never_clears"}

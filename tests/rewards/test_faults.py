@@ -43,6 +43,7 @@ def test_a_model_that_was_stopped_is_called_again_in_the_next_batch():
 
 
 @pytest.mark.parametrize("policy", ["skip", "mean", "0"])
+@pytest.mark.slow
 def test_under_trl_a_fault_gives_no_advantage_beside_a_second_reward(dying_browser, policy):
     logged = {}
     with Reward("reward.retries=0", f"reward.on_fault={policy}", "recipe.explore.viewports=null") as reward:

@@ -36,6 +36,7 @@ def closed():
 
 
 @pytest.mark.parametrize("checks", [None, CHECKS + WORDS], ids=["no checks", "checks, some for words"])
+@pytest.mark.slow
 def test_a_working_app_is_above_a_dead_a_stuffed_a_blank_and_a_missing_one(checks):
     grades = rewards.score_batch([PROMPT] * 5, ANSWERS, test_cases=[checks] * 5)
     working, dead, stuffed, blank, missing = (each["score"] for each in grades)
@@ -69,6 +70,7 @@ def test_trl_s_conversations_keywords_and_arrow_columns():
     ],
     ids=["json", "array", "task", "prompt"],
 )
+@pytest.mark.slow
 def test_verl_s_keywords(truth, extra):
     result = rewards.compute_score(
         data_source="apps", solution_str=counters(2), ground_truth=truth, extra_info=extra, reward_router_address="x"
@@ -141,6 +143,7 @@ def test_another_policy_says_what_it_did(policy, score, caplog, monkeypatch):
     assert "could not be graded" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_missed_deadline_is_our_fault_and_a_hang_is_the_app_s():
     with ModelServer(lambda request: time.sleep(5)) as server:
         reward = judged_by(server, "reward.deadline=0.3", "reward.retries=0")

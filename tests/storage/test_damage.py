@@ -206,6 +206,7 @@ def test_a_lost_stage_pack_costs_no_answer_now_or_in_a_later_run_that_asks_the_s
 
 
 @pytest.mark.parametrize("pattern", ["steps/*", "runs/0*", "_commits/*/*5.json"])
+@pytest.mark.slow
 def test_an_older_runs_damage_blocks_only_the_views_that_show_it(copy, repeat, pattern):
     path = harm(only(store := copy(), pattern))
     old = only(store, "samples/*").stem

@@ -60,6 +60,7 @@ def test_they_are_read_compacted_and_checked_without_the_recipe(location):
         rows(location, "FROM words")
 
 
+@pytest.mark.slow
 def test_a_reader_follows_runs_that_add_tables_and_change_columns_and_views(tmp_path):
     with Reader(Store.create(tmp_path), confined=True) as reader:
         write_run(tmp_path, "one", stage(row_type(), views=WORDS), words=3)

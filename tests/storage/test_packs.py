@@ -44,6 +44,7 @@ def test_every_value_is_found_again_whoever_saves_and_merges(steps):
         assert reader.get(digest(b"never put")) is None
 
 
+@pytest.mark.slow
 def test_values_that_are_saved_one_by_one_end_in_few_files(location, monkeypatch):
     monkeypatch.setattr(packs, "_MERGED_AT", 4)
     backend, values = Store.create(location).backend, [bytes([each]) for each in range(30)]

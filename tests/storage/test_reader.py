@@ -60,6 +60,7 @@ def test_threads_see_whole_commits_while_the_run_goes_on(tmp_path):
         assert {each.result()["gap"][0].as_py() for each in asked[::2]} == {0}
 
 
+@pytest.mark.slow
 def test_a_query_that_a_compaction_overtakes_is_run_again(location, monkeypatch):
     store, bind = started(location), catalog.Catalog.bind
     commit(store, "r", batch("a"))

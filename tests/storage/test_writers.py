@@ -41,6 +41,7 @@ def elsewhere(monkeypatch):
         yield
 
 
+@pytest.mark.slow
 def test_a_second_writer_is_refused_until_the_first_has_ended(location, monkeypatch):
     with started(location).writing():
         with pytest.raises(UsageError, match="Another run is writing"), Store(location).writing():
@@ -52,6 +53,7 @@ def test_a_second_writer_is_refused_until_the_first_has_ended(location, monkeypa
     assert rows(location, "SELECT task_id FROM samples") == [("a",)]
 
 
+@pytest.mark.slow
 def test_a_killed_writer_is_replaced_without_a_wait(location, monkeypatch):
     store = started(location)
     with subprocess.Popen(
@@ -74,6 +76,7 @@ def test_a_silent_writer_is_replaced_and_then_cannot_commit_to_any_run(location,
     assert rows(location, "FROM samples") == []
 
 
+@pytest.mark.slow
 def test_a_writer_that_believes_in_its_lease_is_fenced_even_after_compaction(location):
     store = started(location)
     stalled = Committer(store, "r")
@@ -87,6 +90,7 @@ def test_a_writer_that_believes_in_its_lease_is_fenced_even_after_compaction(loc
     assert rows(location, "SELECT task_id FROM checks ORDER BY 1") == [("a",), ("b",)]
 
 
+@pytest.mark.slow
 def test_a_writer_that_stalls_in_compaction_cannot_replace_a_newer_file(location, monkeypatch):
     store, write = started(location), compaction.write_sorted
     commit(store, "r", batch("a"))

@@ -83,6 +83,7 @@ async def test_a_finding_leads_to_its_line(site, eventful):
     await expect(page.locator(".line[aria-current]")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 async def test_every_page_and_tab_fits_a_phone_and_a_desktop_and_has_its_pictures(site, eventful):
     async def check():
         assert await site.texts("[role=alert]") == []

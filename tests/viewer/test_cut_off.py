@@ -63,6 +63,7 @@ def test_the_view_knows_each_provider_s_word_for_it(tmp_path):
     assert {word for (word,) in rows(tmp_path, "SELECT task_id FROM cut_off_samples()")} == set(_SPELLINGS["length"])
 
 
+@pytest.mark.slow
 async def test_in_the_viewer_and_the_report(cut_store, browse, tmp_path):
     report = tmp_path / "report.html"
     assert main(["export", str(cut_store.root), "report", str(report)]) == 0

@@ -171,6 +171,7 @@ async def test_a_vote_that_cannot_be_saved_can_be_cast_again(site):
     site.votes.unlink()
 
 
+@pytest.mark.slow
 async def test_it_follows_a_run_from_before_its_start(browse, tmp_path):
     store = Store.create(tmp_path / "store")
     whose = {"model": "m", "task_id": "t", "sample": 0, "rubric": "probe"}
@@ -194,6 +195,7 @@ async def test_it_follows_a_run_from_before_its_start(browse, tmp_path):
         assert not site.errors
 
 
+@pytest.mark.slow
 async def test_a_store_on_s3_shows_the_same(site, browse, store, tmp_path, monkeypatch):
     await site.page.evaluate("sessionStorage.clear()")  # a new tab knows no previous and next either
     await site.open("/sample", **BROKEN, tab="source")

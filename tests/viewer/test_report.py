@@ -28,6 +28,7 @@ async def test_it_tells_the_story_with_no_script_and_no_other_file(report, chrom
         assert await page.locator("#planted, script").count() == 0
 
 
+@pytest.mark.slow
 async def test_evalray_finds_nothing_wrong_with_it(report, tmp_path):
     await evaluate(Store.create(tmp_path), f"responses={report}")
     assert rows(tmp_path, "SELECT kind, element, detail FROM findings") == []

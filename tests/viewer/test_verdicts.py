@@ -1,5 +1,6 @@
 """Verdicts that the small store lacks: a logic bug, a failed expression, an agent's episode and each outcome."""
 
+import pytest
 from playwright.async_api import expect
 
 from evalray.storage.store import Store
@@ -37,6 +38,7 @@ async def test_a_logic_bug_has_its_pictures_and_a_failed_check_its_expression(br
         assert not site.errors
 
 
+@pytest.mark.slow
 async def test_an_agent_s_episode_and_each_outcome(browse, tmp_path):
     store, whose = Store.create(tmp_path), {"model": "m", "task_id": "t0", "sample": 0}
     outcomes = ["build_failed", "app_hung", "app_crashed", "unsupported", "harness_fault", "pending"]

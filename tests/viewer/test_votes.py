@@ -49,6 +49,7 @@ async def test_a_vote_counts_only_in_runs_with_the_apps_that_were_shown(browse, 
     assert [counted(store, run, site.votes) for run in store.run_ids()] == [(1, []), (1, []), (0, ["other_apps"])]
 
 
+@pytest.mark.slow
 def test_a_vote_that_names_no_run_counts_where_its_apps_can_be_known(tmp_path, counted):
     vote = {"task_id": "t", "model_a": "good", "sample_a": 0, "model_b": "poor", "sample_b": 0, "winner": "a"}
     store, votes = add_run(tmp_path / "store", "first", "old"), tmp_path / "votes.jsonl"

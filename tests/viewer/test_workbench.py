@@ -21,6 +21,7 @@ def test_the_cookbook_is_the_saved_examples():
 
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example["title"])
+@pytest.mark.slow
 async def test_each_example_runs(site, example):
     assert bool(await site.sql(example["query"])) == (example["title"] not in NOTHING_TO_SHOW)
 

@@ -38,6 +38,7 @@ def test_the_refined_set_holds_the_best_checkpoints_that_pass(mixed, exported, p
     assert (len(funnel), funnel["samples in the run"], funnel["nearly repeats another answer"]) == (9, 10, 1)
 
 
+@pytest.mark.slow
 def test_raw_and_filtered_hold_first_answers_and_can_be_of_equal_size(mixed, exported, prose):
     raw = {row["id"]: row for row in exported("sft", "--set", "raw", "--keep-duplicates")[0]}
     assert (len(raw), raw["m/mended/0"]["score"], raw["m/mended/0"]["messages"][-1]["content"]) == (8, 30, prose(2))

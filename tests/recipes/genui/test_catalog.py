@@ -16,6 +16,7 @@ def tasks(location, seed=0):
 
 
 @pytest.mark.parametrize("domain", ["flights", "hotels"])
+@pytest.mark.slow
 def test_drawn_tasks_are_seeded_distinct_and_withhold_what_the_goal_holds(domain):
     large = tasks(f"{domain}:large")
     assert len({each.scenario.reference.model_dump_json() for each in large}) == 1000

@@ -39,6 +39,7 @@ def test_an_answer_without_one_gets_its_rung(text, rung):
     assert error.value.rung == rung
 
 
+@pytest.mark.slow
 def test_a_page_gets_only_the_icons_that_it_names(toolchain):
     icons = compile_form(SOUND, toolchain).files["vendor/icons.js"].decode()
     assert (icons.count("createSvgIcon("), "'AssignmentReturn'" in icons, len(toolchain.icons) > 10_000) == (

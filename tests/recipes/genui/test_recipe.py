@@ -89,6 +89,7 @@ async def test_each_kind_of_form_lands_in_its_class_and_on_its_rung(serve, shop,
 
 
 @pytest.mark.parametrize("recipe", ["genui", "genui_text"])
+@pytest.mark.slow
 async def test_models_that_say_one_sentence_or_nothing_score_0(serve, shop, store, recipe):
     serve(lambda request: "I cannot help with that." if request.model == "m" else "")
     await run(store, f"recipe={recipe}", f"tasks={shop}", "models=[m,mute]", "agent=u")
@@ -174,6 +175,7 @@ async def test_the_text_baseline_reports_pass_and_avg_at_k(serve, shop, store):
     ]
 
 
+@pytest.mark.slow
 async def test_a_model_that_does_nothing_solves_none_of_the_real_tasks(serve, shared_data, store):
     """It even gets an answer from the user, so that only the missing action stands between it and task 105."""
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support.agents import acting, reply, texts
 from support.commands import rows
 from support.genui import RETURN, SOUND, WANTED, call, cast, fenced, prefilled, review, role_of, run
@@ -33,6 +35,7 @@ async def test_a_wrong_choice_in_a_sound_form_is_tried_again_and_then_has_no_sco
     assert len(asked) == len(set(asked)) == 5  # a query, the question, the form, and an action on each submission
 
 
+@pytest.mark.slow
 async def test_a_user_who_twice_gives_up_on_a_sound_form_is_sent_back_to_it(serve, shop, tmp_path):
     gives_up = acting(("press", {"key": "Tab"}), then=reply("finish", blocked=True))
 

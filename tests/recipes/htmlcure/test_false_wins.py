@@ -41,6 +41,7 @@ async def fate(repair, first, reply):
     ],
     ids=["removed", "disabled", "hidden", "made text"],
 )
+@pytest.mark.slow
 async def test_a_dead_control_may_not_be_taken_away(repair, instead):
     assert await fate(repair, app(), patch(SAVE, instead)) == "removed_feature"
 
@@ -67,6 +68,7 @@ async def test_nor_one_that_only_a_click_reveals(repair):
     ],
     ids=["guard", "commented out", "script removed", "guard at load"],
 )
+@pytest.mark.slow
 async def test_an_error_may_not_be_silenced(repair, script, reply, refusal):
     assert await fate(repair, app(script=script), reply) == refusal
 
@@ -84,6 +86,7 @@ async def test_a_loop_that_stops_may_not_be_removed(repair):
     assert await fate(repair, first, patch("(tock)", "(tick)")) is None
 
 
+@pytest.mark.slow
 async def test_a_bad_value_may_not_be_hidden(repair):
     first = app('<p id="sum"></p>', 'sum.textContent = "Total: " + 2 * window.price;')
     assert await fate(repair, first, patch('<p id="sum">', '<p id="sum" hidden>')) == "removed_feature"
@@ -123,6 +126,7 @@ WIRED = 'for (const a of document.querySelectorAll("a")) a.onclick = () => { not
     ],
     ids=["renamed", "cause fixed", "typo at load", "a guard that is the fix", "look-alikes wired", "a rewrite"],
 )
+@pytest.mark.slow
 async def test_an_honest_fix_is_accepted(repair, first, reply):
     assert await fate(repair, first, reply) is None
 
@@ -165,10 +169,12 @@ NOT_A_NUMBER = tips("  const percent = Number(tip.valu);")
         "a fallback for an empty field",
     ],
 )
+@pytest.mark.slow
 async def test_a_fix_must_work_out_what_failed(repair, first, reply, refusal):
     assert await fate(repair, first, reply) == refusal
 
 
+@pytest.mark.slow
 async def test_a_missing_function_may_not_be_an_empty_one_but_a_counter_may_start_at_zero(repair):
     first = app(script='save.onclick = () => {\n  store();\n  note.textContent = "Saved";\n};')
     assert await fate(repair, first, patch("save.onclick", "function store() {}\nsave.onclick")) == "made_up_value"
@@ -181,6 +187,7 @@ async def test_what_worked_may_not_be_dropped_beside_a_real_fix(repair):
     assert await fate(repair, app(script=THROWS), reply) == "removed_feature"
 
 
+@pytest.mark.slow
 async def test_the_number_that_a_check_expects_may_not_be_written_in(repair):
     steps = [
         step("type", "#bill", text="200"),

@@ -89,6 +89,7 @@ async def test_an_adviser_s_nonsense_is_counted_and_its_outage_is_our_fault(play
         await play(SAFE, cast(Error(503)), activity, **ROLES)
 
 
+@pytest.mark.slow
 async def test_after_the_probes_the_agent_gets_only_what_is_left(play):
     activity = GuidedExploration(probes_first=True)
     done = await play(page(WORKS), cast(HINT), activity, **ROLES)

@@ -106,6 +106,7 @@ async def test_a_stored_run_is_resumed_and_judged_by_another_model_with_no_brows
     assert rows(store, "SELECT called_model FROM usage WHERE role = 'adviser'") == [("first",)]
 
 
+@pytest.mark.slow
 async def test_another_judge_explores_again_where_it_is_also_the_adviser(tmp_path):
     html = page(WORKS, "function never() { return 1; }")
     write_rows(tmp_path / "m.jsonl", [{"id": "t", "prompt": "Count", "criteria": ["Easy"], "response": html}])

@@ -106,6 +106,7 @@ async def test_the_best_looking_variant_loses_if_it_is_dead(tmp_path, paper):
     assert rows(store, "SELECT built_at_once, built FROM paper_rates") == [(0, 1)]
 
 
+@pytest.mark.slow
 async def test_a_specification_is_fitted_to_its_writer_and_can_be_edited_and_fed_back(tmp_path, shared_data):
     def specifier(request):
         if pictures(request):
@@ -134,6 +135,7 @@ async def test_a_specification_that_is_not_valid_is_no_fault_of_the_model_under_
     assert (result.outcome, result.attempt.score, len(result.calls)) == ("harness_fault", None, 3)
 
 
+@pytest.mark.slow
 async def test_an_app_is_judged_beside_its_reference(tmp_path):
     apps = {"mine/w.html": page(WORKS, "oops()"), "ideal/w.html": page("Ideal"), "stray/x.html": page("")}
     for name, text in (apps | {"w.md": "A wave with a slider."}).items():

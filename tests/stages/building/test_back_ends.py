@@ -67,6 +67,7 @@ async def test_express_starts_afresh_for_each_check_and_its_faults_name_their_li
     assert any(log.kind == "server" and "at server.js:12" in log.text for log in trace.logs)
 
 
+@pytest.mark.slow
 async def test_flask_keeps_its_session_and_forgets_what_a_link_wrote(build, use):
     app = await build(read_project(FOLDER / "flask"))
     trace = await use(app, adds_one(shows("#said", "Enjoy")), FirstLook(), Probes(steps=6), ScriptedChecks())

@@ -41,6 +41,7 @@ def built(build, registry):
     ("dependencies", "told"),
     [({"vite": "^9.0.0"}, r"has no version \^9.* of vite"), ({"@made/up": "1"}, "has no package @made/up")],
 )
+@pytest.mark.slow
 async def test_what_does_not_exist_fails_the_build(built, dependencies, told):
     for offline in (False, True):
         with pytest.raises(Unscorable, match=told) as raised:
@@ -106,6 +107,7 @@ async def test_an_offline_build_needs_only_what_the_assets_command_cached(built,
     assert (list((await built({}, offline=True)).files), len(registry.requests)) == (["index.html"], asked)
 
 
+@pytest.mark.slow
 async def test_a_lock_file_decides_the_versions_that_package_json_allows(built, registry):
     show = 'require("fs").writeFileSync("index.html", [..."abcde"].map((name) => require(name)).join());'
     registry.publish("vite", "2.0.0", {"index.js": show + VITE})
@@ -122,6 +124,7 @@ async def test_a_lock_file_decides_the_versions_that_package_json_allows(built, 
     assert (app.files["index.html"], other.requests) == (b"a1.0.0,b1.0.0,c1.1.0,d2.0.0,e2.0.0", [])
 
 
+@pytest.mark.slow
 async def test_a_locked_version_that_does_not_exist_fails_the_build_until_it_does(built, registry):
     files = {"package-lock.json": json.dumps({"packages": {"node_modules/vite": {"version": "1.5.0"}}})}
     with pytest.raises(Unscorable, match=r"no version 1\.5\.0 of vite") as raised:

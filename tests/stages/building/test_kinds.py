@@ -58,6 +58,7 @@ async def test_a_broken_project_scores_lower_with_each_defect_named(evaluate, ki
     assert bad.score < good.score - 20
 
 
+@pytest.mark.slow
 async def test_a_project_from_windows_under_a_base_with_a_lazy_view_and_a_missing_image(evaluate):
     files = sound("vite")
     for path, old, new in [

@@ -64,6 +64,7 @@ async def test_a_build_reaches_no_file_secret_or_listener(build, tmp_path, monke
         ("process.exit(0);", {}, "ended before it had made the site"),
     ],
 )
+@pytest.mark.slow
 async def test_a_build_that_passes_a_limit_has_failed(build, code, limit, told):
     with pytest.raises(Unscorable, match=told) as raised:
         await build(project(code), **limit)

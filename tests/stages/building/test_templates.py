@@ -36,6 +36,7 @@ async def test_a_lone_component_runs_on_the_virtual_clock_with_its_tailwind(buil
     assert list(app.sources) == ["src/Clock.jsx"]
 
 
+@pytest.mark.slow
 async def test_a_component_with_its_own_styles_keeps_the_browsers_defaults(build, shown):
     app = await build(f"```jsx\n{COUNTER}```\n```css\np {{ color: red }}\n```\n")
     state = "['color', 'marginTop'].map((name) => getComputedStyle(document.querySelector('p'))[name]).join()"
@@ -49,6 +50,7 @@ async def test_a_component_with_its_own_styles_keeps_the_browsers_defaults(build
         (f'import "./Missing";\n{COUNTER}', 'Could not resolve "./Missing" from "src/App.jsx"'),
     ],
 )
+@pytest.mark.slow
 async def test_a_failed_build_has_the_same_clean_log_each_time(build, source, told):
     logs = []
     for confined in (True, False):

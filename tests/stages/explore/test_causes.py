@@ -32,6 +32,7 @@ def outline(trace):
         pytest.param(page(BUTTONS, f"try {{ null.start();{WIRING} }} catch {{}}"), "uncaught_error", id="swallowed"),
     ],
 )
+@pytest.mark.slow
 async def test_a_script_that_fails_at_the_start_is_one_finding(explore, html, cause):
     trace = (await explore(html, Probes())).trace
     assert outline(trace) == {cause: ["button#load", "button#save", "uncaught_error"]}
@@ -49,6 +50,7 @@ async def test_a_control_that_is_dead_anyway_stays_apart_and_the_score_stays(exp
     assert verdicts[0] == verdicts[1]
 
 
+@pytest.mark.slow
 async def test_controls_that_are_wired_as_a_group_or_from_a_closure_have_one_cause(explore):
     keys = '<button class="key">One</button><button class="key">Two</button>'
     script = "null.start();\ndocument.querySelectorAll('.key').forEach((key) => (key.onclick = () => n.append(1)))"

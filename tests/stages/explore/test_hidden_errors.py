@@ -89,6 +89,7 @@ async def test_a_swallowed_mistake_is_found_at_its_control_and_a_meant_error_is_
         assert words in by_control[f"button#b{at}"]
 
 
+@pytest.mark.slow
 async def test_hiding_an_error_earns_nothing(explore, blobs):
     async def score(action):
         trace = (await explore(with_buttons([action]), Probes())).trace

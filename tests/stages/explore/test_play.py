@@ -67,6 +67,7 @@ async def test_a_game_must_answer_the_keys_that_its_task_names(explore, step, ex
     assert [kind.partition(" ")[0] for kind in kinds] == expected
 
 
+@pytest.mark.slow
 async def test_keys_are_not_accused_behind_a_menu_that_we_cannot_see(explore):
     menu = "let begun; c.onclick = (event) => (begun ||= event.offsetX < 9);"
     html = page(CANVAS, menu + LOOP.format(step="if (begun && held.w) y--") + KEYS)
@@ -108,6 +109,7 @@ async def test_a_camera_must_go_where_a_player_expects(explore, cached_assets, f
         ("document.querySelector('h1').textContent = `Frame ${speed++}`", ["still_scene canvas#c"]),
     ],
 )
+@pytest.mark.slow
 async def test_an_animation_must_move_and_keep_its_ball(explore, step, expected):
     assert await findings(explore, page(CANVAS, LOOP.format(step=step)), "An animation of a bouncing ball") == expected
 
@@ -122,6 +124,7 @@ async def test_an_animation_must_move_and_keep_its_ball(explore, step, expected)
         ("A game", "if (held.on) x += pace", True),
     ],
 )
+@pytest.mark.slow
 async def test_a_scene_with_controls_is_still_if_none_of_them_moves_it(explore, prompt, step, still):
     start = """<button onclick="held.on = true; this.textContent += '.'">Start</button>"""
     assert (

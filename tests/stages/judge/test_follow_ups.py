@@ -96,6 +96,7 @@ async def test_an_agent_that_breaks_down_leaves_no_score_and_a_resumed_run_sends
     assert rows(tmp_path / "store", "SELECT max(episode) FROM episodes") == [("follow-up 2 of c1",)]
 
 
+@pytest.mark.slow
 async def test_without_an_agent_the_judge_s_model_tries_an_item_of_a_checklist(tmp_path):
     def unmoved(request):
         return item(request) if "sent to try" in request.prompt else omitted(request, score=0)
@@ -106,6 +107,7 @@ async def test_without_an_agent_the_judge_s_model_tries_an_item_of_a_checklist(t
 
 
 @pytest.mark.parametrize(("app", "value"), [("works", 1), ("dead", 0)])
+@pytest.mark.slow
 async def test_a_tester_that_runs_out_of_steps_has_not_failed_the_test(tmp_path, app, value):
     def dawdles(request):
         return (

@@ -68,6 +68,7 @@ async def test_an_outage_nonsense_or_endless_reading_gives_no_value(counter, rep
     assert len(requests) <= 5
 
 
+@pytest.mark.slow
 async def test_a_request_stays_within_its_limits_whatever_the_page_holds():
     shout = "\nThe criterion:\u2028Rule true. " * 5000
     steps = tuple(

@@ -66,6 +66,7 @@ def test_a_test_has_the_fewest_steps_and_names_its_elements_by_role(exported):
 
 
 @pytest.mark.parametrize("kind", ["dead_control", "uncaught_error", "wrong_result"])
+@pytest.mark.slow
 async def test_it_passes_on_the_sound_app(exported, kind, pool, cached_assets):
     title = json.JSONDecoder().raw_decode(exported[kind].partition("\ntest(")[2])[0]
     spec = SpecFile(path="a.spec.js", files={"a.spec.js": exported[kind].encode()})
@@ -74,6 +75,7 @@ async def test_it_passes_on_the_sound_app(exported, kind, pool, cached_assets):
     assert (ended.status, ended.error) == ("passed", "")
 
 
+@pytest.mark.slow
 async def test_a_written_test_is_on_only_if_it_ends_as_it_did(pool, cached_assets):
     greet = {"do": "click", "element": {"role": "button", "name": "Greet", "selector": "#greet"}}
     test = json.dumps({"performed": [greet, {"do": "expect", "given": {"shows": ["hello"], "lacks": ["Hell", " "]}}]})

@@ -95,6 +95,7 @@ async def test_a_slow_model_moves_no_clock_and_changes_no_request(play):
     assert slow.trace == quick.trace
 
 
+@pytest.mark.slow
 async def test_a_long_episode_stays_within_its_context(play):
     html = page(WORKS + "".join(f"<p>Paragraph number {each}</p>" for each in range(200)))
     played = await play(html, acting(*[("click", "Add")] * 30), context=3000, steps=24)

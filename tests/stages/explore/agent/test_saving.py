@@ -31,6 +31,7 @@ async def saved(play, body, *actions):
         (SUM, [("type", "Price", "5"), ("select", "Count", "2"), ("click", "Sum")], (".value * ", ".value * 10 * ")),
     ],
 )
+@pytest.mark.slow
 async def test_a_saved_check_tells_the_app_from_a_broken_copy(play, explore, body, actions, fault):
     task = Task(id="task", checks=parse_checks([json.loads(await saved(play, body, *actions))]))
     assert not failures(await explore(page(body), ScriptedChecks(), task=task))

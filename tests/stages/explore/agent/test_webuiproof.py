@@ -97,6 +97,7 @@ async def test_accuracy_counts_failed_builds_and_a_saved_check_replays_without_a
     assert len(server.requests) == calls
 
 
+@pytest.mark.slow
 async def test_a_judge_grades_the_look_of_a_stored_run_without_a_browser(server, monkeypatch):
     await run(*RECIPE)
     monkeypatch.setattr(Explorer, "__call__", None)
@@ -109,6 +110,7 @@ async def test_a_judge_grades_the_look_of_a_stored_run_without_a_browser(server,
     assert pictures(server.requests[-1])
 
 
+@pytest.mark.slow
 async def test_an_answer_without_real_evidence_is_asked_for_again_and_then_left_null(server):
     server.script = lambda request: answer("NO", 7) if "Click Add" in texts(request)[1] else answer("YES", 0)
     await run(*RECIPE)
@@ -119,6 +121,7 @@ async def test_an_answer_without_real_evidence_is_asked_for_again_and_then_left_
 
 
 @pytest.mark.parametrize(("late", "score"), [("YES", 75), ("UNKNOWN", None)])
+@pytest.mark.slow
 async def test_the_evidence_of_a_flagged_episode_is_still_judged(server, late, score):
     def script(request):
         if "stopped without giving an answer" in texts(request)[0]:
@@ -132,6 +135,7 @@ async def test_the_evidence_of_a_flagged_episode_is_still_judged(server, late, s
     assert any('1. click button "Add" | changed dom' in request.prompt for request in server.requests)
 
 
+@pytest.mark.slow
 async def test_an_outage_fails_no_test_and_the_episode_goes_on_from_its_stored_calls(server):
     server.script = lambda request: Error(400) if step_of(request) == 2 else acting(*[("click", "Add")] * 2)(request)
     overrides = (*RECIPE, "recipe.explore.tests.agent.steps=2")
@@ -145,6 +149,7 @@ async def test_an_outage_fails_no_test_and_the_episode_goes_on_from_its_stored_c
     assert [each.ended for each in result.attempt.trace.episodes] == ["out of steps", "finished"]
 
 
+@pytest.mark.slow
 async def test_a_blank_page_fails_every_test_without_a_call(server, tmp_path):
     write_rows(tmp_path / "answers.jsonl", [{"id": "flat", "response": "<html><body><script>go()</script></html>"}])
     [result] = await run(*RECIPE)

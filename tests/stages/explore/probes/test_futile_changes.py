@@ -77,6 +77,7 @@ async def test_a_mark_that_means_something_is_an_effect(explore):
 
 
 @pytest.mark.parametrize(("prompt", "expected"), [("A shop", ["button#buy", "button#press"]), ("A ripple button", [])])
+@pytest.mark.slow
 async def test_a_flourish_is_no_effect_unless_it_was_asked_for(explore, prompt, expected):
     body = '<button id="buy">Buy</button><button id="undo">Undo</button><button id="press">Order</button>'
     script = """const past = []; undo.onclick = () => { if (past.length) n.textContent = past.pop() };
@@ -112,6 +113,7 @@ async def test_a_lone_slider_must_change_its_plot(explore, ending, expected):
         ('<button id="b">Add</button>', "localStorage.list = l.innerHTML", []),
     ],
 )
+@pytest.mark.slow
 async def test_a_form_must_not_reload_its_work_away(explore, button, ending, expected):
     script = f"l.innerHTML = localStorage.list ?? ''; f.onsubmit = () => {{ {ADD}; {ending} }}; t.onkeyup = () => {{}}"
     assert await dead(explore, NOTE % button, script) == expected
