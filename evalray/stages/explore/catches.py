@@ -17,7 +17,8 @@ from evalray.stages.instrument.sources import MAX_PARSED, CompiledInPage, Script
 
 _JAVASCRIPT = Language(tree_sitter_javascript.language())
 _HOOKS = "errorHandler|errorCaptured|onErrorCaptured|componentDidCatch|getDerivedStateFromError|onCaughtError"
-_CATCHES = re.compile(f"catch|{_HOOKS}")
+_CATCHES = re.compile(rf"catch|finally|\.then\b|{_HOOKS}")
+_CLAUSES = ("catch_clause", "finally_clause")
 _NAMES_A_HOOK = re.compile(rf"(?:static |[\w$.]*\.)?(?:{_HOOKS})\b")
 # What a browser, a host page or another module system may or may not have.
 _FEATURE = re.compile(
@@ -42,7 +43,7 @@ _ONLY_LOGS = re.compile(r"console\.|return\b|//|/\*|;$")
 
 @dataclass(frozen=True)
 class _Catch:
-    """A `catch` clause, or a function that a framework gives errors to."""
+    """A `catch`, a `finally` that drops the error, or a function that a promise or a framework gives errors to."""
 
     source: ScriptSource
     node: Node
@@ -75,9 +76,7 @@ class Catches:
             for source in sources:
                 encoded = source.text.encode("utf-16-le", "surrogatepass")
                 self._trees.append((source, Parser(_JAVASCRIPT).parse(encoded, encoding="utf16le").root_node))
-        self._catches = [
-            _Catch(source, node) for source, root in self._trees for node in descendants(root) if _takes_errors(node)
-        ]
+        self._catches = [_Catch(source, node) for source, root in self._trees for node in _error_takers(root)]
 
     def that_ran(self, functions: Iterable[Reading]) -> frozenset[_Catch]:
         return frozenset(catch for function in functions for catch in self._catches if catch.ran_in(function))
@@ -92,7 +91,7 @@ class Catches:
 
         A library's own `try` takes errors too: React calls a component with no arguments, to see where it throws.
         """
-        statements = {catch.node.parent for catch in ran if catch.node.type == "catch_clause"}
+        statements = {catch.node.parent for catch in ran if catch.node.type in _CLAUSES}
         from_afar = len(statements) < len(ran) or any("await" in text_of(statement) for statement in statements)
         taken = []
         for error in thrown:
@@ -118,7 +117,7 @@ class Catches:
             return True
         calls = list(self._calls(error))
         around = next(filter(None, map(_try_around, calls)), None)
-        tries = [around] if around else [catch.node.parent for catch in ran if catch.node.type == "catch_clause"]
+        tries = [around] if around else [catch.node.parent for catch in ran if catch.node.type in _CLAUSES]
         # Only the functions inside the `try` are what it guards.
         inside = calls[: next((at for at, call in enumerate(calls) if _try_around(call)), 1)]
         guarded = [statement.child_by_field_name("body") for statement in tries if statement]
@@ -146,7 +145,47 @@ def is_fault_anywhere(text: str) -> bool:
     return bool(is_wrong) and not (_FEATURE.search(text) or _BEST_EFFORT.search(text))
 
 
+def _error_takers(root: Node) -> list[Node]:
+    nodes = list(descendants(root))
+    handlers = set(filter(None, map(_rejection_handler, nodes)))
+    names = {text_of(handler) for handler in handlers if handler.type == "identifier"}
+    return [
+        node
+        for node in nodes
+        if _takes_errors(node) or (node.type in FUNCTIONS and (node in handlers or _name_of(node) in names))
+    ]
+
+
+def _rejection_handler(node: Node) -> Node | None:
+    """The second argument of `then`. The page itself reports what a promise's `catch` takes."""
+    callee = node.child_by_field_name("function") if node.type == "call_expression" else None
+    if not callee or text_of(callee.child_by_field_name("property")) != "then":
+        return None
+    given = [child for child in node.named_children[-1].named_children if child.type != "comment"]
+    return given[1] if len(given) > 1 else None
+
+
+def _name_of(function: Node) -> str:
+    holder = function.parent if function.parent and function.parent.type == "variable_declarator" else function
+    return text_of(holder.child_by_field_name("name"))
+
+
+def _drops_errors(statement: Node) -> bool:
+    """A `try` with no `catch` does, if its `finally` jumps away."""
+    clause = statement.child_by_field_name("finalizer")
+    if not clause or statement.child_by_field_name("handler"):
+        return False
+    body, function = clause.child_by_field_name("body"), _function_around(clause)
+    return any(
+        (node.type == "return_statement" and _function_around(node) == function)
+        or (node.type in ("break_statement", "continue_statement") and node.parent == body)
+        for node in descendants(clause)
+    )
+
+
 def _takes_errors(node: Node) -> bool:
+    if node.type == "finally_clause" and node.parent:
+        return _drops_errors(node.parent)
     if node.type not in FUNCTIONS:
         return node.type == "catch_clause"
     holder = node if node.type == "method_definition" else node.parent
@@ -164,9 +203,10 @@ def _function_around(node: Node | None) -> Node | None:
 
 
 def _try_around(node: Node) -> Node | None:
-    """The nearest `try` with a `catch` in the same function."""
+    """The nearest `try` that takes errors, in the same function."""
     while (parent := node.parent) and node.type not in FUNCTIONS:
-        if parent.type == "try_statement" and node.type == "statement_block" and parent.child_by_field_name("handler"):
+        is_tried = parent.type == "try_statement" and node.type == "statement_block"
+        if is_tried and (parent.child_by_field_name("handler") or _drops_errors(parent)):
             return parent
         node = parent
     return None

@@ -14,6 +14,8 @@ _NEVER_STARTED = (*NOTHING_DRAWN, "frozen", "unsized_canvas", "raw_markup", "unr
 _NEVER_WIRED = ("dead_control", "dead_keys", "unplayable", "stuck_screen")
 _MAX_CAUSES = 20  # the earliest, since each is tried against every other finding
 _WIRES_A_GROUP = re.compile(rb"(querySelectorAll|getElementsBy\w+|\$\$?)\(.{0,200}?(addEventListener|\.on\w*\W)")
+_ELEMENT = re.compile(r'[\w-]+(?:[#.]([\w-]+))?\S*(?: "(.*)")?')
+_BETWEEN_WIRINGS = re.compile(r";|</\w+>|\n\s*\n|\bfunction\s+[\w$]+")
 _MISSING_NAME = re.compile(r"ReferenceError: (?:(\S+) is not defined|Cannot access '(.+)' before)")
 
 
@@ -51,6 +53,17 @@ def missing_name(finding: Finding) -> str | None:
 def declares(app: App, name: str) -> bool:
     declaration = re.compile(rf"(?:\b(?:function|class|let|const|var)\s+|window\.){re.escape(name)}(?![\w$])".encode())
     return any(map(declaration.search, app.source.values()))
+
+
+def is_wired_to(finding: Finding, function: str, code: str) -> bool:
+    """Whether a statement or a tag names the function, and the control or a variable that holds it."""
+    named = _ELEMENT.match(finding.element or "")
+    mark, label = named.groups() if named else (None, None)
+    holders = re.findall(rf"""([\w$]+)\s*=[^=;\n]*\(\s*["'`][#.]?{re.escape(mark)}["'`]""", code) if mark else []
+    if not (clues := "|".join(map(re.escape, filter(None, [mark, label, *holders])))):
+        return False
+    uses = (part for part in _BETWEEN_WIRINGS.split(code) if re.search(rf"\b{re.escape(function)}\b", part))
+    return any(re.search(rf"(?<![\w$-])(?:{clues})(?![\w$-])", part) for part in uses)
 
 
 def follows_failed_start(finding: Finding, trace: Trace, app: App, line: int | None = None) -> bool:

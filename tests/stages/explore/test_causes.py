@@ -61,6 +61,27 @@ async def test_controls_that_are_wired_as_a_group_or_from_a_closure_have_one_cau
     assert [finding.kind for finding in trace.causes] == ["uncaught_error"] and len(trace.findings) == 2
 
 
+async def test_a_handler_that_is_only_a_comment_is_one_finding(explore):
+    buttons = '<button id="save">Save</button><button onclick="wipe()">Wipe</button><button id="share">Share</button>'
+    script = """const keeper = document.getElementById("save");
+    function store() { /* TODO */ }
+    function wipe() { /* TODO */ }
+    keeper.addEventListener("click", store);
+    share.onclick = () => {};"""
+    trace = (await explore(page(WORKS + buttons, script), Probes())).trace
+    assert outline(trace) == {"omitted_code": ["button", "button#save"], "button#share": []}
+
+
+async def test_a_scene_that_is_empty_for_want_of_a_size_is_one_finding(explore):
+    canvas = '<canvas id="sky" style="width: 100vw; height: 100vh; display: block"></canvas>'
+    script = """const pen = sky.getContext("2d");
+    pen.fillRect(0, 0, innerWidth, innerHeight);
+    pen.fillStyle = "gold";
+    pen.fillRect(innerWidth / 2, innerHeight / 2, 90, 90);"""
+    trace = (await explore(page(canvas, script), Probes())).trace
+    assert outline(trace) == {"unsized_canvas": ["empty_scene"]}
+
+
 def test_a_chain_or_a_circle_has_one_root():
     findings = [Finding(kind="fault", step=0, detail=letter) for letter in "abcd"]
 

@@ -99,6 +99,26 @@ async def test_hiding_an_error_earns_nothing(explore, blobs):
     assert max(hidden) <= await score("toCsv()") < 70
 
 
+@pytest.mark.slow
+async def test_a_mistake_is_found_behind_a_finally_that_returns_or_the_second_argument_of_then(explore):
+    hidden = {
+        "toCsv is not defined": "try { toCsv() } finally { return }",
+        "toPdf is not defined": "for (const row of [1]) try { toPdf(row) } finally { continue }",
+        "reading 'first'": "Promise.resolve().then(() => shop.guests.first).then(null, () => {})",
+        "reading 'late'": "function ignore() {}\nlater().then(() => n.append(1), ignore)",
+    }
+    meant = [
+        "try { JSON.parse(localStorage.getItem('shop')).items } finally { return }",
+        "try { n.append(1) } finally { return }",
+        "Promise.reject(new Error('Sold out')).then(null, () => n.append('Sold out'))",
+    ]
+    found = errors(await explore(with_buttons([*hidden.values(), *meant]), Probes(steps=12)))
+    by_control = {finding.element.partition(" ")[0]: finding.detail for finding in found}
+    assert len(found) == len(hidden), by_control
+    for at, words in enumerate(hidden):
+        assert words in by_control[f"button#b{at}"]
+
+
 async def test_a_start_that_fails_inside_a_try_is_found(explore):
     (error,) = errors(await explore(page(WORKS, "try {\nstart()\n} catch {}"), Probes()))
     assert (error.step, error.source) == (0, "start()")

@@ -7,6 +7,8 @@ from itertools import islice
 from evalray.browser.journal import Journal, clipped
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
+from evalray.core.traces import Trace
+from evalray.stages.explore.causes import is_wired_to
 
 OMITTED_CODE = FindingKind(
     name="omitted_code",
@@ -83,7 +85,8 @@ def _omits(text: str, comment: re.Match[str], words: str, code: str, threw: bool
     return bool(_STAND_IN.search(words)) and _stands_alone(text, comment, code)
 
 
-def _omissions(app: App, threw: bool) -> Iterator[tuple[str, int, str]]:
+def _omissions(app: App, threw: bool) -> Iterator[tuple[str, int, str, str | None]]:
+    """The file, the line, the comment's words, and the function that it opens."""
     texts = {
         path: body[:_MAX_CHARACTERS].decode(errors="replace")
         for path, body in app.source.items()
@@ -94,13 +97,21 @@ def _omissions(app: App, threw: bool) -> Iterator[tuple[str, int, str]]:
         for comment in _COMMENT.finditer(text):
             words = " ".join(comment[comment.lastindex or 0].split())
             if _omits(text, comment, words, code, threw) and not _is_sample(text, comment):
-                yield path, text.count("\n", 0, comment.start()) + 1, words
+                opened = _OPENS_FUNCTION.search(text[max(0, comment.start() - 300) : comment.start()])
+                yield path, text.count("\n", 0, comment.start()) + 1, words, opened[1] if opened else None
 
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:
     threw = any(log.kind == "exception" for log in journal.logs.values())
     if not (omissions := list(islice(_omissions(app, threw), _MAX_QUOTED))):
         return []
-    quoted = "; ".join(f'"{words}"' for _, _, words in omissions)
-    file, line, _ = omissions[0]
+    quoted = "; ".join(f'"{words}"' for _, _, words, _ in omissions)
+    file, line, *_ = omissions[0]
     return [OMITTED_CODE.finding(0, clipped(f"comments stand in for omitted code: {quoted}"), file=file, line=line)]
+
+
+def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
+    if other.kind != "dead_control":
+        return False
+    code = b"\n\n".join(body for path, body in app.source.items() if path.endswith(_ENDINGS)).decode(errors="replace")
+    return any(is_wired_to(other, function, code) for *_, function in _omissions(app, threw=False) if function)

@@ -3,7 +3,10 @@
 import re
 
 from evalray.core.findings import Finding, FindingKind
+from evalray.core.samples import App
 from evalray.core.tasks import Task
+from evalray.core.traces import Trace
+from evalray.stages.explore.causes import NOTHING_DRAWN
 from evalray.stages.explore.detectors import FinishedWalk
 from evalray.stages.explore.play.scene import main_canvas
 
@@ -36,3 +39,8 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
     else:
         return []
     return [UNSIZED_CANVAS.finding(walk.first_step, detail, element=canvas.element)]
+
+
+def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
+    """What is drawn beyond its 300x150 pixels never shows."""
+    return other.kind in NOTHING_DRAWN and other.element in (None, cause.element)
