@@ -2,6 +2,18 @@
 
 answers = evalray.forms.ask("Which seat?", {"free": ["3A", "7C"]}, model="NAME")
 done = evalray.forms.carry_out("I am ada@example.com. Cancel a trip.", DOMAIN, model="NAME")
+
+Asking
+    ask, carry_out         both block, and take `timeout`, `show` (called with the address, in place of opening a
+                           browser) and any setting as a keyword. They raise UsageError or HarnessFault
+    Done                   what `carry_out` returns: `tool`, `arguments`, `result` and `changes`, or a `message`
+
+A domain
+    Domain                 `name`, `rules`, `data`, the tools in `reads` and `writes`, and `errand`. For the lenient
+                           comparison, `unordered` and `generated` name the fields that hold such lists and values
+    Database               a tool's first argument. It changes rows in place, and pydantic checks its other arguments
+    Refusal                what a tool raises to forbid a call. Its changes are then undone
+    Errand                 one task. It is dropped if it repeats, is refused or changes nothing
 """
 
 from pydantic import JsonValue

@@ -1,8 +1,10 @@
 """What a generator or a repairer is written with. docs/extending.md has an example.
 
 Asking for an app
-    Generator              the class to subclass. It turns a task into an Answer
-    Repairer               the class to subclass for a second try. It is given `Evaluate`, to score each new answer
+    Generator              the class to subclass. Write `messages(task)` for another request, or
+                           `__call__(task, context)`, which returns an Answer
+    Repairer               the class to subclass for a second try. `__call__(task, first, evaluate, context)` scores
+                           each new answer with Evaluate, and returns the Attempt that counts
     Sample, App            a model's turn at a task, and the files that are served
     ModelCall, Calls       a model's reply, and those of a stage by request
     ModelFault             a call that failed, with its Cause. PromptTooLong and Unanswered are two kinds

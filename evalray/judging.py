@@ -2,12 +2,22 @@
 
 Every judge
     Judge                  the class to subclass. It is given a Task, a Trace, its Evidence and the Models
-    Verdict                what it returns
-    Probes, ScriptedChecks activities, for `Judge.requires`
+    Judge.rubric           the name of the scale, or None if the task is `unsupported`
+    Task                   `id`, its columns from `prompt` to `tags`, its `checks`, and its other columns in `metadata`
+    Trace                  `steps`, `checks`, `findings`, `logs`, `requests` and `coverage`, whose fields are those
+                           tables' columns; `measurements`; `function_coverage`
+    Evidence               `evidence(digest)` gives the bytes of a step's `screenshot` or `dom`
+    Verdict                what it returns: `score` from 0 to 100, and perhaps `dimensions` from 0 to 1, their `notes`,
+                           and `rows` for its own tables
+    Probes, ScriptedChecks activities for `Judge.requires`, which lists those that it cannot do without
     weights_suffix         the end of a rubric's name, where the weights are not the defaults
 
 One that asks a model
-    Model, Message         a model of `Models`, and a message to it
+    Models                 `has("judge")` says whether `judge=` is set, and `role("judge")` gives that Model
+    Model.complete         `complete(messages, role="judge")` gives the reply, as `.text`
+    Model.ask              `ask(messages, Kind, role="judge")` gives a reply that fits the pydantic model `Kind`. Others
+                           go back with the reason, and the third is a `harness_fault`
+    Message                `Message(role=, text=, images=)`
     conversation           a system and a user message. `blockquote` marks other people's words in them
     judge_prompt           the judge's own prompt files, followed by the rules for citing evidence
     TraceSummary           a trace in words
@@ -18,7 +28,8 @@ One that asks a model
 One that rules on criteria
     Criterion, Ruling      a requirement, and how far it is met. A task also has ChecklistItems and ProseTests
     Requirements           a stage that drafts criteria and rules on each
-    Tester                 a stage among a judge's settings that first tests the app further
+    Tester                 a stage among a judge's settings that first tests the app further:
+                           `test(app, task, trace, context, earlier)` returns a longer trace
     untested               the ruling that sends a tester to try what nobody tried
     share_met              the rulings' weighted mean. `describe_rulings` gives the note for it
     require_complete       refuses a verdict that lacks a ruling, so that it never counts as a low score

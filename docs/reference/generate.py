@@ -1,7 +1,8 @@
 """Write the reference pages from the code: python docs/reference/generate.py
 
 A setting's meaning is the comment after its field, or else the comment above it. An option's is its `help`. A column's
-is in the columns.yaml beside its table or view, where links count from docs/.
+is in the columns.yaml beside its table or view, where links count from docs/. An input column's and a check step's is
+the comment at its entry, and a public name's is in its module's docstring.
 """
 
 import argparse
@@ -13,7 +14,9 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import yaml
 from pydantic import BaseModel
@@ -22,9 +25,12 @@ from evalray import api
 from evalray.cli.main import _OTHERS, _TAKE_OVERRIDES, _parser
 from evalray.core import plugins
 from evalray.core.stages import Stage
+from evalray.exploring import manual
+from evalray.formats import headers, steps
 from evalray.models import Endpoint
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.rewards.settings import load_settings
+from evalray.recipes.verify.language import STEP_KINDS
 from evalray.storage.schemas import SAMPLE_KEY
 from evalray.storage.store import Store
 
@@ -46,6 +52,13 @@ def sentence(text: str) -> str:
     return re.sub(r"^[a-z](?!\w*=)", lambda first: first[0].upper(), text).removesuffix(".")
 
 
+def comment(lines: Sequence[str], node: ast.stmt | ast.expr) -> str:
+    """The one after it, or else the one above it."""
+    after = lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :].decode().lstrip(",")
+    above = re.search(r"(?:^ *#.*\n)*\Z", "".join(lines[: node.lineno - 1]), re.MULTILINE)
+    return " ".join(re.sub(r"(?m)^ *#", "", after.strip() or (above[0] if above else "")).split())
+
+
 @cache
 def comments(record: type) -> dict[str, str]:
     """By field, for those that this class itself declares."""
@@ -53,10 +66,7 @@ def comments(record: type) -> dict[str, str]:
     found = {}
     for node in ast.walk(ast.parse("".join(lines))):
         if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.col_offset == 4:
-            after = lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :].decode()
-            above = re.search(r"(?:^ *#.*\n)*\Z", "".join(lines[: node.lineno - 1]), re.MULTILINE)
-            text = after.strip() or (above[0] if above else "")
-            found[node.target.id] = " ".join(re.sub(r"(?m)^ *#", "", text).split())
+            found[node.target.id] = comment(lines, node)
     return found
 
 
@@ -179,9 +189,66 @@ def tables() -> Iterator[str]:
     yield from (f"### `{name}`: {MISSING}" for name in sorted(views) if not name.startswith("all_"))
 
 
+def entry_meanings(module: ModuleType, name: str) -> Iterator[tuple[str, str]]:
+    """The keys of the dict that the module assigns to this name, each with its comment."""
+    lines = inspect.getsource(module).splitlines(keepends=True)
+    for node in ast.parse("".join(lines)).body:
+        is_named = re.match(rf"{name}\b", lines[node.lineno - 1])
+        if is_named and isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Dict):
+            for key, value in zip(node.value.keys, node.value.values, strict=True):
+                if isinstance(key, ast.Constant):
+                    yield str(key.value), sentence(comment(lines, value)) or MISSING
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def formats() -> Iterator[str]:
+    yield "# Input columns and steps"
+    yield (
+        f"A task's id is the first of {listed(headers.HEADERS['id'])} that its row has. Case, spaces and underscores "
+        "in headers do not matter. [Inputs](../inputs.md) says more."
+    )
+    for title, name in (("tasks", "TASK_COLUMNS"), ("responses", "RESPONSE_COLUMNS")):
+        rows = [
+            (f"`{key}`", listed(other for other in headers.HEADERS[key] if other != key), text)
+            for key, text in entry_meanings(headers, name)
+        ]
+        yield from (f"## Columns of {title}", table(("Column", "Or", "Meaning"), rows))
+    yield "## Steps of a check"
+    yield (
+        "Any step of a [check](../checks.md) may also have a `timeout` in milliseconds (5000), a `label`, and notes in "
+        "keys that start with `_`. A step that searches text needs `text` or `text_pattern`, and one that compares it "
+        "needs `expected` or `value`."
+    )
+    rows = [
+        (f"`{action}`", listed(steps._ACTIONS[action][0]), listed(steps._ACTIONS[action][1]), text)
+        for action, text in entry_meanings(steps, "_ACTIONS")
+    ]
+    yield table(("Action", "Needs", "May have", "Meaning"), rows)
+    yield "## Actions of an agent"
+    yield (
+        "This is what an [agent](../agent.md) is told, with `?` after an optional key. `expect` and `look` are only "
+        "for the tests of [`verify`](../recipes/verify.md)."
+    )
+    yield manual(STEP_KINDS)
+
+
+def python() -> Iterator[str]:
+    yield "# Public modules"
+    yield "[Extending](../extending.md) has examples. `help(MODULE)` prints the same, with each signature."
+    for name in ("judging", "exploring", "generating", "recipes", "forms"):
+        module = import_module(f"evalray.{name}")
+        text = inspect.getdoc(module) or ""
+        yield from (f"## `evalray.{name}`", f"```text\n{text}\n```")
+        yield from (f"`{public}`: {MISSING}" for public in module.__all__ if not re.search(rf"\b{public}s?\b", text))
+
+
 def pages() -> dict[Path, str]:
     return {
-        FOLDER / f"{page.__name__}.md": "\n\n".join([NOTICE, *page()]) + "\n" for page in (settings, commands, tables)
+        FOLDER / f"{page.__name__}.md": "\n\n".join([NOTICE, *page()]) + "\n"
+        for page in (settings, commands, tables, formats, python)
     }
 
 
@@ -194,4 +261,4 @@ if __name__ == "__main__":
     for path, text in written.items():
         path.write_text(text, "utf-8")
     if lines := unexplained(written.values()):
-        sys.exit("\n".join(["These need a comment at their field, or a line in a columns.yaml:", *lines]))
+        sys.exit("\n".join(["These need a comment, or a line in a columns.yaml or a module's docstring:", *lines]))

@@ -1,4 +1,61 @@
-"""What an activity or a law of your own, which uses an app in the browser, is written with. See docs/exploring.md."""
+"""What an activity or a law of your own is written with. docs/extending.md has an example.
+
+Every activity
+    Activity               the class to subclass. `__call__(tab, task, models)` returns a Trace of findings and
+                           measurements. Tasks that agree on `reads(task)` share one trace
+    open_app(tab)          a fresh load, and 1.2 s for the app to start
+    record(tab, episode, action, ...)
+                           ends a step, and returns its TraceStep. It takes `target`, `detail`, `effect`,
+                           `screenshot`, and `with_dom=True` or `outline=`
+    Tab                    `advance(ms)` lets page time pass, and `now` reads it. `screenshot()` gives a Screenshot,
+                           with `jpeg` and `difference(other)`
+    Script                 your own JavaScript, for `tab.call("name", *args, script=Script(__name__, "mine.js"))`.
+                           The file holds one function: `(ray) => { ray.name = (...args) => ...; }`. In it,
+                           `ray.elements.visible(element, level)` tests visibility: `displayed` by its styles, also
+                           `opaque` or `sized`, or `seen` for both
+    coverage_so_far(tab)   a FileCoverage for each of the app's files
+    Finding, FindingKind   a fault and its kind. BLANK_PAGE, FROZEN and UNCAUGHT_ERROR are built-in kinds
+    FirstLook, Probes, ScriptedChecks, Laws
+                           built-in activities that yours can call
+
+Reading and acting
+    PageObserver(tab)      `look()` gives an Observation: the page as an agent reads it, in `lines`, `by_id` and
+                           `whole()`. Ids last as long as the observer
+    Line                   has `id`, `role`, `text`, `name`, `facts` and `states`
+    actions                Click, DoubleClick, RightClick, Hover, Drag, Wheel, Type, Select, Slide, Upload, Press,
+                           Scroll, Wait, Resize and Go, with the keys of an agent's actions
+    act(tab, action, observation)
+                           performs one. The ActionResult has the page's `refusal`, or the `effect`: "" for none, and
+                           None if the page also changes by itself. `effect_in_words` describes it
+
+Moves, which can be replayed after a fresh load
+    survey_page(tab)       its `controls` has each Control, with its `name` and the `kinds` of move that it takes
+    Move(kind, control)    one move. `turn` below counts its earlier tries, so that a field gets another value
+    Route                  a tuple of `Played(move, turn, ended_at)`. `open_app(tab, route)` replays it, until
+                           `end_of(route)`
+    prepare(tab, move, turn)
+                           scrolls to the control and returns the aim, or None if it is out of reach
+    attempt(tab, move, turn, route, aim)
+                           makes the move. The result has its `effect`, and whether the app `responded`
+    Twins(tab)             `compare(move, turn, route)` gives what differs between replays with and without the move
+
+Agents
+    Agent(steps=15)        `run(tab, model, mission, rule)` lets a model use the app, and returns the Episode. The
+                           optional `rule` gets each step, and returns a Hint, a MissionEnd or None
+    AgentRun(agent, tab, model, mission)
+                           also keeps the `observations` and `results`
+    Mission(episode, instructions, brief, finish)
+                           what the model is told. Subclass Finish to ask for a report, and pass the page's words
+                           through `quoted`
+    blank_page(tab, episode)
+                           loads the app, and gives a finding if there is nothing to show a model
+    manual, read_choice    describe actions to a model, and read the one that it chose
+
+Laws, which docs/laws.md explains
+    Law                    the class to subclass. `subjects(view)` reads a PageView and its Parts, and
+                           `check(user, subject)` acts through a PageUser
+    Violation              a broken law. Its finding has a Reproduction, with an Expectation
+"""
 
 from evalray.browser.pictures import Screenshot
 from evalray.browser.scripts import Script

@@ -1,4 +1,10 @@
-"""Which folders are one app, and which hold many answers."""
+"""Which folders are one app, and which hold many answers.
+
+A folder is one app if it has a manifest, a source tree, Next's export, or an index.html that is alone or links to
+another of its pages. An index.html among pages that it does not link to is one of several answers. One that links to
+several self-contained pages may be a gallery, so it is refused. Those two count as one app when they lie beside other
+answers.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""A task's other columns, as JSON values."""
+"""A task's other columns, as JSON values.
+
+Dates and decimals become text, bytes URL-safe Base64, and NaN null. Columns that describe an answer, or that differ
+among a task's rows, are left out. No built-in stage sends metadata to a model.
+"""
 
 import re
 from functools import lru_cache

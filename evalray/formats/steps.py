@@ -207,49 +207,64 @@ _DRAG = (
 )
 
 # The keys that an action needs, those that it may have, and how they become a Step's fields.
+# The comments are the meanings in docs/reference/formats.md.
 _ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...], Callable[[Keys], Keys]]] = {
-    "wait": (("ms",), (), _unchanged),
-    "wait_for": (_SELECTOR, (), _unchanged),
-    "click": (_SELECTOR, (), _unchanged),
+    "wait": (("ms",), (), _unchanged),  # let page time pass
+    "wait_for": (_SELECTOR, (), _unchanged),  # wait until it is visible
+    "click": (_SELECTOR, (), _unchanged),  # click it
+    # Click the only visible match of `text_pattern`, a case-sensitive regex, or of the literal `text`.
     "click_text": ((), _PATTERN, _text_pattern),
-    "double_click": (_SELECTOR, (), _double_click),
-    "dblclick": (_SELECTOR, (), _double_click),
+    "double_click": (_SELECTOR, (), _double_click),  # click it twice
+    "dblclick": (_SELECTOR, (), _double_click),  # the same as `double_click`
+    # Click it unless it is checked. With `"force": true`, the same as `set_checked`.
     "check": (_SELECTOR, ("force",), _set_checked),
-    "uncheck": (_SELECTOR, ("force",), _set_checked),
-    "set_checked": (_SELECTOR, ("checked",), _set_checked),
-    "toggle": (_SELECTOR, (), _unchanged),
-    "select_option": (("selector", "value"), (), _entry),
+    "uncheck": (_SELECTOR, ("force",), _set_checked),  # `set_checked` with `checked` false
+    "set_checked": (_SELECTOR, ("checked",), _set_checked),  # toggle it unless it already is as `checked` (true) says
+    "toggle": (_SELECTOR, (), _unchanged),  # click a checkbox, radio button or switch, or its label if it is hidden
+    "select_option": (("selector", "value"), (), _entry),  # choose an option
+    # Press at `from` and release at `to`, or move by `dx` and `dy`. The `_pos` and `_offset` keys mean the same. A
+    # point is `[x, y]` or `{"x": x, "y": y}` in the viewport. With a selector it counts from that element's top left,
+    # and no point means its centre.
     "drag": ((), _DRAG, _drag),
-    "slide": (("selector", "value"), (), _slide),
+    "slide": (("selector", "value"), (), _slide),  # set a range input, to the nearest of its steps
+    # Replace the field's value at once, with no key events. With a delay, the same as `type_keys`.
     "type": (("selector", "text"), _DELAY, _type),
-    "fill": (("selector", "text"), (), _type),
+    "fill": (("selector", "text"), (), _type),  # the same as `type`
+    # Replace the value key by key, `delay_ms` (50) apart. With no selector, the keys go to the focus.
     "type_keys": (("text",), ("selector", *_DELAY), _type),
+    # Give a file with that text to a file input, even a hidden one, or to a button that asks for one. A `.png`, `.jpg`
+    # or `.gif` is a sample picture.
     "upload": (("selector", "name"), ("text",), _entry),
-    "wheel": (_SELECTOR, ("direction",), _wheel),
-    "back": ((), (), _unchanged),
-    "reload": ((), (), _unchanged),
+    "wheel": (_SELECTOR, ("direction",), _wheel),  # send it a wheel event, `up` unless `down`. It does not scroll
+    "back": ((), (), _unchanged),  # go back, as the browser's button does
+    "reload": ((), (), _unchanged),  # reload. What the app has saved stays
+    # Scroll the window, down by 300 pixels unless told otherwise.
     "scroll": ((), ("direction", "amount", "dx", "dy"), _scroll),
+    # Press a key, such as `Control+k`. A game that reads the keyboard once a frame needs `hold_ms`.
     "press_key": (("key",), ("repeat", "hold_ms"), _press),
-    "hold_key": (("key", "ms"), (), _press),
-    "hover": (_SELECTOR, (), _unchanged),
-    "focus": (_SELECTOR, (), _unchanged),
-    "contextmenu": ((), _SELECTOR, _contextmenu),
-    "right_click": ((), _SELECTOR, _contextmenu),
-    "resize": (("width", "height"), (), _unchanged),
-    "screenshot": ((), (), _unchanged),
-    "eval_js": (("expression",), (), _unchanged),
+    "hold_key": (("key", "ms"), (), _press),  # `press_key`, held for `ms`
+    "hover": (_SELECTOR, (), _unchanged),  # move the pointer onto it
+    "focus": (_SELECTOR, (), _unchanged),  # focus it
+    "contextmenu": ((), _SELECTOR, _contextmenu),  # right-click it, or `body`
+    "right_click": ((), _SELECTOR, _contextmenu),  # the same as `contextmenu`
+    "resize": (("width", "height"), (), _unchanged),  # set the viewport
+    "screenshot": ((), (), _unchanged),  # keep a picture to compare with
+    "eval_js": (("expression",), (), _unchanged),  # run it. An exception fails the check
+    # The result equals `expected` as JSON, so 1 is not true. A function is called and a promise awaited.
     "assert_js_value": (("expression", "expected"), (), _unchanged),
-    "assert_text_contains": (_SELECTOR, _PATTERN, _text_pattern),
-    "assert_text_not_contains": (_SELECTOR, _PATTERN, _text_pattern),
-    "assert_count": (_SELECTOR, ("gte", "lte", "eq"), _unchanged),
-    "assert_visible": (_SELECTOR, (), _unchanged),
-    "assert_not_visible": (_SELECTOR, (), _unchanged),
-    "assert_attribute": (("selector", "attr"), ("expected", "value"), _named_value),
-    "assert_style": (("selector", "property"), ("expected", "value"), _named_value),
+    "assert_text_contains": (_SELECTOR, _PATTERN, _text_pattern),  # its text matches the regex, ignoring case
+    "assert_text_not_contains": (_SELECTOR, _PATTERN, _text_pattern),  # its text does not match
+    "assert_count": (_SELECTOR, ("gte", "lte", "eq"), _unchanged),  # the number of matches is within the bounds
+    "assert_visible": (_SELECTOR, (), _unchanged),  # some match is visible
+    "assert_not_visible": (_SELECTOR, (), _unchanged),  # no match is visible
+    "assert_attribute": (("selector", "attr"), ("expected", "value"), _named_value),  # the attribute has that text
+    "assert_style": (("selector", "property"), ("expected", "value"), _named_value),  # the computed style has that text
+    # Its similarity (SSIM) to the previous screenshot is at most `threshold` (0.95).
     "assert_screenshot_changed": ((), ("threshold",), _unchanged),
-    "assert_screenshot_not_blank": ((), (), _unchanged),
-    "assert_semantic_html": (("tags",), (), _unchanged),
-    "assert_a11y_basic": ((), (), _unchanged),
-    "assert_no_horizontal_scroll": ((), (), _unchanged),
+    "assert_screenshot_not_blank": ((), (), _unchanged),  # the picture's grey levels have a variance of 10 or more
+    "assert_semantic_html": (("tags",), (), _unchanged),  # the page has each of these elements
+    "assert_a11y_basic": ((), (), _unchanged),  # images have `alt`, `html` has `lang`, and there is an `h1`
+    "assert_no_horizontal_scroll": ((), (), _unchanged),  # the page is no wider than the viewport
+    # No `console.error`, failed `console.assert`, exception or unhandled rejection. A 404 does not count.
     "assert_console_clean": ((), (), _unchanged),
 }

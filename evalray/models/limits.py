@@ -1,4 +1,9 @@
-"""Who may call a model now. A run has one of these, however many workers ask. Pure logic: it is told the time."""
+"""Who may call a model now. A run has one of these, however many workers ask. Pure logic: it is told the time.
+
+Models at one address also share the largest limit that any of them sets. One model can take all of those calls but
+one, so a model that hangs blocks no other. Until the server reports its count, a request counts as its estimated
+prompt plus its cap, or plus the longest answer so far.
+"""
 
 import math
 from collections import Counter, defaultdict

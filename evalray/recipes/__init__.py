@@ -1,9 +1,14 @@
 """What a recipe is written with. The built-in ones are the folders beside this file. See docs/extending.md.
 
 Every recipe
-    Recipe                 the class to subclass, for tasks of its own kind or another way through the stages
+    Recipe                 the class to subclass. Write `__call__(sample, context)` for another way through the stages,
+                           `tasks(location, columns, seed)` for tasks of another kind, or `reward_scale(has_judge=)`
     Stage, Record, Role    a part with settings, a frozen record, and the role of a model that a stage calls
-    SampleContext          models, the browser and the store, for one sample
+    Stage.version          raise it for a change that no code shows, as in a service that the stage calls
+    Stage.warm             `evalray assets` calls `warm(assets)`, if a stage has it, to fetch what it needs offline
+    SampleContext          for one sample: `models`, where `models.subject` is the one under test;
+                           `explore(app, task, activities)`; `add_row(row)`; `save_file(data)`; `evidence(digest)`;
+                           and `cached(name, inputs, Kind, run)`, which gives the stored Record or else calls `run`
     Attempt, Outcome       a sample's result. `is_new_try` tells a new failure from one that a resumed run replays
     prompt, resource       files beside the code
 
@@ -13,7 +18,12 @@ Whose fault it is
     UsageError             the user's: `at` adds the place to its message, and `did_you_mean` a suggestion
 
 Tables
-    TableRow               a row, whose fields are the columns. Int32, FileDigest and EvidenceDigest are field types
+    TableRow               a row of the table that its `table` names. A field is a str, int, float, bool, Literal or
+                           Enum, or a list of them. A later run may add or drop columns, but not change a type
+    Int32, FileDigest, EvidenceDigest
+                           field types. The store notices when the file or the screenshot of such a digest is lost
+    Stage.tables           the TableRows that a stage adds
+    Stage.views_sql        its views. Each `CREATE VIEW name AS` starts a line, and selects only from the store
     RepairRow, RoundRow    the rows that the viewer and the exports read as rounds of repair
 
 Inputs
@@ -23,7 +33,8 @@ Inputs
     content_key, digest, plugin_digest         digests of values, of bytes and of a class's code
 
 Commands and rewards
-    CommandContext         what a command is given. It makes a Job, which has RunSettings
+    CommandContext         what a command is given. `job(overrides)` makes a Job, with RunSettings, `run()` and
+                           `query(sql)`
     RewardScale, Graded    a scale for `evalray.rewards`, and what it returns
     LoopbackServer         serves a page to a person. It answers an HttpRequest with an HttpResponse
 """

@@ -1,3 +1,8 @@
+"""Against the server at EVALRAY_TEST_BASE_URL, whose model EVALRAY_TEST_MODEL names.
+
+It must need no key and support JSON schemas, as `llama-server` does.
+"""
+
 import json
 import os
 

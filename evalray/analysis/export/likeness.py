@@ -1,4 +1,8 @@
-"""Texts that nearly repeat one another, by MinHash, and prompts that overlap a benchmark's."""
+"""Texts that nearly repeat one another, by MinHash, and prompts that overlap a benchmark's.
+
+With 128 permutations, the standard error at a similarity of 0.8 is 0.035, so a pair near the threshold can fall on
+either side. Overlap with a benchmark is counted exactly.
+"""
 
 import re
 import unicodedata

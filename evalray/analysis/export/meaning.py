@@ -1,4 +1,7 @@
-"""Prompts that say the same in other words, by sentence embeddings. It needs the `embeddings` extra."""
+"""Prompts that say the same in other words, by sentence embeddings. It needs the `embeddings` extra.
+
+The default model reads only English, and only a prompt's first 256 tokens.
+"""
 
 from collections.abc import Sequence
 

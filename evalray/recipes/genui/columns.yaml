@@ -10,8 +10,9 @@ genui_episodes:
     answers: What the user submitted or said, in order
     actions: Each action that the agent tried, with its refusal, as JSON
     success: Whether the score is 100
-    lenient: The same, by the lenient comparison
-    failure: The class of failure
+    lenient: 'The same, by the lenient comparison, which ignores generated ids and the order of unordered
+      lists'
+    failure: '`no_valid_interaction` (no answer reached the agent), `wrong_tool` or `wrong_arguments`'
     detail: Its cause, in words
     difference: A JSON list of `path`, `expected` and `found`
     lenient_difference: What is left of it by the lenient comparison
@@ -25,10 +26,13 @@ genui_forms:
     brief: What the coder was given
     source: The component
     screenshot: The digest of its first screen
-    rung: Its place on the ladder
-    reward: 0 to 1
-    quality: 0 to 1
-    defect_share: 0 to 1
+    rung: 'The first that fits, with its reward: `no_code` (0), `wrong_format` (0.02), `incomplete` (0.05),
+      `unknown_icon` (0.05 to 0.10, by the share of icons that exist), `does_not_render` (0.10),
+      `nearly_empty` (0.15) or `rendered`'
+    reward: '0 to 1. A rendered form gets 0.20 + 0.80 × `quality` × (1 − 0.5 × `defect_share`), or NULL
+      without `judge=`'
+    quality: 'The judge''s weighted rating on `recipe.reward.rubric`, 0 to 1'
+    defect_share: 'The share of its controls that have no accessible name'
     ratings: The judge's rating and reason for each criterion, as JSON
     detail: What is wrong with the form
     submission: The JSON that it sent

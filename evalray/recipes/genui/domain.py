@@ -1,4 +1,8 @@
-"""A domain: data, typed tools that read or write it, and the rules that an agent is told."""
+"""A domain: data, typed tools that read or write it, and the rules that an agent is told.
+
+`Domain.data` gives tables, each a dict of JSON rows by id. It and `errand` must take all their chance from the
+generator that they are given, so that every worker draws the same.
+"""
 
 import inspect
 import json

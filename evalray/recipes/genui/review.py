@@ -1,4 +1,8 @@
-"""After a failed episode: whether the simulated user went wrong, which is not the model's failure."""
+"""After a failed episode: whether the simulated user went wrong, which is not the model's failure.
+
+The reviewer sees neither the reference nor the submission, so a form that sends other values than it shows stays the
+model's failure.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple

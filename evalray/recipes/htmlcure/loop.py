@@ -24,7 +24,7 @@ Stop = Literal["target", "plateau", "max_rounds", "kept", "too_long", "no_prompt
 
 
 class RepairLoop(Repairer):
-    """conf/recipe/htmlcure.yaml has the values, and docs/recipes/htmlcure.md the method."""
+    """conf/recipe/htmlcure.yaml has the values."""
 
     views_sql = resource(__name__, "views.sql")
 

@@ -16,14 +16,18 @@ controls:
   about: One row for each control that the sweep tried.
   columns:
     control, action: The element, and what was done to it
-    mutated, responded: By the paper's rule, and by ours
+    mutated, responded: 'By the paper''s rule, a `MutationObserver` fired within 0.5 s. That misses a canvas, and credits
+      an idle animation and any React slider. By ours, the page differs from what it would have
+      become without the move'
     steps: Its tries
 
 specifications:
   about: One row for each task, in the shape that `tasks=` reads.
   columns:
     written_by: The model that wrote it, or NULL
-    title, summary, mechanisms, state, modules, interactions: As in [the specification](recipes/papers.md#the-specification)
+    title, summary, mechanisms, state, modules, interactions: 'The specification, of at most 20,000 characters. `mechanisms` and `state` are sentences. It has
+      1 to 10 modules, each with `name` and `content`, and 3 to 10 interactions, each with
+      `module`, `control` and `effect`'
 
 paper_specifications:
   about: One row for each sample.
@@ -49,5 +53,6 @@ variants:
     built, reason: Whether it built, and why it could not be ranked
     controls, responding: Controls tried, and those that responded
     yes, yes_from: The probability of "yes", from `logprobs` or `stated`
-    merit, chosen: What it was ranked by, and whether it is in the app
+    merit, chosen: 'The mean of `yes` and the share of controls that respond, times 0.6 after an uncaught error; and
+      whether it is in the app'
     answer, screenshot: Digests in `contents` and `screenshots`

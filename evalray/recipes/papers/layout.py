@@ -1,4 +1,7 @@
-"""The order in which a page's text is read, from where it lies. The order in which it was drawn does not count."""
+"""The order in which a page's text is read, from where it lies. The order in which it was drawn does not count.
+
+Right-to-left and vertical scripts are not put in order.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A test and its run, as `episodes.test` stores them. docs/recipes/verify.md describes the JSON."""
+"""A test and its run, as `episodes.test` stores them. columns.yaml describes the JSON."""
 
 from dataclasses import dataclass
 from typing import Literal, Self

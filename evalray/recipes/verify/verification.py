@@ -1,4 +1,8 @@
-"""One app's way through its tests: write them, run them, review what a program cannot decide, and run the mended."""
+"""One app's way through its tests: write them, run them, review what a program cannot decide, and run the mended.
+
+A test passes with no further call if all its expectations hold, and the last did not hold before the action that was
+to cause it. A failed expectation is always reviewed, since the test may only have guessed the wrong words.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -2,6 +2,9 @@
 
 The check makes the episode's moves at the episode's pace, and after each asserts what that move changed. It is kept
 only if it passes on this app, and fails there without its moves.
+
+None is saved for a test that changed nothing, took over 15 s of page time, or used a double click, the wheel, an
+upload, a drag onto an element, `back`, `reload` or `restart`.
 """
 
 import json

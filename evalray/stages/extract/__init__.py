@@ -1,4 +1,14 @@
-"""Find the app in a model's answer. docs/inputs.md states the contract.
+"""Find the app in a model's answer.
+
+The app runs as it was written, with these exceptions and choices:
+
+- Reasoning is never scored, unless a server filed the whole answer there.
+- Of several drafts, the last that reaches `</html>` counts; else the last that the model closed; else the longest.
+- A page that goes on in the next code block is joined, less any repeated lines.
+- CSS and JavaScript blocks are served at the addresses that the page asks for. Others are linked by an added tag if
+  they hold more code than the page has of that kind. Smaller ones are taken for excerpts.
+- A fragment or an SVG gets a doctype. A page that was cut off runs as it is.
+- Edits ("replace this function with...") are not applied.
 
 Answers can be degenerate (megabytes of one character), so every pattern in this package takes linear time.
 """

@@ -11,7 +11,10 @@ samples:
     function_coverage, statement_coverage: The share of the app's own code that ran, 0 to 1
     degraded: The app wanted a script that could not be supplied
     cut_off: The answer ended in the middle of the page
-    real_time: What ran on a clock that evalray does not control, so that the result may vary
+    real_time: 'What ran on a clock that evalray does not control, so that the result may vary: a `worker`, a
+      `server`, an `import`, an `async script` that the page added, a sandboxed or cross-origin
+      `frame`, playing `media`, an `audio` analyser, a meta `refresh`, `unfinished work`,
+      `endless tasks`, or the `deadline` of an app that hung or crashed'
     screenshot: The digest of the first screenshot
     entry: 'Where a visit starts: a file of the app or, for a built project, a folder'
     browser: Its version and kind
@@ -53,7 +56,8 @@ steps:
       and `ms`, and the step that it came `after`'
     time_ms: Page time since the load
     effect: What the action caused; empty for nothing
-    previous_state, state: The page's state before and after
+    previous_state, state: 'The page''s state before and after. For an agent, that is its address, its text without numbers
+      and its kinds of control'
     screenshot, dom: Keys in `screenshots` and `doms`
     mutated: Whether a `MutationObserver` fired after the action. NULL outside the recipes `iwebgen` and `papervoyager`
     keyframe: The screenshot is one of those that sum up the trace
@@ -87,14 +91,16 @@ logs:
   about: What the page and its server logged.
   columns:
     kind: A console level, `exception`, `server`, `no_route`, `refused`, `shader`, `nan`, `dialog`, `download`,
-      `window`, `device`, `exit` or `test_fault`
+      `window`, `device`, `exit`, `test_fault`, or `limit` where only a part of a large app was studied
     step, text, file, line: When, what and from where
 
 requests:
   about: What the page asked for, and what it got.
   columns:
     step, url, kind: When it was asked for, the address and the resource type
-    source: '`app`, `package`, `cdn`, `stand_in`, `not_found`, `unavailable` or `altered`: see [assets](assets.md)'
+    source: '`app`; an npm `package`; the `cdn` itself; a neutral `stand_in`; `not_found`, as on the real
+      host; `unavailable`, since evalray cannot supply it; or `altered`, so that it fails its
+      `integrity` attribute. See [assets](assets.md)'
     status, detail: The HTTP status, and what was served or why nothing was
 
 coverage:
@@ -109,7 +115,9 @@ measurements:
   columns:
     name, value: 'A number that an activity measured. `look`: `has_doctype` and the other marks of code quality,
       0 or 1. `probes`: `moves`, `states`, `loops` (whether one ran), `responses` (moves with an effect), `uses`
-      (those less hovers and scrolls), `controls_tried`, `controls_working` and `controls_failing`'
+      (those less hovers and scrolls), `controls_tried`, `controls_working` and `controls_failing`.
+      `iwc`: `hints` and `hints_unusable`. `iwebgen`: `sweep_controls`, `sweep_mutating`, `sweep_responding`,
+      `sweep_screens` and `sweep_untried`'
 
 dimensions:
   about: The parts of each score.
@@ -214,7 +222,9 @@ rounds:
   about: One row for each candidate, and one for the first answer.
   columns:
     round, candidate: Round 0 is the first answer. Candidates count from 0
-    band, operator: The parent's band, and what was asked for
+    band, operator: 'The parent''s band, and what was asked for: `rewrite`; `fix_errors`, `fix_gameplay` or
+      `fix_interaction`, for such findings; `add_features`, for a failed check or criterion; or
+      `refine`, for the weakest dimension'
     form: '`patch` or `whole`'
     answer: The digest in `contents` of the whole answer as text, with patches applied. NULL if the reply gave nothing
       to run
@@ -222,9 +232,14 @@ rounds:
     page: The digest of its entry page
     outcome, score, degraded, cut_off, screenshot: As in `samples`
     score_before: The parent's score
-    composite: What the choice went by; without the held-out checks
+    composite: 'What the choice went by: the total, less each dimension''s drop times its penalty, without the
+      held-out checks'
     held_out: The weighted pass rate of the held-out checks, from 0 to 100
-    refusal, reason: Why it was refused, or why it has no score
+    refusal, reason: 'Why it was refused, or why it has no score. The reply was unusable: `bad_patch`, `no_candidate`,
+      `no_change`, `cut_off`. It cannot be run here: `unsupported`, `degraded`. It broke its
+      band''s rule: `lost_check`, `too_broad`. It hid a fault: `removed_feature`,
+      `swallowed_error`, `made_up_value`, or `fitted_check`, which writes a check''s expected
+      number into the source'
     accepted: Whether it became the checkpoint. These rows are the lineage
     best: Whether it is the sample's result
 
@@ -234,6 +249,7 @@ repairs:
     repairer: The model
     band, score_before: Of the first answer
     score, best_round: Of the best checkpoint
-    rounds, stop: How many rounds ran, and why no more did
+    rounds, stop: 'How many rounds ran, and why no more did: `target`, `plateau`, `max_rounds`, `kept` (the band
+      has no operators), `too_long` (over `max_source`) or `no_prompt`'
     held_out_checks: The ids of the hidden checks
     held_out_before, held_out: Their pass rate for the first answer and for the best checkpoint

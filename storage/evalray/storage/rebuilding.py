@@ -1,6 +1,9 @@
 """Make a damaged run whole again, by putting back to `pending` the samples whose rows or evidence are lost.
 
 Only the store's writer may. A mark stands while rows are taken out, so a rebuild that was stopped begins again.
+
+Rebuilt rows get new times, and a lost `spending` then counts reused calls as paid. A lost pack of stages keeps
+finished samples, but a judge, agent or repairer is asked again if its reply is needed.
 """
 
 from collections.abc import Collection, Iterator, Sequence

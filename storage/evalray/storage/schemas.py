@@ -1,6 +1,7 @@
 """The tables that every store has. columns.yaml says what each column means.
 
-A change to their columns needs a new FORMAT: see docs/store.md.
+To change a released format, raise FORMAT, keep the old one readable, and add a sample store to tests/storage/formats/
+with `PYTHONPATH=tests python tests/storage/write_format.py`.
 """
 
 import pyarrow as pa

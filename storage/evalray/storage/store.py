@@ -1,7 +1,21 @@
-"""A store, its runs, and which files hold a table's rows right now. docs/store.md shows the layout.
+"""A store, its runs, and which files hold a table's rows right now.
 
 Each commit lists all of a run's parts, and a compacted file says which commit it includes. So a table is that file
 plus the parts that came later, wherever compaction was interrupted.
+
+    evalray.json               the format version
+    runs/NUMBER-RUN.parquet    one row for each start of a run, with its recipe's tables and views in the footer
+    TABLE/RUN.parquet          a run's rows, once its command has ended. `attempt` marks those of an unfinished attempt
+    blobs/, apps/, stages/     packs of screenshots and DOMs, apps' files and stages' results, each with an `_index`
+    _open/RUN/*.TABLE.part     rows that are not compacted yet. They count while the last commit names them
+    _commits/RUN/NUMBER.json   commits, each created only if absent, and a `backup` of the last
+    _writer/, .lock            the writer's lease and its lock
+    _agreed/                   what all workers must share, such as drafted criteria. The first write counts
+    _assets/                   libraries for nodes that have no registry
+    _damaged/                  files that could not be read. They may hold answers that were paid for
+    _started, _checked, _lost, *.whole
+                               notes of the runs that started, the packs found sound, answers that survive only in
+                               rows, and runs with all their evidence
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Tools for a shop's database in the layout of tau-bench's retail domain, written from that domain's policy."""
+"""Tools for a shop's database in the layout of tau-bench's retail domain, written from that domain's policy.
+
+They therefore refuse the reference action of task 105, in which a gift card of 17.00 is to pay 21.10. Asking for
+exactly that exchange solves it.
+"""
 
 from collections import Counter
 from typing import Annotated, Literal
