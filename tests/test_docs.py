@@ -39,13 +39,9 @@ def shell(tmp_path_factory):
     """After `make demo`."""
     folder = tmp_path_factory.mktemp("docs")
     (folder / "examples").symlink_to(ROOT / "examples")
-    (folder / "my_activity.py").write_text(
-        re.search(r"```python\n(.*?)```", (ROOT / "docs/exploring.md").read_text(), re.S)[1]
-    )
     (folder / "endpoints.yaml").write_text("a: {retries: 1}")
-    (folder / "my_module.py").write_text(
-        re.search(r"`my_module.py`:\s+```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]
-    )
+    for name, code in re.findall(r"`(\w+\.py)`:\s+```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S):
+        (folder / name).write_text(code)
     shell = Shell(folder, PYTHONPATH=str(folder))
     code, output = shell.run(*shlex.split(DEMO))
     assert code == 0, output

@@ -1,7 +1,6 @@
-"""The SQL box and the cookbook."""
+"""The SQL box and its examples."""
 
 import csv
-import re
 from pathlib import Path
 
 import pytest
@@ -10,14 +9,7 @@ from playwright.async_api import expect
 from evalray.viewer.workbench import examples
 from support.viewer import HASTY
 
-COOKBOOK = (Path(__file__).parents[2] / "docs" / "sql.md").read_text()
 NOTHING_TO_SHOW = {"Addresses that could not be supplied", "Samples without a score", "Tokens and cost"}
-
-
-def test_the_cookbook_is_the_saved_examples():
-    found = re.findall(r"^### (.*)\n(?s:.*?)```sql\n((?s:.*?));\n```", COOKBOOK, re.MULTILINE)
-    assert [{"title": title, "query": query} for title, query in found] == examples()
-    assert len(found) == COOKBOOK.count("```sql") > 5
 
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example["title"])

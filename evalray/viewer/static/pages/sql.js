@@ -1,4 +1,4 @@
-// Read-only SQL over the store, with the cookbook's queries to start from.
+// Read-only SQL over the store, with example queries to start from.
 
 import { address, go, remember } from "../address.js";
 import { get, latestOnly, post } from "../api.js";
