@@ -222,11 +222,11 @@ def formats() -> Iterator[str]:
         "keys that start with `_`. A step that searches text needs `text` or `text_pattern`, and one that compares it "
         "needs `expected` or `value`."
     )
-    rows = [
+    actions = [
         (f"`{action}`", listed(steps._ACTIONS[action][0]), listed(steps._ACTIONS[action][1]), text)
         for action, text in entry_meanings(steps, "_ACTIONS")
     ]
-    yield table(("Action", "Needs", "May have", "Meaning"), rows)
+    yield table(("Action", "Needs", "May have", "Meaning"), actions)
     yield "## Actions of an agent"
     yield (
         "This is what an [agent](../agent.md) is told, with `?` after an optional key. `expect` and `look` are only "

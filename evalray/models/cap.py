@@ -1,8 +1,4 @@
-"""The limit on an answer's tokens that is sent when the user set none, since many servers default to a low one.
-
-A refused cap is lowered, and then left out. Requests for JSON get one only after a reply was cut off, because
-providers count it against rate limits.
-"""
+"""The limit on an answer's tokens that is sent when the user set none, since many servers default to a low one."""
 
 import re
 from collections.abc import Mapping
