@@ -106,6 +106,8 @@ async def make_move(tab: Tab, move: Move, turn: int, point: Point) -> None:
             await uploads.drop_file(tab, move.path)
         case "back":
             await Go(do="back").perform(tab, target, _PACE)
+        case "resize":
+            await tab.resize(*map(int, str(move.option).split("x")))
         case "slide":
             await Click().perform(tab, target, _PACE)
             await tab.call("fields.nudge", move.path)

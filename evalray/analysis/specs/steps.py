@@ -76,6 +76,9 @@ def of_move(step: Row) -> Statement | None:
         return Statement(f"await pass(page, {wait_ms}, seen);")
     if kind == "back":
         return Statement("await page.goBack();", wait_ms=wait_ms)
+    if kind == "resize":
+        width, height = map(int, value.split("x"))
+        return Statement(f"await page.setViewportSize({js({'width': width, 'height': height})});", wait_ms=wait_ms)
     if not replay.get("selector"):
         press = Statement(f"await page.keyboard.press({js(value)});", wait_ms=wait_ms)
         return press if kind == "key" else on(by_selector("html"), _CALLS[kind], wait_ms) if kind in _CALLS else None

@@ -98,6 +98,12 @@ class Agenda:
             self.offered.append(entry)
         return found
 
+    def start_anew(self) -> set[str]:
+        """Forget what is left to do. Returns the groups that have been tried."""
+        self.entries.clear()
+        self.idle = 0
+        return {name for name, group in self._groups.items() if group.tries}
+
     def tries(self, move: Move) -> int:
         return self.entries[move.key].tries if move.key in self.entries else 0
 

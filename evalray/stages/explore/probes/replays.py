@@ -15,7 +15,7 @@ class Replays:
     def of_move(self, route: Route, step: int, typed: str | None) -> str:
         """For the route's last move."""
         self._steps[route], earlier, move = step, route[:-1], route[-1].move
-        value = typed if move.kind == "fill" else move.option if move.kind in ("key", "select") else None
+        value = typed if move.kind == "fill" else move.option if move.kind in ("key", "select", "resize") else None
         ms = round(end_of(route) - end_of(earlier))
         return json.dumps({"after": self._last_step(earlier), "selector": move.path, "value": value, "ms": ms})
 

@@ -7,12 +7,13 @@ from typing import Any
 from evalray.browser.budget import FOR_THE_WALK, over_budget
 from evalray.browser.cdp import Json
 from evalray.browser.executions import Span
+from evalray.browser.settings import VIEWPORT
 from evalray.browser.tab import Tab
 from evalray.core.findings import Finding
-from evalray.interaction.effects import Function, MoveResult, attempt
+from evalray.interaction.effects import SETTLE_MS, Function, MoveResult, attempt
 from evalray.interaction.moves import BadValue, Move, Played, Route, Survey, survey_page
 from evalray.interaction.observer import PageObserver
-from evalray.interaction.replay import open_app, prepare
+from evalray.interaction.replay import make_move, open_app, prepare
 from evalray.stages.explore.activity import record
 from evalray.stages.explore.detectors import detect_on_page
 from evalray.stages.explore.probes.agenda import Agenda, MoveOutcome
@@ -20,6 +21,7 @@ from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.guide import Guide, Suggestion
 from evalray.stages.explore.probes.keyframes import Keyframes
 from evalray.stages.explore.probes.offers import Offers
+from evalray.stages.explore.probes.phone import TO_A_PHONE, adapts_to_phones, only_on_a_phone
 from evalray.stages.explore.probes.progress import CodeProgress, whole
 from evalray.stages.explore.probes.replays import Replays
 
@@ -27,6 +29,7 @@ _DECORATION = {"dom", "animation"}
 _MIN_MOVES = 8  # however hard the app works
 _IDLE_REPEATS = 16  # moves made again, in a row without new code
 _IDLE_REPEATS_FOR_BLOCKS = 6  # when every function has run, and only branches are left
+_PHONE_MOVES = 24
 _LONG_WALK = 100  # moves, after which much has been made twice anyway
 
 
@@ -71,6 +74,7 @@ class Walk:
         self._route: Route = ()
         self._survey = Survey()
         self._idle_repeats = 0
+        self._on_the_desktop: set[str] | None = None  # the groups of moves there, once the walk has gone on to a phone
 
     async def run(self) -> WalkRecord:
         await self._open(())
@@ -79,8 +83,27 @@ class Walk:
             if made >= _MIN_MOVES and over_budget(self._tab, "the walk ended early", FOR_THE_WALK):
                 break
             if not (await self._go_on() or await self._go_back() or await self._go_again()):
+                if adapts_to_phones(self._code):
+                    await self._use_on_a_phone(min(self._steps - made, _PHONE_MOVES))
                 break
         return self.seen
+
+    async def _use_on_a_phone(self, moves: int) -> None:
+        self._on_the_desktop = self._agenda.start_anew()
+        tab, size = self._tab, str(TO_A_PHONE.option)
+        await make_move(tab, TO_A_PHONE, 0, (0, 0))
+        await tab.advance(SETTLE_MS)
+        self._route += (Played(TO_A_PHONE, 0, tab.now),)
+        self._note_code(await tab.page.profiler.read())
+        await self._look()
+        self._guide.moved(TO_A_PHONE, MoveOutcome(), self._survey, self._on_offer(), self._route)
+        await self._record(
+            "resize", detail=size, replay=self._replays.of_move(self._route, tab.visit.journal.step, None)
+        )
+        for _ in range(moves):
+            if not await self._go_on():
+                break
+        await tab.resize(*VIEWPORT)
 
     async def _go_on(self) -> bool:
         for suggestion in self._guide.suggestions():
@@ -120,7 +143,10 @@ class Walk:
         return not self._code.all_ran(self.seen.ran)
 
     def _on_offer(self) -> list[Move]:
-        return [move for move in self._offers.on(self._survey) if not move.is_long_wait or self._has_unrun_code()]
+        moves = self._offers.on(self._survey)
+        if self._on_the_desktop is not None:
+            return only_on_a_phone(moves, self._on_the_desktop)
+        return [move for move in moves if not move.is_long_wait or self._has_unrun_code()]
 
     async def _open(self, route: Route) -> None:
         await open_app(self._tab, route)
@@ -160,7 +186,7 @@ class Walk:
         if move.path and "point" in result:
             seen.reached.add(move.path)
             seen.freed |= seen.hindered.pop(move.path, None) is not None
-        elif move.path and hindered and move.path not in seen.reached:
+        elif move.path and hindered and move.path not in seen.reached and self._on_the_desktop is None:
             known = seen.hindered.get(move.path)
             if not known or (hindered["unfair"] and not known.unfair):
                 step = self._tab.visit.journal.step - 1
@@ -197,9 +223,11 @@ class Walk:
             and not move.is_gesture
             and (made.unheard or self._code.inert(made.ran) or bool(made.notes.keys() - {"input"}))
         )
-        keyframe = await self._keyframes.consider(
-            move, before, self._survey, novel=novel, responded=bool(made.channels)
-        )
+        keyframe = None
+        if self._on_the_desktop is None:
+            keyframe = await self._keyframes.consider(
+                move, before, self._survey, novel=novel, responded=bool(made.channels)
+            )
         outline = await self._outline() if made.effect != "" or move.is_field else None
         entered = await self._observer.field_value(move.path) if self._observer and move.is_field else None
         await self._record(
@@ -242,8 +270,10 @@ class Walk:
         survey = self._survey = self._offers.refined(await survey_page(tab))
         known = len(seen.bad_values) + len(seen.findings)
         is_new = all(earlier.state != survey.state for earlier in seen.surveys)
-        for finding in await detect_on_page("in_state" if is_new else "in_known_state", tab, tab.visit.journal.step):
-            seen.findings.setdefault((finding.kind, finding.element, finding.detail), finding)
+        if self._on_the_desktop is None:  # many apps measure the screen only once, so a resized layout proves nothing
+            moment = "in_state" if is_new else "in_known_state"
+            for finding in await detect_on_page(moment, tab, tab.visit.journal.step):
+                seen.findings.setdefault((finding.kind, finding.element, finding.detail), finding)
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
         for value in self._survey.bad_values:
             seen.bad_values.setdefault(value.element.partition(' "')[0], (value, tab.visit.journal.step))

@@ -79,3 +79,21 @@ async def test_a_repeat_gives_the_same_trace(explore):
     first, second = [(await explore(html, FirstLook(), Probes())).trace for _ in range(2)]
     assert first.findings
     assert first == second
+
+
+PHONE_MENU = """<style>#burger, #menu { display: none }
+@media (max-width: 600px) { #burger, #menu.open { display: block } }</style>
+<button id="burger">Menu</button><nav id="menu"><button id="help">Help</button></nav>"""
+
+
+@pytest.mark.parametrize(
+    ("script", "findings"),
+    [
+        ("", ["dead_control button#burger"]),
+        ("burger.onclick = () => menu.classList.toggle('open')", ["dead_control button#help"]),
+        ("burger.onclick = () => menu.classList.toggle('open'); help.onclick = () => alert('Hello')", []),
+        ("burger.addEventListener('touchstart', () => menu.classList.toggle('open'))", []),
+    ],
+)
+async def test_a_menu_that_only_a_phone_shows_is_used(explore, script, findings):
+    assert found(await explore(page(PHONE_MENU + WORKS, script), Probes())) == findings
