@@ -28,6 +28,11 @@
       handler,
     ]);
 
+  /** Two screens often have the same list with the same handlers, copied from one to the other. */
+  const componentAround = (fiber) => {
+    while ((fiber = fiber.return)) if (typeof fiber.type === "function") return fiber.type.name;
+  };
+
   /**
    * Where React's source makes the element. The items of a list have one `place`, however they are styled.
    * `code` has the handlers that were given to the components that render it, such as a select's `onValueChange`.
@@ -42,7 +47,8 @@
         for (const [, handler] of handlersIn(fiber.memoizedProps)) site.code += String(handler).slice(0, 200);
       site.place += ` ${fiber.type?.name ?? ""}`;
       // React's own keys for static children are ".0", ".1" and so on.
-      if (typeof fiber.key === "string" && !/^[.\d]*\.\d+$/.test(fiber.key)) return { ...site, listed: true };
+      if (typeof fiber.key === "string" && !/^[.\d]*\.\d+$/.test(fiber.key))
+        return { ...site, place: `${site.place} in ${componentAround(fiber)}`, listed: true };
       site.place += fiber.index;
     }
     return site;

@@ -1,5 +1,6 @@
 """The functions and statements of a script, counted as Istanbul counts them."""
 
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal
@@ -9,6 +10,8 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 Dialect = Literal["js", "ts", "tsx"]  # "js" includes JSX
 
+# The grammar stumbles over `import("./tags").Tag[]`, and then takes the types after it for functions.
+_IMPORTED_TYPE = re.compile(r"""\bimport\(["'][ -~]*?["']\)(?=\.[A-Z])""")
 _MAX_CACHED = 50_000  # characters, since the cache outlives the app
 _STATEMENTS = "expression break continue debugger return throw try if for for_in while do switch with labeled"
 
@@ -79,6 +82,8 @@ def dialect_of(path: str) -> Dialect | None:
 
 
 def parse(text: str, dialect: Dialect) -> Node:
+    if dialect != "js":
+        text = _IMPORTED_TYPE.sub(lambda found: "_" * len(found[0]), text)
     return Parser(_grammar(dialect)[0]).parse(text.encode("utf-16-le", "surrogatepass"), encoding="utf16le").root_node
 
 

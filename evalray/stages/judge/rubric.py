@@ -123,12 +123,15 @@ class FiveDimensions(Judge):
 
     def weighed(self, task: Task, verdict: Verdict) -> Verdict:
         """The verdict, with the total of its dimensions."""
-        weights = self.weights.model_dump()
-        if not task.has_interaction:
+        weights, values = self.weights.model_dump(), dict(verdict.dimensions)
+        if not task.has_interaction and values["functionality"] is not None:
             weights["functionality"] += weights.pop("interaction")
-        measured = [
-            (weight, value) for name, weight in weights.items() if (value := verdict.dimensions[name]) is not None
-        ]
+        elif not task.has_interaction:
+            # Rendering takes the weight, and a fault must not cost more for that than it does in an app with controls.
+            weights["rendering"] += weights.pop("interaction")
+            if values["usable"] == 1:
+                values["rendering"] = (values["rendering"] or 0) ** (self.weights.rendering / weights["rendering"])
+        measured = [(weight, value) for name, weight in weights.items() if (value := values[name]) is not None]
         total = sum(weight * value for weight, value in measured) / sum(weight for weight, _ in measured)
         return verdict.model_copy(update={"score": round(100 * total * (verdict.dimensions["usable"] or 0), 4)})
 

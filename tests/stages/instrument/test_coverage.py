@@ -4,6 +4,7 @@ import pytest
 
 from evalray.stages.explore import FirstLook, ScriptedChecks
 from evalray.stages.instrument import measure_coverage
+from evalray.stages.instrument.outline import outline
 from support.scripted import holds, run, step, task_of, value
 
 
@@ -145,3 +146,13 @@ async def test_a_script_that_names_itself_is_still_the_apps(coverage):
 @pytest.mark.parametrize("page", ["<p>No code", '<script type="text/babel">const a = () => <p/></script>'])
 async def test_what_cannot_be_measured_has_no_figure(explore, page):
     assert (await explore(page, FirstLook())).trace.function_coverage is None
+
+
+def test_types_are_no_functions():
+    text = """interface Posts {
+      groups: import('@/tags').Group[];
+      remove: (id: string) => void;
+      like: (id: string) => void;
+    }
+    export const load = () => import('./page').then(show);"""
+    assert [site.name for site in outline(text, "tsx").functions] == ["load"]

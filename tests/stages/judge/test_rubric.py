@@ -57,6 +57,18 @@ async def test_the_total_is_over_what_was_measured():
     assert (await judged(checked, CHECKED, functionality=25)).score == pytest.approx(100 * (25 + 25 * 0.75) / 50)
 
 
+@pytest.mark.parametrize("interactive", [True, False])
+async def test_markup_is_a_fifth_of_the_total_with_or_without_interaction(interactive):
+    verdict = await judged(trace(has_title=0), TASK.model_copy(update={"has_interaction": interactive}))
+    assert verdict.score == pytest.approx(100 - 20 / 7, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["uncaught_error", "bad_value", "overflow"])
+async def test_a_fault_costs_about_the_same_with_or_without_interaction(kind):
+    still = TASK.model_copy(update={"has_interaction": False})
+    assert (await judged(trace(kind), still)).score == pytest.approx((await judged(trace(kind))).score, abs=2.5)
+
+
 async def test_a_dimension_that_is_not_measured_says_why_and_where_its_findings_count():
     verdict = await judged(trace("dead_control"), TASK.model_copy(update={"has_interaction": False}))
     assert verdict.notes["interaction"] == (

@@ -25,6 +25,7 @@ BAD_VALUE = FindingKind(
 
 _COMPARISON = re.compile(r"[=!]=+\s*[\"'](undefined|NaN|null)[\"']|[\"'](undefined|NaN|null)[\"']\s*[=!]=+")
 _AS_A_VALUE = re.compile(r"[:$€£¥] ?NaN\W*$|NaN ?%")
+_IN_A_NAME = re.compile(r"Infinity \w(?![\w ]*: ?-?\d)")  # and not before the next of a row of readings
 _FIRST_FRAMES = 120  # a page that gets few has not had these by the end of the walk
 _SLOWED_MS = (20, 150)  # between frames; a slower page is too dear to wait for
 _LAST_LOOK_MS = 1000
@@ -45,9 +46,7 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
         if "${" in text:
             meant = len(text.split()) >= 6  # a template that was never filled in is in the source too
         # Dividing by zero is the user's doing; showing the result unasked is the app's.
-        infinite = (
-            "Infinity" in text and "NaN" not in text and (step > walk.first_step or re.search(r"Infinity \w", text))
-        )
+        infinite = "Infinity" in text and "NaN" not in text and (step > walk.first_step or _IN_A_NAME.search(text))
         if not infinite and (not meant or _AS_A_VALUE.search(text)):
             findings.append(BAD_VALUE.finding(step, f"the page shows {text!r}", element=value.element))
     return findings

@@ -89,6 +89,8 @@ class Walk:
         return self.seen
 
     async def _use_on_a_phone(self, moves: int) -> None:
+        if self._survey.address != self.seen.surveys[0].address or self._survey.layers:
+            await self._open(())  # a page for signing in has no menu
         self._on_the_desktop = self._agenda.start_anew()
         tab, size = self._tab, str(TO_A_PHONE.option)
         await make_move(tab, TO_A_PHONE, 0, (0, 0))

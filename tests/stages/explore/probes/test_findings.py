@@ -102,6 +102,10 @@ BROKEN = {
     "missing section": (WORKS + '<a id="a" href="#faq">FAQ</a>', "broken_link a#a"),
     "login wall": (WORKS + SIGN_IN % (COVER, REFUSED, ""), "login_wall input#pass"),
     "NaN at load": (WORKS + '<p id="p"></p><script>p.textContent = "Total: $" + 0 / 0</script>', "bad_value p#p"),
+    "Infinity in a row of readings": (
+        WORKS + '<p id="p"></p><script>p.textContent = `Speed: ${1 / 0} Earth day: 3`</script>',
+        "bad_value p#p",
+    ),
     "undefined on click": (
         """<button onclick="p.textContent = 'Hello ' + window.user">Hi</button><p id="p"></p>""",
         "bad_value p#p",
@@ -139,6 +143,7 @@ SOUND = {
     "password on display": WORKS + SIGN_IN % (COVER, "if (user.value + pass.value === 'adminopen42') gate.remove()", "Demo: admin / open42"),
     "a quoted error": WORKS + "<p>Cannot read properties of undefined (reading &#39;x&#39;) here</p>",
     "a lesson on NaN": WORKS + "<p>Dividing zero by zero gives NaN, and the result is undefined.</p><code>NaN</code><li>undefined</li>",
+    "Infinity in a name": WORKS + '<p id="p"></p><script>p.textContent = "Now showing: " + "Infinity Pool"</script>',
     "turn by turn": """<canvas id="c"></canvas><button onclick="tick()">Step</button><script>let x = 0; function tick() { c.getContext("2d").fillRect(x += 9, 0, 5, 5) } tick()</script>""",
     "painting": '<canvas id="c"></canvas><script>c.onmousemove = (e) => e.buttons && c.getContext("2d").fillRect(e.offsetX, e.offsetY, 5, 5)</script>',
     "editable text": '<div contenteditable oninput="n.textContent = this.textContent.length">Hi</div><b id="n"></b>',
