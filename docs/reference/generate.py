@@ -24,6 +24,7 @@ from pydantic import BaseModel
 from evalray import api
 from evalray.cli.main import _OTHERS, _TAKE_OVERRIDES, _parser
 from evalray.core import plugins
+from evalray.core.findings import FindingKind
 from evalray.core.stages import Stage
 from evalray.exploring import manual
 from evalray.formats import headers, steps
@@ -31,6 +32,7 @@ from evalray.models import Endpoint
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.rewards.settings import load_settings
 from evalray.recipes.verify.language import STEP_KINDS
+from evalray.stages.explore.detectors import built_in_kinds
 from evalray.storage.schemas import SAMPLE_KEY
 from evalray.storage.store import Store
 
@@ -235,6 +237,29 @@ def formats() -> Iterator[str]:
     yield manual(STEP_KINDS)
 
 
+def findings() -> Iterator[str]:
+    def costs(kind: FindingKind) -> str:
+        if kind.usable < 1:
+            return f"{1 - kind.usable:.0%} of the total"
+        return f"{kind.cost:.0%} of {kind.dimension.replace('_', ' ')}"
+
+    yield "# Kinds of finding"
+    yield "[Findings and the score](../scoring.md) explains how they are found and counted."
+    kinds = sorted(built_in_kinds().values(), key=lambda kind: kind.order)
+    yield table(("`kind`", "When", "Costs"), ((f"`{kind.name}`", kind.explanation, costs(kind)) for kind in kinds))
+    yield "## A kind of your own"
+    yield (
+        "Make a `FindingKind`, from `evalray.exploring`, and list it in your [activity's](../extending.md) "
+        "`finding_kinds`. `KIND.finding(step, detail)` makes a finding. One of a kind that nobody defined makes the "
+        "sample a `harness_fault`."
+    )
+    fields = [
+        (f"`{name}`", "required" if field.is_required() else f"`{field.default!r}`", meaning(FindingKind, name))
+        for name, field in FindingKind.model_fields.items()
+    ]
+    yield table(("Field", "Default", "Meaning"), ((name, default, text or MISSING) for name, default, text in fields))
+
+
 def python() -> Iterator[str]:
     yield "# Public modules"
     yield "[Extending](../extending.md) has examples. `help(MODULE)` prints the same, with each signature."
@@ -248,7 +273,7 @@ def python() -> Iterator[str]:
 def pages() -> dict[Path, str]:
     return {
         FOLDER / f"{page.__name__}.md": "\n\n".join([NOTICE, *page()]) + "\n"
-        for page in (settings, commands, tables, formats, python)
+        for page in (settings, commands, tables, formats, findings, python)
     }
 
 

@@ -27,19 +27,21 @@ class Finding(Record):
 class FindingKind(Record):
     """All that the score, a repairer and a reader need to know about one kind of fault."""
 
-    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")  # as in `findings.kind`
     explanation: str = Field(min_length=1)  # when it is reported
     hint: str = Field(min_length=1)  # how to repair it
 
-    dimension: Literal["rendering", "interaction", "code_quality"] = "rendering"
+    dimension: Literal["rendering", "interaction", "code_quality"] = "rendering"  # or interaction, or code_quality
     cost: float = Field(ge=0, le=1)  # the share of the dimension that one finding takes
     usable: float = Field(1, ge=0, le=1)  # the share of the total that an app with such a finding keeps
     usable_note: str | None = None  # why it keeps no more, if the explanation is too long for that
 
-    breaks: tuple[Literal["code", "controls", "motion"], ...] = ("code",)  # chooses the kind of repair
-    hint_in_prompt: bool = True  # False where the prompt for that kind of repair is enough
+    # Chooses the repair: `fix_errors` for `code`, `fix_interaction` for `controls`, and in a game `fix_gameplay` for
+    # `controls` and `motion`.
+    breaks: tuple[Literal["code", "controls", "motion"], ...] = ("code",)
+    hint_in_prompt: bool = True  # whether a repairer is given the explanation and the hint
     shows_moves: bool = False  # whether a repairer needs the moves that led to it
-    # What a repair must fix and not remove. "target" is whatever the step was acting on when the fault arose.
+    # What a repair must fix and not remove: a `control`, `content`, or the `target` that the step was acting on.
     element_is: Literal["control", "content", "target"] | None = None
 
     may_follow_missing_script: bool = True  # then the app is not blamed, if it was evalray that lacked the script

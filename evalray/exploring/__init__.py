@@ -52,9 +52,37 @@ Agents
     manual, read_choice    describe actions to a model, and read the one that it chose
 
 Laws, which docs/laws.md explains
-    Law                    the class to subclass. `subjects(view)` reads a PageView and its Parts, and
-                           `check(user, subject)` acts through a PageUser
-    Violation              a broken law. Its finding has a Reproduction, with an Expectation
+    Law                    the class to subclass. `subjects(view)` gives the controls to try it on, and
+                           `check(user, subject)` a Violation or None. It has six trials in an app. Optional are
+                           `watch(before, after)`, for each step of any law, and `rank`, its turn on a screen (50)
+    PageUser               `click`, `fill`, `choose`, `press`, `wait`, `reload` and `rewind(view)` each give the next
+                           PageView, which is also `view`. A step on a control that is gone ends the trial
+    PageView               the page at one moment: `text`, `controls`, `meant_to("delete")`, `dialog`, `stored`,
+                           `messages`, `steps`, `at(part)`, `like(part)` and `new_since(view)`
+    Part                   a visible element: `role`, `name`, `text`, `value`, `checked`, `marked`, `selector`,
+                           `parent` and `children`
+    Violation              the views before and after, two phrases and an Expectation. With `witness=part`, it is
+                           dropped if that part also changes by itself
+    Reproduction           a finding's `steps` from 1.2 s after a load, how many come `before` its first picture, what
+                           was `expected`, what `happened`, and the `expectation`. A step has an `action`, `selector`,
+                           `role`, `name`, `value`, and `wait_ms` to pass after it
+    Expectation            what a right app would do. Its `that` is one of:
+        shows, lacks       the visible text and fields in `selector` have `text`, or do not
+        count              `number` visible elements match `selector`
+        looks, changed     `selector` is as it was after the first `number` steps, or is not
+        still, moves       `selector` stays the same for `number` milliseconds, or does not
+        ordered, total     the matches are in the order `text`; their numbers add up to `number`
+        draws, says        a canvas draws `text`; the last step's alert has it
+        loops              at most `number` frame callbacks and intervals are waiting
+
+In evalray.exploring.reading, for laws
+    lists, rows_like, row_of, titles, grown
+                           repeated rows, a control's row, the text that tells rows apart, and lists that got longer
+    choices, chosen        sets such as tabs, and the marked one
+    figures, changed_figures, clocks
+                           numbers with their labels, and timers
+    forms, form_of, fill_in, thanks, complains
+                           forms, valid values for them, and signs that one was taken or refused
 """
 
 from evalray.browser.pictures import Screenshot

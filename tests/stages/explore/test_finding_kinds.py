@@ -1,8 +1,6 @@
 """A kind is defined once, and the score, the repairer, the manual and a store's readers all go by that."""
 
-import re
 import sys
-from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -44,19 +42,6 @@ def reporting(*declared, name="typo"):
 
 def rubric(*activities):
     return FiveDimensions().given([FirstLook(), *activities]).rubric(TASK, has_model=False)
-
-
-def test_the_manual_has_each_kind_as_it_is_defined():
-    def costs(kind):
-        if kind.usable < 1:
-            return f"{1 - kind.usable:.0%} of the total"
-        return f"{kind.cost:.0%} of {kind.dimension.replace('_', ' ')}"
-
-    manual = (Path(__file__).parents[3] / "docs/scoring.md").read_text()
-    table = manual.partition("| `kind` | When | Costs |\n|---|---|---|\n")[2].partition("\n\n")[0]
-    kinds = sorted(detectors.built_in_kinds().values(), key=lambda kind: kind.order)
-    assert table.splitlines() == [f"| `{kind.name}` | {kind.explanation} | {costs(kind)} |" for kind in kinds]
-    assert set(FindingKind.model_fields) <= set(re.findall(r"`(\w+)`", manual))
 
 
 def test_each_file_is_named_for_its_kind_and_holds_a_detector():
