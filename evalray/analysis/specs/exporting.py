@@ -8,17 +8,13 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from evalray.analysis.export.names import safe_name, safe_names
-from evalray.analysis.export.texts import stored_file
 from evalray.analysis.runs import run_settings
 from evalray.analysis.specs.drafts import of_finding, of_written_test
 from evalray.analysis.specs.trials import Spec, Trials
 from evalray.analysis.specs.writing import Draft
+from evalray.analysis.stored_apps import browser_of_run, sample_rows, stored_app
 from evalray.analysis.story import Row
-from evalray.assets import Assets, AssetSettings
-from evalray.browser.pool import BrowserPool
-from evalray.browser.settings import BrowserSettings
 from evalray.core.outcomes import UsageError
-from evalray.core.samples import App
 from evalray.formats.destination import Destination
 from evalray.pipeline.plan import SampleId
 from evalray.storage.reader import Reader
@@ -71,47 +67,28 @@ async def _write_all(reader: Reader, samples: Sequence[SampleId], out: Path) -> 
 
 @asynccontextmanager
 async def _trials(reader: Reader) -> AsyncIterator[Callable[[SampleId], Trials]]:
-    """With the run's own world. Which program runs, and which packages are private, is not for a store to say."""
-    settings = run_settings(reader)
-    world = {name: settings["browser"][name] for name in ("seed", "timezone", "locale")}
-    pool = BrowserPool(BrowserSettings(**world, per_worker=1))
-    assets = Assets(AssetSettings(offline=settings["assets"].get("offline", False)))
-    confined = settings["recipe"].get("build", {}).get("sandbox", True)
-    try:
-        yield lambda sample: Trials(_app(reader, sample), pool, assets, confined)
-    finally:
-        await pool.close()
-
-
-def _rows(reader: Reader, table: str, sample: SampleId) -> list[Row]:
-    query = f"FROM {table} WHERE model = ? AND task_id = ? AND sample = ? ORDER BY ALL"
-    rows: list[Row] = reader.query(query, sample).to_pylist()
-    return rows
+    confined = run_settings(reader)["recipe"].get("build", {}).get("sandbox", True)
+    async with browser_of_run(reader) as (pool, assets):
+        yield lambda sample: Trials(stored_app(reader, sample), pool, assets, confined)
 
 
 def _steps(reader: Reader, sample: SampleId) -> dict[int, Row]:
-    return {row["step"]: row for row in _rows(reader, "steps", sample)}
+    return {row["step"]: row for row in sample_rows(reader, "steps", sample)}
 
 
 def _findings(reader: Reader, sample: SampleId) -> list[Row]:
     """Those of an older store have no numbers."""
-    rows = sorted(_rows(reader, "findings", sample), key=lambda row: row["step"])
+    rows = sorted(sample_rows(reader, "findings", sample), key=lambda row: row["step"])
     return [row if row["number"] is not None else row | {"number": at} for at, row in enumerate(rows)]
-
-
-def _app(reader: Reader, sample: SampleId) -> App:
-    """The store does not hold a built app's routes, so every path gets its page."""
-    built = _rows(reader, "built_files", sample)
-    files = {row["path"]: stored_file(reader, row["digest"]) for row in built or _rows(reader, "files", sample)}
-    entry = _rows(reader, "samples", sample)[0]["entry"]
-    return App(files=files, entry="index.html" if entry is None else entry, routes=(".",) if built else ())
 
 
 def _drafts(reader: Reader, sample: SampleId) -> Iterator[tuple[str, Draft]]:
     steps = _steps(reader, sample)
     for finding in _findings(reader, sample):
         yield f"{finding['number']}-{finding['kind']}", of_finding(finding, steps)
-    requirements = {row["criterion_id"]: row["criterion"] for row in _rows(reader, "rulings", sample)}
-    runs = sorted((row for row in _rows(reader, "episodes", sample) if row["test"]), key=lambda row: row["first_step"])
+    requirements = {row["criterion_id"]: row["criterion"] for row in sample_rows(reader, "rulings", sample)}
+    runs = sorted(
+        (row for row in sample_rows(reader, "episodes", sample) if row["test"]), key=lambda row: row["first_step"]
+    )
     for name, last in {json.loads(row["test"])["requirement"]: row for row in runs}.items():
         yield f"requirement-{name}", of_written_test(last, requirements.get(name) or f"requirement {name}")
