@@ -39,6 +39,7 @@ _KINDS = {
     "audio": "Media",
     "video": "Media",
 }
+_LIBRARIES = ("Script", "Stylesheet")
 _POLICY = (
     "default-src {own} data: blob: 'unsafe-inline' 'unsafe-eval'; form-action {own}; "
     "sandbox allow-scripts allow-same-origin allow-forms allow-modals allow-pointer-lock"
@@ -57,6 +58,7 @@ class _LiveSite(NamedTuple):
     built: bool
     hosts: frozenset[str]
     assets: Assets  # with the run's own settings
+    lacking: dict[str, str]  # by address, why a library was not given
 
 
 class LiveApps:
@@ -94,6 +96,11 @@ class LiveApps:
         }
         return replace(response, headers={**response.headers, **headers})
 
+    def lacking(self, address: str) -> dict[str, str]:
+        """The libraries that the app at this address has gone without so far, each with the reason."""
+        secret = address.removeprefix("http://").partition(".")[0]
+        return dict(self._site(secret).lacking) if secret in self._known else {}
+
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
 
@@ -117,8 +124,16 @@ class LiveApps:
     def _library(self, request: HttpRequest, site: _LiveSite, host: str, own: str) -> HttpResponse:
         if host not in site.hosts:
             return HttpResponse.refusal(404, "The app has no network.")
-        look_up = site.assets.resolve(f"https://{host}{request.target}", _KINDS.get(request.purpose, "Fetch"))
-        asset = asyncio.run_coroutine_threadsafe(look_up, self._loop).result()
+        url, kind = f"https://{host}{request.target}", _KINDS.get(request.purpose, "Fetch")
+        try:
+            asset = asyncio.run_coroutine_threadsafe(site.assets.resolve(url, kind), self._loop).result()
+        except HarnessFault as fault:
+            site.lacking[url] = str(fault)
+            raise
+        if asset.source in ("not_found", "unavailable") and kind in _LIBRARIES:
+            site.lacking[url] = asset.detail
+        else:
+            site.lacking.pop(url, None)
         if asset.location:
             moved = quote(_redirected(asset.location.encode(), site, own), safe=string.punctuation)
             return HttpResponse(b"", status=asset.status, headers={"Location": moved})
@@ -132,10 +147,18 @@ class LiveApps:
         if "server" in (sample["real_time"] or ()):
             raise UsageError("it needs a server of its own, which the viewer does not start.")
         files = {path: stored(run.reader.file(digest), digest) for path, digest in digests.items()}
-        pictured = [row["url"] for row in run.sample_rows("requests", key) if row["source"] == "stand_in"]
+        requests = run.sample_rows("requests", key)
+        pictured = [row["url"] for row in requests if row["source"] == "stand_in"]
         hosts = tables.hosts().cdns.union(urlsplit(url).hostname or "" for url in pictured)
         assets = self._assets(AssetSettings(**run_settings(run.reader).get("assets", {})))
-        return _LiveSite(App(files=files, entry=sample["entry"] or ""), built, hosts, assets)
+        blocked = {  # the policy stops these in the browser, so we never hear of them
+            row["url"]: row["detail"]
+            for row in requests
+            if row["kind"] in _LIBRARIES
+            and row["source"] == "unavailable"
+            and urlsplit(row["url"]).hostname not in hosts
+        }
+        return _LiveSite(App(files=files, entry=sample["entry"] or ""), built, hosts, assets, blocked)
 
 
 def port_of(host: str) -> str:

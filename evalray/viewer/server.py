@@ -122,6 +122,8 @@ class _Viewer:
                 return workbench.examples()
             case "/api/live":
                 return self._live.address(self._run(run_id), SampleKey.named_by(request.query), request.host)
+            case "/api/lacking":
+                return self._live.lacking(request.query.get("app", ""))
             case "/api/ballot":
                 pinned = self._run(self._run(run_id).reader.run_id)
                 return self._votes.ballot(pinned, request.query.get("task"), request.host)

@@ -1,5 +1,6 @@
 """The live app: it works, with its libraries and its storage, and it reaches nothing else."""
 
+import re
 import socket
 
 import pytest
@@ -10,7 +11,7 @@ from evalray.storage.store import Store
 from evalray.storage.writer import Committer, write_parts
 from support.commands import write_tasks
 from support.stores import commit, started
-from support.viewer import evaluate
+from support.viewer import evaluate, markup
 
 APP = """<!doctype html><html><title>Counter</title>
 <link rel="stylesheet" href="style.css">
@@ -60,6 +61,7 @@ async def test_an_app_has_its_files_its_libraries_and_a_storage_of_its_own(live)
     await expect(app.locator("output")).to_have_text("year 2001")
     await expect(app.locator("output")).to_have_css("color", "rgb(255, 0, 0)")
     await expect(app.locator("img")).to_have_js_property("naturalWidth", 30)
+    assert await (await live.api("lacking", app=live.page.frames[1].url)).json() == {}
     for model, clicks in [("one", "1"), ("two", "1"), ("one", "2")]:
         await live.open("/live", model=model, task="counter")
         await app.locator("button").click()
@@ -109,15 +111,21 @@ async def test_an_app_is_served_only_under_its_secret(live):
     assert (response.status, await response.text()) == (404, "There is no such app. Open it again from the viewer.")
 
 
-async def test_libraries_come_under_the_run_s_own_settings(browse, tmp_path, monkeypatch):
+async def test_an_app_whose_libraries_cannot_be_fetched_runs_and_says_why(browse, tmp_path, monkeypatch):
+    """The run was offline, and this machine's cache is empty."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     store, whose = started(tmp_path / "store", config='{"assets": {"offline": true}}'), {"model": "m", "task_id": "t"}
     memory = StoreCache(store)
-    page = memory.keep_file(b"<h1>Hello</h1>")
+    listed, unlisted = "https://unpkg.com/dayjs@1.11.13", "https://cdn.invalid/chart.js"
+    page = memory.keep_file(f'<script src="{listed}"></script><script src="{unlisted}"></script><h1>Hello'.encode())
     await memory.save()
-    rows = {"samples": {"outcome": "scored"}, "files": {"path": "index.html", "digest": page}}
+    asked = {"step": 0, "url": unlisted, "kind": "Script", "source": "unavailable", "detail": markup("reason")}
+    rows = {"samples": {"outcome": "scored"}, "files": {"path": "index.html", "digest": page}, "requests": asked}
     commit(store, "r", {table: [whose | {"sample": 0} | row] for table, row in rows.items()})
     async with browse(store) as site:
-        address = await (await site.api("live", model="m", task="t")).json()
-        response = await site.page.goto(address.replace("//", "//unpkg.com.") + "dayjs@1.11.13")
-        assert (response.status, "offline" in await response.text()) == (502, True)
+        shown = await site.open("/live", model="m", task="t")
+        await expect(shown.frame_locator("iframe").locator("h1")).to_have_text("Hello")
+        reasons = [f"{unlisted}: {markup('reason')}", re.compile(f"{listed}: .*offline")]
+        await expect(shown.get_by_role("status").locator("p")).to_have_text(reasons)
+        await expect(shown.get_by_text("runs without 2 files")).to_be_in_viewport()
+        assert not site.errors

@@ -1,9 +1,9 @@
 // The pieces that several pages share.
 
 import { address, here, keyOf } from "./address.js";
-import { screenshotAddress } from "./api.js";
+import { get, screenshotAddress } from "./api.js";
 import { fill, h } from "./dom.js";
-import { count, fixed, percent, scoreTone, tone, words } from "./format.js";
+import { count, fixed, percent, plural, scoreTone, tone, words } from "./format.js";
 import { findingTone, kindNamed } from "./kinds.js";
 
 export const empty = (...text) => h("p.empty", text);
@@ -105,11 +105,21 @@ export function sampleCard(row, title, ...more) {
 
 export const findingChip = (name) => chip(words(name), findingTone(name), kindNamed(name).explanation);
 
+/** Without this, an app that lacks a library looks broken for no reason. */
+async function lackingNotice(app) {
+  const lacking = Object.entries(await get("lacking", { app }).catch(() => ({}))); // the frame says why there is no app
+  const line = ([url, reason]) => h("p.prose", h("code", url), `: ${reason}`);
+  const summary = h("summary", `The app runs without ${plural(lacking.length, "file")} that it asked for`);
+  return lacking.length > 0 && h("details.notice.warn", { open: true, role: "status" }, summary, lacking.map(line));
+}
+
 /** The app's own origin keeps its storage apart, so `allow-same-origin` gives it nothing of the viewer's. */
 export function liveFrame(src) {
   const sandbox = "allow-scripts allow-same-origin allow-forms allow-modals allow-pointer-lock";
   const attributes = { sandbox, referrerpolicy: "no-referrer", title: "The live app", src };
   const frame = h("iframe.live", attributes);
   frame.addEventListener("load", () => frame.focus(), { once: true });
-  return frame;
+  const notice = h("div.lacking");
+  frame.addEventListener("load", async () => fill(notice, await lackingNotice(src)));
+  return [frame, notice];
 }
