@@ -63,10 +63,9 @@ def spec(run: RunView, values: Values) -> HttpResponse:
     )
 
 
-def screenshot(run: RunView, values: Values) -> HttpResponse:
-    digest = values.get("digest", "")
+def screenshot(jpeg: bytes | None, digest: str) -> HttpResponse:
     lasting = {"Cache-Control": "private, max-age=86400, immutable"}
-    return HttpResponse(stored(run.reader.evidence(digest), digest), "image/jpeg", headers=lasting)
+    return HttpResponse(stored(jpeg, digest), "image/jpeg", headers=lasting)
 
 
 def text(run: RunView, values: Values) -> Row:

@@ -13,6 +13,7 @@ from evalray.core.outcomes import HarnessFault, UsageError
 from evalray.storage.store import Store
 from evalray.viewer import gallery, sample, standings, workbench
 from evalray.viewer.live import LiveApps, port_of
+from evalray.viewer.redrawing import Redrawing
 from evalray.viewer.run import RunView, SampleKey, Values
 from evalray.viewer.votes import Votes
 
@@ -34,7 +35,6 @@ _READS: dict[str, Callable[[RunView, Values], object]] = {
     "/api/task": gallery.side_by_side,
     "/api/sample": sample.sample,
     "/api/rows": sample.rows,
-    "/api/screenshot": sample.screenshot,
     "/api/text": sample.text,
     "/api/diff": sample.diff,
     "/api/spec": sample.spec,
@@ -63,6 +63,7 @@ class _Viewer:
         self._store = store
         self._live = live
         self._votes = votes
+        self._redrawing = Redrawing()
         self._runs: dict[tuple[str | None, bool], RunView] = {}
         self._lock = threading.Lock()
         self._idle = threading.Condition()
@@ -103,6 +104,7 @@ class _Viewer:
         """A reader cannot be closed during a query, so this waits for those that have begun."""
         with self._idle:
             self._closing = True
+            self._redrawing.stop()
             self._idle.wait_for(lambda: not self._in_flight)
         self._warming.join()
         for run in list(self._runs.values()):
@@ -118,6 +120,13 @@ class _Viewer:
                 return HttpResponse(_FILES[path].read_bytes(), content_type_of(path))
             case _ if path in _READS:
                 return _READS[path](self._run(run_id), request.query)
+            case "/api/screenshot":
+                digest = request.query.get("digest", "")
+                return sample.screenshot(
+                    self._redrawing.jpeg(digest) or self._run(run_id).reader.evidence(digest), digest
+                )
+            case "/api/redrawn":
+                return self._redrawing.digests(self._run(run_id), SampleKey.named_by(request.query))
             case "/api/examples":
                 return workbench.examples()
             case "/api/live":

@@ -52,8 +52,8 @@ steps:
     action, target, detail: What was done, to what, and how
     outline_name: A probe's target as [the outline](agent.md#what-the-model-sees) names it, with its row. NULL where
       no outlines are kept
-    replay: 'A probe''s move in JSON, for [exported tests](playwright.md#findings-as-tests): its `selector`, `value`
-      and `ms`, and the step that it came `after`'
+    replay: 'A probe''s move in JSON, for [exported tests](playwright.md#findings-as-tests): its `selector`, `value`,
+      `option` and `ms`, how often it had been made (`turn`), and the step that it came `after`'
     time_ms: Page time since the load
     effect: What the action caused; empty for nothing
     previous_state, state: 'The page''s state before and after. For an agent, that is its address, its text without numbers

@@ -1,4 +1,4 @@
-"""What a step's `replay` holds, so that the way to a finding can be written as a test."""
+"""What a step's `replay` holds, so that the way to a finding can be written as a test, and a state shown again."""
 
 import json
 
@@ -17,7 +17,8 @@ class Replays:
         self._steps[route], earlier, move = step, route[:-1], route[-1].move
         value = typed if move.kind == "fill" else move.option if move.kind in ("key", "select", "resize") else None
         ms = round(end_of(route) - end_of(earlier))
-        return json.dumps({"after": self._last_step(earlier), "selector": move.path, "value": value, "ms": ms})
+        made = {"selector": move.path, "value": value, "ms": ms, "option": move.option, "turn": route[-1].turn}
+        return json.dumps({"after": self._last_step(earlier), **made})
 
     def _last_step(self, route: Route) -> int | None:
         """A move that could not be made has no step."""

@@ -1,13 +1,18 @@
 // The states that the app went through: a row for each distance from the start, and an arrow for each way between two.
 
-import { h, markCurrent, svg } from "../dom.js";
+import { keyOf } from "../address.js";
+import { get } from "../api.js";
+import { fill, h, markCurrent, svg } from "../dom.js";
 import { briefly, joined, plural, words } from "../format.js";
-import { picture } from "../widgets.js";
+import { picture, settle } from "../widgets.js";
 import { rowsOf } from "./records.js";
 
-const NODE = { width: 160, height: 42 };
-const CELL = { width: 176, height: 70 };
+const NODE = { width: 128, height: 96 };
+const CELL = { width: 144, height: 124 };
 const MARGIN = 22;
+
+/** The laws' step has a digest of all that they saw in place of a state. */
+export const inGraph = (step) => step.state !== null && step.episode !== "laws";
 
 const move = (edge) => `${words(edge.action)} ${edge.target ?? ""}`;
 
@@ -15,7 +20,7 @@ const move = (edge) => `${words(edge.action)} ${edge.target ?? ""}`;
 function laidOut(steps, room) {
   const most = Math.max(1, Math.floor((room - 2 * MARGIN) / CELL.width));
   const states = new Map();
-  for (const step of steps.filter((each) => each.state)) {
+  for (const step of steps.filter(inGraph)) {
     const depth = (states.get(step.previous_state)?.depth ?? -1) + 1;
     if (!states.has(step.state)) states.set(step.state, { first: step, depth });
     states.get(step.state).screenshot ??= step.screenshot;
@@ -50,6 +55,25 @@ function arrow(from, to, edges) {
   return svg(selector, { d: curve(from, to), "marker-end": "url(#head)" }, svg("title", edges.map(move).join("\n")));
 }
 
+/** Fills the boxes that have no picture, and says where those pictures are from. */
+function redrawing(missing, { samples: [row] }, links) {
+  const note = h("span", { "aria-busy": "true" }, `Playing the moves again for ${plural(missing.length, "picture")}…`);
+  const place = (digests) => {
+    const drawn = missing.filter(({ first }) => first.step in digests);
+    for (const { first, frame } of drawn) fill(frame, picture(digests[first.step]));
+    links.redrawn(digests);
+    const lost = missing.length - drawn.length;
+    return [
+      drawn.length > 0 && `${plural(drawn.length, "picture")} came from playing the moves again. `,
+      lost > 0 && `Playing them again did not lead to ${plural(lost, "state")}.`,
+    ];
+  };
+  get("redrawn", keyOf(row))
+    .then(place, (error) => error.message)
+    .then((text) => settle(note, text));
+  return note;
+}
+
 export async function graphPanel(data, links) {
   const { transitions } = await rowsOf(data, "transitions");
   const { states, width, height } = laidOut(data.steps, document.querySelector(".side .panel")?.clientWidth ?? 0);
@@ -62,14 +86,16 @@ export async function graphPanel(data, links) {
   const troubled = new Set(
     data.findings.map((finding) => data.steps.find((step) => step.step === finding.step)?.state),
   );
-  const nodes = [...states].map(([id, { first, screenshot, x, y }]) => {
+  for (const state of states.values()) state.frame = h("span.shot", state.screenshot && picture(state.screenshot));
+  const missing = [...states.values()].filter((state) => !state.screenshot);
+  const nodes = [...states].map(([id, { first, frame, x, y }]) => {
     const staying = transitions.filter((edge) => edge.previous_state === id && edge.state === id).length;
     const title = joined(move(first), staying > 0 && `${plural(staying, "move")} stayed here`);
     return h(
       troubled.has(id) ? "button.state.bad" : "button.state",
       { title, onclick: () => links.show(first.step), "--x": `${x}px`, "--y": `${y}px` },
-      screenshot && picture(screenshot),
-      h("span", h("b.cut", `${first.step} ${words(first.action)}`), h("span.cut", briefly(first.target))),
+      frame,
+      h("span.cut", h("b", `${first.step} ${words(first.action)}`), " ", briefly(first.target)),
     );
   });
   links.follow((step) => markCurrent(nodes, nodes[[...states.keys()].indexOf(step.state)]));
@@ -80,8 +106,9 @@ export async function graphPanel(data, links) {
   );
   return [
     h(
-      "div.facts.muted",
-      `${plural(states.size, "state")}. A box names the step that first reached it, and dashed arrows lead back.`,
+      "p.item.muted",
+      `${plural(states.size, "state")}. A box names the step that first reached it, and dashed arrows lead back. `,
+      missing.length > 0 && redrawing(missing, data, links),
     ),
     h(
       "div.graph",

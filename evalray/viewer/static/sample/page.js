@@ -6,7 +6,7 @@ import { h } from "../dom.js";
 import { joined, percent } from "../format.js";
 import { neighbours } from "../neighbours.js";
 import { chip, outcomeChip, promptBox, scoreBadge } from "../widgets.js";
-import { graphPanel } from "./graph.js";
+import { graphPanel, inGraph } from "./graph.js";
 import { answerPanel, consolePanel, dataPanel, networkPanel } from "./records.js";
 import { roundsPanel } from "./rounds.js";
 import { sourcePanel } from "./source.js";
@@ -48,7 +48,7 @@ function panels(data, links) {
     data.files.length > 0 && ["source", "Source", () => sourcePanel(data)],
     traced && ["console", "Console", () => consolePanel(data, links), data.logs.length],
     traced && ["network", "Network", () => networkPanel(data, links)],
-    data.steps.some((step) => step.state) && ["states", "States", () => graphPanel(data, links)],
+    data.steps.some(inGraph) && ["states", "States", () => graphPanel(data, links)],
     data.rounds.length > 0 && ["repair", "Repair", () => roundsPanel(data)],
     ["answer", "Answer", () => answerPanel(data)],
     ["data", "Data", () => dataPanel(data, links)],
@@ -69,6 +69,7 @@ export default async function sample(values) {
   const links = {
     show: (step) => steps.cite(step),
     follow: (listener) => steps.follow(listener),
+    redrawn: (digests) => steps.addPictures(digests),
     step: (step) => step !== null && link(`step ${step}`, { step }, () => steps.cite(step)),
     spec: ({ number, kind }) =>
       h("a.cite.cut", { href: specAddress(keyOf(row), number), download: `${kind}.spec.js` }, "Playwright test"),

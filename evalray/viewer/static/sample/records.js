@@ -6,7 +6,14 @@ import { h } from "../dom.js";
 import { count, joined, money, words } from "../format.js";
 import { chip, empty, table, zoomable } from "../widgets.js";
 
-const LOG_COLOURS = { exception: "bad", error: "bad", warning: "warn" };
+const LOG_COLOURS = {
+  exception: "bad",
+  error: "bad",
+  server: "bad",
+  no_route: "bad",
+  warning: "warn",
+  refused: "warn",
+};
 const SOURCE_COLOURS = { not_found: "bad", unavailable: "warn", altered: "warn" };
 const KEY_COLUMNS = ["run_id", "model", "task_id", "sample"];
 const LONG_TEXT = 240;
@@ -15,10 +22,13 @@ const FEW_COLUMNS = 5;
 /** The sample's rows of these tables, which its page did not load. Without names, of all the tables with no panel. */
 export const rowsOf = ({ samples: [row] }, ...tables) => get("rows", { ...keyOf(row), tables: tables.join(",") });
 
+/** A server's line starts with its finding's words, and goes on with the traceback. */
+export const tellsOf = (log, { detail }) => log.text === detail || log.text.startsWith(`${detail}\n`);
+
 export function logLine(log, links) {
   return h(
     "div.item.log",
-    chip(log.kind, LOG_COLOURS[log.kind]),
+    chip(words(log.kind), LOG_COLOURS[log.kind]),
     h("code.prose", log.text),
     links.source(log.file, log.line),
     links.step(log.step),

@@ -7,7 +7,7 @@ import { briefly, joined, seconds, words } from "../format.js";
 import { onArrows } from "../keys.js";
 import { findingTone } from "../kinds.js";
 import { chip, empty, later, picture, zoomable } from "../widgets.js";
-import { logLine } from "./records.js";
+import { logLine, tellsOf } from "./records.js";
 import { checkItem, findingItem } from "./verdict.js";
 
 /** The colour of each step at which something went wrong. */
@@ -49,22 +49,25 @@ function stageContent(step, still, data, { source, spec }) {
         step.effect !== null && (step.effect ? chip(`effect: ${step.effect}`, "accent") : chip("no effect")),
         Boolean(step.detail) && h("span.prose", step.detail),
         still && still !== step && h("span.muted", `The picture is from step ${still.step}: this one has none.`),
+        Boolean(still?.redrawn) && h("span.muted", "The picture was drawn by playing the moves again."),
       ),
       atStep(data.findings).map((each) => findingItem(each, links, data)),
       atStep(data.checks).map((each) => checkItem(each, links)),
       atStep(data.logs)
-        .filter((log) => !atStep(data.findings).some((each) => each.detail === log.text))
+        .filter((log) => !atStep(data.findings).some((each) => tellsOf(log, each)))
         .map((each) => logLine(each, links)),
       step.dom && h("details.item", { ontoggle }, h("summary", "The DOM at this step")),
     ),
   ];
 }
 
-/** The latest step up to this one that has a picture of the same load of the page. */
+/** The step whose picture stands for this one: the latest of this load in the same state, or else any in that state. */
 function stillFor(steps, at) {
+  const { state } = steps[at];
+  const alike = steps.filter((step) => step.screenshot && state !== null && step.state === state);
   for (let index = at; index >= 0; index--) {
-    if (steps[index].screenshot) return steps[index];
-    if (steps[index].action === "load") return steps[0].screenshot && steps[0];
+    if (steps[index].screenshot) return alike.includes(steps[index]) ? steps[index] : (alike[0] ?? steps[index]);
+    if (steps[index].action === "load") return alike[0] ?? (steps[0].screenshot && steps[0]);
   }
   return null;
 }
@@ -139,5 +142,10 @@ export function trace(data, links) {
     stage.scrollIntoView({ block: "nearest" });
   };
   const follow = (listener) => (follower = listener)(steps[current]);
-  return { filmstrip: frames.size > 0 && filmstrip, list, stage, keys, start, cite, follow };
+  const addPictures = (digests) => {
+    for (const step of steps.filter((each) => each.step in digests && !each.screenshot))
+      Object.assign(step, { screenshot: digests[step.step], redrawn: true });
+    if (stillFor(steps, current)?.redrawn) show(current);
+  };
+  return { filmstrip: frames.size > 0 && filmstrip, list, stage, keys, start, cite, follow, addPictures };
 }
