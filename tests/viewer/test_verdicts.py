@@ -1,4 +1,6 @@
-"""Verdicts that the small store lacks: a logic bug, a failed expression, an agent's episode and each outcome."""
+"""Verdicts that the small store lacks: a logic bug, a failed expression, a server's error, an episode, each outcome."""
+
+from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
@@ -9,6 +11,7 @@ from support.pages import page
 from support.runs import add_run
 from support.viewer import evaluate
 
+EXPRESS = Path(__file__).parents[1] / "support/back_ends/express"
 WRONG_ROW = """<h1>Shopping</h1><ul id="list"></ul><script>
 const items = ["Apples", "Bread", "Cheese"];
 function show() {
@@ -35,6 +38,32 @@ async def test_a_logic_bug_has_its_pictures_and_a_failed_check_its_expression(br
         failed = side.locator("article", has_text="true from items.length > 5")
         await failed.get_by_role("link").click()
         await expect(site.page.locator(".stage .facts")).to_contain_text("failed: items.length > 5")
+        assert not site.errors
+
+
+@pytest.mark.slow
+async def test_a_dimension_that_was_not_measured_says_why(browse, tmp_path):
+    row = {"id": "t", "model": "m", "response": page("<button>Save</button>") + "</html>", "prompt": "A poster"}
+    answers = write_rows(tmp_path / "answers.jsonl", [row | {"has_interaction": False}])
+    async with browse(await evaluate(Store.create(tmp_path / "store"), f"responses={answers}")) as site:
+        gauge = (await site.open("/sample", model="m", task="t")).locator(".gauge", has_text="not measured, as")
+        await expect(gauge).to_contain_text("the task asks for no interaction; 1 dead_control counted under rendering")
+
+
+@pytest.mark.slow
+async def test_a_server_s_error_has_its_log_and_its_line(browse, tmp_path):
+    store = await evaluate(Store.create(tmp_path / "store"), f"responses={EXPRESS}", "recipe.explore.laws=null")
+    async with browse(store) as site:
+        shown = await site.open("/samples")
+        await shown.locator(".tile").click()
+        error = shown.locator(".side article", has_text="POST /api/brew answered 500")
+        await expect(error.locator("details", has_text="The server's log")).to_contain_text("at server.js:12")
+        await error.get_by_role("link", name="server.js:12").click()
+        await expect(shown.locator(".line[aria-current]")).to_contain_text("request.body.pot.size")
+        await shown.get_by_role("tab", name="Console").click()
+        await expect(shown.locator(".side .log:has(.chip.bad)", has_text="spilled is not defined")).to_be_visible()
+        await shown.get_by_role("tab", name="States").click()
+        await expect(shown.locator(".side")).to_contain_text("the app needs a server of its own")
         assert not site.errors
 
 

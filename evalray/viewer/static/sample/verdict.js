@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { percent, tone, words } from "../format.js";
 import { findingTone, kindNamed } from "../kinds.js";
 import { chip, empty, findingChip, meter, zoomable } from "../widgets.js";
+import { tellsOf } from "./records.js";
 
 const CITED_STEPS = 6;
 
@@ -31,8 +32,11 @@ function bugReport({ detail, reproduction, screenshot_before, screenshot }) {
   return [h("dl", facts), h("div.figures", figures)];
 }
 
-export function findingItem(finding, links, { consequences }) {
+export function findingItem(finding, links, { consequences, logs }) {
   const caused = consequences.filter((each) => each.cause === finding.number);
+  const printed = logs
+    .find((log) => log.kind === "server" && tellsOf(log, finding))
+    ?.text.slice(finding.detail.length + 1);
   const { hint } = kindNamed(finding.kind);
   return item(
     findingTone(finding.kind),
@@ -45,6 +49,7 @@ export function findingItem(finding, links, { consequences }) {
     ],
     finding.reproduction ? bugReport(finding) : prose(finding.detail),
     Boolean(finding.source) && h("pre.text", finding.source),
+    Boolean(printed) && h("details", { open: true }, h("summary", "The server's log"), h("pre.text", printed)),
     caused.length > 0 && consequenceList(caused, links),
     Boolean(hint) && h("p.muted", `To repair: ${hint}`),
   );
