@@ -1,4 +1,4 @@
-"""Models ranked on each rubric, with intervals and paired differences. docs/results.md states the methods."""
+"""Models ranked on each rubric, with intervals and paired differences. statistics.py has the methods."""
 
 import math
 from collections import defaultdict
