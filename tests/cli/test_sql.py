@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from evalray.cli.sql import command
+from evalray.core.outcomes import UsageError
 from evalray.storage.store import Store
 from support.commands import Shell
 
@@ -61,6 +62,13 @@ def test_no_rows_repeated_names_and_order(sql):
 @pytest.mark.parametrize("query", ["SHOW TABLES", "DESCRIBE summary", "SUMMARIZE samples", "EXPLAIN FROM range(2)"])
 def test_statements_that_are_not_selects(sql, query):
     assert json.loads(sql(query, "json"))
+
+
+def test_a_last_comment_a_pivot_and_the_line_of_an_error(sql):
+    assert sql("SELECT 'é;' AS t; -- the end; really", "csv") == "t\né;\n"
+    assert sql("PIVOT (FROM (VALUES ('a'), ('b'), ('b')) AS t(x)) ON x -- two", "csv") == "a,b\n1,2\n"
+    with pytest.raises(UsageError, match="LINE 2:"):
+        sql("SELECT 1,\n  nope\nFROM samples", "csv")
 
 
 def test_a_pages_text_can_drive_neither_a_terminal_nor_a_spreadsheet(sql):

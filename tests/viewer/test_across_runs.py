@@ -1,10 +1,31 @@
 """The viewer and the report on a store of several runs."""
 
+import re
+
 import pytest
 from playwright.async_api import expect
 
+from evalray.storage.store import Store
 from evalray.viewer.report import write_report
 from support.runs import NEW, OLD, add_run, three_runs
+
+# The elements in which the end of this text is out of sight.
+_CUT = """(body, text) => {
+    const cut = [], texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT), end = new Range();
+    while (texts.nextNode()) {
+        const node = texts.currentNode, at = node.data.indexOf(text) + text.length;
+        if (at < text.length || node.parentElement.closest("select")) continue;
+        end.setStart(node, at - 1);
+        end.setEnd(node, at);
+        const last = end.getBoundingClientRect();
+        for (let box = node.parentElement; box !== body; box = box.parentElement) {
+            const { right, bottom } = box.getBoundingClientRect();
+            const hides = ["hidden", "clip"].includes(getComputedStyle(box).overflowX);
+            if (hides && (last.right > right + 1 || last.bottom > bottom + 1)) cut.push(box.outerHTML.slice(0, 80));
+        }
+    }
+    return cut;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +46,7 @@ async def test_one_leaderboard_in_the_viewer_and_the_report(site, store, tmp_pat
         await expect(page.locator("table").first.locator("td b")).to_have_text(["90.0", "70.0", "40.0"])
         for text in ("the scoring rules differ", "changed between the models' runs: t8", "three has no such file"):
             await expect(page.get_by_text(text)).to_be_visible()
-        for name in await page.locator("th.name").all():
-            assert await name.evaluate("(cell) => cell.scrollWidth <= cell.clientWidth")
+        assert await page.locator("body").evaluate(_CUT, OLD) == []
 
     page = await site.open("/")
     await page.get_by_label("Run").select_option("all")
@@ -41,6 +61,24 @@ async def test_one_leaderboard_in_the_viewer_and_the_report(site, store, tmp_pat
     await expect(page.get_by_label("Paired differences")).to_be_visible()
     await expect(page.get_by_text("It does not say that the app does what was asked")).to_be_visible()
     await page.emulate_media(media="screen")
+
+
+@pytest.mark.parametrize(
+    ("path", "values"), [("/samples", {}), ("/task", {"task": "t0"}), ("/sample", {"model": OLD, "task": "t0"})]
+)
+async def test_a_long_name_keeps_its_end(site, path, values):
+    main = (await site.open(path, run="monday", **values)).get_by_role("main")
+    await expect(main).to_contain_text(OLD)
+    assert await main.evaluate(_CUT, OLD) == []
+
+
+async def test_a_tie_of_all_says_how_many_tasks_would_end_it(browse, tmp_path):
+    add_run(store := Store.create(tmp_path / "store"), "run", {"a": [90, 80, 70], "b": [70, 70, 40]})
+    write_report(store, report := tmp_path / "report.html")
+    async with browse(store) as site:
+        await expect(site.page.get_by_text(re.compile(r"too few tasks.* \d+ "))).to_be_visible()
+        await site.page.goto(report.as_uri())
+        await expect(site.page.get_by_text(re.compile(r"too few tasks.* \d+ "))).to_be_visible()
 
 
 async def test_a_sample_opens_from_its_own_run(site):

@@ -3,6 +3,8 @@
 import pytest
 from playwright.async_api import expect
 
+from evalray.storage.store import Store
+from support.runs import add_run
 from support.viewer import HASTY
 
 BROKEN = {"model": HASTY, "task": "todo"}
@@ -62,12 +64,21 @@ async def test_on_a_phone_a_source_link_shows_its_line(phone):
     await expect(page.locator(".line[aria-current]")).to_be_in_viewport()
 
 
-async def test_the_graph_fits_and_marks_the_current_state(phone):
-    page = await phone.open("/sample", **BROKEN, tab="states", step=0)
-    assert await page.locator(".side .panel").evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
-    await page.locator(".state").last.click()
-    await expect(page.locator(".state[aria-current]")).to_have_count(1)
-    await expect(page.locator(".state").last).to_have_attribute("aria-current", "true")
+async def test_a_wide_graph_fits_and_marks_the_current_state(browse, tmp_path):
+    store, whose = Store.create(tmp_path), {"model": "m", "task_id": "t0", "sample": 0, "episode": "probes"}
+    moves = [{"step": at, "action": "click", "previous_state": "s0", "state": f"s{at}"} for at in range(1, 13)]
+    steps = [whose | step | {"time_ms": 0} for step in [{"step": 0, "action": "load", "state": "s0"}, *moves]]
+    add_run(store, "run", {"m": [50]}, steps=steps)
+    async with browse(store) as site:
+        for width in (1440, 375):
+            await site.page.set_viewport_size({"width": width, "height": 860})
+            page = await site.open("/sample", model="m", task="t0", tab="states", step=0)
+            await expect(page.locator(".state")).to_have_count(13)
+            assert await page.locator(".side .panel").evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
+            await page.locator(".state").last.click()
+            await expect(page.locator(".state[aria-current]")).to_have_text(["12 click"])
+        await expect(page.locator(".side")).to_contain_text("this run did not record its moves")
+        assert not site.errors
 
 
 async def test_a_dimension_leads_to_the_step_that_cost_it(site):

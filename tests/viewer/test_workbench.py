@@ -24,8 +24,10 @@ async def test_the_views_can_be_listed_and_described(site):
 
 
 async def test_pivots_and_last_comments_run_and_an_error_has_its_line(site):
-    assert await site.sql("SELECT 'é;'; -- the end; really") == [["é;"]]
-    assert await site.sql("PIVOT (SELECT outcome FROM samples) ON outcome -- two") == [["1", "4"]]
+    await site.open("/sql", q="SELECT 'é;'; -- the end; really")
+    assert await site.texts(".result td") == ["é;"]
+    await site.open("/sql", q="PIVOT (SELECT outcome FROM samples) ON outcome -- two")
+    assert await site.texts(".result td") == ["1", "4"]
     for wrong in ("nope", "'a'::INT", "a b c"):
         page = await site.open("/sql", q=f"SELECT 1,\n  {wrong}\nFROM samples")
         await expect(page.get_by_role("alert")).to_contain_text("LINE 2:")
