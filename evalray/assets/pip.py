@@ -28,6 +28,10 @@ PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 _CANARY = "pip"  # an index without it is no copy of the public one, so its 404s prove nothing
 _SECONDS = 1800
 _MAX_CHANGES = 12
+# Their compiled parts only add speed, so a wheel for another Python serves. Old pins of these are common, and a later
+# MarkupSafe or SQLAlchemy breaks the packages that were pinned beside them.
+_PLAIN_PYTHON_TOO = ("coverage", "markupsafe", "pyyaml", "simplejson", "sqlalchemy", "wrapt")
+_OLD_PYTHON = "3.8"  # releases from 2019 to 2024 have wheels for it
 # How to reach the index. Any other setting may hold a login, or lead to private packages.
 _KEPT = re.compile(r"^(\S+)\.(index-url|cert|proxy|trusted-host)='(.*)'$", re.MULTILINE)
 _SECTIONS = ("global", "install", ":env:")  # the weakest first
@@ -62,13 +66,28 @@ class Pip:
     def _fill(self, requirements: Sequence[str], folder: Path) -> None:
         wanted, changes = list(map(Requirement, requirements)), list[str]()
         (folder / "packages").mkdir()
-        install = ("install", "--only-binary=:all:", "--compile", f"--target={folder / 'packages'}", "--")
-        while wanted and (done := self._run(*install, *map(str, wanted))).returncode:
-            if len(changes) == _MAX_CHANGES:
-                raise Unavailable(f"more than {_MAX_CHANGES} of its packages have no wheel for {PYTHON}")
-            wanted, change = self._next_best(wanted, done.stdout, changed=bool(changes))
-            changes.append(change)
+        with tempfile.TemporaryDirectory(prefix="evalray-wheels-") as borrowed:
+            places = f"--find-links={borrowed}", f"--target={folder / 'packages'}"
+            install, may_borrow = ("install", "--only-binary=:all:", "--compile", *places, "--"), set(_PLAIN_PYTHON_TOO)
+            while wanted and (done := self._run(*install, *map(str, wanted))).returncode:
+                unmet = Requirement(found[1].rstrip(";")) if (found := _UNMET.search(done.stdout)) else None
+                if unmet and (name := canonicalize_name(unmet.name)) in may_borrow:
+                    may_borrow.remove(name)
+                    if self._borrow(unmet, Path(borrowed)):
+                        continue
+                if len(changes) == _MAX_CHANGES:
+                    raise Unavailable(f"more than {_MAX_CHANGES} of its packages have no wheel for {PYTHON}")
+                wanted, change = self._next_best(wanted, done.stdout, changed=bool(changes))
+                changes.append(change)
         (folder / "changes.json").write_text(json.dumps(changes))
+
+    def _borrow(self, requirement: Requirement, folder: Path) -> bool:
+        """Put its wheel for an older Python into the folder, under a name that fits any. False if it has none."""
+        options = "--only-binary=:all:", "--no-deps", f"--python-version={_OLD_PYTHON}", f"--dest={folder}"
+        done = self._run("download", *options, "--", f"{requirement.name}{requirement.specifier}")
+        for wheel in list(folder.glob("*.whl")):
+            wheel.rename(folder / "-".join([*wheel.name.split("-")[:2], "py3-none-any.whl"]))
+        return not done.returncode
 
     def _next_best(self, wanted: list[Requirement], said: str, *, changed: bool) -> tuple[list[Requirement], str]:
         """A release with no wheel for this Python gives way to the next that has one. With none, it is left out."""

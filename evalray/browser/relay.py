@@ -15,7 +15,6 @@ from evalray.core.resources import resource
 from evalray.core.samples import App
 from evalray.sandbox.exchange import BrowserRequest, Headers, Server, ServerFault, ServerReply
 
-EVERY_ROUTE = ("",)  # the routes of an app whose server sends its pages
 _CALLS = ("Fetch", "XHR")
 _EXPIRES = re.compile(r";\s*expires=([^;]*)", re.IGNORECASE)
 _EPOCH_SECONDS = 1_749_983_445  # the page's date, at which a Node.js server's clock starts
@@ -90,7 +89,7 @@ class Relay:
         is_first, self._has_shown_a_page = not self._has_shown_a_page, True
         if reply.status < 400 or not (reply.fault or _DEBUG_PAGE in reply.body or not reply.body):
             return reply
-        is_home = is_first and self._app.routes == EVERY_ROUTE
+        is_home = is_first and self._app.backend and self._app.backend.relayed
         text = "" if is_home else escape(reply.fault.detail if reply.fault else str(reply.status))
         return replace(reply, headers=_HTML, body=resource(__name__, "error.html").format(text=text).encode())
 

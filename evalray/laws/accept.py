@@ -16,7 +16,10 @@ class FormAccepts(Law):
         fields = [(field, after.at(field)) for field in form.fields]
         kept = [field for field, now in fields if now and (now.value, now.checked) == (field.value, field.checked)]
         box = after.at(form.box)
-        shown = [*after.new_since(before), *(piece for piece in after.new_since(blank) if box and box.holds(piece))]
+        # The browser does not send a form with a required field empty, so a server's last complaint stays.
+        held_back = any(field.facts.get("required") and field.value == "" for field in form.fields)
+        standing = [piece for piece in after.new_since(blank) if box and box.holds(piece) and not held_back]
+        shown = [*after.new_since(before), *standing]
         said = [piece.words for piece in shown if not piece.is_control and len(piece.words) < 100]
         for complaint in [*(message.partition(": ")[2] for message in after.messages), *said]:
             if len(kept) == len(fields) and (why := _unfounded(complaint, form)):

@@ -134,7 +134,8 @@ async def reinstall(launch: Launch, assets: Assets) -> Installed:
 def _needs_compiling(tree: Tree, name: str) -> bool:
     folder, record = tree.folder / "node_modules" / name, tree.packages[name]
     is_native = record.get("hasInstallScript") and not record.get("optional") and (folder / "binding.gyp").is_file()
-    return bool(is_native) and not (folder / "prebuilds").is_dir()
+    has_binary = any(PLATFORM in other for other in record.get("optionalDependencies", ()))
+    return bool(is_native) and not (has_binary or (folder / "prebuilds").is_dir())
 
 
 def _compiled(tree: Tree, name: str, assets: Assets) -> Path:

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -45,6 +45,7 @@ class Sandbox:
     packages: Path  # a node_modules folder of the shared cache
     confined: bool
     shown: tuple[str, ...] = ()  # paths of the machine that it may also read, where they exist
+    addons: Mapping[str, Path] = field(default_factory=dict)  # compiled copies of packages, by name
 
     @property
     def inside(self) -> Path:
@@ -98,6 +99,7 @@ class Sandbox:
         mounts = [("--bind", self.folder / child, _INSIDE / child) for child in ("app", "out", "tmp")]
         mounts += [("--bind", self.folder / "tmp", Path("/tmp")), ("--ro-bind", _SCRIPTS, _INSIDE / "tools")]
         mounts += [("--ro-bind", self.packages, packages)]
+        mounts += [("--ro-bind", folder, packages / name) for name, folder in self.addons.items()]
         mounts += [("--ro-bind", self.folder / "etc" / name, Path("/etc", name)) for name in _ETC]
         mounts += [("--bind", self.folder / "scratch" / child, packages / child) for child in SCRATCH_FOLDERS]
         mounts += [("--ro-bind-try", Path(path), Path(path)) for path in self.shown]
@@ -111,11 +113,17 @@ class Sandbox:
 
 @asynccontextmanager
 async def sandbox(
-    files: Mapping[str, bytes], tree: Path, *, confined: bool, shown: tuple[str, ...] = ()
+    files: Mapping[str, bytes],
+    tree: Path,
+    *,
+    confined: bool,
+    shown: tuple[str, ...] = (),
+    addons: Mapping[str, Path] = {},
 ) -> AsyncIterator[Sandbox]:
     """`files` are the project's, and `tree` holds its node_modules."""
     await asyncio.to_thread(require_sandbox if confined else node)
-    made = Sandbox(Path(tempfile.mkdtemp(prefix="evalray-project-")).resolve(), tree / "node_modules", confined, shown)
+    folder = Path(tempfile.mkdtemp(prefix="evalray-project-")).resolve()
+    made = Sandbox(folder, tree / "node_modules", confined, shown, addons)
     try:
         try:
             await asyncio.to_thread(_populate, made, files)

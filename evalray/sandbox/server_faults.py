@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from evalray.sandbox.container import APP
 from evalray.sandbox.exchange import BrowserRequest, ServerFault, ServerReply
 
-_MARK = re.compile(r"\n?^evalray: (route|no route|outside) ?(.*)\n?", re.MULTILINE)
+_MARK = re.compile(r"\n?^evalray: (route|no route|outside|failed) ?(.*)\n?", re.MULTILINE)
 _OUTSIDE = re.compile(
     r"\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|gaierror)\b|Network is unreachable|Connection refused"
     r"|Temporary failure in name resolution|Name or service not known"
@@ -23,8 +23,9 @@ _PYTHON_FRAME = re.compile(r'^[ |]*+File "(.+?)", line (\d+).*\n(?:[ |]{4}.*\n)*
 _NODE_ERROR = re.compile(r"^.*?\b(\w*Error\b.*)((?:\n.*){0,15}?)((?:\n\s+at .*)+)", re.MULTILINE)
 _ANY_ERROR = re.compile(r"\b\w*Error\b.*")
 _PLACE = re.compile(rf"{APP}/([^:\n()]+):(\d+)")
+_NOT_SOURCE = re.compile(r"(^|/)(node_modules|\.output|\.nuxt|\.svelte-kit)/")
 # The frameworks' own words, for where nothing of ours runs in the server.
-_NO_ROUTE = re.compile(rb"Cannot [A-Z]+ /|Route [A-Z]+:\S+ not found|Django tried these URL patterns")
+_NO_ROUTE = re.compile(rb"Cannot [A-Z]+ /|Route [A-Z]+:\S+ not found|Django tried these URL patterns|Page not found: /")
 _IN_A_PAGE = re.compile(r"<(?:pre|title)>\s*+(\w+Error\b[^<]*+)")
 _WORD = re.compile(r"[a-z]{3,}(?:[-_][a-z]+)*")
 _MAX_FRAMES = 8
@@ -48,7 +49,7 @@ def fault_of(request: BrowserRequest, reply: ServerReply, output: str, code: byt
     if reply.status in (405, 501) or _lacks_route(request, reply, output, code):
         return ServerFault("no_route", f"the page calls {named(request)}, and the server has no such route")
     if reply.status < 500:
-        return None
+        return failure(request, "failed", output) if ("failed", "") in _MARK.findall(output) else None
     said = " ".join(reply.body[:2000].decode(errors="replace").split())
     if said.startswith("<"):
         said = html.unescape(found[1]) if (found := _IN_A_PAGE.search(said)) else ""
@@ -59,7 +60,7 @@ def failure(request: BrowserRequest, what: str, output: str, said: str = "") -> 
     """`said` stands in for the error, if the server printed none."""
     headline, traceback, places = _last_error(without_marks(output))
     places += [place for kind, told in _MARK.findall(output) if kind == "route" for place in _PLACE.findall(told)]
-    file, line = next(((file, int(line)) for file, line in places if "node_modules/" not in file), (None, None))
+    file, line = next(((file, int(line)) for file, line in places if not _NOT_SOURCE.search(file)), (None, None))
     cause = (headline or said)[:_MAX_LINE].replace(f"{APP}/", "")
     entries = request.get("postDataEntries") or [{}] * request.get("hasPostData", False)
     incomplete = any("bytes" not in entry for entry in entries)  # Chromium does not hand us a file's content
@@ -106,7 +107,7 @@ def _last_error(output: str) -> tuple[str, str, list[tuple[str, str]]]:
 
 def server_code(files: Mapping[str, bytes]) -> bytes:
     """With the names of the files, which are routes in some frameworks."""
-    endings = (".py", ".js", ".mjs", ".cjs", ".ts")
-    is_client = re.compile(r"(^|/)(public|static|client|frontend|dist|build)/")
+    endings = (".py", ".js", ".mjs", ".cjs", ".ts", ".jsx", ".tsx")
+    is_client = re.compile(r"(^|/)(public|static|client|frontend|dist|build)/|(^|/)(App|components/.*)\.[jt]sx$")
     own = (data for path, data in files.items() if path.endswith(endings) and not is_client.search(path))
     return b"\n".join([*(path.encode() for path in files), *own])

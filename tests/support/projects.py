@@ -11,7 +11,8 @@ _DEFECTS = {
     rb"2 \* cups \+ 1": rb"2 * Object(cups).of.today",
     rb"\(\) => (setCups\(cups \+ step\)|show\(cups \+ 1\))": rb"() => console.log(cups)",
     rb"cups\.value \+= step\.value": rb"console.log(step)",
-    rb"(<nav>\s*)<(Link|a) (to|href)=": rb'\1<\2 \3="/prices">Prices</\2><\2 \3=',
+    rb"this\.cups \+= 1": rb"console.log(this.cups)",
+    rb"(<nav>\s*)<(Link|a) (to|href|routerLink)=": rb'\1<\2 \3="/prices">Prices</\2><\2 \3=',
 }
 
 

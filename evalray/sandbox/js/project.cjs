@@ -1,8 +1,13 @@
 // What the build scripts share. They run in the project's folder, and leave the site and its address in ../out.
+const crypto = require("node:crypto");
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
+
+// Webpack 4 names its files by MD4, which Node.js has lacked since 17.
+const { createHash } = crypto;
+crypto.createHash = (name, options) => createHash(name === "md4" ? "md5" : name, options);
 
 const root = process.cwd();
 const out = path.resolve("../out");
@@ -22,7 +27,9 @@ function report(base, more = {}) {
 
 /** Ends the process, which a plugin's open handle would otherwise keep alive. */
 function run(build) {
-  const exit = (code) => process.stderr.write("", () => process.stdout.write("", () => process.exit(code)));
+  // Bound now, since Nuxt replaces them with functions that never call back.
+  const [writeError, write] = [process.stderr, process.stdout].map((stream) => stream.write.bind(stream));
+  const exit = (code) => writeError("", () => write("", () => process.exit(code)));
   build().then(
     () => exit(0),
     (error) => {

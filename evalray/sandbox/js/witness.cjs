@@ -31,6 +31,16 @@ after(http.ServerResponse.prototype, "writeHead", ({ req: request, statusCode })
   if (place) say(`route ${place[0]}`);
 });
 
+// Fastify prints an error only if it has a logger.
+after(Module._extensions, ".js", (_, { exports }, file) => {
+  if (!file.endsWith("/fastify/lib/reply.js")) return;
+  const send = exports.prototype.send;
+  exports.prototype.send = function (payload) {
+    if (payload instanceof Error) errors.set(this.request.raw, payload);
+    return send.call(this, payload);
+  };
+});
+
 // An app's own error handler may keep the error to itself.
 after(Module._extensions, ".js", (_, { exports }, file) => {
   if (!/\/(express\/lib\/router|router\/lib)\/layer\.js$/.test(file)) return;
@@ -49,3 +59,5 @@ after(net.Socket.prototype, "connect", (socket) =>
 let state = 1;
 Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 for (let turn = 0; turn < 3; turn++) Math.random();
+
+module.exports = { say };

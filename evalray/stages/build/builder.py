@@ -2,8 +2,9 @@
 
 import asyncio
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field
@@ -11,16 +12,16 @@ from pydantic import Field
 from evalray.assets import Assets
 from evalray.assets.asset import NotFound, Unavailable
 from evalray.core.outcomes import Outcome, Unscorable
-from evalray.core.samples import Answer, App
+from evalray.core.samples import Answer, App, Launch
 from evalray.core.stages import Stage
 from evalray.core.tasks import Task
-from evalray.sandbox.installed import install
+from evalray.sandbox.installed import Installed, install
 from evalray.sandbox.runtime import node
 from evalray.stages.build import template
 from evalray.stages.build.plan import BuildPlan, plan
 from evalray.stages.build.run import Build, BuildLimits, run_build
-from evalray.stages.build.servers.hosting import app_at, host
-from evalray.stages.build.servers.plan import ServerPlan, plan_server
+from evalray.stages.build.servers.hosting import app_at, host, host_built
+from evalray.stages.build.servers.plan import ServerPlan, plan_built_server, plan_server
 from evalray.stages.context import SampleContext
 from evalray.stages.extract import Project, find_app
 
@@ -55,40 +56,65 @@ class Builder(Stage):
         found = find_app(answer)
         if isinstance(found, App):
             return found
-        return _app_of(await self._build(plan(found, answer.text), context), cut_off=found.cut_off)
+        planned = plan(found, answer.text)
+        if server := plan_built_server(planned):
+            return _app_of(await self._build_and_host(planned, server, context), cut_off=found.cut_off)
+        return _app_of(await self._build(planned, context), cut_off=found.cut_off)
 
-    async def _build(self, planned: BuildPlan, context: SampleContext) -> Build:
+    async def _build(self, planned: BuildPlan, context: SampleContext, addons: Mapping[str, Path] = {}) -> Build:
         with _whose_fault():
             tree = await context.assets.tree(planned.packages, planned.pins)
 
         async def build() -> Build:
             async with self._slot():
-                return await run_build(planned, tree, BuildLimits(self.sandbox, self.seconds, self.memory_mb))
+                return await run_build(planned, tree, BuildLimits(self.sandbox, self.seconds, self.memory_mb), addons)
 
         tools = (await asyncio.to_thread(node)).version, tree.key
         return await context.cached("build", (self.identity, tools, planned), Build, build)
 
     async def _host(self, server: ServerPlan, text: str, context: SampleContext) -> Build:
-        if not self.sandbox:
-            raise Unscorable(
-                Outcome.UNSUPPORTED, "a back end runs only in the sandbox, and recipe.build.sandbox is false"
-            )
+        self._require_sandbox()
         front = await self._build(_front_end(server, text), context) if server.builds_front_end else Build()
         if server.builds_front_end and not front.app:
             return front
         with _whose_fault():
             installed = await install(server.launch, context.assets)
-        own = server.launch
-        limits = {"seconds": min(self.seconds, own.seconds), "memory_mb": min(self.memory_mb, own.memory_mb)}
         proxies = front.proxies | {"/api/": front.proxies.get("/api/", "/api/")} if front.app else {}
-        packages = {"installed": installed.key, "substitutes": installed.wheels.changes if installed.wheels else ()}
-        launch = own.model_copy(update={**limits, **packages, "proxies": proxies})
+        launch = self._launch(server.launch, installed).model_copy(update={"proxies": proxies})
 
         async def start() -> Build:
             async with self._slot():
                 return await host(server, launch, installed, front.app)
 
         return await context.cached("build", (self.identity, server, launch, front.app), Build, start)
+
+    async def _build_and_host(self, planned: BuildPlan, server: ServerPlan, context: SampleContext) -> Build:
+        """For a framework whose build makes a server. That build may run the server's code and native packages."""
+        self._require_sandbox()
+        with _whose_fault():
+            installed = await install(server.launch, context.assets)
+        with_settings = planned.model_copy(update={"files": server.files})
+        built = await self._build(with_settings, context, installed.addons)
+        if not (client := built.app) or not client.backend:
+            return built
+        files = {planned.root + path: data for path, data in client.backend.files.items()}
+        launch = self._launch(server.launch, installed)
+
+        async def start() -> Build:
+            async with self._slot():
+                return await host_built(server.model_copy(update={"files": files}), launch, installed, client)
+
+        return await context.cached("build", (self.identity, server.setup, launch, client), Build, start)
+
+    def _require_sandbox(self) -> None:
+        if not self.sandbox:
+            reason = "a back end runs only in the sandbox, and recipe.build.sandbox is false"
+            raise Unscorable(Outcome.UNSUPPORTED, reason)
+
+    def _launch(self, own: Launch, installed: Installed) -> Launch:
+        limits = {"seconds": min(self.seconds, own.seconds), "memory_mb": min(self.memory_mb, own.memory_mb)}
+        substitutes = (*own.substitutes, *(installed.wheels.changes if installed.wheels else ()))
+        return own.model_copy(update={**limits, "installed": installed.key, "substitutes": substitutes})
 
     def _slot(self) -> asyncio.Semaphore:
         return _SLOTS.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(self.at_once))
@@ -105,6 +131,8 @@ class Builder(Stage):
                 return found, {}
             else:
                 planned = plan(found, answer.text)
+                if server := plan_built_server(planned):
+                    await install(server.launch, assets)
             await assets.tree(planned.packages, planned.pins)
         return App(files=planned.sources), planned.packages
 

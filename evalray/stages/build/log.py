@@ -20,7 +20,7 @@ def tidy(output: bytes, folder: str) -> str:
     text = _ESCAPES.sub("", well_formed(output.decode(errors="replace")))
     for prefix in (f"file://{folder}/app/", f"{folder}/app/", f"{folder}/app", f"{folder}/out/site/"):
         text = text.replace(prefix, "" if prefix.endswith("/") else ".")
-    text = text.replace(folder, "").replace("node_modules/.vite-temp/", "").replace("next.own.config", "next.config")
+    text = text.replace(folder, "").replace("node_modules/.vite-temp/", "").replace(".own.config", ".config")
     lines = (line[:_MAX_LINE].rstrip() for line in text.splitlines())
     text = "\n".join(_VARYING.sub("", line) for line in lines if not _NOISE.match(line))
     text = re.sub(r"\n{3,}", "\n\n", text).strip()

@@ -13,7 +13,7 @@ from evalray.core.record import Record, well_formed
 from evalray.core.samples import App, Backend, CodeMap
 from evalray.sandbox.sandbox import Sandbox
 from evalray.stages.build.plan import BuildPlan
-from evalray.stages.build.routes import client_routes, page_routes
+from evalray.stages.build.routes import client_routes, exact_routes, page_routes
 from evalray.stages.build.source_maps import code_map
 from evalray.stages.extract.listing import SCRIPT_ENDINGS
 
@@ -21,6 +21,7 @@ MAX_OUTPUT_MB = 128
 _MAX_MAP_BYTES = 128 * 2**20
 _NOT_SHIPPED = re.compile(r"\.(test|spec|stories|config|d)\.\w+$|(^|/)(__\w+__|tests?)/|(^|/)setup(Tests|Proxy)\.")
 _PATH_REWRITE = re.compile(r"""pathRewrite["']?: *+\{\s*+["']\^(/[\w/-]*+)["']: *+["']([\w/-]*+)["']""")
+_OF_THE_SERVER = re.compile(r"(^|[/.+])server[./]")
 _USE_CLIENT = re.compile(rb"""^\s*["']use client["']""", re.MULTILINE)
 
 
@@ -28,6 +29,7 @@ class _BuildReport(Record):
     base: str
     served: bool = False
     routes: tuple[re.Pattern[str], ...] = ()
+    paths: tuple[str, ...] = ()  # routes as a router declares them
     proxies: dict[str, str] = {}
 
 
@@ -35,11 +37,11 @@ def built_app(box: Sandbox, plan: BuildPlan) -> App:
     """Raises `Unscorable` if there is no site to visit."""
     written = dict(box.files("out"))
     report = _report(written.get("report.json"))
-    if report.served and plan.tool != "next":
+    if report.served and plan.tool == "astro":
         raise Unscorable(Outcome.UNSUPPORTED, "an Astro project with a server adapter needs its own runtime")
     base = f"{unquote(report.base).strip('/')}/".lstrip("/")
     site = {base + name.removeprefix("site/"): path for name, path in written.items() if name.startswith("site/")}
-    files = _read(site)
+    files = _read({name: path for name, path in site.items() if not name.endswith(".map")})
     if not report.served and f"{base}index.html" not in files:
         raise Unscorable(Outcome.BUILD_FAILED, "the build made no index.html, so the site has no home page")
     maps = {}
@@ -47,8 +49,9 @@ def built_app(box: Sandbox, plan: BuildPlan) -> App:
         path = site.get(f"{name}.map") if name.endswith((".js", ".mjs")) else None
         if path and path.stat().st_size <= _MAX_MAP_BYTES and (found := code_map(path.read_bytes(), plan)):
             maps[name] = found
-    folder = _read(dict(box.files("app"))) | plan.manifests if report.served else None
-    routes = [each.pattern for each in report.routes] if plan.tool == "next" else client_routes(plan.sources)
+    folder = _server_files(box, plan) if report.served else None
+    listed = (*(route.pattern for route in report.routes), *exact_routes(base, report.paths))
+    routes = listed if report.served else client_routes(plan.sources)
     return App(
         files=files,
         entry=base,
@@ -67,6 +70,12 @@ def dev_proxies(box: Sandbox, plan: BuildPlan) -> dict[str, str]:
     return dict(rewrites) | _report(dict(box.files("out")).get("report.json")).proxies
 
 
+def _server_files(box: Sandbox, plan: BuildPlan) -> dict[str, bytes]:
+    """Next.js's source maps are large, and its errors are not traced through them."""
+    paths = {name: path for name, path in box.files("app") if plan.tool != "next" or not name.endswith(".map")}
+    return _read(paths) | plan.manifests
+
+
 def _report(path: Path | None) -> _BuildReport:
     with suppress(ValidationError):
         if path and path.stat().st_size < 2**20:
@@ -75,7 +84,7 @@ def _report(path: Path | None) -> _BuildReport:
 
 
 def _read(paths: Mapping[str, Path]) -> dict[str, bytes]:
-    kept = {well_formed(name): path for name, path in sorted(paths.items()) if not name.endswith(".map")}
+    kept = {well_formed(name): path for name, path in sorted(paths.items())}
     if sum(path.stat().st_size for path in kept.values()) > MAX_OUTPUT_MB * 2**20:
         raise Unscorable(Outcome.UNSUPPORTED, f"the built site is larger than {MAX_OUTPUT_MB} MiB")
     return {name: path.read_bytes() for name, path in kept.items()}
@@ -94,6 +103,8 @@ def _client_sources(plan: BuildPlan, maps: Mapping[str, CodeMap]) -> tuple[str, 
             return own.endswith((".js", ".mjs", ".html"))
         if plan.tool == "next":
             return own.endswith(SCRIPT_ENDINGS) and bool(_USE_CLIENT.search(plan.sources[path]))
+        if _OF_THE_SERVER.search(own) and plan.tool in ("nuxt", "sveltekit", "angular"):
+            return False
         if plan.tool == "astro":
             return own.endswith(".astro")
         return own.endswith(SCRIPT_ENDINGS) and own.partition("/")[0] in folders

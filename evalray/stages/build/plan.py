@@ -19,17 +19,28 @@ from evalray.stages.extract import Project
 from evalray.stages.extract.frameworks import calls_server, server_framework
 from evalray.stages.extract.listing import SCRIPT_ENDINGS
 
-Tool = Literal["next", "astro", "react-scripts", "vite"]
+Tool = Literal["next", "nuxt", "sveltekit", "astro", "angular", "react-scripts", "vite"]
 
 MAX_FILES = 10_000
 MAX_PACKAGES = 300
-_TOOLS: tuple[Tool, ...] = ("next", "astro", "react-scripts", "vite")  # the first two bring a bundler along
-_ON_TOP_OF_VITE = ("nuxt", "@sveltejs/kit", "@remix-run/dev", "@react-router/dev", "@tanstack/react-start")
+# By package. Those that bring a bundler along come first.
+_TOOLS: dict[str, Tool] = {
+    "next": "next",
+    "nuxt": "nuxt",
+    "@sveltejs/kit": "sveltekit",
+    "astro": "astro",
+    "@angular/cli": "angular",
+    "react-scripts": "react-scripts",
+    "vite": "vite",
+}
+_ON_TOP_OF_VITE = ("@remix-run/dev", "@react-router/dev", "@tanstack/react-start", "@analogjs/platform")
 _OTHER_TOOLS = ("@angular/core", "@vue/cli-service", "gatsby", "webpack", "parcel", "rollup", "esbuild")
 _NOT_BUILT = (*READERS, "bun.lockb", ".npmrc")
-_OUTPUT = re.compile(r"(^|/)node_modules(/|$)|^(\.next|\.astro|dist|out)/")
-_BUILD_COMMAND = re.compile(rf"(npx )?({'|'.join(_TOOLS)}) build( --(turbopack|turbo|webpack|emptyOutDir))?")
-_MAKES_NOTHING = re.compile(r"(npx )?(tsc|vue-tsc|svelte-check|astro check|next lint|eslint|husky|echo|rm|rimraf)\b")
+_OUTPUT = re.compile(r"(^|/)node_modules(/|$)|^(\.next|\.astro|\.output|dist|out)/")
+_BUILD_COMMAND = re.compile(rf"(npx )?({'|'.join(_TOOLS)}|nuxi|ng) build( --(turbopack|turbo|webpack|emptyOutDir))?")
+_MAKES_NOTHING = re.compile(
+    r"(npx )?(tsc|vue-tsc|svelte-check|astro check|next lint|eslint|husky|echo|rm|rimraf|svelte-kit|nux[ti] prepare)\b"
+)
 _PACKAGE_NAME = re.compile(rb'"name"\s*:\s*"([^"]+)"')
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1000
 
@@ -55,13 +66,15 @@ def plan(project: Project, answer_text: str = "", *, has_server: bool = False) -
     files = {path: data for path, data in files.items() if posixpath.basename(path) not in _NOT_BUILT}
     files |= {path: data.removeprefix(codecs.BOM_UTF8) for path, data in files.items() if path.endswith(".json")}
     packages, scripts = read_manifest(files.get("package.json", b"{}"))
-    tool = next((each for each in _TOOLS if each in packages), None)
+    tool = _tool(packages)
     if other := next((each for each in (*_ON_TOP_OF_VITE, *(() if tool else _OTHER_TOOLS)) if each in packages), None):
         raise Unscorable(Outcome.UNSUPPORTED, f"evalray does not build projects that use {other}")
     if tool is None:
         _refuse_without_tool(project, files, scripts)
         files, packages = template.complete(files, packages)
-        tool = next(each for each in _TOOLS if each in packages)
+        tool = _tool(packages)
+        assert tool
+    _refuse_unfit(tool, packages, files)
     packages = requested_packages(answer_text, files) | packages
     if tool == "next" and any(path.endswith((".ts", ".tsx", "tsconfig.json")) for path in files):
         packages = template.versions()["types"] | packages
@@ -88,6 +101,19 @@ def plan(project: Project, answer_text: str = "", *, has_server: bool = False) -
         root=root,
         files=files,
     )
+
+
+def _tool(packages: Mapping[str, str]) -> Tool | None:
+    return next((tool for package, tool in _TOOLS.items() if package in packages), None)
+
+
+def _refuse_unfit(tool: Tool, packages: Mapping[str, str], files: Mapping[str, bytes]) -> None:
+    """An answer often gives only the files to put into a project that the framework's own command makes."""
+    needed = {"angular": "angular.json", "sveltekit": "src/app.html"}.get(tool)
+    if needed and needed not in files:
+        raise Unscorable(Outcome.UNSUPPORTED, f"the project has no {needed}, and evalray has no template for {tool}")
+    if tool == "nuxt" and re.match(r"[\^~]?[12]\b", packages["nuxt"]):
+        raise Unscorable(Outcome.UNSUPPORTED, "evalray builds Nuxt 3 and later")
 
 
 def _fail(log: str) -> NoReturn:

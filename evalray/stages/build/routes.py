@@ -11,14 +11,15 @@ from evalray.stages.extract.listing import SCRIPT_ENDINGS
 _ANY_PAGE = r"^(?!.*\.\w{1,5}$)"
 _ROUTER = re.compile(
     r"BrowserRouter|createBrowserHistory|createWebHistory|mode: *+.history|createRouter|wouter|-routing|-router"
+    r"|@angular/router"
 )
 _BY_HAND = re.compile(r"\bpopstate\b|\bpushState\b|(?<![\w.])window\.location\.pathname")
-_HASH = re.compile(r"HashRouter|createWebHashHistory|MemoryRouter")
+_HASH = re.compile(r"HashRouter|createWebHashHistory|MemoryRouter|withHashLocation|useHash: *+true")
 _DECLARED = re.compile(r"""\b(?:path|alias)\s*+([=:])\s*+\{?\s*+["'`]([^"'`\s]{0,200}+)["'`]""")
 _COMPUTED = re.compile(r"""\bpath=\{\s*+[^"'`\s]|\bpath[=:] ?\{?`[^`\n]{0,200}\$\{|createFileRoute|~react-pages""")
 _FROM_A_NAME = re.compile(r"""\bpath: *+[A-Za-z](?!tring\b)|\balias: *+\[""")
 _TAKES_OBJECTS = re.compile(r"useRoutes|createBrowserRouter|\{\.\.\.route")
-_CATCH_ALL = re.compile(r"/?(\*|:\w*\(\.\*\)\*?)")
+_CATCH_ALL = re.compile(r"/?(\*\*?|:\w*\(\.\*\)\*?)")
 
 
 def client_routes(sources: Mapping[str, bytes]) -> tuple[str, ...]:
@@ -44,12 +45,17 @@ def page_routes(paths: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"^{_pattern(path.removesuffix('.html'))}" for path in paths if path.endswith(".html"))
 
 
+def exact_routes(base: str, paths: Iterable[str]) -> tuple[str, ...]:
+    """Of whole paths that a build tool has listed, such as "/teas/:id()"."""
+    return tuple(sorted({f"^{_pattern(base + path.lstrip('/'))}" for path in paths}))
+
+
 def _pattern(route: str) -> str:
     parts = []
-    for part in route.strip("/").split("/"):
+    for part in filter(None, route.split("/")):
         if "*" in part:
             parts.append("(/.*)?")
         else:
             literal = re.sub(r"[^\w-]", ".", part.removesuffix("?"))
-            parts.append(f"(/{'[^/]+' if part[:1] in (':', '$') else literal}){'?' * part.endswith('?')}")
+            parts.append(f"(/{'[^/]+' if ':' in part or part[:1] == '$' else literal}){'?' * part.endswith('?')}")
     return f"{''.join(parts)}/?$"

@@ -3,8 +3,10 @@
 import asyncio
 import re
 import signal
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from evalray.assets.trees import Tree
 from evalray.core.outcomes import HarnessFault, Outcome, Unscorable
@@ -24,7 +26,9 @@ _NOT_INSTALLED = re.compile(r"Could not locate the bindings|did not initialize y
 _LACKS_A_FILE = re.compile(
     r"(?:could not|can't|failed to) resolve|cannot find module|module not found|\bENOENT\b", re.I
 )
-_BUILD_TOOL = re.compile(r"vite|next|astro|react-scripts|rolldown|(@vitejs|@astrojs|@tailwindcss|@sveltejs)/[^/]+")
+_BUILD_TOOL = re.compile(
+    r"vite|next|nuxt|astro|react-scripts|rolldown|(@vitejs|@astrojs|@tailwindcss|@sveltejs|@angular)/[^/]+"
+)
 _CODE_FRAME = re.compile(r"^[\s>]*\d+\s*[|:│].*", re.M)
 _NAMES_A_SOURCE = re.compile(r"(?<![\w/.-])(?:\./)?(?:src|app|pages|components)/")
 
@@ -45,8 +49,8 @@ class Build(Record):
     log: str = ""
 
 
-async def run_build(plan: BuildPlan, tree: Tree, limits: BuildLimits) -> Build:
-    async with sandbox(plan.files, tree.folder, confined=limits.confined) as box:
+async def run_build(plan: BuildPlan, tree: Tree, limits: BuildLimits, addons: Mapping[str, Path]) -> Build:
+    async with sandbox(plan.files, tree.folder, confined=limits.confined, addons=addons) as box:
         try:
             status, log = await _run(box, plan, limits)
             if status:

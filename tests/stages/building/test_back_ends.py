@@ -158,6 +158,31 @@ app.get("/none", (q, r) => r.sendStatus(404));
 app.get("/brew", async (q, r) => r.send(database.prepare("SELECT * FROM pots").get()));
 app.listen(3000);""",
 }
+FASTIFY = {
+    "package.json": '{"dependencies": {"fastify": "5"}}',
+    "server.js": """const app = require("fastify")();
+app.get("/", (q, r) => r.type("text/html").send("<p>Teas"));
+app.get("/none", (q, r) => r.code(404).send());
+app.get("/brew", async () => { throw new RangeError("no pot") });
+app.listen({ port: 3000 });""",
+}
+NEST = {
+    "package.json": """{"devDependencies": {"typescript": "5"}, "dependencies": {"@nestjs/common": "11",
+        "@nestjs/core": "11", "@nestjs/platform-express": "11", "reflect-metadata": "0.2", "rxjs": "7"}}""",
+    "tsconfig.json": """{"compilerOptions": {"module": "commonjs", "target": "es2021",
+        "experimentalDecorators": true, "emitDecoratorMetadata": true}}""",
+    "src/main.ts": """import { Controller, Get, Injectable, Module, NotFoundException } from "@nestjs/common";
+import { NestFactory } from "@nestjs/core";
+@Injectable() class Pot { brew() { throw new RangeError("no pot"); } }
+@Controller() class Teas {
+  constructor(private pot: Pot) {}
+  @Get() home() { return "<p>Teas"; }
+  @Get("none") none() { throw new NotFoundException(); }
+  @Get("brew") brew() { return this.pot.brew(); }
+}
+@Module({ controllers: [Teas], providers: [Pot] }) class Shop {}
+NestFactory.create(Shop).then((app) => app.listen(3000));""",
+}
 
 
 @pytest.mark.frameworks
@@ -167,8 +192,10 @@ app.listen(3000);""",
         (FASTAPI, "ZeroDivisionError: division by zero", ("main.py", 8)),
         (DJANGO, "ZeroDivisionError: division by zero", ("urls.py", 5)),
         (NATIVE, "SqliteError: no such table: pots", ("server.js", 4)),
+        (FASTIFY, "RangeError: no pot", ("server.js", 4)),
+        (NEST, "RangeError: no pot", ("src/main.ts", 3)),
     ],
-    ids=["fastapi", "django", "better-sqlite3"],
+    ids=["fastapi", "django", "better-sqlite3", "fastify", "nestjs"],
 )
 async def test_a_failing_route_a_missing_one_and_a_missing_record(build, cached_assets, files, error, place):
     app = await build(files)

@@ -15,7 +15,7 @@ from evalray.stages.build import builder
 from evalray.storage.store import Store
 from support.projects import FOLDER, broken, sound
 
-SLOW = ("next-export", "next-served", "create-react-app", "astro")
+SLOW = ("next-export", "next-served", "create-react-app", "astro", "sveltekit", "nuxt", "angular")
 KINDS = ["plain", "vite", "vue", *(pytest.param(kind, marks=pytest.mark.frameworks) for kind in SLOW)]
 
 
@@ -76,6 +76,23 @@ async def test_a_project_from_windows_under_a_base_with_a_lazy_view_and_a_missin
     trace = (await evaluate(saved)).trace
     assert [(each.kind, each.file, each.line) for each in trace.findings] == [("missing_asset", "web/src/App.jsx", 10)]
     assert {each.file: each.lines_not_run for each in trace.coverage if each.lines_not_run} == {"web/src/sums.ts": (3,)}
+
+
+@pytest.mark.frameworks
+@pytest.mark.parametrize(
+    ("kind", "file", "route", "line"),
+    [
+        ("sveltekit", "src/routes/orders/+page.server.ts", "POST /orders", 7),
+        ("nuxt", "server/api/orders.ts", "POST /api/orders", 5),
+    ],
+)
+async def test_a_failing_route_of_a_frameworks_own_server_is_named_with_its_line(evaluate, kind, file, route, line):
+    files = sound(kind)
+    files[file] = files[file].replace(b"orders.pots += 1", b"Object(orders).of.today += 1")
+    causes = (await evaluate(files)).trace.causes
+    assert [(each.kind, each.detail.partition(" answered")[0], each.file, each.line) for each in causes] == [
+        ("server_error", route, file, line)
+    ]
 
 
 async def test_a_stored_build_is_not_made_again(evaluate, monkeypatch):

@@ -26,11 +26,17 @@ def manifest(**dependencies):
     return json.dumps({"dependencies": dependencies})
 
 
+ANGULAR = manifest(**{"@angular/core": "20", "@angular/cli": "20"})
+
+
 @pytest.mark.parametrize(
     ("files", "tool", "root"),
     [
         ({"package.json": "\ufeff" + manifest(vite="5")}, "vite", ""),
         ({"package.json": manifest(astro="5", vite="5")}, "astro", ""),
+        ({"package.json": manifest(nuxt="3", vite="5")}, "nuxt", ""),
+        ({"package.json": manifest(**{"@sveltejs/kit": "2", "vite": "7"}), "src/app.html": ""}, "sveltekit", ""),
+        ({"package.json": ANGULAR, "angular.json": "{}"}, "angular", ""),
         ({"package.json": "{}", "web/package.json": manifest(next="15"), "web/public/index.html": ""}, "next", "web/"),
         ({"package.json": manifest(**{"react-scripts": "5"}), "public/index.html": "<p>"}, "react-scripts", ""),
         ({"package.json": manifest(react="19"), "src/App.jsx": COMPONENT}, "vite", ""),
@@ -64,7 +70,10 @@ def test_a_lone_component_gets_the_packages_that_it_imports():
             for spec in ("github:a/b", "a/b", "git+ssh://a/b", "https://a.test/b.tgz", "file:..", "../b", "b.tgz")
         ),
         ({"package.json": manifest(webpack="5")}, "unsupported", "webpack"),
-        ({"package.json": manifest(nuxt="3", vite="5")}, "unsupported", "nuxt"),
+        ({"package.json": manifest(**{"@remix-run/dev": "2", "vite": "5"})}, "unsupported", "remix"),
+        ({"package.json": manifest(nuxt="^2.17")}, "unsupported", "Nuxt 3 and later"),
+        ({"package.json": ANGULAR}, "unsupported", "no angular.json"),
+        ({"package.json": manifest(**{"@sveltejs/kit": "2", "vite": "7"})}, "unsupported", "no src/app.html"),
         ({"App.svelte": "<p>"}, "unsupported", "Svelte"),
         (
             {"package.json": manifest(vite="5"), "server.js": "require('express')", "src/a.js": "fetch('/api')"},
@@ -88,6 +97,7 @@ ROUTES = '<BrowserRouter><Route path="/" /><Route path="shop"><Route path=":id/e
         (ROUTES + "const menu = [{ path: '/gone' }]", ["/shop", "/Shop/", "/shop/7/edit"], ["/gone", "/shop/7"]),
         ("createRouter({ history: createWebHistory(), routes: [{ path: '/a/:b?' }] })", ["/a", "/a/1"], ["/b"]),
         ("<BrowserRouter>{pages.map((each) => <Route path={each.path} />)}", ["/any/thing"], ["/photo.png"]),
+        ("import '@angular/router'; [{ path: 'a/:id' }, { path: '**' }]", ["/a/1"], ["/b"]),
         ("addEventListener('popstate', show)", ["/any"], ["/a.pdf"]),
         ("import { HashRouter } from 'react-router-dom'; <Route path='/a' />", [], ["/a"]),
         ("<a href='/about'>", [], ["/about"]),

@@ -2,6 +2,7 @@
 
 import io
 import json
+import sysconfig
 import tarfile
 import threading
 import zipfile
@@ -14,7 +15,7 @@ from evalray.analysis import replay
 from evalray.analysis.story import Story
 from evalray.assets.asset import NotFound, Unavailable
 from evalray.assets.cache import Cache
-from evalray.assets.pip import Pip
+from evalray.assets.pip import PYTHON, Pip
 from evalray.core.outcomes import HarnessFault, Unscorable
 from evalray.core.samples import Answer, App, Backend, Launch
 from evalray.core.tasks import Task
@@ -86,6 +87,60 @@ def test_an_app_that_does_not_need_the_server_is_left_as_it_is(files):
     assert planned(files) is None
 
 
+@pytest.mark.parametrize(
+    ("files", "steps"),
+    [
+        (
+            {"package.json": manifest(seed="node fill.js", **{"db:push": "drizzle-kit push"}), "fill.js": ""},
+            ["drizzle-kit push", "node ./fill.js"],
+        ),
+        ({"package.json": manifest(migrate="npx knex migrate:latest && curl a")}, ["knex migrate:latest"]),
+        ({"app.py": FLASK + "@app.cli.command(name='db-init')\ndef a(): ..."}, ["flask db-init"]),
+        ({"app.py": FLASK + "@click.command()\n@with_appcontext\ndef create_tables(): ..."}, ["flask create-tables"]),
+    ],
+)
+def test_a_database_is_made_before_it_is_filled(files, steps):
+    setup = planned({"server.js": EXPRESS, "index.html": PAGE} | files).setup
+    assert [step.rpartition("python -m ")[2] for step in setup] == steps
+
+
+def test_jsx_that_the_server_renders_is_no_front_end():
+    server = "import { serve } from '@hono/node-server'; import 'hono/jsx'; serve({ fetch: app.fetch });"
+    found = planned({"src/index.tsx": server})
+    assert (found.launch.start, found.builds_front_end) == ("tsx ./index.tsx", False)
+
+
+def test_a_server_for_another_runtime_is_unsupported():
+    with pytest.raises(Unscorable, match=r"its own runtime \(Bun\)"):
+        planned({"server.ts": "Bun.serve({ fetch })", "index.html": PAGE})
+
+
+@pytest.mark.parametrize(
+    ("code", "pin"),
+    [
+        ("templates.TemplateResponse('a.html', {})", "starlette<1"),
+        ("@app.before_first_request", "flask<2.3"),
+        ("if __name__ == '__main__':\n    db.create_all()", "flask-sqlalchemy<3"),
+        ("templates.TemplateResponse(request, 'a.html')\nwith app.app_context():\n    db.create_all()", None),
+    ],
+)
+def test_without_a_manifest_older_code_gets_the_releases_that_it_was_written_for(code, pin):
+    pins = [line for line in planned({"app.py": FLASK + code}).launch.requirements if "<" in line]
+    assert pin in pins if pin else not pins
+
+
+@pytest.mark.parametrize(
+    ("files", "newer"),
+    [
+        ({"pyproject.toml": "[project]\nrequires-python = '>=3.99'"}, True),
+        ({".python-version": "3.99.1\n"}, True),
+        ({"pyproject.toml": "[project]\nversion = '3.99'\nrequires-python = '>=3.8,<3.99'"}, False),
+    ],
+)
+def test_our_python_is_a_substitute_for_a_later_one(files, newer):
+    assert planned(files | {"app.py": FLASK}).launch.substitutes == (f"{PYTHON} in place of 3.99",) * newer
+
+
 def test_code_blocks_go_where_the_server_looks_for_them():
     flask = f"```python\n{FLASK}import jwt, os\nrender_template('index.html')\n```\n\n```html\n{PAGE}\n```"
     assert (list(planned(flask).files), planned(flask).launch.requirements) == (
@@ -153,6 +208,9 @@ def test_a_replay_has_the_commands_of_the_task_and_of_the_run():
         ({"requirements.txt": "Flask==3.1.0\r\n".encode("utf-16")}, ("Flask==3.1.0",)),
         ({"pyproject.toml": "[project]\ndependencies = ['fastapi']"}, ("fastapi", "uvicorn")),
         ({"pyproject.toml": "[tool.poetry.dependencies]\npython = '^3'\nflask = '^2.3'"}, ("flask==2.*,>=2.3",)),
+        ({"requirements.txt": "Flask==2.2.3"}, ("Flask==2.2.3", "werkzeug<3")),
+        ({"requirements.txt": "Flask<2.2"}, ("Flask<2.2", "werkzeug<3")),
+        ({"requirements.txt": "Flask==2.2.3\nWerkzeug==3.0"}, ("Flask==2.2.3", "Werkzeug==3.0")),
         ({"Pipfile": "[packages]\nflask = '*'"}, ("flask",)),
     ],
 )
@@ -188,6 +246,8 @@ def test_what_cannot_be_run_says_why(files, outcome, told):
             r"(?s)never listened: it ended with status 1.*server.js:1.*teapot is not defined",
         ),
         ("setInterval(() => {}, 1e5); return;", "build_failed", "never listened: it did nothing for 1 s"),
+        ("require('fs').mkdirSync('/data/teas', { recursive: true });", "unsupported", "outside its own folder"),
+        ("require('fs').mkdirSync('/sandbox/app/no/teas');", "build_failed", "ENOENT"),
         ("require('net').connect(5432); return;", "unsupported", "it needs the network, or another server"),
     ],
 )
@@ -233,6 +293,17 @@ def wheel_that_needs_a_build(index, mark):
     return {"outer": listing(name), name: wheel.getvalue(), "inner.tar.gz": source.getvalue()}
 
 
+def wheel_for_an_old_python():
+    wheel, tag = io.BytesIO(), f"cp38-cp38-{sysconfig.get_platform().replace('-', '_')}"
+    with zipfile.ZipFile(wheel, "w") as packed:
+        packed.writestr("MarkupSafe-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: MarkupSafe\nVersion: 1.0\n")
+        packed.writestr("MarkupSafe-1.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+        packed.writestr("MarkupSafe-1.0.dist-info/RECORD", "")
+        packed.writestr("markupsafe.py", "")
+    name = f"MarkupSafe-1.0-{tag}.whl"
+    return {"markupsafe": listing(name), name: wheel.getvalue()}
+
+
 @pytest.fixture
 def pip(tmp_path, monkeypatch):
     """With an index of the test's own. It lists what it was asked for."""
@@ -252,6 +323,7 @@ def pip(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Index) as index:
         threading.Thread(target=index.serve_forever, args=(0.05,), daemon=True).start()
         served |= wheel_that_needs_a_build(f"http://127.0.0.1:{index.server_port}", tmp_path / "ran")
+        served |= wheel_for_an_old_python()
         monkeypatch.setenv("PIP_INDEX_URL", f"http://planted:planted@127.0.0.1:{index.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield Pip(Cache(tmp_path), offline=False), asked
@@ -269,3 +341,9 @@ def test_pip_takes_no_source_package_sends_no_login_and_tells_a_miss_from_an_out
     with pytest.raises(Unavailable, match="outside the registry"):
         pip.install(["outer"])
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
+def test_an_old_pin_that_also_works_as_plain_python_is_kept(pip):
+    wheels = pip[0].install(["MarkupSafe==1.0"])
+    assert (wheels.changes, (wheels.folder / "markupsafe.py").exists()) == ((), True)

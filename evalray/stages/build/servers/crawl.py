@@ -3,8 +3,9 @@
 import html
 import re
 from collections import deque
+from collections.abc import Container
 from contextlib import suppress
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 from evalray.browser.relay import copy_name
 from evalray.core.origins import ORIGIN
@@ -30,8 +31,13 @@ async def visit(server: Server, url: str, *, page: bool = True) -> tuple[str, Se
     return url, reply
 
 
-async def crawl(server: Server, url: str, home: ServerReply, *, links: bool) -> dict[str, bytes]:
-    """A link may change the app's data, so `links` are followed only on a server that is thrown away."""
+async def crawl(
+    server: Server, url: str, home: ServerReply, *, links: bool, known: Container[str] = ()
+) -> dict[str, bytes]:
+    """A link may change the app's data, so `links` are followed only on a server that is thrown away.
+
+    The files that are `known` are not asked for.
+    """
     files: dict[str, bytes] = {}
     unread, seen, pages = deque([(url, home)]), {url}, 1
     with suppress(Unscorable):  # the walk will come to that, with its steps
@@ -47,7 +53,7 @@ async def crawl(server: Server, url: str, home: ServerReply, *, links: bool) -> 
             pages += len(linked)
             for address in (*loaded, *linked):
                 target = _own(url, html.unescape(address))
-                if target and target not in seen and len(seen) < _MAX_FILES:
+                if target and target not in seen and urlsplit(target).path[1:] not in known and len(seen) < _MAX_FILES:
                     seen.add(target)
                     unread.append(await visit(server, target, page=address in linked))
     return dict(sorted(files.items()))

@@ -4,14 +4,14 @@ import posixpath
 import re
 import shlex
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from evalray.assets.pip import PYTHON
 from evalray.browser.network import address_of
-from evalray.browser.relay import EVERY_ROUTE
 from evalray.core.origins import ORIGIN, origin_of
 from evalray.core.outcomes import Outcome, Unscorable, UsageError
 from evalray.core.samples import Address, App, Backend, Launch
@@ -29,6 +29,7 @@ from evalray.stages.build.servers.crawl import crawl, visit
 from evalray.stages.build.servers.plan import PAGES, ServerPlan
 from evalray.stages.extract.projects import as_served
 
+_EVERY_ROUTE = ("",)  # the routes of an app whose server sends its pages
 _MAX_GUESSES = 8
 _SETUP_FACTOR = 3  # times the time that it has to listen
 _NAMES_ITS_PORT = re.compile(rb"//(?:localhost|127\.0\.0\.1):\d")
@@ -38,31 +39,54 @@ _OLD_PYTHON = re.compile(
     r"(?:from|module) '(?:collections|inspect|asyncio|cgi)'|No module named '(?:distutils|imp|cgi|pkg_resources)'"
 )
 _NOT_INSTALLED = re.compile(r"Could not locate the bindings|Missing binding|\.node['\"]|NODE_MODULE_VERSION|EROFS")
+_WRITES_OUTSIDE = re.compile(r"\b(?:ENOENT|EACCES): .*, mkdir '/(?!sandbox/|tmp/)|Read-only file system")
 _NEW_NODE = re.compile(r"ERR_UNKNOWN_BUILTIN_MODULE|No such built-in module")
 _NEEDS_A_SECRET = re.compile(
     r"^.*(?:Error|Exception).*(?:api[ _]?key|client[ _]?(?:id|secret))", re.IGNORECASE | re.MULTILINE
 )
-_LACKS_A_MODULE = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError: module)\b")
+_LACKS_A_MODULE = re.compile(r"\b(?:ImportError|SyntaxError|ModuleNotFoundError|AttributeError: module)\b")
 _LIBRARY_FRAME = re.compile(r'^ *File "(?!/sandbox/app/).*\n(?: {4}.*\n)*', re.MULTILINE)
 
 
 async def host(plan: ServerPlan, launch: Launch, installed: Installed, front_end: App | None) -> Build:
+    return await _hosted(plan, launch, installed, front_end, partial(_site, plan, front_end))
+
+
+async def host_built(plan: ServerPlan, launch: Launch, installed: Installed, client: App) -> Build:
+    """A framework's own server makes the pages, and `client` has their scripts."""
+
+    async def site(server: BackEnd) -> App:
+        url, home = await visit(server, address_of(client.entry))
+        _require_home(home)
+        pages = await crawl(server, url, home, links=False, known=client.files) or {f"{client.entry}index.html": b""}
+        return client.model_copy(update={"files": client.files | pages, "backend": Backend(relayed=tuple(pages))})
+
+    return await _hosted(plan, launch, installed, None, site)
+
+
+async def _hosted(
+    plan: ServerPlan,
+    launch: Launch,
+    installed: Installed,
+    front_end: App | None,
+    site: Callable[[BackEnd], Awaitable[App]],
+) -> Build:
     try:
         files = await _prepared(plan, launch, installed, _with_built_site(plan.files, front_end))
         with tempfile.TemporaryDirectory(prefix="evalray-") as folder:
             server = BackEnd(launch, files, installed, Path(folder))
             try:
-                app = await _site(plan, server, front_end)
+                app = await site(server)
             finally:
                 await server.close()
     except NeverListened as end:
         return _failure(end.reason, end.output, launch)
     except Unscorable as end:
         return Build(outcome=end.outcome, log=end.reason)
-    relayed = tuple(app.files) if app.routes == EVERY_ROUTE else ()
+    relayed = app.backend.relayed if app.backend else ()
     routes = (*app.routes, *(f"^{re.escape(prefix)}" for prefix in launch.proxies if not relayed))
     backend = Backend(files=files, launch=launch, relayed=relayed)
-    return Build(app=app.model_copy(update={"backend": backend, "routes": app.routes if relayed else routes}))
+    return Build(app=app.model_copy(update={"backend": backend, "routes": routes}))
 
 
 def _with_built_site(files: Mapping[str, bytes], front_end: App | None) -> dict[str, bytes]:
@@ -100,7 +124,7 @@ async def _prepared(
     return left
 
 
-async def _site(plan: ServerPlan, server: BackEnd, front_end: App | None) -> App:
+async def _site(plan: ServerPlan, front_end: App | None, server: BackEnd) -> App:
     url, home = await visit(server, f"{ORIGIN}/")
     if front_end:
         return front_end
@@ -119,13 +143,17 @@ async def _site(plan: ServerPlan, server: BackEnd, front_end: App | None) -> App
         else:
             if not any(path.endswith(PAGES) for path in sources) and not (home.is_html and home.status == 200):
                 raise Unscorable(Outcome.NO_APP, "the server shows no page, and none of the answer's files is one")
+    _require_home(home)
+    files = await crawl(server, url, home, links=True) or {"index.html": b""}
+    own, backend = _client_sources(sources, files), Backend(relayed=tuple(files))
+    return App(files=files, entry=entry, sources=sources, client_sources=own, routes=_EVERY_ROUTE, backend=backend)
+
+
+def _require_home(home: ServerReply) -> None:
     if home.fault and home.fault.kind == "refused":
         raise Unscorable(Outcome.UNSUPPORTED, f"the server needs the network for its home page: {home.fault.detail}")
     if 300 <= home.status < 400:
         raise Unscorable(Outcome.UNSUPPORTED, f"the home page redirects to {home.header('location')[:200]}")
-    files = await crawl(server, url, home, links=True)
-    own = _client_sources(sources, files)
-    return App(files=files or {"index.html": b""}, entry=entry, sources=sources, client_sources=own, routes=EVERY_ROUTE)
 
 
 def _is_page(reply: ServerReply) -> bool:
@@ -162,6 +190,7 @@ def _failure(reason: str, output: str, launch: Launch) -> Build:
         "it needs the network, or another server": needed_outside(output),
         "it needs a key for an outside service": _NEEDS_A_SECRET.search(log),
         "it needs a package's install script, or to write among its packages": _NOT_INSTALLED.search(log),
+        "it writes outside its own folder": _WRITES_OUTSIDE.search(output),
         "it needs a newer Node.js": _NEW_NODE.search(log),
         f"its packages are too old for {PYTHON}": _OLD_PYTHON.search(log),
         _substituted(launch): launch.substitutes,
@@ -172,7 +201,7 @@ def _failure(reason: str, output: str, launch: Launch) -> Build:
 
 
 def _substituted(launch: Launch) -> str:
-    return f"for lack of wheels for {PYTHON}, the server was given {', '.join(launch.substitutes)}"
+    return f"for lack of what it asks for, the server was given {', '.join(launch.substitutes)}"
 
 
 def note_on_substitutes(app: App, trace: Trace) -> str | None:
@@ -198,4 +227,4 @@ async def app_at(address: Address) -> App:
         raise UsageError(f"{address.url} shows no page: it answers {home.status} {home.header('content-type')[:50]}.")
     files = await crawl(server, url, home, links=False) or {"index.html": b""}
     backend = Backend(address=address, relayed=tuple(files))
-    return App(files=files, entry=unquote(parts.path).removeprefix("/"), routes=EVERY_ROUTE, backend=backend)
+    return App(files=files, entry=unquote(parts.path).removeprefix("/"), routes=_EVERY_ROUTE, backend=backend)

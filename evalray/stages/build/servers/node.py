@@ -14,14 +14,18 @@ from evalray.stages.build.plan import read_manifest, registry_range
 from evalray.stages.build.servers.found import FoundServer, Texts, likelihood, nearest, own_code
 from evalray.stages.extract.listing import imports_of
 
-ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", "bin/www")
+ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", ".jsx", ".tsx", "bin/www")
 IMPORTS_A_SERVER = re.compile(
-    r"""(?:\brequire\(|\bfrom)\s*+["'](?:node:)?(?:express|koa|fastify|@hono/node-server|@hapi/hapi|polka|restify|http)["']"""
+    r"""(?:\brequire\(|\bfrom)\s*+["'](?:node:)?"""
+    r"""(?:express|koa|fastify|@hono/node-server|@hapi/hapi|@nestjs/core|polka|restify|http)["']"""
 )
 _LISTENS = re.compile(r"\.listen\(|\bserve\((?:\{|app)|\bserver\.start\(")
 _RUNS = re.compile(r"\b(?:node|nodemon|tsx|ts-node(?:-dev)?)\s++(?:watch\s++)?((?:(?:-r \S++|-\S++)\s++)*+)([\w./-]++)")
 _STARTS = ("start", "dev", "server", "serve", "start:server", "dev:server", "backend", "api")
-_PREPARES = re.compile(r"(db:)?(init|setup|create|migrate|seed)([-:_]?(db|database))?", re.IGNORECASE)
+_PREPARES = re.compile(r"(db:)?(init|setup|create|migrate|push|seed)([-:_]?(db|database))?", re.IGNORECASE)
+_MIGRATES = re.compile(
+    r"\b(?:drizzle-kit (?:push|migrate)|knex (?:migrate:latest|seed:run)|sequelize(?:-cli)? db:[\w:]++)"
+)
 _PACKAGE = re.compile(r"(@[a-z0-9][\w.-]*+/[\w.-]++|[a-z0-9][\w.-]*+)(?:/|$)")
 _BUILT_IN = re.compile(
     r"assert|async_hooks|buffer|child_process|cluster|crypto|dgram|dns|events|fs|https?|http2|module|net|os|path"
@@ -30,6 +34,9 @@ _BUILT_IN = re.compile(
 _VIEW_ENGINE = re.compile(r"""view engine["'],\s*+["'](ejs|pug|hbs)""")
 _BUNDLERS = ("vite", "react-scripts", "astro")
 _TYPESCRIPT = {"tsx": "^4.19.0"}
+_RENDERS = re.compile(r"hono/jsx|react-dom/server|@kitajs/html|express-react-views")
+# NestJS reads the types of parameters, which tsx does not keep. The compiler writes its output despite type errors.
+_COMPILE = "tsc --outDir dist --rootDir . --sourceMap --noEmitOnError false --incremental false --skipLibCheck"
 
 
 def find_node_server(texts: Texts) -> FoundServer | None:
@@ -40,13 +47,34 @@ def find_node_server(texts: Texts) -> FoundServer | None:
     root = nearest(texts, listening[0], "package.json")
     if root is None:
         root = listening[0].removesuffix(posixpath.basename(listening[0]))
-    manifest = _manifest(texts.get(f"{root}package.json", "{}"))
-    scripts = {name: str(line) for name, line in _section(manifest, "scripts").items()}
+    scripts = _scripts(texts, root)
     named = [run for name in _STARTS for run in _runs(scripts.get(name, ""), root, code)]
     entry, flags = next((run for run in named if _leads_to_a_server(run[0], code)), (listening[0], ""))
-    prepared = (run for name, line in scripts.items() if _PREPARES.fullmatch(name) for run in _runs(line, root, texts))
-    setup = tuple(dict.fromkeys(_command(path.removeprefix(root), flags) for path, flags in prepared if path != entry))
-    return FoundServer(entry, root, _command(entry.removeprefix(root), flags), setup)
+    own, setup = entry.removeprefix(root), setup_of(texts, root, entry)
+    if "@nestjs/core" in code[entry] and entry.endswith(".ts"):
+        compiled = shlex.quote(f"dist/{own.removesuffix('.ts')}.js")
+        return FoundServer(entry, root, f"node --enable-source-maps {compiled}", (_COMPILE, *setup))
+    return FoundServer(entry, root, _command(own, flags), setup)
+
+
+def setup_of(texts: Texts, root: str, entry: str) -> tuple[str, ...]:
+    """The commands of the scripts that make or fill its database, with those that fill it last."""
+    steps = []
+    for name, line in sorted(_scripts(texts, root).items(), key=lambda script: "seed" in script[0]):
+        if _PREPARES.fullmatch(name):
+            files = [run for run in _runs(line, root, texts) if run[0] != entry]
+            steps += [_command(path.removeprefix(root), flags) for path, flags in files] or _MIGRATES.findall(line)
+    return tuple(dict.fromkeys(steps))
+
+
+def renders_components(texts: Texts) -> bool:
+    """Whether its JSX is the server's."""
+    return any(_RENDERS.search(text) for path, text in texts.items() if not path.endswith("-lock.json"))
+
+
+def _scripts(texts: Texts, root: str) -> dict[str, str]:
+    manifest = _manifest(texts.get(f"{root}package.json", "{}"))
+    return {name: str(line) for name, line in _section(manifest, "scripts").items()}
 
 
 def _manifest(text: str) -> Mapping[str, Any]:
@@ -76,7 +104,7 @@ def _leads_to_a_server(path: str, code: Texts) -> bool:
 
 
 def _command(path: str, flags: str) -> str:
-    return f"{'tsx' if path.endswith('ts') else 'node'} {flags}{shlex.quote(f'./{path}')}"
+    return f"{'tsx' if path.endswith(('ts', 'sx')) else 'node'} {flags}{shlex.quote(f'./{path}')}"
 
 
 def node_packages(
@@ -96,7 +124,11 @@ def node_packages(
         packages = read_manifest(manifest.encode())[0]
         needed = _section(_manifest(manifest), "dependencies")
         if not whole and not packages.keys() & _BUNDLERS:  # with one, the front end's tree serves for both
-            packages = {name: spec for name, spec in packages.items() if name in needed or _names(code, name)}
+            tools = {"typescript" if "tsc " in commands else "", *re.findall(r"[\w-]++", commands)}
+            tools |= {"sequelize-cli"} if "sequelize" in tools else set()
+            packages = {
+                name: spec for name, spec in packages.items() if name in {*needed, *tools} or _names(code, name)
+            }
         packages = requested_packages(answer_text, files) | packages
         manifests = {"package.json": manifest.encode()} | {
             name: files[root + name] for name in READERS if root + name in files

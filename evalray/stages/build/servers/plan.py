@@ -8,21 +8,40 @@ from collections.abc import Mapping
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.core.record import Record
 from evalray.core.samples import Answer, Launch
-from evalray.stages.build.plan import check_paths
+from evalray.sandbox.container import HOME
+from evalray.stages.build.plan import BuildPlan, check_paths
 from evalray.stages.build.servers import node
 from evalray.stages.build.servers.found import FoundServer, Texts, nearest, own_code
 from evalray.stages.build.servers.listing import may_list_a_server, server_files
 from evalray.stages.build.servers.python import find_python_server
-from evalray.stages.build.servers.requirements import MANIFESTS, requirements
+from evalray.stages.build.servers.requirements import MANIFESTS, newer_python, requirements
 from evalray.stages.extract import read_answer
 from evalray.stages.extract.frameworks import calls_server
 
 PORT = "3000"
 PAGES = (".html", ".htm", ".ejs", ".pug", ".jade", ".hbs", ".handlebars", ".njk", ".j2", ".jinja", ".jinja2")
 _COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
-_TEXTS = (*PAGES, *_COMPONENTS, *node.ENDINGS, ".py", ".json", ".txt", ".toml", ".ini", "Pipfile", ".env")
+_TEXTS = (
+    *PAGES,
+    *_COMPONENTS,
+    *node.ENDINGS,
+    ".py",
+    ".json",
+    ".txt",
+    ".toml",
+    ".ini",
+    "Pipfile",
+    ".env",
+    ".python-version",
+)
 _TOOL = re.compile(r'"(vite|react-scripts|astro|@angular/core|@vue/cli-service|webpack|parcel)"\s*+:')
-_OWN_SERVER = re.compile(r'"(next|nuxt|@sveltejs/kit|@remix-run/dev|@react-router/dev|@tanstack/react-start)"\s*+:')
+_OWN_SERVER = re.compile(
+    r'"(next|nuxt|@sveltejs/kit|@angular/ssr|@remix-run/dev|@react-router/dev|@tanstack/react-start)"\s*+:'
+)
+_BUILT_SERVERS = {"nuxt": ".output/server/index.mjs", "sveltekit": f"{HOME}/tools/sveltekit-server.cjs"}
+_OTHER_RUNTIME = re.compile(
+    r"""\b(Bun|Deno)\.serve\(|from ["'](?:hono/)?(bun|deno|cloudflare)\b|from ["'](elysia)["']"""
+)
 _CALLS = re.compile(
     r"""["'`}]/api\b|(?:\bfetch|\baxios(?:\.\w++)?|\$\.\w++)\(\s*+["'`][\w/-]++["'`?]|"proxy"\s*+:|\bproxy: ?\{"""
 )
@@ -36,7 +55,7 @@ _DATABASES = re.compile(
     re.MULTILINE,
 )
 _NOT_RUN = re.compile(
-    r"""(?:require\(|from )["'](socket\.io|ws|express-ws|@prisma/client|@nestjs/core)["']"""
+    r"""(?:require\(|from )["'](socket\.io|ws|express-ws|@nestjs/websockets|@prisma/client)["']"""
     r"|^(?:import|from) (flask_socketio|flask_sock|socketio|channels)\b|\.(websocket)\(",
     re.MULTILINE,
 )
@@ -63,7 +82,10 @@ def plan_server(answer: Answer, install: str | None, start: str | None) -> Serve
     texts = {path: _text(data) for path, data in files.items() if path.endswith(_TEXTS)}
     found = find_python_server(texts) or node.find_node_server(texts)
     manifests = "\n".join(text for path, text in texts.items() if posixpath.basename(path) == "package.json")
-    builds = not start and (bool(_TOOL.search(manifests)) or _has_lone_components(texts))
+    if not (found or start) and (runtime := _other_runtime(texts)):
+        raise Unscorable(Outcome.UNSUPPORTED, f"the server needs its own runtime ({runtime})")
+    renders = bool(found) and node.renders_components(texts)
+    builds = not start and (bool(_TOOL.search(manifests)) or (_has_lone_components(texts) and not renders))
     if not (start and files) and (not found or _OWN_SERVER.search(manifests) or not _is_needed(texts, found, builds)):
         return None
     check_paths(files)
@@ -81,6 +103,32 @@ def plan_server(answer: Answer, install: str | None, start: str | None) -> Serve
         builds_front_end=builds,
         cut_off=cut_off,
     )
+
+
+def plan_built_server(planned: BuildPlan) -> ServerPlan | None:
+    """The server that the build of a Nuxt or SvelteKit project makes. Its `files` are those to build."""
+    if not (script := _BUILT_SERVERS.get(planned.tool)):
+        return None
+    files = _with_settings(planned.files)
+    texts = {path: _text(data) for path, data in files.items() if path.endswith(_TEXTS)}
+    _refuse_what_is_out_of_reach(texts)
+    launch = Launch(
+        root=planned.root,
+        start=f"node --enable-source-maps {'--env-file=.env ' * ('.env' in files)}{script}",
+        environment={"PORT": PORT, "HOST": "127.0.0.1", "NODE_ENV": "production"},
+        packages=planned.packages,
+        manifests=planned.manifests,
+    )
+    return ServerPlan(launch=launch, files=files, setup=node.setup_of(texts, "", ""))
+
+
+def _other_runtime(texts: Texts) -> str | None:
+    """Only where a page needs it: one that stands alone is run."""
+    code = own_code(texts, *node.ENDINGS)
+    for path, text in code.items():
+        if (found := _OTHER_RUNTIME.search(text)) and _is_needed(texts, FoundServer(path, "", ""), builds=False):
+            return next(filter(None, found.groups()))
+    return None
 
 
 def _text(data: bytes) -> str:
@@ -158,6 +206,7 @@ def _launch(
         package_root=package_root,
         manifests=manifests,
         requirements=requirements(texts, server.entry or outermost, commands) if is_python else None,
+        substitutes=newer_python(texts, server.entry or outermost) if is_python else (),
     )
 
 

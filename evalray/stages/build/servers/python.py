@@ -12,8 +12,9 @@ _FACTORY = re.compile(r"^def (create_app|make_app)\(", re.MULTILINE)
 _RUNS_ITSELF = re.compile(r"^[ \t]*+(?:app|application|uvicorn|create_app\(\))\.run\(", re.MULTILINE)
 _RELATIVE_IMPORT = re.compile(r"^[ \t]*+from \.", re.MULTILINE)
 _PREPARES = re.compile(r"(init|create|setup|seed|build|populate)_?(db|database|data|tables)\.py|seeds?\.py")
+_PREPARING = r"(?:init|create|setup|seed)[-_]?(?:db|database|tables)|db[-_]?(?:init|create|seed)|seed"
 _COMMAND = re.compile(
-    r"""\.command\(["']((?:init|create|setup|seed)[-_]?(?:db|database)|seed)["']|\.command\(\)\s++def (init_?db)"""
+    rf"""\.command\((?:name=)?["']({_PREPARING})["']|\.command\(\)\s++(?:@.*+\s++)*+def ({_PREPARING})\("""
 )
 _ROUTE = re.compile(r"""^[ \t]*+(?:@\w++\.(?:route|get)|path|re_path|url)\(r?["']\^?/?+([\w/-]++)\$?["']""", re.M)
 

@@ -4,12 +4,14 @@ import posixpath
 import re
 import sys
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
+from evalray.assets.pip import PYTHON
 from evalray.core.outcomes import Outcome, Unscorable
 from evalray.stages.build.servers.found import Texts, nearest, own_code
 
@@ -25,6 +27,7 @@ _INCLUDE = re.compile(r"(?:-r\s*+|--requirement[ =])(\S++)")
 _OUTSIDE_THE_INDEX = re.compile(
     r"^(?:-e |--editable|[./~])|://|\.(?:whl|zip|tar|gz|tgz|bz2|tbz|xz|txz|lz|tlz|lzma)\b", re.I
 )
+_LEAST_PYTHON = re.compile(r"""^(?:(?:requires-python|python|python_version) *+= *+["'][>=~^ ]*+)?3\.(\d++)""", re.M)
 # The packages that are not named after their module.
 _PROVIDERS = {
     "Crypto": "pycryptodome",
@@ -64,6 +67,23 @@ _ON_DEMAND = {
     "djangorestframework": re.compile("""["']rest_framework["']"""),
     "django-cors-headers": re.compile("""["']corsheaders["']"""),
 }
+# With no manifest the versions are our choice, so code in an older style gets those that it was written for.
+_OLD_STYLES = {
+    re.compile(r"""TemplateResponse\(\s*+["']"""): ("starlette<1",),
+    re.compile(r"before_first_request"): ("flask<2.3", "werkzeug<3"),
+    re.compile(r"^(?:if __name__.*+\n(?:\s*+#.*+\n)*+\s++)?db\.create_all\(", re.M): (
+        "flask<2.3",
+        "werkzeug<3",
+        "flask-sqlalchemy<3",
+        "sqlalchemy<2",
+    ),
+}
+# Releases before these set no upper bound on their dependencies, whose later releases broke them.
+_LOOSE_RELEASES = (
+    ("flask", "2", ("werkzeug<2.1", "jinja2<3.1", "itsdangerous<2.1", "markupsafe<2.1")),
+    ("flask", "2.2.4", ("werkzeug<3",)),
+    ("flask-sqlalchemy", "3", ("sqlalchemy<2",)),
+)
 
 
 def requirements(texts: Texts, entry: str, commands: str) -> tuple[str, ...]:
@@ -78,9 +98,37 @@ def requirements(texts: Texts, entry: str, commands: str) -> tuple[str, ...]:
     named = {canonicalize_name(requirement.name) for requirement in wanted}
     if "uvicorn" not in named and (named & {"fastapi"} or "uvicorn" in commands):
         wanted.append(Requirement("uvicorn"))
+    wanted += [bound for bound in _bounds(wanted) if bound.name not in named]
     if len(wanted) > MAX_REQUIREMENTS:
         raise Unscorable(Outcome.UNSUPPORTED, f"the project has more than {MAX_REQUIREMENTS} requirements")
     return tuple(sorted({str(requirement) for requirement in wanted}))
+
+
+def _bounds(wanted: Sequence[Requirement]) -> list[Requirement]:
+    """Those that old pins lack. They choose among the versions that the project allows."""
+    return [
+        Requirement(bound)
+        for name, fixed, bounds in _LOOSE_RELEASES
+        if any(canonicalize_name(own.name) == name and _is_before(own, Version(fixed)) for own in wanted)
+        for bound in bounds
+    ]
+
+
+def _is_before(requirement: Requirement, release: Version) -> bool:
+    """Whether it allows only earlier releases."""
+    return any(
+        release not in part and Version(part.version.removesuffix(".*")) <= release
+        for part in requirement.specifier
+        if part.operator in ("==", "~=", "<", "<=")
+    )
+
+
+def newer_python(texts: Texts, entry: str) -> tuple[str, ...]:
+    """As a substitute, if the project asks for a later Python than ours. Most such projects run all the same."""
+    names = ("pyproject.toml", "Pipfile", ".python-version")
+    folder = nearest(texts, entry, *names) or ""
+    asked = [int(found[1]) for name in names if (found := _LEAST_PYTHON.search(texts.get(folder + name, "")))]
+    return (f"{PYTHON} in place of 3.{max(asked)}",) if max(asked, default=0) > sys.version_info.minor else ()
 
 
 def _parsed(line: str) -> Requirement:
@@ -142,3 +190,4 @@ def _imported(texts: Texts) -> Iterator[str]:
     for module in sorted(modules - (own - {"flask", "fastapi", "django"})):
         yield _PROVIDERS.get(module, module.replace("_", "-"))
     yield from (package for package, words in _ON_DEMAND.items() if words.search(code))
+    yield from (package for words, packages in _OLD_STYLES.items() if words.search(code) for package in packages)
