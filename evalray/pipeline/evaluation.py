@@ -153,6 +153,8 @@ class Evaluation:
         started, context, rubric = time.monotonic(), self.context(sample), self._config.rubric(sample.task)
         recipe = self._config.recipe
         try:
+            if rubric is None and sample.task.spec and not sample.task.checks:
+                raise Unscorable(Outcome.UNSUPPORTED, "no test in its task's Playwright file can pass on any page")
             if rubric is None:
                 raise Unscorable(Outcome.UNSUPPORTED, f"recipe {recipe.name} needs a task with {recipe.judge.needs}")
             if not sample.answer and (line := self._config.commands.get(sample.model)):

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -133,7 +134,7 @@ class _SpecRun:
             "epoch": config["epoch"],
             "launch": {
                 "executablePath": str(program),
-                "chromiumSandbox": browser.sandboxed,
+                "chromiumSandbox": browser.sandboxed and (self._spec.sandbox or os.geteuid() != 0),  # root has none
                 "args": browser.page_flags,
             },
         }
