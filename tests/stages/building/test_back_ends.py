@@ -12,6 +12,7 @@ from evalray.browser.journal import Journal
 from evalray.browser.relay import Relay
 from evalray.core.origins import ORIGIN
 from evalray.core.outcomes import UsageError
+from evalray.core.samples import App
 from evalray.core.tasks import Task
 from evalray.formats.app_files import read_project
 from evalray.formats.checks import parse_checks
@@ -22,6 +23,7 @@ from evalray.sandbox.server import serving
 from evalray.stages.build import Builder
 from evalray.stages.build.servers.crawl import crawl
 from evalray.stages.explore import Explorer, FirstLook, Probes, ScriptedChecks
+from evalray.stages.explore.findings import missing_route
 
 FOLDER = Path(__file__).parents[2] / "support/back_ends"
 
@@ -122,6 +124,14 @@ async def test_a_request_that_hangs_spoils_no_other_and_cookies_follow_the_serve
         assert (await ask("GET", f"{ORIGIN}/key")).fault.kind == "refused"
         await ask("POST", "http://localhost:4000/open")
         assert (await ask("POST", f"{ORIGIN}/pour", Cookie="own=1")).body == b"own=1; tea=1"
+
+
+@pytest.mark.parametrize(("path", "line"), [("/tea", 4), ("/tea/7", 3), ("/v1/tea/all", 5), ("/pot", None)])
+def test_a_missing_route_is_cited_where_the_page_names_that_path(path, line):
+    page = b'get("/teas", "/pots")\nget("/tea/all/hot")\nget(`/tea/${id}`)\nget("/tea")\nget("/v1/tea/all?a")'
+    journal = Journal()
+    journal.log("no_route", lacks(f"GET {path}"))
+    assert [found.line for found in missing_route.in_journal(journal, App(files={"index.html": page}))] == [line]
 
 
 FASTAPI = {

@@ -20,7 +20,8 @@ MISSING_ROUTE = FindingKind(
     rank=14,
 )
 
-_PATH = re.compile(r" (/[^\d,]*)")
+_PATH = re.compile(r" (/.*), and the server")
+_FROM_AN_ID = re.compile(r"/[^/]*\d.*")
 
 
 def in_journal(journal: Journal, app: App) -> list[Finding]:
@@ -28,9 +29,13 @@ def in_journal(journal: Journal, app: App) -> list[Finding]:
 
 
 def _with_call(finding: Finding, app: App) -> Finding:
-    """Cite the first line of the page's code that names the path, up to any id in it."""
-    path = found[1].rstrip("/").encode() if (found := _PATH.search(finding.detail)) else b""
-    for file in (app.client_sources or app.source) if path else ():
-        if (at := app.source[file].find(path)) >= 0:
-            return finding.model_copy(update={"file": file, "line": app.source[file].count(b"\n", 0, at) + 1})
+    """Cite the first line of the page's code that has the whole path, or else its part before an id."""
+    path = found[1].rstrip("/") if (found := _PATH.search(finding.detail)) else ""
+    stem = _FROM_AN_ID.sub("", path)
+    ways = [(path, r"""/?["'`?]"""), (stem, r"""/["'`${<#]"""), (stem, r"(?![\w-])")]
+    for pattern in (re.compile((re.escape(start) + end).encode()) for start, end in ways if start):
+        for file in app.client_sources or app.source:
+            if call := pattern.search(app.source[file]):
+                line = app.source[file].count(b"\n", 0, call.start()) + 1
+                return finding.model_copy(update={"file": file, "line": line})
     return finding
