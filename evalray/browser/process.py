@@ -52,6 +52,8 @@ _FLAGS = (
     "--enable-unsafe-swiftshader",
     "--force-color-profile=srgb",
     "--hide-scrollbars",
+    # Debian's `system-ui` is DejaVu Sans. It is 14% wider than Arial, so a line that fits for people would overflow.
+    "--system-font-family=Arial",
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--mute-audio",
     "--disable-audio-output",

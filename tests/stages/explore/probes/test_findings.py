@@ -242,6 +242,11 @@ async def test_overflow_is_found_in_each_viewport_that_has_it(explore):
     assert [seen.trace.steps[each.step].detail for each in seen.trace.findings] == ["768x1024", "375x667"]
 
 
+async def test_a_line_in_the_system_s_font_is_as_wide_as_on_a_person_s_phone(explore):
+    line = '<p style="font: 24px system-ui; white-space: nowrap">Hamburgefonstiv Quality Health</p>'  # 339 px in Arial
+    assert found(await explore(page(line), FirstLook(), Viewports())) == []
+
+
 async def test_an_app_that_measures_the_screen_once_does_not_overflow(explore):
     assert (
         found(await explore(page('<canvas id="c"></canvas>', "c.width = innerWidth - 20"), FirstLook(), Viewports()))
