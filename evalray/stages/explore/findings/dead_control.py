@@ -78,13 +78,22 @@ async def after_walk(walk: FinishedWalk) -> list[Finding]:
 
 
 def _once_each(findings: list[Finding], seen: WalkRecord) -> list[Finding]:
-    """The same button in every row of a list is one fault. Its words tell it, or else its place in the source."""
-    sites = {each.step: control.group for each in seen.attempts if (control := each.move.control) and control.sited}
-    first: dict[object, Finding] = {}
+    """The same button in every row of a list, or on every screen, is one fault.
+
+    Its words tell it, or else its place in the source or on the page.
+    """
+    controls = {attempt.step: attempt.move.control for attempt in seen.attempts}
+    known: set[tuple[object, str]] = set()
+    kept = []
     for finding in findings:
-        known_by = finding.element if '"' in (finding.element or "") else sites.get(finding.step, finding.step)
-        first.setdefault((known_by, finding.detail), finding)
-    return list(first.values())
+        places: list[object] = []
+        if control := controls.get(finding.step):
+            places = [(control.path, control.name.partition(" ")[0]), *([control.group] if control.sited else [])]
+        marks = [finding.element] if '"' in (finding.element or "") else places
+        if known.isdisjoint((mark, finding.detail) for mark in marks):
+            kept.append(finding)
+        known.update((mark, finding.detail) for mark in (*marks, *places))
+    return kept
 
 
 def why_dead(history: ControlHistory, seen: WalkRecord, code: Code) -> str | None:

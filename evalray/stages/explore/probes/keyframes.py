@@ -7,7 +7,7 @@ from evalray.interaction.moves import Move, Survey
 _KEYFRAMES = 11  # with the first look, the phone and the tablet, 14
 _LOOKS = 14  # a look that shows nothing new is wasted, so they are limited too
 _LOOKS_AT_A_LOOP = 3  # where the picture always differs, and is dear to draw and to store
-_EVIDENCE = 12  # later findings cite the latest screenshot before them
+_EVIDENCE = 24  # later findings cite the latest screenshot before them
 _DIFFERENT, _BARELY = 0.03, 0.0005
 
 

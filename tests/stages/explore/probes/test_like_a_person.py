@@ -164,3 +164,18 @@ async def test_a_dead_icon_in_every_row_is_one_finding(explore):
     seen = await explore(page(f'{WORKS}<div id="root"></div>{REACT}', script), Probes())
     assert sum(step.target == "button" for step in seen.trace.steps) > 1
     assert found(seen) == ["dead_control button"]
+
+
+async def test_a_dead_icon_on_every_screen_is_one_finding(explore):
+    script = """const h = React.createElement;
+    const gear = () => h("button", { style: { width: 24, height: 24 } });
+    const screens = { Orders: function Orders() { return gear() }, Stock: function Stock() { return gear() } };
+    function App() {
+      const [name, show] = React.useState("Orders");
+      const tabs = Object.keys(screens).map((key) => h("button", { key, onClick: () => show(key) }, key));
+      return h("div", null, h("nav", null, tabs), h("h2", null, name), h(screens[name]));
+    }
+    ReactDOM.createRoot(root).render(h(App));"""
+    seen = await explore(page(f'<div id="root"></div>{REACT}', script), Probes())
+    assert sum(step.target == "button" for step in seen.trace.steps) > 1
+    assert found(seen) == ["dead_control button"]
