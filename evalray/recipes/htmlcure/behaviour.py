@@ -93,6 +93,13 @@ class Behaviour:
     def unrun_statements(self) -> int:
         return self.statements - sum(file.statements_run for file in self.trace.coverage)
 
+    def never_runs(self, line: str) -> bool:
+        for file in self.trace.coverage:
+            lines = self.sources.texts.get(file.file, "").split("\n")
+            if any(line in lines[number - 1] for number in file.lines_not_run if number <= len(lines)):
+                return True
+        return False
+
     def does_more_than(self, other: "Behaviour") -> bool:
         """In a way that taking something away cannot cause."""
         passed = {check.check_id for check in self.trace.checks if check.passed}

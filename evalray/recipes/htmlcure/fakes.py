@@ -4,21 +4,24 @@ These are refused though more of the app may work afterwards, since the part tha
 """
 
 import re
-from collections.abc import Awaitable, Callable, Iterator
-from difflib import SequenceMatcher
+from typing import Protocol
 
 from evalray.exploring import Finding
 from evalray.judging import Task
 from evalray.recipes import Attempt
 from evalray.recipes.htmlcure.behaviour import Behaviour
+from evalray.recipes.htmlcure.edits import Edit, edits
 from evalray.recipes.htmlcure.refusal import RepairRefusal
-
-Ignored = Callable[[Attempt], Awaitable[list[str]]]
 
 _EMPTY = r"""(?:0(?:\.0+)?(?![\w.])|""|''|``|null\b|undefined\b|false\b|\[\]|\{\s*\})"""
 _LITERAL = rf"""(?:{_EMPTY}|-?\d[\d.]*+|true\b|"[^"\n]*+"|'[^'\n]*+')"""
-_NO_BODY = rf"\{{\s*+(?:/[/*][^\n]*+\s*+)?(?:return\s*+{_LITERAL}?\s*+;?\s*+)?\}}"
+_IDLE = r"(?://[^\n]*+|/\*[^*]*+\*/|console\.\w++\([^;{}\n]*+;?)\s*+"
+_NO_BODY = rf"\{{\s*+(?:{_IDLE})*+(?:return\s*+{_LITERAL}?\s*+;?\s*+)?\}}"
 _STUB = rf"(?:function\s*+\([^()]*+\)\s*+{_NO_BODY}|\([^()]*+\)\s*+=>\s*+(?:{_NO_BODY}|{_LITERAL}))"
+_GIVES_BACK = re.compile(
+    r"([\w$]++)\s*+(?:=\s*+(?:function\s*+)?)?\(?\s*+([\w$]++)[^(){};\n=]*+\)?\s*+"
+    rf"(?:=>\s*+\2\s*+[;\n]|(?:=>\s*+)?\{{\s*+(?:{_IDLE})*+return\s++\2\s*+;?\s*+\}})"
+)
 _DECLARED = r"(?:\b(?:const|let|var)\s++|\bwindow\.)([\w$]++)\s*+=\s*+"
 _PLACEHOLDER = re.compile(
     rf"{_DECLARED}(?:{_STUB}|{_EMPTY})[ \t]*+(?:[;\n]|//)|\bfunction\s++([\w$]++)\s*+\([^()]*+\)\s*+{_NO_BODY}"
@@ -34,9 +37,17 @@ _LOOKUP = re.compile(
 )
 _UNDEFINED = re.compile(r"([\w$]+) is not defined")
 _AVOIDS = re.compile(r"\b(?:typeof|catch|return|if)\b")
-_TOKEN = re.compile(r"""\d[\d.]*+|[\w$]++|"[^"\n]*+"|'[^'\n]*+'|\S""")
+_READ = re.compile(r"(?<![\w$.])([\w$]++)\.(?:value|checked)(?!\s*+=[^=])")
+_NAMES_GIVEN = re.compile(r"\b(?:const|let|var|function|class)\s++([\w$]++)")
+_EXCUSE = re.compile(
+    r"coming soon|not (?:yet )?implemented|not (?:available|supported) yet|under construction|敬请期待|开发中|暂未(?:开放|实现)",
+    re.IGNORECASE,
+)
 _WRITTEN = re.compile(r"""["'`>]([^"'`<>\n]{1,40})(?=["'`<])""")
-_LONGEST_HUNK = 2000  # characters; comparing tokens takes quadratic time
+
+
+class Ignored(Protocol):
+    async def __call__(self, attempt: Attempt, *, texts: bool) -> list[str]: ...
 
 
 async def refuse_fakes(before: Behaviour, after: Behaviour, ignored: Ignored) -> None:
@@ -49,6 +60,8 @@ async def refuse_fakes(before: Behaviour, after: Behaviour, ignored: Ignored) ->
     for fault in ended:
         if missing := _still_missing(fault, before, after):
             raise RepairRefusal("swallowed_error", f"{missing} is still missing, and the code only steps around it")
+        if dropped := _dropped(fault, old, new):
+            raise RepairRefusal("removed_feature", f"the code that failed now does without {dropped}")
     blamed = " ".join(f"{fault.detail} {fault.source or ''}" for fault in ended)
 
     def standing_in(declaration: re.Pattern[str]) -> list[str]:
@@ -58,9 +71,66 @@ async def refuse_fakes(before: Behaviour, after: Behaviour, ignored: Ignored) ->
     for name in standing_in(_PLACEHOLDER):
         if not name.isupper():
             raise RepairRefusal("made_up_value", f"{name} is now an empty value or function that never changes")
-    if (standing_in(_CONSTANT) or _adds_a_value(old, new)) and (fields := await ignored(after.attempt)):
-        told = f"a fixed value stands in for what failed, and {', '.join(fields)} has no bearing on the result"
-        raise RepairRefusal("made_up_value", told)
+    for name, _ in sorted(set(_GIVES_BACK.findall(new)) - set(_GIVES_BACK.findall(old))):
+        if f"{name} is not" in blamed:
+            raise RepairRefusal("made_up_value", f"{name} only gives back what it is given")
+    constants = standing_in(_CONSTANT)
+    fixed = bool(constants) or _adds_a_value(old, new)
+    if fixed or any(_lacked_a_value(fault, new) for fault in ended):
+        is_text = any(re.search(rf"""{re.escape(name)}\s*+=\s*+["']""", new) for name in constants)
+        fields = await ignored(after.attempt, texts=is_text)
+        if fields := fields if fixed else _left_out(fields, old, new):
+            told = f"a fixed value stands in for what failed, and {', '.join(fields)} has no bearing on the result"
+            raise RepairRefusal("made_up_value", told)
+
+
+def refuse_excuses(before: Behaviour, after: Behaviour) -> None:
+    """A control that did nothing, or the wrong thing, is not mended by other words."""
+    old, new = before.sources.text, after.sources.text
+    still = after.faulty("control", "target")
+    mended = [control for control in before.faulty("control", "target") if not any(map(control.matches, still))]
+    if mended and _count(_EXCUSE, new) > _count(_EXCUSE, old):
+        raise RepairRefusal("removed_feature", "a control that failed now only says that it does nothing")
+    wrong = [finding for finding in before.trace.findings if finding.kind == "wrong_result"]
+    for control in filter(None, map(before.control_of, wrong)):
+        words = set(control.label.split())
+        if words and control.label not in new and all(_rewords(edit, words) for edit in edits(old, new)):
+            raise RepairRefusal("removed_feature", f"{control.name} has another label, and does what it did")
+
+
+def _rewords(edit: Edit, words: set[str]) -> bool:
+    return bool(edit.gone) and {word for token in edit.gone for word in token.strip("\"'").split()} <= words
+
+
+def _lacked_a_value(fault: Finding, new: str) -> bool:
+    """As against a function, or a variable that the app goes on to change."""
+    if undefined := _UNDEFINED.search(fault.detail):
+        is_called = re.search(rf"{re.escape(undefined[1])}\s*+\(", fault.source or "")
+        return not is_called and count_writes(undefined[1], new) <= 1
+    return fault.kind == "bad_value" or "(reading 'value')" in fault.detail
+
+
+def _left_out(fields: list[str], old: str, new: str) -> list[str]:
+    """The ignored fields that tell against an edit. One that takes its value from the app answers only for its own."""
+    changes = list(edits(old, new))
+    if changes and all(len(gone) == len(added) == 1 and added[0].isidentifier() for gone, added in changes):
+        return []
+    names = {token.strip("\"'#") for edit in changes for token in edit.added}
+    if "value" in names or names.intersection(_NAMES_GIVEN.findall(old)):
+        return [field for field in fields if field.partition("#")[2] in names]
+    return fields
+
+
+def _dropped(fault: Finding, old: str, new: str) -> str | None:
+    """What the failing line was to use, and the app now does without."""
+    for field in _READ.findall(fault.source or ""):
+        is_sound = not _mentions(field, fault.detail) and "'value'" not in fault.detail
+        if is_sound and _mentions(field, new) and _mentions(field, new) < _mentions(field, old):
+            return None if field in _READ.findall(new) else f"the value of {field}"
+    undefined = _UNDEFINED.search(fault.detail)
+    if undefined and not _mentions(undefined[1], new) and not any(edit.added for edit in edits(old, new)):
+        return undefined[1]
+    return None
 
 
 def refuse_fitted_checks(before: Behaviour, after: Behaviour, task: Task) -> None:
@@ -109,13 +179,24 @@ def _still_missing(fault: Finding, before: Behaviour, after: Behaviour) -> str |
     if "of null" in fault.detail:
         lookups = _LOOKUP.findall(old)
         used = {name for holder, name in lookups if _mentions(name, line) or (holder and _mentions(holder, line))}
-        return next((f"the element {name!r}" for name in sorted(used & _absent(old) & _absent(new))), None)
+        absent = _absent(new)
+        lacking = (name for name in sorted(used & _absent(old)) if name in absent or _is_a_sink(name, line, new))
+        return next((f"the element {name!r}" for name in lacking), None)
     if not (undefined := _UNDEFINED.search(fault.detail)) or not line or line not in new:
         return None
     name = undefined[1]
     bound = _is_declared(name, new) or _uses(name, new) > _uses(name, old)
     loads_more = {request.url for request in after.trace.requests} - {request.url for request in before.trace.requests}
-    return name if not bound and not loads_more and _count(_AVOIDS, new) > _count(_AVOIDS, old) else None
+    avoided = _count(_AVOIDS, new) > _count(_AVOIDS, old) or after.never_runs(line)
+    return name if not bound and not loads_more and avoided else None
+
+
+def _is_a_sink(name: str, line: str, text: str) -> bool:
+    """Whether the line writes to a hidden element, which no other code or style names, and so none can show."""
+    tag = re.search(rf"""<[^<>]*\bid=["']?{re.escape(name)}\b[^<>]*>""", text)
+    hidden = tag and re.search(r"\shidden\b|display:\s*+none|visibility:\s*+hidden", tag[0])
+    writes = re.search(r"\.(?:textContent|innerText|innerHTML)\s*+=", line)
+    return bool(hidden and writes and _mentions(name, line)) and _mentions(name, text) <= 2
 
 
 def _uses(name: str, text: str) -> int:
@@ -133,18 +214,6 @@ def _absent(text: str) -> set[str]:
 
 def _adds_a_value(old: str, new: str) -> bool:
     return _count(_FALLBACK, new) > _count(_FALLBACK, old) or any(
-        re.fullmatch(rf"\(*{_LITERAL}\)*", added) and re.match(r"\(*[A-Za-z_$]", gone)
-        for gone, added in _replacements(old, new)
+        re.fullmatch(rf"\(*{_LITERAL}\)*", "".join(added)) and re.match(r"\(*[A-Za-z_$]", "".join(gone))
+        for gone, added in edits(old, new)
     )
-
-
-def _replacements(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """Each run of tokens that another took the place of."""
-    then, now = old.split("\n"), new.split("\n")
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, then, now).get_opcodes():
-        hunks = "\n".join(then[start:end]), "\n".join(now[new_start:new_end])
-        if kind == "replace" and max(map(len, hunks)) <= _LONGEST_HUNK:
-            gone, added = map(_TOKEN.findall, hunks)
-            for change, *span in SequenceMatcher(None, gone, added, autojunk=False).get_opcodes():
-                if change == "replace":
-                    yield "".join(gone[span[0] : span[1]]), "".join(added[span[2] : span[3]])

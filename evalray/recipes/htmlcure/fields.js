@@ -13,10 +13,12 @@
   const isAmount = (field) =>
     field.localName === "select" ? field.options.length > 1 : /^(number|range)$/.test(field.type);
 
+  const isText = (field) => /^(text|textarea)$/.test(field.type);
+
   /** Two values that the field accepts, neither of them 0, which would hide the other fields. */
   const valuesOf = (field) => {
     if (field.localName === "select") return [...field.options].slice(-2).map((option) => option.value);
-    if (!isAmount(field)) return /^(text|textarea)$/.test(field.type) ? [field.value || "12"] : [field.value];
+    if (!isAmount(field)) return isText(field) ? [field.value || "12", "34"] : [field.value];
     const low = field.min === "" ? 0 : Number(field.min);
     const high = field.max === "" ? low + 100 : Number(field.max);
     const step = Number(field.step) || 1;
@@ -39,10 +41,10 @@
 
   ray.amounts = {
     /** Gives the amount at `varied` its other value. Returns the amounts' names. */
-    fill(varied) {
+    fill(varied, texts) {
       window.alert = (text) => said.push(text);
       fields = usable("input:not([type=file]), select, textarea").slice(0, 3 * MOST);
-      const amounts = fields.filter(isAmount).slice(0, MOST);
+      const amounts = fields.filter((field) => isAmount(field) || (texts && isText(field))).slice(0, MOST);
       for (const field of fields) enter(field, valuesOf(field).at(field === amounts[varied] ? -1 : 0));
       return amounts.map((field) => `${field.localName}#${field.id || field.name}`);
     },

@@ -1,4 +1,4 @@
-"""Which of the first screen's numbers, sliders and selects have no bearing on what the page shows."""
+"""Which of the first screen's fields have no bearing on what the page shows."""
 
 from evalray.exploring import Activity, Script, Tab, Trace
 from evalray.judging import Models, Task
@@ -12,17 +12,19 @@ _BUTTONS = 4
 class IgnoredFields(Activity):
     """The page is used once, and then again for each field with only that one changed."""
 
+    texts: bool = False  # whether to vary text fields too, and not only numbers, sliders and selects
+
     def reads(self, task: Task) -> object:
         return None
 
     async def __call__(self, tab: Tab, task: Task, models: Models) -> Trace:
-        names, usual = await _use(tab, varied=-1)
-        ignored = [name for at, name in enumerate(names) if (await _use(tab, varied=at))[1] == usual]
+        names, usual = await _use(tab, varied=-1, texts=self.texts)
+        ignored = [name for at, name in enumerate(names) if (await _use(tab, varied=at, texts=self.texts))[1] == usual]
         out_of_reach = len(ignored) == len(names) and (len(names) > 1 or len(set(usual)) == 1)
         return Trace(measurements={} if out_of_reach else dict.fromkeys(ignored, 1))
 
 
-async def _use(tab: Tab, *, varied: int) -> tuple[list[str], list[str]]:
+async def _use(tab: Tab, *, varied: int, texts: bool) -> tuple[list[str], list[str]]:
     """The fields' names, and a digest of the page at first, when they are filled in, and after each button."""
 
     async def read() -> str:
@@ -31,7 +33,7 @@ async def _use(tab: Tab, *, varied: int) -> tuple[list[str], list[str]]:
 
     await tab.load()
     pages = [await read()]
-    names = await tab.call("amounts.fill", varied) or []
+    names = await tab.call("amounts.fill", varied, texts) or []
     pages.append(await read())
     for index in range(_BUTTONS if names else 0):
         if not await tab.call("amounts.press", index):
@@ -40,7 +42,7 @@ async def _use(tab: Tab, *, varied: int) -> tuple[list[str], list[str]]:
     return names, pages
 
 
-async def ignored_fields(attempt: Attempt, task: Task, context: SampleContext) -> list[str]:
+async def ignored_fields(attempt: Attempt, task: Task, context: SampleContext, *, texts: bool) -> list[str]:
     if attempt.app is None:
         return []
-    return list((await context.explore(attempt.app, task, [IgnoredFields()])).trace.measurements)
+    return list((await context.explore(attempt.app, task, [IgnoredFields(texts=texts)])).trace.measurements)

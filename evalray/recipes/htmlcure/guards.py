@@ -5,7 +5,7 @@ from functools import partial
 from evalray.judging import Task
 from evalray.recipes import SampleContext
 from evalray.recipes.htmlcure.behaviour import Behaviour
-from evalray.recipes.htmlcure.fakes import refuse_fakes, refuse_fitted_checks
+from evalray.recipes.htmlcure.fakes import refuse_excuses, refuse_fakes, refuse_fitted_checks
 from evalray.recipes.htmlcure.fields import ignored_fields
 from evalray.recipes.htmlcure.offered import offered
 from evalray.recipes.htmlcure.policy import Band
@@ -41,6 +41,7 @@ async def refuse_false_wins(
     if not (whole and share > _REWRITTEN and after.does_more_than(before)):
         await refuse_removals(before, after, partial(offered, task=task, context=context))
         refuse_silencing(before, after)
+        refuse_excuses(before, after)
         await refuse_fakes(before, after, partial(ignored_fields, task=task, context=context))
 
 

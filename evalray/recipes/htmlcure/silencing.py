@@ -70,7 +70,7 @@ def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | 
         return "deleted"
     if _grows(_CATCH, before, after):
         return "wrapped in a catch"
-    bypassed = line and _never_runs(line, after) and not _never_runs(line, before)
+    bypassed = line and after.never_runs(line) and not before.never_runs(line)
     if control and not _NAMES_NOTHING.search(error.detail) and (not bypassed or _reads_state(line, after)):
         return None  # it may fail only in some states, as Undo does at the start, and then a guard is the fix
     if bypassed:
@@ -89,14 +89,6 @@ def _grows(pattern: re.Pattern[str], start: Behaviour, end: Behaviour) -> bool:
     return len(pattern.findall(end.sources.text)) > len(pattern.findall(start.sources.text))
 
 
-def _never_runs(line: str, app: Behaviour) -> bool:
-    for file in app.trace.coverage:
-        lines = app.sources.texts.get(file.file, "").split("\n")
-        if any(line in lines[number - 1] for number in file.lines_not_run if number <= len(lines)):
-            return True
-    return False
-
-
 def _caught_silently(line: str, app: Behaviour) -> bool:
     return any(_SILENT.match(app.sources.text, end) for end in _try_ends(line, app))
 
@@ -104,7 +96,7 @@ def _caught_silently(line: str, app: Behaviour) -> bool:
 def _caught_anew(line: str, before: Behaviour, after: Behaviour) -> bool:
     """Whether the line still fails, into a catch that it did not have."""
     bodies = (_CATCH_BODY.match(after.sources.text, end) for end in _try_ends(line, after))
-    runs = any(body and not _never_runs(body[1].strip(), after) for body in bodies)
+    runs = any(body and not after.never_runs(body[1].strip()) for body in bodies)
     return runs and bool(after.trace.coverage) and not any(_try_ends(line, before))
 
 

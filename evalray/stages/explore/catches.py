@@ -82,8 +82,8 @@ class Catches:
         return frozenset(catch for function in functions for catch in self._catches if catch.ran_in(function))
 
     def answered(self, functions: Iterable[Reading]) -> bool:
-        """Whether a `catch` ran that does more than log."""
-        clauses = (catch.node for catch in self.that_ran(functions) if catch.node.type == "catch_clause")
+        """Whether a clause ran that does more than log."""
+        clauses = (catch.node for catch in self.that_ran(functions) if catch.node.type in _CLAUSES)
         return any(clause.parent and not _is_silent(clause.parent) for clause in clauses)
 
     def swallowed(self, thrown: Iterable[CaughtError], ran: frozenset[_Catch]) -> list[CaughtError]:
@@ -213,7 +213,7 @@ def _try_around(node: Node) -> Node | None:
 
 
 def _is_silent(statement: Node) -> bool:
-    """Whether its `catch` tells the user nothing."""
-    handler = statement.child_by_field_name("handler")
+    """Whether the clause that takes its errors tells the user nothing."""
+    handler = statement.child_by_field_name("handler") or statement.child_by_field_name("finalizer")
     body = handler.child_by_field_name("body") if handler else None
     return not body or all(_ONLY_LOGS.match(text_of(child)) for child in body.named_children)
