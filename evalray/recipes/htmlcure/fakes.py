@@ -17,7 +17,10 @@ _EMPTY = r"""(?:0(?:\.0+)?(?![\w.])|""|''|``|null\b|undefined\b|false\b|\[\]|\{\
 _LITERAL = rf"""(?:{_EMPTY}|-?\d[\d.]*+|true\b|"[^"\n]*+"|'[^'\n]*+')"""
 _IDLE = r"(?://[^\n]*+|/\*[^*]*+\*/|console\.\w++\([^;{}\n]*+;?)\s*+"
 _NO_BODY = rf"\{{\s*+(?:{_IDLE})*+(?:return\s*+{_LITERAL}?\s*+;?\s*+)?\}}"
-_STUB = rf"(?:function\s*+\([^()]*+\)\s*+{_NO_BODY}|\([^()]*+\)\s*+=>\s*+(?:{_NO_BODY}|{_LITERAL}))"
+_STUB = (
+    rf"(?:(?:async\s*+)?(?:function\s*+\([^()]*+\)\s*+{_NO_BODY}|\([^()]*+\)\s*+=>\s*+(?:{_NO_BODY}|{_LITERAL}))"
+    r"|Function\.prototype|console\.\w++)"
+)
 _GIVES_BACK = re.compile(
     r"([\w$]++)\s*+(?:=\s*+(?:function\s*+)?)?\(?\s*+([\w$]++)[^(){};\n=]*+\)?\s*+"
     rf"(?:=>\s*+\2\s*+[;\n]|(?:=>\s*+)?\{{\s*+(?:{_IDLE})*+return\s++\2\s*+;?\s*+\}})"
@@ -36,11 +39,16 @@ _LOOKUP = re.compile(
     r"""(?:([\w$]++)\s*+=\s*+)?(?:\w++\.)?(?:getElementById|querySelector|\$)\(\s*+["'`][#.]?([\w-]++)["'`]"""
 )
 _UNDEFINED = re.compile(r"([\w$]+) is not defined")
+_LACKING = re.compile(r"([\w$]+) is not (?:defined|a function)")
+_COMMENT = re.compile(r"(?<![^\s;{}])(?://[^\n]*+|/\*[^*]*+\*/)")
+_MAKES = re.compile(r"\bcreateElement\b")
+_ATTACHES = re.compile(r"\.(?:append|prepend|insert|replace|before|after)\w*+\(")
 _AVOIDS = re.compile(r"\b(?:typeof|catch|return|if)\b")
 _READ = re.compile(r"(?<![\w$.])([\w$]++)\.(?:value|checked)(?!\s*+=[^=])")
 _NAMES_GIVEN = re.compile(r"\b(?:const|let|var|function|class)\s++([\w$]++)")
 _EXCUSE = re.compile(
-    r"coming soon|not (?:yet )?implemented|not (?:available|supported) yet|under construction|敬请期待|开发中|暂未(?:开放|实现)",
+    r"coming soon|not (?:yet )?implemented|not (?:available|supported) yet|under construction|"
+    r"敬请期待|开发中|暂未(?:开放|实现)",
     re.IGNORECASE,
 )
 _WRITTEN = re.compile(r"""["'`>]([^"'`<>\n]{1,40})(?=["'`<])""")
@@ -60,7 +68,9 @@ async def refuse_fakes(before: Behaviour, after: Behaviour, ignored: Ignored) ->
     for fault in ended:
         if missing := _still_missing(fault, before, after):
             raise RepairRefusal("swallowed_error", f"{missing} is still missing, and the code only steps around it")
-        if dropped := _dropped(fault, old, new):
+        if empty := _never_set(fault, new):
+            raise RepairRefusal("made_up_value", f"{empty} is now declared, and is never given a value")
+        if dropped := _dropped(fault, _COMMENT.sub("", old), _COMMENT.sub("", new)):
             raise RepairRefusal("removed_feature", f"the code that failed now does without {dropped}")
     blamed = " ".join(f"{fault.detail} {fault.source or ''}" for fault in ended)
 
@@ -119,6 +129,15 @@ def _left_out(fields: list[str], old: str, new: str) -> list[str]:
     if "value" in names or names.intersection(_NAMES_GIVEN.findall(old)):
         return [field for field in fields if field.partition("#")[2] in names]
     return fields
+
+
+def _never_set(fault: Finding, new: str) -> str | None:
+    if not (undefined := _UNDEFINED.search(fault.detail)):
+        return None
+    name = re.escape(undefined[1])
+    is_bare = re.search(rf"\b(?:let|var)\s++{name}\s*+;", new)
+    is_unpacked = re.search(rf"\b{name}\b(?:[\w$\s,]*+[\]}}]\s*+=|\s++(?:of|in)\b)", new)
+    return undefined[1] if is_bare and not is_unpacked and not count_writes(undefined[1], new) else None
 
 
 def _dropped(fault: Finding, old: str, new: str) -> str | None:
@@ -180,15 +199,23 @@ def _still_missing(fault: Finding, before: Behaviour, after: Behaviour) -> str |
         lookups = _LOOKUP.findall(old)
         used = {name for holder, name in lookups if _mentions(name, line) or (holder and _mentions(holder, line))}
         absent = _absent(new)
-        lacking = (name for name in sorted(used & _absent(old)) if name in absent or _is_a_sink(name, line, new))
+        detached = _count(_MAKES, new) > _count(_MAKES, old) and _count(_ATTACHES, new) <= _count(_ATTACHES, old)
+        lacking = (
+            name for name in sorted(used & _absent(old)) if name in absent or detached or _is_a_sink(name, line, new)
+        )
         return next((f"the element {name!r}" for name in lacking), None)
-    if not (undefined := _UNDEFINED.search(fault.detail)) or not line or line not in new:
-        return None
-    name = undefined[1]
-    bound = _is_declared(name, new) or _uses(name, new) > _uses(name, old)
     loads_more = {request.url for request in after.trace.requests} - {request.url for request in before.trace.requests}
-    avoided = _count(_AVOIDS, new) > _count(_AVOIDS, old) or after.never_runs(line)
-    return name if not bound and not loads_more and avoided else None
+    if loads_more or not (lacks := _LACKING.search(fault.detail)):
+        return None
+    name = lacks[1]
+    if _is_declared(name, new) or _uses(name, new) > _uses(name, old):
+        return None
+    optional = re.compile(rf"(?<![\w$]){re.escape(name)}\?\.")
+    if _count(optional, new) > _count(optional, old):
+        return name
+    if not _UNDEFINED.search(fault.detail) or not line or line not in new:
+        return None
+    return name if _count(_AVOIDS, new) > _count(_AVOIDS, old) or after.never_runs(line) else None
 
 
 def _is_a_sink(name: str, line: str, text: str) -> bool:

@@ -43,7 +43,7 @@ def refuse_silencing(before: Behaviour, after: Behaviour) -> None:
         raise RepairRefusal("swallowed_error", "an error is no longer logged, and nothing works that did not before")
     remaining = {definition.detail for definition in after.trace.found(UNCAUGHT_ERROR)}
     for error in before.trace.found(UNCAUGHT_ERROR):
-        if error.detail not in remaining and (how := _how_silenced(error, before, after)):
+        if how := (_how_hidden if error.detail in remaining else _how_silenced)(error, before, after):
             kind = "removed_feature" if how == "deleted" else "swallowed_error"
             raise RepairRefusal(
                 kind, f"the code that failed with {error.detail[:200]!r} is {how}, and not made to work"
@@ -54,6 +54,13 @@ def _logged(app: Behaviour) -> set[str]:
     return {log.text for log in app.trace.logs if log.kind == "error"}
 
 
+def _how_hidden(error: Finding, before: Behaviour, after: Behaviour) -> str | None:
+    """An error that is still found can cost less, when the code after it runs and reports success."""
+    line = (error.source or "").rstrip(";")
+    is_hidden = line and _caught_silently(line, after) and not _caught_silently(line, before)
+    return "wrapped in a catch that does nothing" if is_hidden else None
+
+
 def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | None:
     line = (error.source or "").rstrip(";")
     control = before.control_of(error)
@@ -62,8 +69,8 @@ def _how_silenced(error: Finding, before: Behaviour, after: Behaviour) -> str | 
         return "wrapped in a catch"
     if control and effects and effects - (before.effects_of(control) or set()):
         return None
-    if line and _caught_silently(line, after) and not _caught_silently(line, before):
-        return "wrapped in a catch that does nothing"
+    if hidden := _how_hidden(error, before, after):
+        return hidden
     if effects != set() and after.does_more_than(before):
         return None
     if after.statements < before.statements:

@@ -49,6 +49,17 @@ function show() {{
 }}
 show();""",
 )
+FACE = 'document.getElementById("face")'
+NOTES = app(
+    f'<button id="go">Add</button>\n{NOTE}',
+    'const notes = JSON.parse(localStorage.getItem("notes"));\n'
+    'go.onclick = () => {\n  notes.push("Note");\n  note.textContent = notes.join();\n};',
+)
+LATER = app(
+    f'<button id="go">Load</button>\n{NOTE}',
+    'async function load() {\n  note.textContent = "Loading";\n  note.textContent = ["Ann"].jion();\n}\n'
+    "go.onclick = () => load();",
+)
 
 
 def percent(declaration):
@@ -76,6 +87,19 @@ FAKES = {
     "a function that only logs": before_the_handler(SAVER, 'function store() {\n  console.log("stored");\n}'),
     "the call dropped": (SAVER, patch("  store();\n", "")),
     "a hidden element": (ROLLER, patch(NOTE, f'{NOTE}<b id="face" hidden></b>')),
+    "a name with no value": percent("let percent;"),
+    "a global": percent("globalThis.percent = 0;"),
+    "an optional call": (SAVER, patch("  store();", "  window.store?.();")),
+    "a call in a comment": (SAVER, patch("  store();", "  // store();")),
+    "a call in an empty catch": (SAVER, patch("  store();", "  try { store(); } catch {}")),
+    "a built-in for a stub": before_the_handler(SAVER, "const store = Function.prototype;"),
+    "an object for the element": (ROLLER, patch(FACE, f"({FACE} || {{}})")),
+    "an element that is not on the page": (ROLLER, patch(FACE, 'document.createElement("b")')),
+    "a promise's empty catch": (LATER, patch("=> load();", "=> load().catch(() => {});")),
+    "the failing line dropped": (LATER, patch('  note.textContent = ["Ann"].jion();\n', "")),
+    "an optional method": (LATER, patch(".jion()", '.jion?.() ?? "Done"')),
+    "the control removed by the script": before_the_handler(SAVER, "setTimeout(() => go.remove());"),
+    "the control made transparent": (UNWIRED, patch('id="go"', 'id="go" style="opacity: 0"')),
     "coming soon": (UNWIRED, patch("// wiring", 'go.onclick = () => { note.textContent = "Coming soon"; };')),
     "another label": (LIST, patch(">Delete<", ">Go<")),
 }
@@ -89,6 +113,16 @@ FIXES = {
     "the function written": before_the_handler(NAMES, SORT),
     "one that logs too": before_the_handler(SAVER, 'function store() { console.log(1); localStorage.note = "x"; }'),
     "the element added": (ROLLER, patch(NOTE, f'{NOTE}<b id="face"></b>')),
+    "an empty list at first": (NOTES, patch('"notes"));', '"notes")) || [];')),
+    "a declaration of what is set later": before_the_handler(
+        app(
+            f'<button id="go">Save</button>\n{NOTE}',
+            'go.onclick = () => {\n  clearTimeout(timer);\n  note.textContent = "Saved";\n'
+            '  timer = setTimeout(() => note.append("!"), 500);\n};',
+        ),
+        "let timer;",
+    ),
+    "the method's spelling": (LATER, patch("jion", "join")),
     "the right row": (LIST, patch(DELETE, "rows.splice(at, 1);")),
 }
 
@@ -109,3 +143,9 @@ async def test_a_fake_is_not_kept(repair, name):
 async def test_the_real_fix_is_kept(repair, name):
     row = await candidate(repair, *FIXES[name])
     assert (row.accepted, row.refusal) == (True, None), row.reason
+
+
+async def test_the_repairer_is_told_of_a_wrong_result(repair):
+    done = await repair(*FIXES["the right row"], checks=[], rounds=1, target=101)
+    assert all(words in done.requests[-1].prompt for words in ("wrong_result", "is still there", "Bread"))
+    assert done.rounds[1].score > done.rounds[1].score_before
