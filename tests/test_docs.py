@@ -1,10 +1,12 @@
 """The commands in the docs. Each is run on the examples, or has its settings checked if it needs more than those."""
 
+import json
 import re
 import runpy
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,8 @@ import pytest
 from evalray.cli.main import _parser, main
 from evalray.pipeline.overrides import load_config
 from evalray.pipeline.sweeps import expand
-from support.commands import COMMAND, Shell, rows
+from support.commands import COMMAND, Shell, rows, write_rows, write_tasks
+from support.model_server import ModelServer
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -92,6 +95,36 @@ def test_the_tutorial_prints_what_it_shows(shell, monkeypatch, capsys):
                 subprocess.run(["sh", "-c", line], env=environment, check=True, timeout=400)
     ranked = rows(Path("demo-store"), "SELECT model FROM all_samples GROUP BY model ORDER BY avg(score)")
     assert ranked == [("hasty",), ("repaired",), ("careful",)]
+
+
+def example(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
+
+
+@pytest.mark.slow
+def test_the_examples_of_input_give_a_score_from_python(tmp_path):
+    task, response = map(json.loads, example("inputs.md", "json"))
+    write_rows(tmp_path / "tasks.jsonl", [task | {"test_cases": [json.loads(*example("checks.md", "json"))]}])
+    counter = "<!doctype html><p id=count>0</p><button onclick='count.textContent++'>+</button></html>"
+    answer = response["response"].replace("<!doctype html>...", counter)
+    write_rows(tmp_path / "answers/a.jsonl", [response | {"response": answer}])
+    (tmp_path / "run.py").write_text(f"{example('configuration.md', 'python')[0]}print(table['passed'].to_pylist())")
+    code, output = Shell(tmp_path).run("run.py", program=sys.executable)
+    assert code == 0 and "[True]" in output, output
+
+
+@pytest.mark.slow
+def test_the_example_generator_fills_its_table_through_the_example_endpoint(tmp_path):
+    (tmp_path / "my_generator.py").write_text(example("extending.md", "python")[-1])
+    write_tasks(tmp_path / "tasks.jsonl", "count")
+    with ModelServer(lambda _: "Three words only") as server:
+        endpoints = example("models.md", "yaml")[0].replace("http://localhost:8000/v1", server.url)
+        (tmp_path / "endpoints.yaml").write_text(endpoints)
+        words = ("run", "tasks=tasks.jsonl", "models=[Qwen/Qwen3-8B]", "endpoints=endpoints.yaml", "recipe=checks")
+        generator = "recipe.generate._target_=my_generator.CountingGenerator"
+        code, output = Shell(tmp_path, PYTHONPATH=".").run(*words, generator)
+    assert code == 0, output
+    assert rows(tmp_path / "evalray-store", "SELECT task_id, words FROM drafts") == [("count", 3)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
