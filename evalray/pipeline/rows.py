@@ -6,10 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
+from evalray.browser.journal import clipped
+from evalray.core.checks import TEST_FAULT
 from evalray.core.keys import digest
 from evalray.core.outcomes import Outcome
 from evalray.core.record import well_formed_json
 from evalray.core.tasks import Task
+from evalray.core.traces import LogLine
 from evalray.models.limits import CallUsage
 from evalray.pipeline.evaluation import Result
 from evalray.stages.build.builder import COMMANDS, commands_of
@@ -105,6 +108,10 @@ def _details(result: Result) -> Iterator[tuple[str, Row]]:
             cells = finding.model_dump(mode="json", exclude={"cause"})
             yield ("findings", cells) if finding.cause is None else ("consequences", cells | {"cause": finding.cause})
         yield from (("measurements", {"name": name, "value": value}) for name, value in trace.measurements.items())
+    if (spec := result.sample.task.spec) and not (trace and any(line.kind == TEST_FAULT for line in trace.logs)):
+        # No test was run, and the summary names these all the same.
+        for name, fault in spec.faults.items():
+            yield "logs", LogLine(step=0, kind=TEST_FAULT, text=clipped(f"{name}: {fault}")).model_dump(mode="json")
     for name, value in verdict.dimensions.items() if verdict else ():
         yield "dimensions", {"dimension": name, "value": value, "note": verdict and verdict.notes.get(name)}
     yield from (("rulings", item.model_dump(mode="json")) for item in (verdict.rulings if verdict else ()))

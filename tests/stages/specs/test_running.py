@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from evalray import api
 from evalray.browser.tab import Tab, Visit
 from evalray.core.outcomes import Outcome, Unscorable, UsageError
 from evalray.core.samples import App
@@ -17,6 +18,9 @@ from evalray.pipeline.rewards.inputs import trl_samples
 from evalray.pipeline.specs import SpecSource
 from evalray.stages.explore import ScriptedChecks
 from evalray.stages.explore.checks.specs import _paths_of, run_specs
+from support.commands import write_rows
+from support.evaluations import run_here
+from support.model_server import ModelServer
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SHOP = {"index.html": (FIXTURES / "app.html").read_text(), "about.html": "<h1>About us</h1>"}
@@ -117,6 +121,19 @@ def test_a_file_that_does_not_load_has_no_checks(specs, name, reason):
     assert task.checks == ()
     assert reason in task.spec.faults[f"{name}.spec.js"]
     assert any(reason in note for note in specs.notes([name]))
+
+
+async def test_it_is_named_although_no_test_ran(tmp_path):
+    (tests := tmp_path / "tests").mkdir()
+    hopeless = "test('odd', () => expect(1).toBeOdd());"
+    (tests / "none.spec.js").write_text(HEAD + hopeless)
+    (tests / "some.spec.js").write_text(HEAD + hopeless + "test('sound', () => {});")
+    answers = write_rows(tmp_path / "a.jsonl", [{"id": name, "response": "I cannot."} for name in ("none", "some")])
+    with ModelServer(str) as server:
+        results = await run_here(tmp_path, server, f"responses={answers}", f"tests={tests}", "recipe=checks")
+    assert {each.sample.task.id: each.outcome for each in results} == {"none": "unsupported", "some": "no_app"}
+    logged = api.sql(tmp_path / "store", "SELECT task_id FROM logs WHERE kind = 'test_fault' ORDER BY ALL")
+    assert logged["task_id"].to_pylist() == ["none", "some"]
 
 
 async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener):
