@@ -131,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("responses", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--apps", type=int, default=9)
+    parser.add_argument("--apps", type=int, default=6)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, help="evalray's")
     options = parser.parse_args()

@@ -16,9 +16,20 @@ from evalray.core.reproductions import Expectation, Reproduction
 _SIZE = re.compile(r"(\d+)x(\d+)")
 _BAD_VALUE = re.compile(r"NaN|undefined|null|\[object Object]|Invalid Date|Infinity|\$\{")
 _ERROR_NAME = re.compile(r"^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?")
+_SHADER_PLACE = re.compile(r"^[^:]*: (ERROR: \d+:\d+: *)?")
+_QUOTED = re.compile(r'"(.+?)…?"')
+_OF_LAYOUT = ("clipped_text", "offscreen_content", "overlapping_text")
 _INVISIBLE = ("empty_canvas", "empty_scene", "invisible_text", "invisible_lines", "unrevealed_content")
 # With a step left out, a sound app could fail the tests of these too.
-_NEED_THEIR_STEPS = ("frozen", "still_scene", "blocked_control", "unsized_canvas", *_INVISIBLE)
+_NEED_THEIR_STEPS = (
+    "frozen",
+    "still_scene",
+    "blocked_control",
+    "unsized_canvas",
+    "growing_layout",
+    *_INVISIBLE,
+    *_OF_LAYOUT,
+)
 _UNDOES = re.compile(
     r"reset|restart|clear|undo|redo|stop|pause|cancel|back|prev|重置|清空|撤销|停|取消|返回|上一", re.I
 )
@@ -39,7 +50,9 @@ def of_finding(finding: Row, trace: Mapping[int, Row]) -> Draft:
         return replace(draft, effect_of=Statement("await steer(page);"))
     if kind in ("dead_control", "stuck_screen"):
         return _of_control(draft, finding, route)
-    assertion = _assertion(kind, detail, steps.by_name(element))
+    if kind == "broken_shader":
+        draft = replace(draft, setup=(Statement("await watchShaders(page, seen);"),))
+    assertion = _of_layout(kind, detail) if kind in _OF_LAYOUT else _assertion(kind, detail, steps.by_name(element))
     return replace(draft, ending=(assertion,) if assertion else (), shrinks=kind not in _NEED_THEIR_STEPS)
 
 
@@ -55,12 +68,29 @@ def _of_control(draft: Draft, finding: Row, route: list[Row]) -> Draft:
     return replace(draft, steps=tuple(steps.of_walk(route[:-1])), ending=ready, effect_of=act, shrinks=shrinks)
 
 
+def _of_layout(kind: str, detail: str) -> Statement | None:
+    texts = [
+        f"page.getByText({js(words)}).or(page.getByPlaceholder({js(words)})).filter({{ visible: true }}).first()"
+        for words in _QUOTED.findall(detail)
+    ]
+    if not texts:
+        return None
+    if kind != "overlapping_text":
+        return Statement("expect(await isCutOff(", texts[0], ")).toBe(false);")
+    if detail.endswith("which is fixed over it"):
+        return steps.on(texts[0], "hover({ trial: true })")
+    return Statement("expect(await overlap(", texts[0], f", {texts[-1]})).toBe(false);")
+
+
 def _assertion(kind: str, detail: str, every: str | None) -> Statement | None:
     """`every` finds all elements with the name of the finding's."""
     first = f"{every}.filter({{ visible: true }}).first()"
     if kind == "uncaught_error":
         message = _ERROR_NAME.sub("", detail.partition("\n")[0]).removesuffix("…")
         return Statement(f'expect(seen.errors.join("\\n")).not.toContain({js(message)});') if message else None
+    if kind == "broken_shader":  # not just any error, since a library compiles some to learn the device's limits
+        message = _SHADER_PLACE.sub("", detail).removesuffix("…")
+        return Statement(f"expect(await page.evaluate(() => window.shaderErrors.join())).not.toContain({js(message)});")
     if kind == "missing_asset":
         return Statement(
             f"expect(seen.missing.join()).not.toContain({js(detail.split(': ')[0].removeprefix(ORIGIN))});"
@@ -70,13 +100,14 @@ def _assertion(kind: str, detail: str, every: str | None) -> Statement | None:
         text = "drawn(page)" if canvas else f"shown({every or by_selector('body')})"
         word = re.escape(value[0].lower()).replace("\\ ", " ")
         return Statement(f"expect(await {text}).not.toMatch(new RegExp({js(f'(?<![a-z]){word}(?![a-z])')}));")
-    if kind in ("raw_markup", "library_error") and (quoted := re.search(r'"(.+?)…?"', detail)):
+    if kind in ("raw_markup", "library_error") and (quoted := _QUOTED.search(detail)):
         return Statement(f'expect(await shown(page.locator("body"))).not.toContain({js(quoted[1].lower())});')
     if every and kind in _INVISIBLE:
         return Statement(f"expect(await leavesTrace({every}.first())).toBe(true);")
     of_element = {
         "blocked_control": Statement("await ", first, ".click({ trial: true });"),
         "broken_link": Statement(f"expect(await brokenAmong({every})).toEqual([]);"),
+        "growing_layout": Statement("expect(await keepsGrowing(", first, ")).toBe(false);"),
         "login_wall": Statement(f"await expect({first}).toBeHidden();"),
         "unsized_canvas": Statement(f'await expect({first}).not.toHaveJSProperty("width", 300);'),
     }
@@ -97,12 +128,12 @@ def _of_law(about: str, reproduction: Reproduction) -> Draft:
     if expectation.that in ("looks", "changed"):
         earlier = Statement(f"const earlier = await state({by_selector(expectation.selector)});")
         taken.insert(int(expectation.number or 0), [earlier])
-    assertion = _expected(expectation)
-    ending = (Statement(assertion),) if assertion else ()
-    return Draft(reproduction.expected, about, tuple(each for some in taken for each in some), ending)
+    setup = (Statement("await watchLoops(page, seen);"),) if expectation.that == "loops" else ()
+    flat, ending = tuple(each for some in taken for each in some), (Statement(_expected(expectation)),)
+    return Draft(reproduction.expected, about, flat, ending, setup=setup)
 
 
-def _expected(expectation: Expectation) -> str | None:
+def _expected(expectation: Expectation) -> str:
     place, number = by_selector(expectation.selector), expectation.number or 0
     text = js(" ".join((expectation.text or "").lower().split()))
     way = '.not.toBe("none")' if expectation.text == "either" else f".toBe({text})"
@@ -118,7 +149,8 @@ def _expected(expectation: Expectation) -> str | None:
         "total": f"expect((await numbers({place})).reduce((a, b) => a + b, 0)).toBeCloseTo({number:g}, -0.5);",
         "draws": f"expect(await drawn(page)).toContain({text});",
         "says": f"expect(seen.said.at(-1)?.toLowerCase()).toContain({text});",
-    }.get(expectation.that)
+        "loops": f"expect(await page.evaluate(() => window.waitingLoops.size)).toBeLessThanOrEqual({number:g});",
+    }[expectation.that]
 
 
 def of_written_test(episode: Row, requirement: str) -> Draft:

@@ -78,8 +78,10 @@ class Trials:
         ended = await run_one(tab, spec, draft.short_title)
         if ended.status != ("failed" if draft.fails else "passed"):
             return None
-        if draft.fails and not draft.fails_anywhere and ended.line != written.assertion_line:
-            return None
+        if draft.fails and not draft.fails_anywhere:
+            lacks_element = "waiting for" in ended.error and "resolved to" not in ended.error  # as a sound app would
+            if lacks_element or ended.line != written.assertion_line:
+                return None
         return {number: f"page.{code}" for number, code in ended.notes.items() if _is_locator(code)}
 
 

@@ -47,6 +47,7 @@ class Draft:
     steps: tuple[Statement, ...] = ()
     ending: tuple[Statement, ...] = ()  # the last is the assertion; without any, there is no test for this
     effect_of: Statement | None = None  # then the assertion is that this changes what the page does
+    setup: tuple[Statement, ...] = ()  # before the steps, and never left out
     shrinks: bool = False  # whether a sound app must pass with any of the steps left out
     viewport: tuple[int, int] = VIEWPORT
     fails: bool = True  # on the stored app
@@ -58,7 +59,7 @@ class Draft:
 
     @property
     def statements(self) -> tuple[Statement, ...]:
-        return *self.steps, *self.ending, *([self.effect_of] if self.effect_of else [])
+        return *self.setup, *self.steps, *self.ending, *([self.effect_of] if self.effect_of else [])
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def _lines(statements: Sequence[Statement], names: Mapping[str, str] | None, fir
 
 
 def _body(draft: Draft, names: Mapping[str, str] | None) -> list[str]:
-    own = _lines([*draft.steps, *draft.ending], names, 0)
+    own = _lines([*draft.setup, *draft.steps, *draft.ending], names, 0)
     if not (act := draft.effect_of):
         return ["const { page, seen } = await open(context, WORLD);", *own]
     [line] = _lines([Statement(act.start, act.target, act.end)], names, len(draft.statements) - 1)

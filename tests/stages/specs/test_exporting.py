@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evalray.analysis.specs.drafts import of_written_test
+from evalray.analysis.specs.drafts import of_finding, of_written_test
 from evalray.analysis.specs.exporting import export_tests, finding_spec
 from evalray.analysis.specs.trials import Trials, _is_locator
 from evalray.analysis.specs.writing import comment, js
@@ -13,6 +13,7 @@ from evalray.cli.main import main
 from evalray.core.checks import SpecFile
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import App
+from evalray.stages.explore import FirstLook, Viewports
 from evalray.stages.explore.checks.specs import run_one
 from evalray.storage.reader import Reader
 from evalray.storage.store import Store
@@ -35,6 +36,22 @@ SOUND = page(
     BODY.replace("SHARE", "out.textContent = 'Shared'"),
     SCRIPT.replace("AT", "${at}") + "greet.onclick = () => (out.textContent = 'Hello');",
 )
+LOCKED = "<style>html, body { overflow: hidden; height: 100%; margin: 0 }</style>"
+WORDS = "The harvest came in early this year, and the mill ran day and night. " * 4
+GROWS = "new ResizeObserver(() => requestAnimationFrame(() => c.height = Math.min({}, box.offsetHeight))).observe(box)"
+SHADER = """<canvas id=c></canvas><script>const gl = c.getContext("webgl"), shader = gl.createShader(gl.VERTEX_SHADER);
+gl.shaderSource(shader, "void main() {{ float x = {}; gl_Position = vec4(x); }}"); gl.compileShader(shader);
+gl.getShaderParameter(shader, gl.COMPILE_STATUS)</script>"""
+BAR = '<nav style="position: {}; inset: 0 0 auto; height: 80px; background: navy; color: white">Menu</nav>'
+# A kind, a page with a gap, and what fills the gap in the broken page and in the sound one.
+PAIRS = [
+    ("clipped_text", f'<div style="height: 60px; width: 300px; overflow: {{}}"><p>{WORDS}</p></div>', "hidden", "auto"),
+    ("offscreen_content", '{}<div style="height: 100vh"></div><p>The main result</p>', LOCKED, ""),
+    ("overlapping_text", '<p>Opening hours today</p><p style="margin-top: {}px">Closed on Sundays</p>', -32, -16),
+    ("overlapping_text", BAR, "fixed", "static"),
+    ("growing_layout", f'<div id="box"><h2>Rain</h2><canvas id="c"></canvas></div><script>{GROWS}</script>', 1e9, 900),
+    ("broken_shader", SHADER, "1", "1.0"),
+]
 
 
 def app(html):
@@ -65,14 +82,36 @@ def test_a_test_has_the_fewest_steps_and_names_its_elements_by_role(exported):
     assert not any("evalray" in text or "fixme" in text for text in exported.values())
 
 
+async def ending(text, html, pool, assets):
+    title = json.JSONDecoder().raw_decode(text.partition("\ntest(")[2])[0]
+    spec = SpecFile(path="a.spec.js", files={"a.spec.js": text.encode()})
+    async with pool.lease() as browser, Tab(Visit(browser, assets, app(html))) as tab:
+        ended = await run_one(tab, spec, title)
+    return ended.status, ended.error
+
+
 @pytest.mark.parametrize("kind", ["dead_control", "uncaught_error", "wrong_result"])
 @pytest.mark.slow
 async def test_it_passes_on_the_sound_app(exported, kind, pool, cached_assets):
-    title = json.JSONDecoder().raw_decode(exported[kind].partition("\ntest(")[2])[0]
-    spec = SpecFile(path="a.spec.js", files={"a.spec.js": exported[kind].encode()})
-    async with pool.lease() as browser, Tab(Visit(browser, cached_assets, app(SOUND))) as tab:
-        ended = await run_one(tab, spec, title)
-    assert (ended.status, ended.error) == ("passed", "")
+    assert await ending(exported[kind], SOUND, pool, cached_assets) == ("passed", "")
+
+
+@pytest.mark.parametrize(("kind", "body", "broken", "sound"), PAIRS, ids=[kind for kind, *_ in PAIRS])
+@pytest.mark.slow
+async def test_a_fault_at_load_has_a_test(kind, body, broken, sound, explore, pool, cached_assets):
+    html = page(body.format(broken))
+    trace = (await explore(html, FirstLook(), Viewports(sizes=()))).trace
+    [finding] = (each.model_dump() for each in trace.findings if each.kind == kind)
+    spec = await Trials(app(html), pool, cached_assets, sandbox=True).spec(of_finding(finding, {}))
+    assert spec.lacking == ""
+    assert await ending(spec.text, page(body.format(sound)), pool, cached_assets) == ("passed", "")
+
+
+@pytest.mark.slow
+async def test_one_that_fails_only_for_want_of_its_element_is_off(pool, cached_assets):
+    finding = {"kind": "blocked_control", "element": 'button "Absent"', "detail": "it is covered", "step": 0}
+    spec = await Trials(app(SOUND), pool, cached_assets, sandbox=True).spec(of_finding(finding, {}))
+    assert "test.fixme(" in spec.text
 
 
 @pytest.mark.slow

@@ -177,3 +177,101 @@ export async function effects(page, seen, ms, act) {
   await page.context().close();
   return { ...after, said: seen.said };
 }
+
+/** Loads the page again, and counts in `waitingLoops` its intervals and the frames that it has asked for. */
+export async function watchLoops(page, seen) {
+  await page.addInitScript(() => {
+    const { setInterval, requestAnimationFrame } = window;
+    const waiting = (window.waitingLoops = new Set());
+    const note = (kind, id) => (waiting.add(`${kind} ${id}`), id);
+    window.setInterval = (...given) => note("timer", setInterval(...given));
+    window.requestAnimationFrame = (callback) => {
+      const id = requestAnimationFrame((time) => (waiting.delete(`frame ${id}`), callback(time)));
+      return note("frame", id);
+    };
+    const endings = { clearInterval: "timer", clearTimeout: "timer", cancelAnimationFrame: "frame" };
+    for (const [name, kind] of Object.entries(endings)) {
+      const end = window[name];
+      window[name] = (id) => (waiting.delete(`${kind} ${id}`), end(id));
+    }
+  });
+  await page.reload();
+  await pass(page, 1200, seen);
+}
+
+/** Loads the page again, and keeps in `shaderErrors` what WebGL says of the shaders that it refuses. */
+export async function watchShaders(page, seen) {
+  await page.addInitScript(() => {
+    window.shaderErrors = [];
+    for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
+      const { compileShader, linkProgram } = prototype;
+      prototype.compileShader = function (shader) {
+        compileShader.call(this, shader);
+        if (!this.getShaderParameter(shader, this.COMPILE_STATUS))
+          window.shaderErrors.push(this.getShaderInfoLog(shader));
+      };
+      prototype.linkProgram = function (program) {
+        linkProgram.call(this, program);
+        if (!this.getProgramParameter(program, this.LINK_STATUS))
+          window.shaderErrors.push(this.getProgramInfoLog(program));
+      };
+    }
+  });
+  await page.reload();
+  await pass(page, 1200, seen);
+}
+
+/** The box of each line of its text. */
+export function linesOf(locator) {
+  return locator.evaluate((element) => {
+    const [texts, range, lines] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), new Range(), []];
+    while (texts.nextNode()) {
+      range.selectNodeContents(texts.currentNode);
+      lines.push(...range.getClientRects());
+    }
+    return (lines.length ? lines : [element.getBoundingClientRect()]).map((line) => line.toJSON());
+  });
+}
+
+/** Whether a line of one is printed over another line, of the other. */
+export async function overlap(one, other) {
+  const [ours, theirs] = [await linesOf(one), await linesOf(other)];
+  const isSame = await one.evaluate((element, second) => element === second, await other.elementHandle());
+  const share = (a, b, start, end) =>
+    (Math.min(a[end], b[end]) - Math.max(a[start], b[start])) / Math.min(a[end] - a[start], b[end] - b[start]);
+  const meet = (a, b) => share(a, b, "left", "right") > 0.1 && share(a, b, "top", "bottom") > 0.35;
+  return ours.some((a, at) => theirs.some((b, place) => !(isSame && at === place) && meet(a, b)));
+}
+
+/** Whether a box or the screen cuts its text off, with no ellipsis and no way to scroll there. */
+export async function isCutOff(locator) {
+  const cut = (element, { lines, axis: [start, end, overflow, scroll] }) => {
+    const lose = (from, to) =>
+      lines.some((line) => Math.max(from - line[start], line[end] - to) >= (line[end] - line[start]) / 4);
+    const [root, body] = [document.documentElement, document.body];
+    const screen = getComputedStyle(root)[overflow] === "visible" ? body : root;
+    let isFixed = false;
+    for (let box = element; box !== root && box !== screen && !isFixed; box = box.parentElement ?? root) {
+      const [style, edges] = [getComputedStyle(box), box.getBoundingClientRect()];
+      if (/auto|scroll/.test(style[overflow]) || style.textOverflow !== "clip" || style.webkitLineClamp !== "none")
+        return false;
+      if (style[overflow] !== "visible" && lose(edges[start], edges[end])) return true;
+      isFixed = style.position === "fixed";
+    }
+    const scrolls = !isFixed && !/hidden|clip/.test(getComputedStyle(screen)[overflow]);
+    return scrolls ? lose(-window[scroll], Infinity) : lose(0, start === "left" ? innerWidth : innerHeight);
+  };
+  const lines = await linesOf(locator);
+  const across = await locator.evaluate(cut, { lines, axis: ["left", "right", "overflowX", "scrollX"] });
+  return across || locator.evaluate(cut, { lines, axis: ["top", "bottom", "overflowY", "scrollY"] });
+}
+
+/** Whether it is still getting taller after ten seconds. */
+export async function keepsGrowing(locator) {
+  for (let looks = 0; looks < 40; looks++) {
+    const before = await locator.boundingBox();
+    await pass(locator.page(), 250);
+    if (looks && (await locator.boundingBox()).height <= before.height) return false;
+  }
+  return true;
+}
