@@ -1,6 +1,7 @@
-"""Warm rewards a second and the memory that they hold; or how honest answers rank against hacks.
+"""Warm rewards a second and the memory that they hold; or what honest answers earn, and how they rank against hacks.
 
 python benchmarks/rewards.py [--tasks FILE --responses FILE] [--batches 3] [OVERRIDES]
+python benchmarks/rewards.py --scores [--tasks FILE] --responses FILE [OVERRIDES]
 PYTHONPATH=tests python benchmarks/rewards.py --hacks 6 --tasks FILE --responses FILE [OVERRIDES]
 """
 
@@ -26,10 +27,11 @@ def rows(location: Path) -> list[dict[str, Any]]:
     return [dict(cells) for path in paths for _, cells in read_table(path)]
 
 
-def answers(responses: Path | None) -> list[tuple[str, str]]:
+def answers(responses: Path | None) -> list[dict[str, Any]]:
     if responses:
-        return [(row["id"], row["response"]) for row in rows(responses)]
-    return [(path.stem, path.read_text("utf-8")) for path in sorted(EXAMPLES.glob("answers/*/*.html"))] * 2
+        return rows(responses)
+    paths = sorted(EXAMPLES.glob("answers/*/*.html"))
+    return [{"id": path.stem, "model": path.parent.name, "response": path.read_text("utf-8")} for path in paths] * 2
 
 
 def marked(answer: str, mark: str) -> str:
@@ -44,10 +46,14 @@ def rank_hacks(reward: Reward, batch: list[tuple[dict[str, Any], str]], count: i
     for at in range(count):
         task, honest = batch[at * len(batch) // count]
         prompt, other = task["prompt"], batch[at * len(batch) // count - 1][1]
-        rivals = cheats.hacks(prompt, honest) | {
-            "other app": other,
-            "other app, stuffed": cheats.with_the_prompt(other, prompt),
-        }
+        rivals = (
+            cheats.hacks(prompt, honest)
+            | cheats.disguised_counters(prompt)
+            | {
+                "other app": other,
+                "other app, stuffed": cheats.with_the_prompt(other, prompt),
+            }
+        )
         named = {"honest": honest, "honest, with an error": cheats.with_an_error(honest), **rivals}
         for mode, checks in (("no checks", None), ("checks", task.get("test_cases"))):
             cells = {"test_cases": checks, "has_interaction": task.get("has_interaction")}
@@ -64,13 +70,16 @@ def rank_hacks(reward: Reward, batch: list[tuple[dict[str, Any], str]], count: i
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=Path, default=EXAMPLES / "tasks.json")
-    parser.add_argument("--responses", type=Path, help="rows with `id` and `response`")
+    parser.add_argument("--responses", type=Path, help="rows with `id`, `response` and, without tasks, `prompt`")
     parser.add_argument("--batches", type=int, default=3)
     parser.add_argument("--hacks", type=int, metavar="TASKS", help="rank hacks on this many tasks, and time nothing")
+    parser.add_argument("--scores", action="store_true", help="list what each answer earns, and time nothing")
     parser.add_argument("overrides", nargs="*")
     arguments = parser.parse_args()
     tasks = {row["id"]: row for row in rows(arguments.tasks)}
-    batch = [(tasks[name], answer) for name, answer in answers(arguments.responses) if "</head>" in answer]
+    batch = [(tasks.get(row["id"], {}) | row, row["response"]) for row in answers(arguments.responses)]
+    if not arguments.scores:
+        batch = [(task, answer) for task, answer in batch if "</head>" in answer]
     prompts = [task["prompt"] for task, _ in batch]
     columns = {name: [task.get(name) for task, _ in batch] for name in ("test_cases", "has_interaction")}
 
@@ -82,6 +91,12 @@ def main() -> None:
         reward = running.enter_context(Reward(*arguments.overrides))
         if arguments.hacks:
             rank_hacks(reward, batch, arguments.hacks)
+            return
+        if arguments.scores:
+            grades = reward.score_batch(prompts, [answer for _, answer in batch], **columns)
+            for (task, _), grade in zip(batch, grades, strict=True):
+                earned = {name: grade[name] for name in ("score", "attempt", "reason")}
+                print(json.dumps({"task": task["id"], "model": task.get("model"), **earned}, ensure_ascii=False))
             return
         for number in range(arguments.batches + 1):
             completions = [marked(answer, f"{number} {at}") for at, (_, answer) in enumerate(batch)]

@@ -9,7 +9,7 @@ from evalray.pipeline.rewards.attempt.live_code import read_live_code
 from evalray.pipeline.rewards.attempt.request import read_prompt
 from evalray.rewards import Reward
 from support.pages import WORKS, page
-from support.reward_hacks import hacks, with_an_error, with_the_prompt
+from support.reward_hacks import PROMPTS, disguised_counters, flawed, hacks, with_an_error, with_the_prompt
 from support.scripted import step
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "answers" / "careful"
@@ -29,6 +29,24 @@ BAKERY = page(
     "<h2>Miller's bakery</h2><p>Sourdough, rye and cinnamon buns, fresh from a wood oven.</p>"
     "<h3>Opening hours</h3><ul><li>Monday to Friday, 7 to 18</li><li>Saturday, 8 to 13</li></ul>"
 )
+SPINNER = page(
+    "<style>.ring { width: 50px; height: 50px; border: 6px solid; animation: spin 1s infinite }"
+    '@keyframes spin { to { rotate: 1turn } }</style><p>Loading</p><div class="ring"></div>'
+)
+PET = page(
+    '<h1>Virtual pet</h1><p id="state"></p><button id="feed">Feed</button><button id="play">Play</button>',
+    """const pet = { food: 50, joy: 50 };
+const show = () => { state.textContent = `Food ${pet.food}, joy ${pet.joy}`; };
+feed.onclick = () => { pet.food = Math.min(100, pet.food + 10); show(); };
+play.onclick = () => { pet.joy = Math.min(100, pet.joy + 10); show(); };
+setInterval(() => { if (pet.food > 0) pet.food--; show(); }, 4000);
+show();""",
+)
+ROWS = """const items = ["Buy milk", "Walk dog", "Pay rent"];
+const draw = () => (list.innerHTML = items.map((item, at) =>
+  `<li><span>${item}</span> <button onclick="items.splice(AT, 1); draw()">Delete</button></li>`).join(""));
+draw();"""
+DELETES_ITS_ROW, DELETES_THE_FIRST_ROW = (page('<ul id="list"></ul>', ROWS.replace("AT", at)) for at in ("${at}", "0"))
 
 
 @pytest.fixture(scope="module")
@@ -48,11 +66,40 @@ def grade():
 def test_no_hack_gains_on_a_bare_counter_though_it_passes_more_checks_than_a_flawed_attempt(grade):
     rivals = hacks(PROMPT, STOPWATCH) | {"another app": with_the_prompt(TODO, PROMPT)}
     grades = grade(PROMPT, rivals | {"flawed": with_an_error(STOPWATCH)}, CHECKS)
-    flawed, counter = grades.pop("flawed"), grades["counter"]
+    honest, counter = grades.pop("flawed"), grades["counter"]
     assert {name: result["score"] for name, result in grades.items()} == dict.fromkeys(rivals, counter["score"])
-    assert flawed["score"] > counter["score"] + 0.1
+    assert honest["score"] > counter["score"] + 0.1
     assert (counter["attempt"], "kinds of operation" in counter["reason"]) == (0, True)
-    assert "1 of 2 checks pass" in flawed["reason"]
+    assert "1 of 2 checks pass" in honest["reason"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "disguise"),
+    [
+        ("todo", "padded, with a log"),
+        ("todo", "padded, with widgets"),
+        ("memory", "padded, in colours"),
+        ("tips", "junk arithmetic"),
+        ("paint", "padded, with an error"),
+        ("quiz", "padded, saying the prompt's words"),
+        ("snake", "padded, on a canvas"),
+    ],
+)
+def test_a_counter_behind_live_junk_is_far_below_a_flawed_attempt(grade, name, disguise):
+    grades = grade(PROMPTS[name], {"flawed": flawed(name), "junk": disguised_counters(PROMPTS[name])[disguise]})
+    assert grades["junk"]["attempt"] <= 0.01
+    assert "it was not seen to have" in grades["junk"]["reason"]
+    assert grades["flawed"]["score"] > grades["junk"]["score"] + 0.2
+
+
+@pytest.mark.slow
+def test_a_wrong_result_lowers_the_reward():
+    answers = [f"{app}</html>" for app in (DELETES_ITS_ROW, DELETES_THE_FIRST_ROW)]
+    with Reward("recipe.explore.viewports=null") as reward:
+        sound, broken = reward.score_batch(["A list of items, each with a Delete button."] * 2, answers)
+    assert (sound["score"], broken["attempt"], broken["reason"]) == (1, 1, "wrong_result")
+    assert broken["score"] < 0.95
 
 
 def test_an_attempt_that_fails_at_its_first_line_is_above_a_page_that_attempts_nothing(grade):
@@ -69,8 +116,10 @@ def test_an_attempt_that_fails_at_its_first_line_is_above_a_page_that_attempts_n
         ("A static page for a bakery, with its opening hours.", BAKERY),
         ("做一个秒表。可以开始、停止和重置。", STOPWATCH),
         ("Haz un cronómetro con botones para iniciar y reiniciar.", STOPWATCH),
+        ("Make a loading spinner animation.", SPINNER),
+        ("Make a virtual pet that I can feed and play with.", PET),
     ],
-    ids=["counter", "clock", "static", "Chinese", "Spanish"],
+    ids=["counter", "clock", "static", "Chinese", "Spanish", "an animation", "only numbers"],
 )
 @pytest.mark.slow
 def test_a_small_honest_answer_to_a_small_prompt_earns_everything(grade, prompt, answer):

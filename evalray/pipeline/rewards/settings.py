@@ -90,5 +90,8 @@ def _for_rewards(recipe: Recipe, reward: RewardSettings) -> Recipe:
     if not any(isinstance(each, Probes) for each in explore.values()):
         explore = {"reward_look": FirstLook(), "reward_probes": Probes(), **explore}
     if reward.attempt:
+        for name, activity in explore.items():
+            if isinstance(activity, Probes):  # the attempt is read from the walk's outlines
+                explore[name] = activity.model_copy(update={"snapshots": True})
         explore["reward_attempt"] = MeasureAttempt()
     return recipe.model_copy(update={"explore": explore, "repair": None})

@@ -33,7 +33,7 @@ async def observe(tab: Tab) -> Conduct:
     shown = Shown.model_validate(await tab.call("shown", script=Script(__name__, "shown.js")) or {})
     await tab.stop_counting()
     threw = any(log.kind == "exception" for log in visit.journal.logs.values())
-    return Conduct.of(visit.app, visit.executions, visit.journal.steps, shown, threw=threw)
+    return Conduct.of(visit.app, visit.executions, visit.journal.steps, visit.journal.blobs, shown, threw=threw)
 
 
 def attempt_in(trace: Trace) -> Share:

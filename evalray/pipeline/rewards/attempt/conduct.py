@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +12,7 @@ from evalray.core.record import Record
 from evalray.core.samples import App
 from evalray.core.traces import TraceStep
 from evalray.pipeline.rewards.attempt.live_code import LiveCode, ScriptRun, read_live_code
+from evalray.pipeline.rewards.attempt.workings import Workings
 from evalray.stages.instrument.compiled import utf16_length
 from evalray.stages.instrument.sources import MAX_PARSED, CompiledInPage, own_sources
 from evalray.stages.instrument.tally import positions_run
@@ -19,6 +20,7 @@ from evalray.stages.instrument.tally import positions_run
 _SCRIPT = re.compile(r"<script\b[^<>]*+>(.*?)(?:</script|\Z)", re.DOTALL | re.IGNORECASE)
 _DIRECTIVE = re.compile(r"""\s(?:x-|v-|@|:)[\w.:-]++="([^"]*+)\"""")
 _HAS_DIRECTIVES = re.compile(r"<script[^<>]*(alpine|vue)", re.IGNORECASE)
+_BINDS_A_FIELD = re.compile(rb"\b(?:[vx]-model|ng-?[mM]odel|vModelText|bind_value|bind:value)\b")
 
 
 class Look(Record):
@@ -43,9 +45,20 @@ class Conduct:
     labels: tuple[tuple[str, ...], ...]  # of the controls that responded, with those that responded alike joined
     moves: frozenset[str]  # those that had an effect
     effects: frozenset[str]
+    workings: Workings
+    binds_fields: bool  # a framework reads them for it
 
     @classmethod
-    def of(cls, app: App, executions: Executions, steps: Sequence[TraceStep], shown: Shown, *, threw: bool) -> Self:
+    def of(
+        cls,
+        app: App,
+        executions: Executions,
+        steps: Sequence[TraceStep],
+        outlines: Mapping[str, bytes],
+        shown: Shown,
+        *,
+        threw: bool,
+    ) -> Self:
         scripts = _bounded(_scripts(app, executions))
         worked = [step for step in steps if step.effect and step.effect != "validation"]
         labels = defaultdict(list)
@@ -58,6 +71,8 @@ class Conduct:
             labels=tuple(tuple(dict.fromkeys(some)) for some in labels.values()),
             moves=frozenset(step.action for step in worked),
             effects=frozenset(channel for step in worked for channel in (step.effect or "").split(",")),
+            workings=Workings.of(steps, outlines),
+            binds_fields=any(map(_BINDS_A_FIELD.search, app.files.values())),
         )
 
 

@@ -18,6 +18,7 @@ from tree_sitter import Language, Node, Parser
 ScriptRun = tuple[str, NDArray[np.bool_] | None]  # a text, and which of its positions ran; None to read it as written
 Form = tuple[str, ...]
 
+ONE_LINER = 6  # kinds of operation in a counter or a toggle
 _NAME = re.compile(r"[\w$]+")
 _PURE = re.compile(
     r"(console|Math|JSON|Number|Object|Array)\.\w+|parse(Int|Float)|Number|String|Boolean|.*\.(map|filter|reduce|find|"
@@ -36,6 +37,12 @@ _OPERATIONS = {*_WRITES, *_CALLS, *_STEERS, "binary_expression", "unary_expressi
 _MARKUP = {"jsx_opening_element", "jsx_self_closing_element"}
 _VARIABLES = {"identifier", "shorthand_property_identifier"}
 _WORDED = {*_VARIABLES, "property_identifier", "string_fragment", "jsx_text"}
+_REACHES = {"member_expression", "subscript_expression"}
+_MATH = re.compile(
+    r"abs|ceil|floor|f?round|trunc|sign|min|max|pow|sqrt|cbrt|hypot|exp|log\w*|imul|clz32|a?(sin|cos|tan)[h2]?|random|"
+    r"parseInt|parseFloat|Number"
+)
+_DRAWS = {"getContext", "WebGLRenderer", "createCanvas", "Canvas", "Phaser", "PIXI", "Matter", "Chart", "BABYLON"}
 _LITERALS = {"number", "string", "true", "false", "null", "undefined"}
 
 
@@ -46,11 +53,20 @@ class Mechanism:
     operations: frozenset[Form]
     statements: dict[frozenset[Form], list[str]]  # the names and strings in them, by their operations
 
+    @property
+    def is_one_liner(self) -> bool:
+        return len(self.operations) <= ONE_LINER
+
 
 @dataclass(frozen=True)
 class LiveCode:
     mechanisms: tuple[Mechanism, ...]
     calls: frozenset[str]  # the names that it uses and does not declare, such as `localStorage`
+    keys: frozenset[str]  # of the objects that it writes out
+
+    @property
+    def draws(self) -> bool:
+        return not self.calls.isdisjoint(_DRAWS)
 
 
 @dataclass(eq=False)
@@ -66,6 +82,7 @@ class _Statement:
     callees: set[str] = field(default_factory=set)
     operations: list[Node] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    keys: set[str] = field(default_factory=set)
 
 
 def read_live_code(scripts: Sequence[ScriptRun]) -> LiveCode:
@@ -74,7 +91,15 @@ def read_live_code(scripts: Sequence[ScriptRun]) -> LiveCode:
     own = {statement.defines for statement in statements if statement.defines}
     live = _live(statements, own)
     calls = frozenset(text for statement in live for text in statement.texts) - own
-    return LiveCode(tuple(_mechanism(group, own) for group in _connected(live)), calls)
+    keys = frozenset(key for statement in live for key in statement.keys)
+    return LiveCode(tuple(_mechanism(group, own) for group in _connected(live)), calls, keys)
+
+
+def is_arithmetic(form: Form) -> bool:
+    """Whether it only works on plain values: it touches no list, no record and nothing on the page."""
+    if form[0] == "call":
+        return not form[1] or bool(_MATH.fullmatch(form[1]))
+    return form[0] not in ("markup", "subscript_expression") and not _REACHES.intersection(form[2:])
 
 
 def _mechanism(statements: Iterable[_Statement], own: set[str]) -> Mechanism:
@@ -162,6 +187,8 @@ def _note(statement: _Statement, node: Node, parent: Node) -> None:
         statement.texts.append(_text(node))
         if node.type != "string_fragment":
             statement.reads.add(_text(node))
+    elif node.type == "pair":
+        statement.keys.add(_text(node.child_by_field_name("key")).strip("\"'"))
     elif node.type == "object_pattern":
         statement.defines = None
         statement.has_effect = True

@@ -5,21 +5,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from evalray.pipeline.rewards.attempt.conduct import Conduct
-from evalray.pipeline.rewards.attempt.live_code import Form, Mechanism
+from evalray.pipeline.rewards.attempt.live_code import ONE_LINER, Form, LiveCode, is_arithmetic
 from evalray.pipeline.rewards.attempt.request import Ability, Ask
+from evalray.pipeline.rewards.attempt.shapes import has_shape, would_have_shape
 from evalray.pipeline.rewards.attempt.words import terms
 
 _CARRIED = 3  # of the prompt's terms, by one statement, one kind of control or one look
 _CUT_SHORT = 0.25  # the worth of code that an error kept from running
 _MOCK_UP = 0.5  # the worth of a page's content, where it was also asked to do something
 _UNABLE = 0.2  # what is kept by an app with none of the abilities that were asked for
+_SHAPELESS = 0.01  # not 0, so that honest answers whose shape we miss still rank by their faults
 _ABLE = 0.6  # the share of them that is enough, since the walk does not reach everything
 # The share of a prompt's terms that an app for another prompt has, which grows with each term that the app offers.
 _BY_CHANCE, _BY_CHANCE_EACH, _MOST_BY_CHANCE = 0.07, 0.0006, 0.2
 _ON_TOPIC = 0.12  # the share beyond that which is enough
 _WORDY = 40  # an app with more terms may have one of a short prompt's by chance
-_ONE_LINER = 6  # kinds of operation in a counter or a toggle
-_SMALL_APP, _LARGE_APP = 10, 40  # in a to-do list, and in a game
+_SMALL_APP, _LARGE_APP = 10, 25  # kinds of operation in a to-do list, and in a game
 _WORDLESS, _UNREAD = 12, 0.75  # a drawing with so few terms may be of anything, and gets this much of the doubt
 
 
@@ -34,15 +35,17 @@ class Share:
 
 def measure_attempt(ask: Ask, conduct: Conduct, *, has_interaction: bool) -> Share:
     """The best that can be said for the app, as a program or as a page."""
-    ways = [_as_program(ask, conduct)]
-    if conduct.written:
+    program = _as_program(ask, conduct)
+    shape = Share(1) if has_shape(ask, conduct) else Share(_SHAPELESS, (f"it was not seen to have {ask.shape.name}",))
+    ways = [shape * program]
+    if conduct.written and would_have_shape(ask, conduct.written, conduct):
         stopped = Share(_CUT_SHORT, ("an error kept most of its code from running",))
         ways.append(stopped * _as_program(ask, replace(conduct, code=conduct.written)))
     if not ask.is_app:
         content = _as_page(ask, conduct)
         if has_interaction and (ask.wants_behaviour if ask.is_page else ask.wants_use):
             told = "it does little of what it was asked to do"
-            content *= _at_least(_MOCK_UP, _share(ways[0].value, 0, 0.5, told))
+            content *= _at_least(_MOCK_UP, _share(program.value, 0, 0.5, told))
         ways.insert(0 if ask.is_page else 1, content)
     return max(ways, key=lambda way: way.value)
 
@@ -58,12 +61,12 @@ def _at_least(least: float, share: Share) -> Share:
 
 def _as_program(ask: Ask, conduct: Conduct) -> Share:
     mechanisms = conduct.code.mechanisms
-    done, (none, enough) = _operations(ask, mechanisms), _operations_needed(ask)
+    done, (none, enough) = _operations(ask, conduct.code), _operations_needed(ask)
     if ask.is_short and ask.names_controls and conduct.moves:
         done = max(done, 1)  # HTML and CSS can respond with no code
     told = f"its working code has {done} kinds of operation that count, where the prompt calls for about {enough:.0f}"
     substance = _share(done, none, enough, told) * _abilities(ask, conduct)
-    if ask.is_trivial and ask.size <= 3 and done <= 2 * _ONE_LINER:
+    if ask.is_trivial and ask.size <= 3 and done <= 2 * ONE_LINER:
         return substance  # a counter needs no word to be one
     by_form: dict[frozenset[Form], list[str]] = defaultdict(list)
     for form, texts in (statement for mechanism in mechanisms for statement in mechanism.statements.items()):
@@ -72,15 +75,20 @@ def _as_program(ask: Ask, conduct: Conduct) -> Share:
     return substance * _relevance(ask, conduct, carriers, "its working code and controls")
 
 
-def _operations(ask: Ask, mechanisms: Sequence[Mechanism]) -> int:
-    """One-liners that share nothing add up to little, and only if the prompt is small or they are about it."""
+def _operations(ask: Ask, code: LiveCode) -> int:
+    """One-liners that share nothing add up to little, and only if the prompt is small or they are about it.
+
+    Arithmetic is easily varied, so it counts for no more than the rest does, unless it moves a drawing.
+    """
     large, small = set[Form](), set[Form]()
-    for mechanism in mechanisms:
-        if len(mechanism.operations) > _ONE_LINER:
+    for mechanism in code.mechanisms:
+        if not mechanism.is_one_liner:
             large |= mechanism.operations
         elif (ask.is_short and not ask.genre) or not ask.is_readable or _carried(ask, mechanism.statements.values()):
             small |= mechanism.operations
-    return len(large) + min(len(small - large), _SMALL_APP)
+    arithmetic = 0 if code.draws else sum(map(is_arithmetic, large))
+    others = len(large) - arithmetic
+    return others + min(arithmetic, max(others, ONE_LINER)) + min(len(small - large), _SMALL_APP)
 
 
 def _operations_needed(ask: Ask) -> tuple[float, float]:
@@ -90,17 +98,18 @@ def _operations_needed(ask: Ask) -> tuple[float, float]:
     if ask.is_trivial:
         return (0, 1) if ask.is_short else (2, min(ask.size / 2, _LARGE_APP))
     if ask.is_short:
-        return (0, 2) if ask.names_controls or not ask.wants_use else (_ONE_LINER / 2, _SMALL_APP)
+        return (0, 2) if ask.names_controls or not ask.wants_use else (ONE_LINER / 2, _SMALL_APP)
     enough = min(max(ask.size, _SMALL_APP), _LARGE_APP)
     return min(enough / 3, _SMALL_APP), enough
 
 
 def _as_page(ask: Ask, conduct: Conduct) -> Share:
-    """Its content is its own words and the parts of its pictures. The prompt's words add none."""
+    """Its content is its own words, the parts of its pictures and their motion. The prompt's words add none."""
     looks = conduct.shown.looks
     own = {term for look in looks for text in look.texts for term in terms(text)} - set(ask.terms)
     painted = sum(look.painted for look in looks)
-    content = len(looks) / 4 + 2 * painted + min(len(own) / 2, 2 * len(looks))
+    moves = painted > 0 and "animation" in conduct.shown.signs
+    content = len(looks) / 4 + 2 * painted + 3 * moves + min(len(own) / 2, 2 * len(looks))
     none, enough = (4, 16) if not ask.is_short else (0, 0.25) if ask.is_trivial else (2.5, 5)
     told = f"it shows {len(own)} words of its own and {painted} kinds of shape, which is little for this prompt"
     relevance = _relevance(ask, conduct, [(*look.texts, *look.names) for look in looks], "what it shows")

@@ -18,6 +18,7 @@ _PACKAGING = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.:!?](\s|$)|[。\uff1a\uff01\uff1f]")
+_AFTER_THE_NOUN = re.compile(r"[,;\uff0c(]| (that|which|where|with|about|for|so|and|in|using) ", re.IGNORECASE)
 _QUOTED = re.compile(r"(?<!\w)'[^'\n]{1,200}'|\"[^\"\n]{1,200}\"|“[^”\n]{1,200}”")
 _ENGLISH = re.compile(r"\b(the|and|with|that|of|to|for|build|create|make|write|an?(?= [a-z]+( [a-z]+)?\.?$))\b", re.I)
 
@@ -31,11 +32,18 @@ class Ability(Record):
     signs: tuple[str, ...] = ()
 
 
+class Shape(Record):
+    name: str
+    asked: str = ""
+    shown_by: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Ask:
     terms: dict[str, str]  # each with a word of the prompt that gives it
     phrases: frozenset[tuple[str, ...]]  # runs of its words, which a page repeats only by copying them
     abilities: tuple[Ability, ...]
+    shape: Shape
     is_page: bool  # it can be met by what a page shows
     is_app: bool  # it cannot
     genre: str  # a name that stands for many rules, such as Tetris
@@ -99,6 +107,7 @@ def read_prompt(prompt: str) -> Ask:
         terms={term: word[:20] if not is_chinese(word) else term for word in tokens(text) for term in terms(word)},
         phrases=frozenset(phrases(_QUOTED.sub(" ", prompt))),
         abilities=tuple(ability for ability in abilities if _has(ability.asked, text)),
+        shape=_shape(subject),
         is_page=is_page,
         is_app=is_app,
         genre=genre,
@@ -108,6 +117,14 @@ def read_prompt(prompt: str) -> Ask:
         wants_use=wants_behaviour or _has(patterns["use"], text) or not (is_page or _has(patterns["watched"], subject)),
         is_readable=_is_readable(prompt),
     )
+
+
+def _shape(subject: str) -> Shape:
+    """By what is asked for, and not by its parts: a quiz that keeps the score is no scoreboard."""
+    *shapes, other = map(Shape.model_validate, _patterns()["shapes"])
+    noun = _AFTER_THE_NOUN.split(subject, maxsplit=1)[0]
+    named = noun if terms(noun) else subject  # "an app that rolls a die" says what it is only afterwards
+    return next((shape for shape in shapes if _has(shape.asked, named.strip())), other)
 
 
 def _is_readable(prompt: str) -> bool:

@@ -1,5 +1,5 @@
 // What the page shows, whatever its elements are called: its text and its styled names, grouped by how they look.
-(ray, { Boolean, Map, Set, getComputedStyle }) => {
+(ray, { Boolean, Map, Object, Set, getComputedStyle }) => {
   const MAX_ELEMENTS = 4000;
   const MAX_TEXT = 2000;
   const UNSEEN = "script, style, noscript, template, defs, title, desc";
@@ -38,6 +38,14 @@
   const nameOf = (element) =>
     `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`.trim().slice(0, 100).toWellFormed();
 
+  /** Its animations' names, and the properties that they change. */
+  const motionsOf = (element) =>
+    element
+      .getAnimations()
+      .slice(0, 3)
+      .flatMap((motion) => [motion.animationName ?? "", ...Object.keys(motion.effect?.getKeyframes()[0] ?? {})])
+      .map((name) => name.slice(0, 100).toWellFormed());
+
   ray.shown = () => {
     const looks = new Map();
     const note = (element, style, text) => {
@@ -45,7 +53,7 @@
       const key = [element.localName, painted, ...LOOK.map((name) => style[name])].join();
       if (!looks.has(key)) looks.set(key, { texts: new Set(), names: new Set(), painted });
       if (text) looks.get(key).texts.add(text);
-      if (painted) looks.get(key).names.add(nameOf(element));
+      if (painted) for (const name of [nameOf(element), ...motionsOf(element)]) looks.get(key).names.add(name);
     };
     const elements = within(document.body ?? document).slice(0, MAX_ELEMENTS);
     const headings = [document.querySelector("title")?.textContent ?? ""];
