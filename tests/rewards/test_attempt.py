@@ -189,3 +189,17 @@ def test_a_function_counts_where_its_value_is_shown():
 def test_what_a_prompt_asks_for(prompt, is_app, wants_use):
     ask = read_prompt(prompt)
     assert (ask.is_app, ask.wants_use) == (is_app, wants_use)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shape"),
+    [
+        ("Create a memory card matching game in a single HTML file.", "a board or a picture"),
+        ("Build a quiz that keeps the score.", "questions that follow one another"),
+        ("An app that rolls a die.", "a number"),
+        ("做一个贪吃蛇游戏。", "a picture that keys or the pointer steer"),
+        ("Make a virtual pet.", "more than a number that changes"),
+    ],
+)
+def test_the_shape_follows_from_what_is_asked_for(prompt, shape):
+    assert read_prompt(prompt).shape.name == shape
