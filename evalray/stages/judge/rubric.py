@@ -42,7 +42,14 @@ _ACTIVITIES = {
     "laws": Laws,
     "accessibility": Accessibility,
 }
-_MARKUP = ("has_doctype", "has_title", "has_language", "has_viewport", "has_structure", "has_unique_ids")
+_MARKUP = {
+    "has_doctype": "a doctype",
+    "has_title": "a title",
+    "has_language": "a lang attribute",
+    "has_viewport": "a viewport tag",
+    "has_structure": "a heading or landmark",
+    "has_unique_ids": "unique ids",
+}
 _AXE_RULES = {"html-has-lang": "has_language", "document-title": "has_title"}  # that ask what the markup's count does
 
 
@@ -156,11 +163,15 @@ def _counted_in_markup(trace: Trace) -> Counter[FindingKind]:
     return Counter(trace.kind_of(finding) for finding in found if finding.detail.partition(":")[0] in lacking)
 
 
+def _working(measured: Mapping[str, float]) -> float:
+    return max(measured.get("controls_working", 0), 1) if measured.get("responses") else 0
+
+
 def _measured(
     task: Task, trace: Trace, counts: Counter[FindingKind], left_out: Sequence[str]
 ) -> dict[str, float | None]:
     measured = trace.measurements
-    working = max(measured.get("controls_working", 0), 1) if measured.get("responses") else 0
+    working = _working(measured)
     values = {"rendering": 1.0}
     if task.has_interaction and "probes" not in left_out:
         values["interaction"] = working / (working + measured.get("controls_failing", 0)) if working else 0.0
@@ -202,12 +213,26 @@ def _only_links_work(trace: Trace) -> bool:
     return dead >= max(2, 2 * trace.measurements.get("controls_working", 0)) and all(map(_LINK.match, used))
 
 
+def _shortfalls(task: Task, measured: Mapping[str, float]) -> dict[str, str]:
+    """Why a dimension is under 1 before any finding is counted."""
+    reasons = {}
+    if lacking := [words for name, words in _MARKUP.items() if measured.get(name) == 0]:
+        reasons["code_quality"] = f"lacks {', '.join(lacking)}"
+    if task.has_interaction and measured.get("responses") == 0:
+        reasons["interaction"] = "nothing responds"
+    elif task.has_interaction and (failing := measured.get("controls_failing")):
+        reasons["interaction"] = f"{failing:g} of {_working(measured) + failing:g} controls failed"
+    return reasons
+
+
 def _notes(task: Task, trace: Trace, counts: Counter[FindingKind]) -> dict[str, str]:
     costly = [kind for kind in _in_order(counts) if kind.cost]
     notes = {
         name: ", ".join(f"{counts[kind]} {kind.name}" for kind in costly if kind.dimension == name)
         for name in _DIMENSIONS
     }
+    for name, shortfall in _shortfalls(task, trace.measurements).items():
+        notes[name] = "; ".join(filter(None, [shortfall, notes[name]]))
     if not task.has_interaction:
         moved = f"{notes['interaction']} counted under rendering" * bool(notes["interaction"])
         notes["interaction"] = "; ".join(filter(None, ["not measured, as the task asks for no interaction", moved]))

@@ -76,6 +76,14 @@ async def test_a_dimension_that_is_not_measured_says_why_and_where_its_findings_
     )
 
 
+async def test_points_that_no_finding_took_have_a_reason_too():
+    notes = (await judged(trace(controls_working=2, controls_failing=1, has_title=0, has_unique_ids=0))).notes
+    assert (notes["interaction"], notes["code_quality"]) == ("1 of 3 controls failed", "lacks a title, unique ids")
+    dead = await judged(trace("dead_control", responses=0, controls_failing=1))
+    assert dead.notes["interaction"] == "nothing responds; 1 dead_control"
+    assert list((await judged(trace())).notes) == ["usable"]
+
+
 async def test_a_missing_language_is_charged_once():
     lacking = trace(has_language=0)
     finding = ACCESSIBILITY.finding(0, "html-has-lang: <html> element must have a lang attribute (1 found)")
