@@ -46,7 +46,10 @@ class Paired:
 
 
 def paired(differences: Numbers) -> Paired:
-    """Student's paired test, but never surer than the signs alone allow: three wins in three prove little."""
+    """Student's paired test, but never surer than the signs alone allow: three wins in three prove little.
+
+    The differences are of scores or percentages, so the interval ends at -100 and 100.
+    """
     if (tasks := len(differences)) < 2:
         return Paired(tasks, float(differences[0]) if tasks else None)
     mean, error = float(differences.mean()), float(differences.std(ddof=1)) / math.sqrt(tasks)
@@ -55,7 +58,7 @@ def paired(differences: Numbers) -> Paired:
         return Paired(tasks, mean, mean, mean, floor)
     reach = _critical(tasks) * error
     p = 2 * float(special.stdtr(tasks - 1, -abs(mean) / error))
-    return Paired(tasks, mean, mean - reach, mean + reach, max(p, floor))
+    return Paired(tasks, mean, max(mean - reach, -_TOP), min(mean + reach, _TOP), max(p, floor))
 
 
 def tasks_to_separate(differences: Numbers, pairs: int) -> int | None:

@@ -62,6 +62,11 @@ def test_equal_models_seldom_have_any_winner_and_a_better_one_wins():
     )
 
 
+def test_an_interval_holds_no_difference_that_cannot_be():
+    wide = paired(np.array([0.0, 0, -100]))
+    assert (wide.low, wide.high) == (-100, 100)
+
+
 def test_a_few_unanimous_tasks_prove_little():
     assert [paired(np.full(tasks, 40.0)).p for tasks in (1, 3, 6)] == [1, 0.25, 1 / 32]
     assert paired(np.zeros(50)).p == 1
