@@ -19,6 +19,6 @@ def stored_kinds(settings: Mapping[str, Any]) -> dict[str, FindingKind]:
 
 def kinds_shown(reader: Reader) -> dict[str, FindingKind]:
     """Those of every run that the reader shows. A later run's definition wins."""
-    query = "SELECT config FROM runs WHERE config IS NOT NULL AND (? OR run_id = ?) ORDER BY resumed_at"
+    query = "SELECT config FROM runs WHERE config IS NOT NULL AND (? OR run_id = ?) ORDER BY start_order"
     configs = reader.query(query, [bool(reader.across), reader.run_id])["config"].to_pylist()
     return {name: kind for config in configs for name, kind in stored_kinds(json.loads(config)).items()}

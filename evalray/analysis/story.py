@@ -110,11 +110,20 @@ def read_story(reader: Reader, model: str, task_id: str, index: int | None) -> t
     return Story(sample, task, json.loads(run["config"]), details, sections), indices
 
 
+def other_runs_with(reader: Reader, model: str, task_id: str) -> list[str]:
+    """If the reader's run lacks the model's answer to the task, the runs that have it, the latest last."""
+    key = [model, task_id]
+    if reader.query("SELECT 1 FROM samples WHERE model = ? AND task_id = ? LIMIT 1", key):
+        return []
+    with suppress(DamageError):  # of another run, which nobody asked for
+        found = reader.query("SELECT DISTINCT run_id FROM all_samples WHERE model = ? AND task_id = ?", key)
+        return [run for run in reader.store.run_ids() if run in found["run_id"].to_pylist()]
+    return []
+
+
 def _absence(reader: Reader, model: str, task_id: str) -> str:
-    runs = "SELECT DISTINCT run_id FROM all_samples WHERE model = ? AND task_id = ? ORDER BY ALL"
-    with suppress(DamageError):  # of another run, and this is only a hint
-        if others := reader.query(runs, [model, task_id])["run_id"].to_pylist():
-            return f"That sample is not in this run. Add --run with one of: {', '.join(others)}."
+    if others := other_runs_with(reader, model, task_id):
+        return f"That sample is not in this run. Add --run with one of: {', '.join(others)}."
     models = reader.query("SELECT DISTINCT model FROM samples ORDER BY ALL")["model"].to_pylist()
     if model not in models:
         return f"There is no model {model!r} in this run. It has: {', '.join(models[:20]) or 'none'}."

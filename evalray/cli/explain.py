@@ -2,11 +2,12 @@
 
 import json
 import shlex
+import sys
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from evalray.analysis.story import Story, read_story
+from evalray.analysis.story import Story, other_runs_with, read_story
 from evalray.analysis.story_json import story_json
 from evalray.assets.cache import default_root
 from evalray.cli.narration import narrate
@@ -22,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model")
     parser.add_argument("task_id")
     parser.add_argument("--sample", type=int, help="its index (default: the first)")
-    parser.add_argument("--run", help="a run's id (default: the latest)")
+    parser.add_argument("--run", help="a run's id (default: the latest that has the sample)")
     parser.add_argument("--out", metavar="FOLDER", help="where the screenshots go (default: the cache)")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument("--replay", action="store_true", help="use the app again now, without a model")
@@ -41,6 +42,9 @@ def command(
     visible: bool,
 ) -> int:
     reader = Reader(Store(store), run)
+    if run is None and (earlier := other_runs_with(reader, model, task_id)):
+        print(f"The latest run lacks this sample, so it is from run {earlier[-1]}.", file=sys.stderr)
+        reader = Reader(reader.store, earlier[-1])
     story, indices = read_story(reader, model, task_id, sample)
     index, run_id = story.sample["sample"], story.sample["run_id"]
     folder = Path(out) if out else default_root().with_name("explain") / content_key(run_id, model, task_id, index)[:8]

@@ -62,6 +62,8 @@ def command(
         print("The models share no task." if remarks else "The store holds no samples yet.")
     for remark in remarks:
         _remark(remark, format)
+    if run is None and format == "table" and (runs := len(reader.store.run_ids())) > 1:
+        print(f"This is the latest of {runs} runs. --run all ranks each model's latest answers across them.")
     return 0
 
 

@@ -37,8 +37,22 @@ def test_three_runs_give_one_leaderboard(say, store):
     text = say("leaderboard", store, "--run", "all")
     assert f"the scoring rules differ: evalray 1 scored {OLD}, steady; 2 scored {NEW}" in text
     assert "1 task left out, because the prompt or the tests changed between the models' runs: t8" in text
-    assert "steady: 8 tasks from run tuesday" in text
+    assert "steady: 8 tasks from run tuesday (2026-06-02)" in text
     assert "too few tasks" not in text
+
+
+def test_the_latest_run_hides_no_earlier_one(say, store):
+    assert "the latest of 3 runs. --run all" in say("leaderboard", store)
+    assert "latest of" not in say("leaderboard", store, "--run", "monday")
+    assert say("explain", store, "steady", "t0", "--format", "json")["run_id"] == "tuesday"
+    assert "from run monday" in say("explain", store, OLD, "t0")
+    assert "one of: monday, tuesday" in say("explain", store, "steady", "t0", "--run", "friday", code=2)
+
+
+def test_a_wrong_clock_brings_back_no_older_answer(say, tmp_path):
+    add_run(store := Store.create(tmp_path), "first", {"m": [10]}, day=9)
+    add_run(store, "second", {"m": [90]}, day=2)
+    assert standings(say, tmp_path) == [("probe", "m", 90, 1)]
 
 
 def test_chosen_models_are_ranked_on_all_that_they_share(say, store):
@@ -93,6 +107,16 @@ def test_causes_are_counted_by_app(say, store, tmp_path):
         (2, "ReferenceError: … is not defined"),
         (1, "the answer holds no page"),
         (1, "ReferenceError: Plotly is not defined"),
+    ]
+
+
+def test_a_bad_value_is_named_in_its_cause(say, tmp_path):
+    texts = ["$NaN", "Total: NaN%", "Hi, [object Object]"]
+    findings = [finding("m", f"t{at}", "bad_value", f"the page shows {it!r}") for at, it in enumerate(texts)]
+    add_run(Store.create(tmp_path), "a", {"m": [1, 1, 1]}, findings=findings)
+    assert [(row["apps"], row["cause"]) for row in say("leaderboard", tmp_path, "--causes", "--format", "json")] == [
+        (2, "the page shows NaN"),
+        (1, "the page shows [object Object]"),
     ]
 
 

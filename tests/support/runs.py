@@ -1,6 +1,7 @@
 """A store of three runs, made on different days with different models and one changed task."""
 
 from datetime import datetime
+from unittest import mock
 
 from evalray.storage.store import Store
 from support.stores import commit
@@ -10,7 +11,7 @@ LONG = "organisation/a-very-long-name-of-a-model-that-differs-only-at-its-end-ch
 OLD, NEW = f"{LONG}1000", f"{LONG}2000"
 
 
-def add_run(store, run, scores, *, version="1", rubric="probe", prompts=None, config="{}", **tables):
+def add_run(store, run, scores, *, version="1", rubric="probe", prompts=None, config="{}", day=1, **tables):
     """`scores` gives each model's result on each of TASKS: a number, an outcome, or None for no answer."""
     samples = [
         {"model": model, "task_id": task, "sample": 0, "rubric": rubric, "finished_at": datetime.now()}
@@ -24,7 +25,8 @@ def add_run(store, run, scores, *, version="1", rubric="probe", prompts=None, co
         {"task_id": task, "prompt": (prompts or {}).get(task, f"Build {task}"), "category": "games" if at % 2 else None}
         for at, task in enumerate(TASKS)
     ]
-    store.start(run, version, config)
+    with mock.patch("evalray.storage.store.datetime", **{"now.return_value": datetime(2026, 6, day)}):
+        store.start(run, version, config)
     commit(store, run, {"samples": samples, "tasks": tasks, **tables})
 
 
@@ -36,7 +38,7 @@ def three_runs(folder):
     """On the eight tasks that all share, the latest answers are worth 90 (steady), 70 (OLD) and 40 (NEW)."""
     store = Store.create(folder)
     add_run(store, "monday", {"steady": [10] * 9, OLD: [70] * 8 + [0]})
-    add_run(store, "tuesday", {"steady": [89, 91] * 4 + [0]})
+    add_run(store, "tuesday", {"steady": [89, 91] * 4 + [0]}, day=2)
     three = "https://cdn.example/{0}: three@0.{1}.0 has no examples/{0}"
     findings = [
         finding(NEW, "t0", "missing_asset", three.format("Orbit.js", 155)),
@@ -48,7 +50,6 @@ def three_runs(folder):
         {"model": NEW, "task_id": "t3", "sample": 0, "check_id": "c1", "name": "Keeps the tally", "passed": False}
     ]
     changed = {"t8": "Build something else"}
-    add_run(
-        store, "friday", {NEW: [38, 42] * 4 + [100]}, version="2", prompts=changed, findings=findings, checks=checks
-    )
+    scores = {NEW: [38, 42] * 4 + [100]}
+    add_run(store, "friday", scores, version="2", prompts=changed, day=5, findings=findings, checks=checks)
     return store

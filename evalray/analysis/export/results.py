@@ -14,7 +14,7 @@ from evalray.storage.reader import Reader
 from evalray.storage.store import Store
 
 _ROWS_AT_ONCE = 10_000
-_RUNS = "SELECT * EXCLUDE latest FROM runs SEMI JOIN samples USING (run_id) ORDER BY resumed_at"
+_RUNS = "SELECT * EXCLUDE latest FROM runs SEMI JOIN samples USING (run_id) ORDER BY start_order"
 
 
 def export_results(store: Store, run: str | None, out: Path) -> dict[str, int]:

@@ -12,6 +12,7 @@ worded AS (
         split_part(detail, chr(10), 1)
             .regexp_replace('^\S+://\S+: | \(\d+ (more like it|found)\)$', '', 'g')
             .regexp_replace('^(\S+)@\d\S* has no \S+$', '\1 has no such file')
+            .regexp_replace('^(the page shows) .*?(NaN|undefined|null|\[object Object\]|Invalid Date|Infinity).*', '\1 \2')
             -- A name with a capital is a library's, and tells which. Any other is the app's own.
             .regexp_replace('(^|: )[a-z_$][^:]* (is not (defined|a function|a constructor|iterable))', '\1… \2')
             .regexp_replace('"[^"]*"|“[^”]*”|`[^`]*`|\B''[^'']*''\B|\S+://\S+', '…', 'g')

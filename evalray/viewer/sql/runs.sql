@@ -1,1 +1,1 @@
-SELECT run_id, resumed_at, version, config ->> '$.recipe.name' AS recipe FROM runs ORDER BY resumed_at DESC NULLS LAST
+SELECT run_id, resumed_at, version, config ->> '$.recipe.name' AS recipe FROM runs ORDER BY start_order DESC

@@ -45,6 +45,10 @@ def _sql(name: str) -> str:
     return resource(__name__, f"views/{name}.sql")
 
 
+def _texts(texts: Iterable[str]) -> str:
+    return f"([{', '.join(map(literal, texts))}]::VARCHAR[])"
+
+
 def _nothing(schema: pa.Schema, ending: str = "LIMIT 0") -> str:
     columns = ", ".join(f'NULL::{sql_type(column.type)} AS "{column.name}"' for column in schema)
     return f"(SELECT {columns} {ending})"
@@ -116,7 +120,7 @@ class Catalog:
         tables = self.schema.tables
         views = {prefix + name: _nothing(tables[name], failing) for prefix in ("", "all_") for name in tables}
         for name in _FOLDERS:
-            views[name] = _sql(name).format(rows=_nothing(RUNS if name == "runs" else PACK, failing), latest="''")
+            views[name] = _sql(name).format(rows=_nothing(RUNS if name == "runs" else PACK, failing), order=_texts([]))
         selections = across.views(self.schema.columns) if across else {}
         self.file_views = views.keys() - selections.keys()
         db.execute(_creating(views) + _sql("task_definition") + _creating(selections))
@@ -159,7 +163,7 @@ class Catalog:
             if self._bound.get(view) != (sources, past):
                 self._replace(view, (sources, past), select_rows(store, table, sources, past))
         for view in _FOLDERS.keys() & views:
-            self._bind_folder(view, starts, "".join(every[-1:]), unsound)
+            self._bind_folder(view, starts, every, unsound)
         return [sources for tables in found.values() for sources in tables.values()]
 
     def _past_attempts(self, run: str, samples: TableFiles) -> list[str]:
@@ -170,7 +174,7 @@ class Catalog:
             self._past[run] = samples, sorted(attempt for (attempt,) in found)
         return self._past[run][1]
 
-    def _bind_folder(self, view: str, starts: list[str], latest: str, unsound: Collection[str]) -> None:
+    def _bind_folder(self, view: str, starts: list[str], order: list[str], unsound: Collection[str]) -> None:
         backend, folder = self._store.backend, _FOLDERS[view]
         names = starts if view == "runs" else [f"{folder}/{name}" for name in backend.names(folder)]
         addresses = [
@@ -180,8 +184,8 @@ class Catalog:
         if self._bound.get(view) != (addresses, unknown):
             rows = _read(addresses) if addresses else _nothing(RUNS if view == "runs" else PACK)
             if unknown:  # such a run is listed, with NULL for all but its id
-                rows = f"(FROM {rows} UNION ALL BY NAME SELECT unnest([{', '.join(map(literal, unknown))}]) AS run_id)"
-            self._replace(view, (addresses, unknown), _sql(view).format(rows=rows, latest=literal(latest)))
+                rows = f"(FROM {rows} UNION ALL BY NAME SELECT unnest({_texts(unknown)}) AS run_id)"
+            self._replace(view, (addresses, unknown), _sql(view).format(rows=rows, order=_texts(order)))
 
     def _replace(self, view: str, bound: object, query: str) -> None:
         self._db.execute(_creating({view: query}))

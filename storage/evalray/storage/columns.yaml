@@ -166,6 +166,7 @@ runs:
   columns:
     run_id, latest: Its id, and whether the tables show it
     started_at, resumed_at: Its first and last start
+    start_order: Its place among the runs by last start, from 1, whatever the clocks said
     version: 'The version of the scoring rules: the release, and a digest of the code'
     config: The last start's settings as JSON, without any `base_url` or `api_key_env`
 

@@ -10,9 +10,9 @@ latest AS (
     SELECT
         run_id, model, task_id, rubric,
         task_definition(all_tasks) AS definition,
-        resumed_at < max(resumed_at) OVER (PARTITION BY model, task_id, rubric) AS stands_in
+        start_order < max(start_order) OVER (PARTITION BY model, task_id, rubric) AS stands_in
     FROM answered LEFT JOIN all_tasks USING (run_id, task_id) JOIN runs USING (run_id)
-    QUALIFY row_number() OVER (PARTITION BY model, task_id, rubric ORDER BY has_result DESC, resumed_at DESC, run_id) = 1
+    QUALIFY row_number() OVER (PARTITION BY model, task_id, rubric ORDER BY has_result DESC, start_order DESC) = 1
 )
 SELECT
     run_id, model, task_id, rubric, stands_in,
