@@ -93,7 +93,13 @@
     const widest = ray.controls
       .everything()
       .find((each) => Math.abs(edge(each) - scrollWidth) < 40 && edge(each) > clientWidth);
-    return { width: scrollWidth, element: widest ? ray.elements.describe(widest) : null };
+    const top = widest?.getBoundingClientRect().top ?? 0;
+    return {
+      width: scrollWidth,
+      element: widest ? ray.elements.describe(widest) : null,
+      top,
+      scrolled: window.scrollY,
+    };
   };
 
   inspect.markup = () => {

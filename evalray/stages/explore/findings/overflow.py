@@ -27,4 +27,9 @@ async def in_viewport(tab: Tab, step: int) -> list[Finding]:
     if not (found := await tab.call("inspect.overflow")):
         return []
     detail = f"the page is {found['width']} px wide in a {tab.viewport[0]} px viewport, and scrolls sideways"
-    return [OVERFLOW.finding(step, detail, element=clipped(found["element"] or "html", 300))]
+    picture = None
+    if found["top"] > tab.viewport[1] / 2:  # the step's own picture would hardly show it
+        await tab.call("inspect.scrollTo", found["scrolled"] + found["top"] - tab.viewport[1] / 3)
+        picture = tab.visit.journal.keep((await tab.screenshot()).jpeg)
+        await tab.call("inspect.scrollTo", found["scrolled"])
+    return [OVERFLOW.finding(step, detail, element=clipped(found["element"] or "html", 300), screenshot=picture)]

@@ -155,13 +155,14 @@ class Walk:
         self._route = route
         self._note_code(await self._tab.page.profiler.read())
         self._survey = Survey()
-        await self._look()
+        fresh = await self._look()
         self._guide.loaded(self._survey, self._on_offer(), route)
         await self._record(
             "load",
             detail=f"and {len(route)} moves again" if route else None,
             outline=await self._outline(),
             replay=self._replays.of_load(route),
+            screenshot=await self._keyframes.evidence() if fresh else None,
         )
 
     async def _play_first(self, suggestion: Suggestion) -> bool | None:

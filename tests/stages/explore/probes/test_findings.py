@@ -1,6 +1,9 @@
 """Each kind of finding, beside the sound pages that resemble it."""
 
+import io
+
 import pytest
+from PIL import Image
 
 from evalray.core.tasks import Task
 from evalray.stages.explore import Accessibility, FirstLook, Probes, Viewports
@@ -240,6 +243,15 @@ async def test_overflow_is_found_in_each_viewport_that_has_it(explore):
     seen = await explore(page('<div id="wide" style="width: 900px">Wide</div>'), FirstLook(), Viewports())
     assert found(seen) == ["overflow div#wide"] * 2
     assert [seen.trace.steps[each.step].detail for each in seen.trace.findings] == ["768x1024", "375x667"]
+
+
+async def test_a_finding_s_picture_shows_it(explore, blobs):
+    wide = '<div style="margin: 3000px 0; width: 500px; height: 400px; background: black"></div>'
+    body = f'{WORKS}<p id="p"></p>{wide}'
+    seen = await explore(page(body, "p.textContent = 0 / 0"), FirstLook(), Viewports(), Probes())
+    pictures = {each.kind: Image.open(io.BytesIO(blobs[each.screenshot])) for each in seen.trace.findings}
+    assert pictures["bad_value"].size == (1280, 720)
+    assert max(pictures["overflow"].getpixel((200, 400))) < 20
 
 
 async def test_a_line_in_the_system_s_font_is_as_wide_as_on_a_person_s_phone(explore):
