@@ -75,7 +75,8 @@ def config_folders(recipe: str) -> list[Path]:
     if not (folder := plugin.config_folder()):
         raise UsageError(
             f"recipe={recipe}: the entry point of {plugin} names {plugin.package!r}, which is not a package that "
-            f"holds conf/recipe/{recipe}.yaml."
+            f"holds conf/recipe/{recipe}.yaml. If its source has that file, the build left it out: with setuptools, "
+            "list it under [tool.setuptools.package-data]."
         )
     return list(dict.fromkeys([folder, *filter(None, map(Plugin.config_folder, installed()))]))
 
