@@ -22,6 +22,8 @@ def shared_data():
 
 
 def _app(html_or_files):
+    if isinstance(html_or_files, App):
+        return html_or_files
     files = html_or_files if isinstance(html_or_files, dict) else {"index.html": html_or_files}
     return App(files={path: body.encode() if isinstance(body, str) else body for path, body in files.items()})
 

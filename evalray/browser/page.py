@@ -153,13 +153,18 @@ class Page:
         await self.drawing_until(asyncio.gather(*replies))
 
     async def drawing_until(self, done: Awaitable[Any], *, needs_a_frame: bool = False) -> None:
-        """A pointer move is delivered only with a frame, unless other input follows it."""
+        """A pointer move is delivered only with a frame, unless other input follows it.
+
+        The pauses between frames grow, or a busy machine would spend its time on frames that find nothing to deliver.
+        """
         waited = asyncio.ensure_future(done)
         waited.add_done_callback(seen)  # a frame may fail first
         if needs_a_frame:
             await self.draw()
-        while not (await asyncio.wait([waited], timeout=0.005 if needs_a_frame else 1))[0]:
+        pause = 0.01 if needs_a_frame else 1
+        while not (await asyncio.wait([waited], timeout=pause))[0]:
             await self.draw()
+            pause = min(2 * pause, 1)
         await waited
 
     def invoke(self, method: str, *args: object) -> asyncio.Future[Json]:

@@ -37,7 +37,11 @@ _READING = re.compile(
 )
 # What an app must mention for us to pay for supporting it.
 _FEATURES = {
-    "inlineMotionHandlers": re.compile(rb"(?i)on(animation|transition)(end|start|iteration)"),
+    "animationHandlers": re.compile(rb"(?i)onanimation(end|start|iteration)"),
+    # React lists the names of all its handlers in quotes.
+    "transitionHandlers": re.compile(
+        rb"""on(transition(?i:end|start)|Transition(?i:end|start|run|cancel)(Capture)?\b(?!["'`]\s*[,)\]]))"""
+    ),
     "handlers": re.compile(rb"""\son[A-Za-z]+=["']"""),
     "declaredRoots": re.compile(rb"shadowrootmode"),
     "temporal": re.compile(rb"Temporal\.Now"),

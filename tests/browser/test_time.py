@@ -1,14 +1,16 @@
 """Time and chance. Each case is a promise, which the page settles with what it saw."""
 
 import asyncio
+from unittest.mock import AsyncMock
 
 import pytest
 
 from evalray.browser.executable import Executable
 from evalray.browser.tab import EPOCH_MS
+from evalray.core.samples import App
 from evalray.interaction import inputs
 from evalray.stages.explore import Probes, ScriptedChecks
-from support.pages import found, page
+from support.pages import REACT, found, page
 from support.scripted import failures, holds, step, task_of, value, wait
 
 FILES = {
@@ -170,6 +172,43 @@ async def test_observers_hear_of_what_a_checks_script_did(open_tab):
         await value(tab, "scrollTo(0, 500)")
         await tab.advance(50)
         assert await value(tab, "heard") == 500
+
+
+async def test_real_frames_run_only_while_something_watches_the_layout(open_tab, monkeypatch):
+    """React's root listens for scrolling, whether or not the app does."""
+    script = """const app = ReactDOM.createRoot(root), sizes = new ResizeObserver(() => {});
+    const list = React.createElement("p", { style: { height: 9, overflow: "auto" },
+      onScroll: (event) => (window.heard = event.target.scrollTop) }, "Tea");
+    app.render("Tea");
+    setInterval(() => (document.title += "."), 50);"""
+    async with open_tab(page(f"{REACT}<div id=root></div>", script)) as tab:
+        draw = AsyncMock(wraps=tab.page.draw)
+        monkeypatch.setattr(tab.page, "draw", draw)
+
+        async def draws_after(statement):
+            await value(tab, f"void ({statement})")
+            draw.reset_mock()
+            await tab.advance(500)
+            return draw.called
+
+        assert not await draws_after("0")
+        assert await draws_after("sizes.observe(root)")
+        assert not await draws_after("sizes.unobserve(root)")
+        assert await draws_after("app.render(list), setTimeout(() => root.firstChild.scrollTo(0, 5), 200)")
+        assert await value(tab, "heard") == 5
+        assert not await draws_after("ReactDOM.flushSync(() => app.render('Tea'))")
+
+
+@pytest.mark.parametrize(("handler", "heard"), [("onTransitionEnd", 300), ("onAnimationEnd", 200)])
+async def test_a_built_apps_handlers_hear_of_motion_on_time(open_tab, handler, heard):
+    script = f"""const style = {{ transition: "opacity 0.3s", animation: "grow 0.2s" }};
+    const box = React.createElement("p", {{ style, {handler}: () => (window.heard = Math.round(performance.now())) }});
+    ReactDOM.flushSync(() => ReactDOM.createRoot(root).render(box));
+    root.offsetWidth, (root.firstChild.style.opacity = 0);"""
+    files = {"index.html": page(f"{REACT}<style>@keyframes grow {{}}</style><div id=root></div>", script).encode()}
+    async with open_tab(App(files=files, sources=files)) as tab:
+        await tab.advance(1000)
+        assert await value(tab, "heard") == heard
 
 
 async def test_a_late_import_is_waited_for_and_flagged(open_tab):

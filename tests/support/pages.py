@@ -2,6 +2,11 @@
 
 WORKS = """<button id="works" onclick="n.textContent++">Add</button> <b id="n">0</b>"""
 
+REACT = "".join(
+    f'<script src="https://unpkg.com/{name}@18.3.1/umd/{name}.production.min.js"></script>'
+    for name in ("react", "react-dom")
+)
+
 SPINNER = """<canvas id="logo" width="120" height="120"></canvas><script>
 let angle = 0, speed = 0.1;
 function spin() {

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import time
@@ -68,6 +69,9 @@ class Worker:
         self._evaluate = Evaluation(
             setup.config, self._results, gate=self._gate, webgl_check=self._webgl_check, cache=cache
         )
+        # The browser's replies are many short-lived objects, which would have Python search the libraries for garbage.
+        gc.freeze()
+        gc.set_threshold(20_000)
         return WorkReport()
 
     async def exchange(self, request: WorkRequest) -> WorkReport:

@@ -1,8 +1,9 @@
 // Which events the page listens to, and where. The listeners themselves are left as they are.
-(ray, { Function, Map, Set, WeakMap }) => {
+(ray, { Boolean, Element, Function, Map, Set, WeakMap }) => {
   const MAX_HANDLERS = 60;
   const byTarget = new WeakMap();
   const WITH_A_FRAME = /^(scroll|animation|transition)/;
+  const scrollTargets = new Set();
   ray.heard = new Set();
 
   // How often the page has been told what only a real frame tells. A frame also moves :hover after the layout.
@@ -46,6 +47,21 @@
       for (const capture of [true, false]) removeEventListener.call(target, type, listener, capture);
   };
 
+  /**
+   * React listens at its root for every event, with these between `dragexit` and `change`. They need no frames: an
+   * element with `onScroll` gets a listener of its own, and a built app's text shows if it handles transitions.
+   */
+  const isUnusedByReact = (types, type) =>
+    types.has("dragexit") &&
+    !types.has("change") &&
+    (/^scroll/.test(type) || (/^transition/.test(type) && ray.config.built && !ray.config.transitionHandlers));
+
+  /** Whether anything that is still in the page listens to scrolling. */
+  ray.hearsScrolls = () => {
+    for (const target of scrollTargets) if (!(target instanceof Element) || target.isConnected) return true;
+    return Boolean(window.onscroll);
+  };
+
   ray.patches.push((win) => {
     const events = win.EventTarget.prototype;
     ray.wrap(events, "addEventListener", (add, self, args) => {
@@ -55,6 +71,8 @@
       if (!listener) return;
       const types = byTarget.get(target) ?? byTarget.set(target, new Map()).get(target);
       (types.get(type) ?? types.set(type, new Set()).get(type)).add(listener);
+      if (isUnusedByReact(types, type)) return;
+      if (type === "scroll") scrollTargets.add(target);
       if (ray.heard.has(type)) return;
       ray.heard.add(type);
       if (WITH_A_FRAME.test(type)) add.call(window, type, () => ray.deliveries++, true);

@@ -1,9 +1,12 @@
 // CSS, Web and SVG animations on the virtual clock. The tab holds their timeline still; we move each one.
-(ray, { Math, Set, WeakSet }) => {
-  const EVENTS = ["animationend", "animationiteration", "animationstart", "transitionend", "transitionstart", "finish"];
+(ray, { Map, Math, Set, WeakSet }) => {
+  const OF_TRANSITIONS = ["transitionend", "transitionstart", "finish"];
+  const OF_ANIMATIONS = ["animationend", "animationiteration", "animationstart"];
+  const { animationHandlers, transitionHandlers } = ray.config;
   const motion = (ray.motion = { observed: false });
   const known = new WeakSet();
-  let scripted = ray.config.inlineMotionHandlers;
+  const targets = new Map(); // by observer of intersections or sizes, while it has any
+  let scripted = false;
 
   const running = () =>
     ray
@@ -11,13 +14,19 @@
       .flatMap((root) => root.getAnimations())
       .filter((each) => each.playState === "running" && typeof each.currentTime === "number");
 
-  const heeded = () => scripted || EVENTS.some((type) => ray.heard.has(type));
+  const hears = (type) => ray.heard.has(type);
 
-  const heeds = (type) => ray.config.inlineMotionHandlers || ray.heard.has(type);
+  /** The running animations whose events the page may be waiting for. Most others are transitions under the pointer. */
+  const heeded = () => {
+    if (scripted || transitionHandlers || OF_TRANSITIONS.some(hears)) return running();
+    return animationHandlers || OF_ANIMATIONS.some(hears) ? running().filter((each) => !each.transitionProperty) : [];
+  };
+
+  const heeds = (type) => animationHandlers || transitionHandlers || hears(type);
   const heedsStarts = () => ["animationstart", "transitionstart", "animationiteration"].some(heeds);
 
   /** An animation's first frame only readies it: the events before its end come with the next. */
-  motion.needsTwoFrames = () => heedsStarts() && running().some((each) => each.pending);
+  motion.needsTwoFrames = () => heedsStarts() && heeded().some((each) => each.pending);
 
   const untilNext = (animation) => {
     if (!animation.effect) return Infinity;
@@ -33,8 +42,7 @@
   };
 
   /** Milliseconds until an animation has an event that the page may be waiting for. */
-  motion.untilEvent = () =>
-    heeded() ? running().reduce((least, each) => Math.min(least, untilNext(each)), Infinity) : Infinity;
+  motion.untilEvent = () => heeded().reduce((least, each) => Math.min(least, untilNext(each)), Infinity);
 
   /** Take note of the animations that have started by now. */
   motion.survey = () => running().forEach((each) => known.add(each));
@@ -68,6 +76,23 @@
   };
   if (ray.config.virtual) ray.patches.push(steadyCaret);
 
+  /** Whether an observer has a target now. `observed` says whether the page has ever made one. */
+  motion.observing = () => targets.size > 0;
+
+  const followTargets = (observers) => {
+    const after = (name, note) =>
+      ray.wrap(observers, name, (call, observer, args) => {
+        call.apply(observer, args);
+        note(observer, args[0]);
+      });
+    after("observe", (observer, target) => targets.set(observer, (targets.get(observer) ?? new Set()).add(target)));
+    after("unobserve", (observer, target) => {
+      targets.get(observer)?.delete(target);
+      if (!targets.get(observer)?.size) targets.delete(observer);
+    });
+    after("disconnect", (observer) => targets.delete(observer));
+  };
+
   ray.patches.push((win) => {
     // These take effect when the timeline next moves, which ours never does.
     const rates = { reverse: (rate) => -rate, updatePlaybackRate: (_, wanted) => wanted };
@@ -79,7 +104,8 @@
       });
     for (const name of ["finished", "onfinish"])
       ray.tap(win.Animation.prototype, name, name === "finished" ? "get" : "set", () => (scripted = true));
-    for (const name of ["IntersectionObserver", "ResizeObserver"])
+    for (const name of ["IntersectionObserver", "ResizeObserver"]) {
+      followTargets(win[name].prototype);
       ray.wrapClass(win, name, (construct, [callback, ...rest]) => {
         motion.observed = true;
         const counted = function (...args) {
@@ -88,5 +114,6 @@
         };
         return construct([typeof callback === "function" ? counted : callback, ...rest]);
       });
+    }
   });
 };

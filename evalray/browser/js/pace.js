@@ -58,7 +58,7 @@
     canvas.endFrame();
   };
 
-  const watchesLayout = () => motion.observed || ray.heard.has("scroll") || window.onscroll;
+  const watchesLayout = () => motion.observing() || ray.hearsScrolls();
 
   /** Do the next thing that is due, no later than `until`. Returns false when there was nothing left. */
   const tick = async (until) => {

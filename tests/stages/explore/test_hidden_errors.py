@@ -6,7 +6,7 @@ from evalray.core.tasks import Task
 from evalray.models import Models
 from evalray.stages.explore import FirstLook, Probes
 from evalray.stages.judge.rubric import FiveDimensions
-from support.pages import WORKS, page
+from support.pages import REACT, WORKS, page
 
 HIDDEN = {
     "toCsv is not defined": "try { toCsv() } catch {}",
@@ -39,10 +39,6 @@ function parse(tokens) { return tokens[0].type }
 async function later() { await null; return shop.times.late }
 """
 
-REACT = "".join(
-    f'<script src="https://unpkg.com/{name}@18.3.1/umd/{name}.production.min.js"></script>'
-    for name in ("react", "react-dom")
-)
 BOUNDARY = """class Guard extends React.Component {
   state = {};
   static getDerivedStateFromError() { return { broken: true } }
