@@ -96,25 +96,27 @@ def _assertion(kind: str, detail: str, every: str | None) -> Statement | None:
             f"expect(seen.missing.join()).not.toContain({js(detail.split(': ')[0].removeprefix(ORIGIN))});"
         )
     if kind == "bad_value" and (value := _BAD_VALUE.search(detail)):
-        canvas = (every or "").startswith('page.locator("canvas')
-        text = "drawn(page)" if canvas else f"shown({every or by_selector('body')})"
-        word = re.escape(value[0].lower()).replace("\\ ", " ")
-        return Statement(f"expect(await {text}).not.toMatch(new RegExp({js(f'(?<![a-z]){word}(?![a-z])')}));")
+        lacks = f".not.toMatch(/(?<![a-z]){_pattern(value[0].lower())}(?![a-z])/);"
+        if (every or "").startswith('page.locator("canvas'):
+            return Statement(f"expect(await drawn(page)){lacks}")
+        if not every:
+            return Statement(f"expect(await shown({by_selector('body')})){lacks}")
+        return Statement("expect(await shown(", every, f")){lacks}")
     if kind in ("raw_markup", "library_error") and (quoted := _QUOTED.search(detail)):
         return Statement(f'expect(await shown(page.locator("body"))).not.toContain({js(quoted[1].lower())});')
     if every and kind in _INVISIBLE:
-        return Statement(f"expect(await leavesTrace({every}.first())).toBe(true);")
+        return Statement("expect(await leavesTrace(", f"{every}.first()", ")).toBe(true);")
     of_element = {
         "blocked_control": Statement("await ", first, ".click({ trial: true });"),
-        "broken_link": Statement(f"expect(await brokenAmong({every})).toEqual([]);"),
+        "broken_link": Statement("expect(await brokenAmong(", every or "", ")).toEqual([]);"),
         "growing_layout": Statement("expect(await keepsGrowing(", first, ")).toBe(false);"),
-        "login_wall": Statement(f"await expect({first}).toBeHidden();"),
         "unsized_canvas": Statement(f'await expect({first}).not.toHaveJSProperty("width", 300);'),
     }
     overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
     of_page = {
         "overflow": f"expect(await page.evaluate(() => {overflow})).toBeLessThanOrEqual(4);",
         "blank_page": 'expect(await leavesTrace(page.locator("body"))).toBe(true);',
+        "login_wall": 'await expect(page.locator("input[type=password]:visible")).toHaveCount(0);',
         "frozen": "expect(await asksForFrames(page)).toBe(true);",
         "still_scene": 'expect(await moves(page.locator("canvas").first(), 3000)).toBe(true);',
     }
@@ -190,4 +192,9 @@ def _whole_words(text: str) -> str:
     """A pattern in which "paid" is not in "unpaid", nor "8" in "18"."""
     words = text.replace("|", " ").lower().split() or [""]
     edges = ["\\b" * (each.isascii() and each.isalnum()) for each in (words[0][:1], words[-1][-1:])]
-    return edges[0] + r"\s*".join(re.sub(r"[\\^$.*+?()[\]{}/]", r"\\\g<0>", word) for word in words) + edges[1]
+    return edges[0] + r"\s*".join(map(_pattern, words)) + edges[1]
+
+
+def _pattern(text: str) -> str:
+    """For the inside of a JavaScript regular expression. `text` has no line break."""
+    return re.sub(r"[\\^$.*+?()[\]{}/]", r"\\\g<0>", text)

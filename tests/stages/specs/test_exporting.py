@@ -108,6 +108,14 @@ async def test_a_fault_at_load_has_a_test(kind, body, broken, sound, explore, po
 
 
 @pytest.mark.slow
+async def test_another_field_is_no_login_wall(pool, cached_assets):
+    finding = {"kind": "login_wall", "element": "input", "detail": "it cannot be passed", "step": 0}
+    walled = app(page("<input type=search><input type=password>"))
+    spec = await Trials(walled, pool, cached_assets, sandbox=True).spec(of_finding(finding, {}))
+    assert await ending(spec.text, page("<input type=search>"), pool, cached_assets) == ("passed", "")
+
+
+@pytest.mark.slow
 async def test_one_that_fails_only_for_want_of_its_element_is_off(pool, cached_assets):
     finding = {"kind": "blocked_control", "element": 'button "Absent"', "detail": "it is covered", "step": 0}
     spec = await Trials(app(SOUND), pool, cached_assets, sandbox=True).spec(of_finding(finding, {}))
@@ -136,3 +144,8 @@ def test_a_page_s_text_stays_text():
     assert _is_locator(r"getByRole('row', { name: 'it\'s (1)' }).getByText(/^a\/b$/).nth(2)")
     assert not _is_locator("getByText('a'); process.exit(); ('')")
     assert len([*comment("a\nb\u2028c"), *js("a\nb\u2028c").splitlines()]) == 2
+
+
+def test_a_bad_value_is_matched_letter_for_letter():
+    finding = {"kind": "bad_value", "element": None, "detail": "the page shows '[object Object]'", "step": 0}
+    assert of_finding(finding, {}).ending[0].start.endswith(r"/(?<![a-z])\[object object\](?![a-z])/);")
