@@ -31,7 +31,8 @@ class Console:
         self._journal = journal
         self._uncaught: dict[int, tuple[str, int | None]] = {}
         self._pauses = 0
-        self.errors: list[str] = []  # since the load
+        self.errors: list[str] = []  # since the load, once for each line that throws it
+        self._places: set[tuple[str, str | None, int | None]] = set()
         self._thrown: list[str] = []  # with the debugger on: the stack of each error, caught or not
         self.muted = False  # once we have changed the page, its errors are not the app's
         session.listeners |= {
@@ -92,8 +93,14 @@ class Console:
         if self.muted:
             return
         self._journal.log(kind, text, file, line)
-        if kind in ("error", "assert", "exception") and len(self.errors) < _MAX_ERRORS and text not in self.errors:
+        is_new = text not in self.errors or (text, file, line) not in self._places
+        if kind in ("error", "assert", "exception") and len(self.errors) < _MAX_ERRORS and is_new:
             self.errors.append(text)
+            self._places.add((text, file, line))
+
+    def forget_errors(self) -> None:
+        self.errors.clear()
+        self._places.clear()
 
     def _note_exception(self, text: str, file: str | None, line: int | None, *, in_promise: bool) -> None:
         if feature := errors.removed_feature(text):

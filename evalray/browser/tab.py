@@ -211,7 +211,7 @@ class Tab:
         self._used = True
         self.now = 0.0
         self.page.reports.clear()
-        self.page.console.errors.clear()
+        self.page.console.forget_errors()
         await self.page.navigate(home_of(self.visit.app))
         self.page.session.send("Page.resetNavigationHistory")
         await self.react()

@@ -20,6 +20,8 @@ class UserStep(Record):
     def __str__(self) -> str:
         target = f'"{self.name}"' if self.name else f"`{' > '.join((self.selector or '').split(' > ')[-2:])}`"
         target += f' in "{self.row}"' if self.row and self.row not in (self.name or "") else ""
+        if self.role == "slider" and self.action == "fill":
+            return f"Move {target} to {self.value}"
         return {
             "click": f"Click {target}" + (f' and answer "{self.value}"' if self.value else ""),
             "fill": f'Type "{self.value}" into {target}' if self.value else f"Clear {target}",

@@ -72,6 +72,18 @@ async def test_a_handler_that_is_only_a_comment_is_one_finding(explore):
     assert outline(trace) == {"omitted_code": ["button", "button#save"], "button#share": []}
 
 
+async def test_an_answer_that_stops_inside_its_script_is_one_finding(explore):
+    trace = (await explore(f"<!doctype html><h1>Notes</h1>{BUTTONS}\n<script>{WIRING}", Probes())).trace
+    assert outline(trace) == {"omitted_code": ["button#load", "button#save", "uncaught_error"]}
+    assert trace.causes[0].line == 2
+
+
+async def test_a_function_that_many_controls_lack_is_one_finding_and_none_of_them_is_dead(explore):
+    sliders = "".join(f'\n<input id="{name}" type="range" oninput="redraw()">' for name in ("mass", "speed", "drag"))
+    trace = (await explore(page(WORKS + sliders), Probes())).trace
+    assert outline(trace) == {"uncaught_error": ["uncaught_error"] * 2}
+
+
 async def test_a_scene_that_is_empty_for_want_of_a_size_is_one_finding(explore):
     canvas = '<canvas id="sky" style="width: 100vw; height: 100vh; display: block"></canvas>'
     script = """const pen = sky.getContext("2d");

@@ -121,7 +121,7 @@ async def _no_horizontal_scroll(tab: Tab, step: Step) -> None:
 
 
 async def _console_clean(tab: Tab, step: Step) -> None:
-    if errors := tab.page.console.errors:
+    if errors := list(dict.fromkeys(tab.page.console.errors)):
         raise Failure("no error in the console", "; ".join(errors[:3]))
 
 

@@ -1,4 +1,4 @@
-"""The answer has a comment where part of the app should be."""
+"""The answer has a comment where part of the app should be, or stops in the middle of a script."""
 
 import re
 from collections.abc import Iterator
@@ -8,12 +8,14 @@ from evalray.browser.journal import Journal, clipped
 from evalray.core.findings import Finding, FindingKind
 from evalray.core.samples import App
 from evalray.core.traces import Trace
-from evalray.stages.explore.causes import is_wired_to
+from evalray.stages.explore.causes import follows_failed_start, is_wired_to, missing_name
 
 OMITTED_CODE = FindingKind(
     name="omitted_code",
-    explanation="A comment such as `... rest of the code ...` stands in for part of the app",
-    hint="Write out what the comment stands for",
+    explanation=(
+        "A comment such as `... rest of the code ...` stands in for part of the app, or the page ends inside a script"
+    ),
+    hint="Write out the part that is missing",
     cost=0.4,
     may_follow_missing_script=False,
     rank=42,
@@ -54,6 +56,8 @@ _OPENS_ELEMENT = re.compile(
 )
 _OPENS_SAMPLE = re.compile(r"<(pre|code|textarea)\b(?!.*</\1)", re.S)
 _OPENS_FUNCTION = re.compile(r"function\s+([\w$]+)\s*\([^()]*\)\s*\{\s*$")
+_RAW_TEXT = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)(?=[\s>]).*?(</\1|\Z)", re.I | re.S)
+_NEVER_RUN = "the page ends inside this script, so the browser runs none of it"
 _NAMES = re.compile(r"""(?:id|class)=["']([^"']*)""")
 
 
@@ -101,16 +105,30 @@ def _omissions(app: App, threw: bool) -> Iterator[tuple[str, int, str, str | Non
                 yield path, text.count("\n", 0, comment.start()) + 1, words, opened[1] if opened else None
 
 
+def _unclosed_scripts(app: App) -> list[Finding]:
+    """A browser drops such a script without an error."""
+    return [
+        OMITTED_CODE.finding(0, _NEVER_RUN, file=path, line=body.count(b"\n", 0, part.start()) + 1)
+        for path, body in app.source.items()
+        if path.endswith((".html", ".htm"))
+        for part in _RAW_TEXT.finditer(body)
+        if (part[1] or b"").lower() == b"script" and not part[2]
+    ]
+
+
 def in_journal(journal: Journal, app: App) -> list[Finding]:
     threw = any(log.kind == "exception" for log in journal.logs.values())
     if not (omissions := list(islice(_omissions(app, threw), _MAX_QUOTED))):
-        return []
+        return _unclosed_scripts(app)
     quoted = "; ".join(f'"{words}"' for _, _, words, _ in omissions)
     file, line, *_ = omissions[0]
-    return [OMITTED_CODE.finding(0, clipped(f"comments stand in for omitted code: {quoted}"), file=file, line=line)]
+    detail = clipped(f"comments stand in for omitted code: {quoted}")
+    return [*_unclosed_scripts(app), OMITTED_CODE.finding(0, detail, file=file, line=line)]
 
 
 def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
+    if cause.detail == _NEVER_RUN:
+        return bool(missing_name(other)) or follows_failed_start(other, trace, app, cause.line)
     if other.kind != "dead_control":
         return False
     code = b"\n\n".join(body for path, body in app.source.items() if path.endswith(_ENDINGS)).decode(errors="replace")

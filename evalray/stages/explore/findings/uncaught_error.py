@@ -96,7 +96,8 @@ def explains(cause: Finding, other: Finding, trace: Trace, app: App) -> bool:
     # Functions in a module or a closure are all out of the reach of inline handlers.
     out_of_reach = [(name := missing_name(finding)) and declares(app, name) for finding in (cause, other)]
     inert = other.kind == "dead_control" and other.element == "body"
-    return inert or (all(out_of_reach) and cause.step < other.step)
+    lacks_the_same = missing_name(cause) is not None and missing_name(cause) == missing_name(other)
+    return inert or ((lacks_the_same or all(out_of_reach)) and cause.step < other.step)
 
 
 def _faults(journal: Journal, app: App) -> list[CaughtError]:

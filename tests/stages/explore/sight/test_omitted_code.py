@@ -53,3 +53,11 @@ def test_a_comment_in_place_of_content_is_cited(source):
 )
 def test_an_ordinary_comment_is_not(source):
     assert omissions(source) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["<!-- <script> -->", "<textarea><script></textarea>", "<script>tag = '<script>'</SCRIPT>", "<script-list>"],
+)
+def test_what_only_looks_like_an_open_script_is_none(source):
+    assert omissions(source) == []
