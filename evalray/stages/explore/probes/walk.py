@@ -274,8 +274,8 @@ class Walk:
         known = len(seen.bad_values) + len(seen.findings)
         is_new = all(earlier.state != survey.state for earlier in seen.surveys)
         if self._on_the_desktop is None:  # many apps measure the screen only once, so a resized layout proves nothing
-            moment = "in_state" if is_new else "in_known_state"
-            for finding in await detect_on_page(moment, tab, tab.visit.journal.step):
+            found = await detect_on_page("in_state" if is_new else "in_known_state", tab, tab.visit.journal.step)
+            for finding in found:
                 seen.findings.setdefault((finding.kind, finding.element, finding.detail), finding)
         seen.surveys.append(self._survey.model_copy(update={"controls": ()}))
         for value in self._survey.bad_values:
