@@ -42,10 +42,10 @@ def _role(process: psutil.Process) -> str:
     return "driver"
 
 
-def tree_cpu() -> float:
-    """CPU seconds of this process and all below it, living or collected."""
-    total = 0.0
-    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+def tree_cpu(pid: int | None = None) -> float:
+    """CPU seconds of a process, by default this one, and of all below it, living or collected."""
+    total, root = 0.0, psutil.Process(pid)
+    for process in (root, *root.children(recursive=True)):
         with contextlib.suppress(psutil.Error):
             total += sum(process.cpu_times()[:4])
     return total
