@@ -18,6 +18,7 @@ _SENDS = re.compile(
     re.I,
 )
 _CLOSES = re.compile(r'close|cancel|dismiss|\bback\b|关闭|取消|返回|"[\u00d7\u2715\u2716x]"| (x|arrow-left)$', re.I)
+_STEPS_BACK = re.compile(r"\W*(prev(ious)?\b|上一步)", re.I)
 _SIGNS_OUT = re.compile(r"(log|sign)[ -]?out|退出登录", re.I)
 # A calendar's days have the class "rdp-button_reset", which only resets their style.
 _UNDOES = re.compile(
@@ -196,7 +197,8 @@ class Move:
         if not (control := self.control):
             return self.kind == "wait" or self.option in ("Escape", "p", "r")
         backdrop = control.wrapper and not control.tile and self.kind == "click"
-        return self.closes or self.undoes or self.signs_out or backdrop or control.searches or control.current
+        retreats = self.closes or self.undoes or self.signs_out or bool(_STEPS_BACK.match(control.label))
+        return retreats or backdrop or control.searches or control.current
 
 
 @dataclass(frozen=True)

@@ -179,3 +179,18 @@ async def test_a_dead_icon_on_every_screen_is_one_finding(explore):
     seen = await explore(page(f'<div id="root"></div>{REACT}', script), Probes())
     assert sum(step.target == "button" for step in seen.trace.steps) > 1
     assert found(seen) == ["dead_control button"]
+
+
+async def test_a_wizard_is_taken_to_its_end_before_previous_is_pressed(explore):
+    body = '<div id="part"></div><button id="prior" disabled>Previous</button><button id="onward">Next</button>'
+    script = """const names = ["Title", "Amount", "Vendor", "Notes"];
+    let at = 0;
+    function show(step) {
+      part.innerHTML = `<label>${names[(at = step)]} <input id="${names[at]}"></label>`;
+      prior.disabled = !at;
+    }
+    prior.onclick = () => (console.log("back"), show(at - 1));
+    onward.onclick = () => part.querySelector("input").value && (at < 3 ? show(at + 1) : console.log("done"));
+    show(0);"""
+    seen = await explore(page(body, script), Probes())
+    assert [log.text for log in seen.trace.logs] == ["done", "back"]
