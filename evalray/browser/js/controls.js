@@ -136,11 +136,11 @@
     const typed = native === "fill" || native === "toggle" || field.type === "file";
     const enabled = (option, at) => (option.disabled ? [] : [at]);
     return {
-      current: current(element) || (field.type === "radio" && field.checked),
+      current: current(element) || field.matches('[type=radio]:checked, [role=radio][aria-checked="true"]'),
       submits: field.type === "submit" && field.form !== null,
       minor: native === "click" && field.type === "button" && hasSubmit(field.form),
       beside_field: native === "click" && element.previousElementSibling?.matches("input, textarea") === true,
-      chooses: native === "click" && element.matches(CHOICES),
+      chooses: native === "click" && field.matches(CHOICES),
       in_form: Boolean(field.form),
       form: form ? pathOf(form, known) : "",
       awaited_by: form && native ? disabledButtonOf(form) : "",

@@ -85,12 +85,23 @@
     });
 
   /** A styled checkbox or switch hides its input, and its label takes the click. */
-  gestures.hiddenInput = (input) => !(elements.visible(input, "opaque") && input.offsetWidth > 3);
+  gestures.hiddenInput = (input) => {
+    const { clip, clipPath } = getComputedStyle(input);
+    const clipped = clip === "rect(0px, 0px, 0px, 0px)" || clipPath === "inset(50%)";
+    return clipped || !(elements.visible(input, "opaque") && input.offsetWidth > 3);
+  };
+
+  /** A kit's box or radio button is a `button`, and can be hidden in the same way. */
+  const isHiddenChoice = (element) =>
+    element?.matches("button:is([role=radio], [role=checkbox], [role=switch])") &&
+    element.labels.length > 0 &&
+    gestures.hiddenInput(element);
 
   const nativeKind = (element) => {
     if (element.localName === "select") return "select";
     if (element.localName === "label") {
       const { control } = element;
+      if (isHiddenChoice(control)) return "click";
       if (!control?.matches("input:is([type=checkbox], [type=radio], [type=file])")) return null;
       return gestures.hiddenInput(control) ? (control.type === "file" ? "click" : "toggle") : null;
     }
@@ -99,6 +110,7 @@
       if (!["checkbox", "radio"].includes(element.type)) return element.readOnly ? null : "fill";
       return element.labels?.length && nativeKind(element.labels[0]) ? null : "toggle";
     }
+    if (isHiddenChoice(element)) return null;
     if (element.localName === "textarea") return element.readOnly ? null : "fill";
     if (element.isContentEditable && !element.parentElement.isContentEditable) return "fill";
     return element.matches(`${BUTTONS}, a[href]`) ? "click" : null;

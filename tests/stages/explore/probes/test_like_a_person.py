@@ -194,3 +194,15 @@ async def test_a_wizard_is_taken_to_its_end_before_previous_is_pressed(explore):
     show(0);"""
     seen = await explore(page(body, script), Probes())
     assert [log.text for log in seen.trace.logs] == ["done", "back"]
+
+
+async def test_a_kit_s_hidden_radio_button_is_chosen_by_its_label(explore):
+    hidden = "position: absolute; width: 16px; height: 16px; clip: rect(0 0 0 0)"
+    body = "".join(
+        f'<p><button id="{name}" role="radio" style="{hidden}"></button><label for="{name}">A {name}</label></p>'
+        for name in ("leak", "noise")
+    )
+    script = """leak.onclick = noise.onclick = ({ target }) => (onward.disabled = !(onward.title = target.id));
+    onward.onclick = () => console.log((onward.textContent = "booked"));"""
+    seen = await explore(page(f'{body}<button id="onward" disabled>Continue</button>', script), Probes())
+    assert (found(seen), logged(seen)) == ([], {"booked"})
