@@ -27,6 +27,7 @@ from evalray.analysis.audit import _outcomes
 from evalray.analysis.defects import DEFECTS
 from evalray.analysis.mutations import mutations
 from evalray.analysis.specs.exporting import finding_spec
+from evalray.core.keys import content_key
 from evalray.core.samples import Answer, App
 from evalray.stages.extract import extract_app
 from evalray.storage.reader import Reader
@@ -34,6 +35,7 @@ from evalray.storage.store import Store
 from support.pages import page
 
 _SIDES = ("broken", "intact")
+_BATCH = 8  # faults in one run of Playwright
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,16 @@ def _export(out: Path, found: Mapping[str, tuple[Fault, int, str]], broken: Stor
 
 
 def _run_plain(out: Path, faults: Sequence[Fault]) -> dict[str, plain.Verdict]:
-    """By file. Each copy of a test has a project, whose `baseURL` is its app's."""
+    """By file. The report is kept for as long as the tests stay the same."""
+    texts = [(out / f"exported/{fault.label}.spec.js").read_text() for fault in faults]
+    if not (report := out / f"report-{content_key(texts)}.json").exists():
+        _write_report(out, faults)
+        (out / "report.json").rename(report)
+    return {file: verdict for (file, _), verdict in plain.verdicts(report).items()}
+
+
+def _write_report(out: Path, faults: Sequence[Fault]) -> None:
+    """Each copy of a test has a project, whose `baseURL` is its app's."""
     shutil.rmtree(out / "tests", ignore_errors=True)
     pages, projects = {}, []
     for side in _SIDES:
@@ -116,7 +127,6 @@ def _run_plain(out: Path, faults: Sequence[Fault]) -> dict[str, plain.Verdict]:
             projects.append({"name": host, "testMatch": file, "use": {"baseURL": f"https://{host}/"}})
     with plain.serving(out, pages) as flags:
         subprocess.run(plain.command(out, 2, flags, projects=projects), cwd=out, check=True)
-    return {file: verdict for (file, _), verdict in plain.verdicts(out / "report.json").items()}
 
 
 def _problem(broken: plain.Verdict | None, intact: plain.Verdict | None) -> str | None:
@@ -145,7 +155,9 @@ def main() -> None:
     broken = _evaluate(out / "broken", [(each.name, each.task_id, each.app) for each in faults], options.workers)
     found = {each.label: (each, *new) for each in faults if (new := _new_finding(each, intact, broken))}
     _export(out, found, broken)
-    verdicts = _run_plain(out, [fault for fault, *_ in found.values()])
+    tried, verdicts = [fault for fault, *_ in found.values()], {}
+    for start in range(0, len(tried), _BATCH):
+        verdicts |= _run_plain(out, tried[start : start + _BATCH])
 
     right: Counter[str] = Counter()
     for label, (fault, _, kind) in found.items():
