@@ -132,7 +132,13 @@ def _of_law(about: str, reproduction: Reproduction) -> Draft:
         taken.insert(int(expectation.number or 0), [earlier])
     setup = (Statement("await watchLoops(page, seen);"),) if expectation.that == "loops" else ()
     flat, ending = tuple(each for some in taken for each in some), (Statement(_expected(expectation)),)
-    return Draft(reproduction.expected, about, flat, ending, setup=setup)
+    stricter = None
+    if expectation.that == "shows":  # the text may still be in the field that it was typed into
+        place, text = by_selector(expectation.selector), js(expectation.text or "")
+        stricter = Statement(
+            f"await expect({place}).toContainText({text}, {{ useInnerText: true, ignoreCase: true }});"
+        )
+    return Draft(reproduction.expected, about, flat, ending, stricter=stricter, setup=setup)
 
 
 def _expected(expectation: Expectation) -> str:

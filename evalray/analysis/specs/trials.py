@@ -51,7 +51,8 @@ class Trials:
             if (names := await self._trial(tab, tried, None)) is not None:
                 break
         else:
-            return None
+            stricter = draft.stricter and replace(draft, ending=(draft.stricter,), stricter=None)
+            return await self._confirmed(tab, stricter) if stricter else None
         if tried is draft and draft.shrinks:
             tried, names = await self._shrunk(tab, draft, names)
         if names and await self._trial(tab, tried, names) is None:

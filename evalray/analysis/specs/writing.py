@@ -47,6 +47,7 @@ class Draft:
     steps: tuple[Statement, ...] = ()
     ending: tuple[Statement, ...] = ()  # the last is the assertion; without any, there is no test for this
     effect_of: Statement | None = None  # then the assertion is that this changes what the page does
+    stricter: Statement | None = None  # the assertion, if the stored app passes the first one
     setup: tuple[Statement, ...] = ()  # before the steps, and never left out
     shrinks: bool = False  # whether a sound app must pass with any of the steps left out
     viewport: tuple[int, int] = VIEWPORT

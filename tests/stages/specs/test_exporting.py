@@ -13,6 +13,7 @@ from evalray.cli.main import main
 from evalray.core.checks import SpecFile
 from evalray.core.outcomes import UsageError
 from evalray.core.samples import App
+from evalray.exploring import Laws
 from evalray.stages.explore import FirstLook, Viewports
 from evalray.stages.explore.checks.specs import run_one
 from evalray.storage.reader import Reader
@@ -43,6 +44,10 @@ SHADER = """<canvas id=c></canvas><script>const gl = c.getContext("webgl"), shad
 gl.shaderSource(shader, "void main() {{ float x = {}; gl_Position = vec4(x); }}"); gl.compileShader(shader);
 gl.getShaderParameter(shader, gl.COMPILE_STATUS)</script>"""
 BAR = '<nav style="position: {}; inset: 0 0 auto; height: 80px; background: navy; color: white">Menu</nav>'
+TIMER = """<p id=t>01:00</p><button onclick="timer ??= setInterval(() => t.textContent = `00:${{--left}}`, 1000)">Start</button>
+<button onclick="left = 60; t.textContent = '01:00'; {}">Reset</button><script>let left = 60, timer</script>"""  # noqa: E501
+GREETING = """<form onsubmit="o.textContent = `Thank you, ${{{}.value}}!`; return false"><p><label>Name <input id=n>
+</label></p><p><label>Email <input id=m type=email></label></p><button>Submit</button><p id=o></p></form>"""
 # A kind, a page with a gap, and what fills the gap in the broken page and in the sound one.
 PAIRS = [
     ("clipped_text", f'<div style="height: 60px; width: 300px; overflow: {{}}"><p>{WORDS}</p></div>', "hidden", "auto"),
@@ -51,6 +56,8 @@ PAIRS = [
     ("overlapping_text", BAR, "fixed", "static"),
     ("growing_layout", f'<div id="box"><h2>Rain</h2><canvas id="c"></canvas></div><script>{GROWS}</script>', 1e9, 900),
     ("broken_shader", SHADER, "1", "1.0"),
+    ("wrong_result", TIMER, "", "clearInterval(timer); timer = null"),
+    ("wrong_result", GREETING, "m", "n"),
 ]
 
 
@@ -98,9 +105,10 @@ async def test_it_passes_on_the_sound_app(exported, kind, pool, cached_assets):
 
 @pytest.mark.parametrize(("kind", "body", "broken", "sound"), PAIRS, ids=[kind for kind, *_ in PAIRS])
 @pytest.mark.slow
-async def test_a_fault_at_load_has_a_test(kind, body, broken, sound, explore, pool, cached_assets):
+async def test_a_fault_has_a_test_that_its_repair_passes(kind, body, broken, sound, explore, pool, cached_assets):
     html = page(body.format(broken))
-    trace = (await explore(html, FirstLook(), Viewports(sizes=()))).trace
+    activities = [Laws()] if kind == "wrong_result" else [FirstLook(), Viewports(sizes=())]
+    trace = (await explore(html, *activities)).trace
     [finding] = (each.model_dump() for each in trace.findings if each.kind == kind)
     spec = await Trials(app(html), pool, cached_assets, sandbox=True).spec(of_finding(finding, {}))
     assert spec.lacking == ""

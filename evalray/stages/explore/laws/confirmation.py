@@ -108,7 +108,9 @@ def tidied(violation: Violation) -> tuple[Steps, list[int]]:
     """
     steps: list[UserStep] = []
     counts = [0]
-    detour = _detour(violation.before.history())
+    # The last action is the accused one, even if it comes before the first picture and seems to have done nothing.
+    acted = max((number for number, step in enumerate(violation.after.steps, 1) if step.action != "wait"), default=0)
+    detour = _detour(violation.before.history()[: acted or None])
     for number, step in enumerate(violation.after.steps, 1):
         pictured = violation.before if number <= len(violation.before.steps) else violation.after
         following = takewhile(lambda each: each.action == "fill", pictured.steps[number:])
