@@ -2,7 +2,8 @@
 
     python benchmarks/one_app.py EARLIER_EVALRAY [--page FILE] [--rounds 3]
 
-EARLIER_EVALRAY is that release's command. The three ways take turns, and the page is edited before the second call.
+EARLIER_EVALRAY is that release's command. Fill both releases' asset caches first. The three ways take turns, and the
+page is edited before the second call through mcp.
 """
 
 import argparse

@@ -110,6 +110,10 @@ async def attempt(
             channels, waiting = await changes()
         if channels or waiting is None or tab.now - began >= _MAX_DELAY_MS:
             result.channels = channels
+    # SvelteKit's router waits for a frame before it follows a link.
+    is_link = result.channels is None and move.control and move.control.href
+    if is_link and (missing := await tab.call("observe.missingTarget")):
+        result.notes["missing"] = missing
     result.later += await page.profiler.read()
     result.threw = len(page.console.errors) > errors
     if (result.faint or not result.channels) and not move.is_gesture:

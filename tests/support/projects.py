@@ -9,6 +9,7 @@ FOLDER = Path(__file__).with_suffix("")
 # "Double" throws, "Add a cup" does nothing, and a link leads nowhere.
 _DEFECTS = {
     rb"2 \* cups \+ 1": rb"2 * Object(cups).of.today",
+    rb" onclick=\{\(\) => show\(cups \+ 1\)\}": rb"",
     rb"\(\) => (setCups\(cups \+ step\)|show\(cups \+ 1\))": rb"() => console.log(cups)",
     rb"cups\.value \+= step\.value": rb"console.log(step)",
     rb"this\.cups \+= 1": rb"console.log(this.cups)",

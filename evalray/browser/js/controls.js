@@ -89,6 +89,14 @@
     return ray.config.routes.find((each) => each.endsWith("$") && new RegExp(each).test(path)) ?? path;
   };
 
+  const ASKS_FOR = ["action", "formaction", "hx-get", "hx-post", "hx-put", "hx-patch", "hx-delete"];
+  /** A server's forms look alike and have no script, so their routes tell them apart. A record's id is left out. */
+  const routeOf = (element) =>
+    (element.form ? [element, element.form] : [element])
+      .flatMap((each) => ASKS_FOR.map((name) => Element.prototype.getAttribute.call(each, name)))
+      .join()
+      .replace(/[^/,]+/g, (part) => (/\d/.test(part) ? "" : part));
+
   /** Controls of a group have the same code behind them, as far as the page shows. */
   const groupOf = (element, native, site) => {
     const destination = destinationOf(element);
@@ -106,8 +114,9 @@
       .map(String)
       .join()
       .replace(/\d+|'[^']*'/g, "");
+    const route = ray.config.server ? routeOf(element) : "";
     const own = native ? looks(element) : element.getAttribute("class");
-    return `${looks(parentOf(element))} ${own} ${native === "click" || !native ? "" : idOf(element)} ${ray.observe.hash(code)}`;
+    return `${looks(parentOf(element))} ${own} ${native === "click" || !native ? "" : idOf(element)} ${ray.observe.hash(code + route)}`;
   };
 
   const isEmpty = (element, field, native) => {
@@ -195,8 +204,10 @@
     const types = [...EVENTS.click, "input", "change"];
     const found = handlersOf(element, types);
     // A library's component, such as a router's link, may act for the button inside it.
+    // SvelteKit's router listens on <html>, for links and forms alone.
+    const router = element.form || element.closest("a") ? null : document.documentElement;
     for (let each = parentOf(element); each && ray.config.built; each = parentOf(each))
-      if (!kits.isRoot(each)) found.push(...handlersOf(each, ["click", "submit"]));
+      if (!kits.isRoot(each) && each !== router) found.push(...handlersOf(each, ["click", "submit"]));
     return found.map((each) => String(each).slice(0, 200));
   };
 

@@ -31,8 +31,8 @@
   gestures.handlersOf = (target, types) => {
     const added = types.flatMap((type) => ray.listenersOf(target, type));
     return [
-      // Vue adds a listener of its own, which holds the app's. React binds those that it adds to its root.
-      ...(kits.isRoot(target) ? added.filter((each) => !each.name?.startsWith("bound ")) : added).flatMap(
+      // Vue adds a listener of its own, which holds the app's.
+      ...(kits.isRoot(target) ? added.filter((each) => !kits.dispatches(each)) : added).flatMap(
         (each) => (each.attached && each.value) || each,
       ),
       ...kits.handlers(target).flatMap(([type, handler]) => (types.includes(type) ? [handler] : [])),

@@ -18,15 +18,32 @@
   const handlersIn = (props) =>
     Object.entries(props ?? {}).filter(([name, value]) => typeof value === "function" && /^on[A-Z]/.test(name));
 
-  /** React's root, or the target of a portal. */
-  kits.isRoot = (target) => kits.usesReact() && ray.listenersOf(target, "dragexit").length > 0;
+  // Svelte 5 does so for the common events. Its names are known only because our builds are not minified.
+  const isSveltes = (listener) => listener.name === "handle_event_propagation";
+  const svelteHandlers = (element) => {
+    if (!ray.config.built || element === window) return [];
+    const events = Object.getOwnPropertySymbols(element).find((key) => key.description === "events");
+    const pairs = events ? Object.entries(element[events] ?? {}) : [["click", element.__click]]; // in early releases
+    return pairs.map(([type, held]) => [type, held?.[0] ?? held]).filter(([, held]) => typeof held === "function");
+  };
 
-  /** Pairs of an event's type and React's handler for it. */
+  /** React's or Svelte's root, or the target of a portal. */
+  kits.isRoot = (target) =>
+    kits.usesReact()
+      ? ray.listenersOf(target, "dragexit").length > 0
+      : Boolean(ray.config.built) && ray.listenersOf(target, "click").some(isSveltes);
+
+  /** Whether a root's listener is the framework's own. React binds those that it adds. */
+  kits.dispatches = (listener) => listener.name?.startsWith("bound ") || isSveltes(listener);
+
+  /** Pairs of an event's type and the handler that the framework keeps for it. */
   kits.handlers = (element) =>
-    handlersIn(reactValue(element, "__reactProps")).map(([name, handler]) => [
-      name.toLowerCase().replace("double", "dbl").slice(2),
-      handler,
-    ]);
+    kits.usesReact()
+      ? handlersIn(reactValue(element, "__reactProps")).map(([name, handler]) => [
+          name.toLowerCase().replace("double", "dbl").slice(2),
+          handler,
+        ])
+      : svelteHandlers(element);
 
   /** Two screens often have the same list with the same handlers, copied from one to the other. */
   const componentAround = (fiber) => {

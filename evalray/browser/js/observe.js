@@ -234,6 +234,9 @@
     return died;
   };
 
+  /** The address of the link that was clicked, if it has since proved to lead nowhere. */
+  observe.missingTarget = () => (notes.missing === subject?.href ? notes.missing : null);
+
   observe.sawInput = () => notes.input === true;
 
   const decoded = (text) => {

@@ -10,7 +10,8 @@ const PRODUCTION = "evalray-production.js";
 function configure() {
   const cli = createRequire(own.resolve("@angular/cli/package.json"));
   const workspace = cli("jsonc-parser").parse(fs.readFileSync("angular.json", "utf8"));
-  const [name, project] = Object.entries(workspace?.projects ?? {}).find(([, it]) => it.projectType !== "library") ?? [];
+  const [name, project] =
+    Object.entries(workspace?.projects ?? {}).find(([, it]) => it.projectType !== "library") ?? [];
   const build = (project?.architect ?? project?.targets)?.build;
   if (!build) throw new Error("angular.json has no application to build");
   const options = { ...build.options, ...build.configurations?.development };

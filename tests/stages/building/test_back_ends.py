@@ -106,6 +106,18 @@ async def test_a_home_page_that_fails_is_blank_because_of_it(build, use):
     assert [each.kind for each in trace.consequences(trace.causes[0])] == ["blank_page"]
 
 
+@pytest.mark.slow
+async def test_forms_that_look_alike_are_each_sent_to_their_own_route(build, use):
+    server = """const menu = [..."abcd"].map((page) => `<a href="/${page}">Page ${page}</a>`).join(" ");
+    require("http").createServer((q, r) => {
+        r.writeHead(q.method === "POST" ? 500 : 200, { "Content-Type": "text/html" });
+        r.end(`<nav>${menu}</nav><form method="post" action="/save${q.url}"><button>Save ${q.url}</button></form>`);
+    }).listen(4000);"""
+    trace = await use(await build({"server.js": server, "views/a.ejs": ""}), Task(id="t"), FirstLook(), Probes())
+    failing = {finding.detail.split()[1] for finding in trace.findings if finding.kind == "server_error"}
+    assert failing == {f"/save/{page}" for page in ("", *"abcd")}
+
+
 async def test_a_request_that_hangs_spoils_no_other_and_cookies_follow_the_server(build, cached_assets):
     server = """let open; require("http").createServer((q, r) => {
         if (q.url === "/open") r.setHeader("Set-Cookie", `tea=${(open = 1)}`);

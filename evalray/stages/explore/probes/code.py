@@ -14,7 +14,7 @@ from evalray.stages.instrument.sources import CompiledInPage, own_sources
 __all__ = ["Code", "text_of"]
 
 _HARMLESS_CALL = re.compile(
-    r"console\.\w+|Math\.\w+|parse(Int|Float)|Number|String|.*\.(preventDefault|stop(Immediate)?Propagation|"
+    r"console\.\w+|Math\.\w+|parse(Int|Float)|Number|String|unref|.*\.(preventDefault|stop(Immediate)?Propagation|"
     r"getElementById|querySelector(All)?|toFixed|trim)",
     re.S,
 )

@@ -22,6 +22,8 @@ async def settle_controls(tab: Tab, seen: WalkRecord, code: Code, loads: int) ->
         last = case.attempts[-1]
         if case.responded or last.channels is not None or last.move.kind == "fill":
             continue
+        if case.missing_page and tab.visit.server:
+            continue  # a twin could take the link to the server, whose 404 would count the fault again
         if last.ran or last.listeners or (last.move.is_field and case.control.path in seen.taken):
             doubtful.append((not (why_broken(case, code) or why_dead(case, seen, code)), last))
         else:
