@@ -38,7 +38,7 @@ def names_it(finding: Row, app: dict[str, str]) -> bool:
     if app["route"] not in finding["detail"]:
         return False
     if app["edit"] == "rename":
-        return finding["kind"] == "missing_route"
+        return bool(finding["kind"] == "missing_route")
     return (finding["kind"], finding["file"], finding["line"]) == ("server_error", app["file"], int(app["line"]) + 1)
 
 

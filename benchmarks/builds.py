@@ -1,6 +1,6 @@
 """The CPU time of evalray's build of a project, over that of its own `npm run build`. Linux only.
 
-    python benchmarks/builds.py PROJECT... [--rounds 3]
+    python -m benchmarks.builds PROJECT... [--rounds 3]
 
 Both use the same installed packages, and take turns. The project's own script gets a sandbox with no network.
 """
@@ -16,16 +16,17 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
+from typing import cast
 
-from plain_npm import SANDBOX, SYSTEM
-
+from benchmarks.plain_npm import SANDBOX, SYSTEM
 from evalray.assets import Assets, AssetSettings
 from evalray.assets.trees import SCRATCH_FOLDERS
 from evalray.formats.targets import read_target
 from evalray.stages.build import Builder
 from evalray.stages.build.plan import plan
 from evalray.stages.build.run import Build
-from evalray.stages.extract import find_app
+from evalray.stages.context import SampleContext
+from evalray.stages.extract import Project, find_app
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -65,11 +66,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    context = SimpleNamespace(assets=Assets(AssetSettings()), cached=_stored)
+    context = cast("SampleContext", SimpleNamespace(assets=Assets(AssetSettings()), cached=_stored))
     with asyncio.Runner() as runner:
         for project in options.projects:
             answer = read_target(project, ())
-            planned = plan(find_app(answer))
+            if not isinstance(found := find_app(answer), Project):
+                raise SystemExit(f"{project} needs no build")
+            planned = plan(found)
             began = cpu_seconds()
             tree = runner.run(context.assets.tree(planned.packages, planned.pins))
             print(f"{project}: packages {tree.key[:8]} ready in {cpu_seconds() - began:.1f} s", flush=True)

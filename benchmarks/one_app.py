@@ -1,6 +1,6 @@
 """The time to check one page, over that of an earlier release's `evalray run`. Linux only.
 
-    python benchmarks/one_app.py EARLIER_EVALRAY [--page FILE] [--rounds 3]
+    python -m benchmarks.one_app EARLIER_EVALRAY [--page FILE] [--rounds 3]
 
 EARLIER_EVALRAY is that release's command. Fill both releases' asset caches first. The three ways take turns, and the
 page is edited before the second call through mcp.
@@ -22,7 +22,8 @@ from typing import NamedTuple
 
 import psutil
 from mcp import Client, StdioServerParameters
-from meter import tree_cpu
+
+from benchmarks.meter import tree_cpu
 
 EVALRAY = str(Path(sys.executable).with_name("evalray"))
 _PR_SET_CHILD_SUBREAPER = 36
@@ -69,7 +70,7 @@ async def second_call_cost(page: Path) -> Cost:
         reply = await client.call_tool("check", {"target": str(page)})
         cost = Cost(_cpu_below() - cpu, time.monotonic() - began)
     if reply.is_error:
-        raise SystemExit(reply.content[0].text)
+        raise SystemExit(str(reply.content))
     _collect()
     return cost
 

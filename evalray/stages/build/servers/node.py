@@ -59,7 +59,7 @@ def find_node_server(texts: Texts) -> FoundServer | None:
 
 def setup_of(texts: Texts, root: str, entry: str) -> tuple[str, ...]:
     """The commands of the scripts that make or fill its database, with those that fill it last."""
-    steps = []
+    steps: list[str] = []
     for name, line in sorted(_scripts(texts, root).items(), key=lambda script: "seed" in script[0]):
         if _PREPARES.fullmatch(name):
             files = [run for run in _runs(line, root, texts) if run[0] != entry]
