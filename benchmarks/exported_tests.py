@@ -116,17 +116,18 @@ def _run_plain(out: Path, faults: Sequence[Fault]) -> dict[str, plain.Verdict]:
 
 
 def _write_report(out: Path, faults: Sequence[Fault]) -> None:
-    """Each copy of a test has a project, whose `baseURL` is its app's."""
+    """Each copy of a test gets its app's `baseURL` in a line at its end. A project for each would cost a worker."""
     shutil.rmtree(out / "tests", ignore_errors=True)
-    pages, projects = {}, []
+    pages = {}
     for side in _SIDES:
-        shutil.copytree(out / "exported", out / "tests" / side)
+        (out / "tests" / side).mkdir(parents=True)
         for fault in faults:
-            host, file = f"{fault.label}.{side}.test", f"{side}/{fault.label}.spec.js"
+            host, name = f"{fault.label}.{side}.test", f"{fault.label}.spec.js"
             pages[host] = _page(fault.app if side == "broken" else fault.intact)
-            projects.append({"name": host, "testMatch": file, "use": {"baseURL": f"https://{host}/"}})
+            text = (out / "exported" / name).read_text() + f'test.use({{ baseURL: "https://{host}/" }});\n'
+            (out / "tests" / side / name).write_text(text)
     with plain.serving(out, pages) as flags:
-        subprocess.run(plain.command(out, 2, flags, projects=projects), cwd=out, check=True)
+        subprocess.run(plain.command(out, 2, flags), cwd=out, check=True)
 
 
 def _problem(broken: plain.Verdict | None, intact: plain.Verdict | None) -> str | None:

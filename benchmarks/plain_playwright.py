@@ -48,14 +48,14 @@ def verdicts(report: Path) -> dict[tuple[str, str], Verdict]:
     return found
 
 
-def command(folder: Path, workers: int, flags: Sequence[str] = (), **config: object) -> list[str]:
+def command(folder: Path, workers: int, flags: Sequence[str] = ()) -> list[str]:
     """Runs the tests in `folder`/tests, and writes `folder`/report.json. `flags` are Chromium's."""
     if not (packages := folder / "node_modules").exists():
         shutil.copytree(asyncio.run(install(Assets(AssetSettings()))) / "node_modules", packages)
         (packages / ".bin").mkdir()
         (packages / ".bin/playwright").symlink_to("../@playwright/test/cli.js")
         (packages / ".bin/playwright").chmod(0o755)
-    config |= {
+    config = {
         "testDir": "tests",
         "fullyParallel": True,
         "reporter": [["json", {"outputFile": "report.json"}]],

@@ -62,11 +62,12 @@ export function described(locator) {
   });
 }
 
-/** The classes, text and ticks of the first match. */
+/** The classes, text, ticks and ARIA states of the first match. */
 export function state(locator) {
   return locator.evaluateAll(([first]) => {
     const all = first ? [first, ...first.querySelectorAll("*")] : [];
-    return [first?.innerText, ...all.map((each) => [[...each.classList].sort().join(" "), each.checked])];
+    const ticks = (each) => [each.checked, each.ariaChecked, each.ariaExpanded, each.ariaPressed, each.ariaSelected];
+    return [first?.innerText, ...all.map((each) => [[...each.classList].sort().join(" "), ...ticks(each)])];
   });
 }
 
