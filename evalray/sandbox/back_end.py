@@ -139,6 +139,7 @@ class BackEnd(Server):
         assert container.process.stdout
         try:
             if await container.within(container.process.stdout.read(1), launch.seconds):
+                await container.settle()  # it may listen while it is still making its tables
                 return container
         except LimitPassed as passed:
             raise NeverListened(f"never listened: it {passed}", container.take_output()) from None

@@ -118,6 +118,13 @@ async def test_forms_that_look_alike_are_each_sent_to_their_own_route(build, use
     assert failing == {f"/save/{page}" for page in ("", *"abcd")}
 
 
+async def test_a_server_that_listens_before_it_is_ready_may_finish_first(build):
+    server = """let ready; const began = process.cpuUsage();
+    require("http").createServer((q, r) => r.setHeader("Content-Type", "text/html").end(`<p>${ready}`)).listen(4000);
+    (function work() { process.cpuUsage(began).user < 250000 ? setImmediate(work) : (ready = "Teas"); })();"""
+    assert (await build({"server.js": server, "views/a.ejs": ""})).files == {"index.html": b"<p>Teas"}
+
+
 async def test_a_request_that_hangs_spoils_no_other_and_cookies_follow_the_server(build, cached_assets):
     server = """let open; require("http").createServer((q, r) => {
         if (q.url === "/open") r.setHeader("Set-Cookie", `tea=${(open = 1)}`);
@@ -140,7 +147,9 @@ async def test_a_request_that_hangs_spoils_no_other_and_cookies_follow_the_serve
 
 @pytest.mark.parametrize(("path", "line"), [("/tea", 4), ("/tea/7", 3), ("/v1/tea/all", 5), ("/pot", None)])
 def test_a_missing_route_is_cited_where_the_page_names_that_path(path, line):
-    page = b'get("/teas", "/pots")\nget("/tea/all/hot")\nget(`/tea/${id}`)\nget("/tea")\nget("/v1/tea/all?a")'
+    page = (
+        b'get("/teas", "/pots", "/old/tea")\nget("/tea/all/hot")\nget(`/tea/${id}`)\nget("/tea")\nget("/v1/tea/all?a")'
+    )
     journal = Journal()
     journal.log("no_route", lacks(f"GET {path}"))
     assert [found.line for found in missing_route.in_journal(journal, App(files={"index.html": page}))] == [line]

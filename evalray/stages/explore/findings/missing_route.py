@@ -33,7 +33,7 @@ def _with_call(finding: Finding, app: App) -> Finding:
     path = found[1].rstrip("/") if (found := _PATH.search(finding.detail)) else ""
     stem = _FROM_AN_ID.sub("", path)
     ways = [(path, r"""/?["'`?]"""), (stem, r"""/["'`${<#]"""), (stem, r"(?![\w-])")]
-    for pattern in (re.compile((re.escape(start) + end).encode()) for start, end in ways if start):
+    for pattern in (re.compile(f"(?<![a-z]){re.escape(start)}{end}".encode()) for start, end in ways if start):
         for file in app.client_sources or app.source:
             if call := pattern.search(app.source[file]):
                 line = app.source[file].count(b"\n", 0, call.start()) + 1
