@@ -154,6 +154,7 @@
       withPixels,
       state: snapshot(withPixels),
       playing: playing(),
+      glides: ray.scrolling.begun,
       times: new Map(animations().map((each) => [each, each.currentTime])),
       timers: new Set(ray.clock.timers.keys()),
     };
@@ -200,7 +201,7 @@
     const moved = movedAnimations(sameMarkup);
     const animated = moved.length || (sameMarkup && ray.faint.remadeDrawing());
     if (animated && !channels.includes("animation")) channels.push("animation");
-    if (ray.scrolling.active() && !channels.includes("scroll")) channels.push("scroll");
+    if (ray.scrolling.begun > marked.glides && !channels.includes("scroll")) channels.push("scroll");
     const waiting = [...ray.clock.timers]
       .filter(([id]) => !marked.timers.has(id))
       .map(([, each]) => each.due - ray.clock.now);

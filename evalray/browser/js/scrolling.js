@@ -1,7 +1,7 @@
 // Smooth scrolling on the virtual clock. Chromium is told to jump; we put the box back and glide it there.
 (ray, { Map, Math, getComputedStyle }) => {
   const glides = new Map();
-  const scrolling = (ray.scrolling = { active: () => glides.size > 0 });
+  const scrolling = (ray.scrolling = { begun: 0, active: () => glides.size > 0 });
   const scrollTo = window.Element.prototype.scrollTo;
   const place = (box, left, top) => scrollTo.call(box, { left, top, behavior: "instant" });
   let jumped = [];
@@ -29,6 +29,7 @@
       // Chromium takes as many frames as the square root of the distance, up to 1.5 s.
       const duration = Math.min(1500, (Math.sqrt(Math.max(Math.abs(dx), Math.abs(dy))) * 1000) / 60);
       glides.set(box, { left, top, dx, dy, duration, start: ray.clock.now });
+      scrolling.begun++;
       place(box, left, top);
     }
     jumped = [];

@@ -30,6 +30,7 @@ _FRAME_NAME = re.compile(r"tick|frame|draw|render|update|step", re.I)
 _STARTS = re.compile(r"start|play|开始", re.I)
 _SCHEDULES = re.compile(r"requestAnimationFrame|setTimeout|setInterval|setAnimationLoop")
 _DRAWS = re.compile(r"clearRect|fillRect|\.render\(|draw|render|\.style\.", re.I)
+_REWRITES = re.compile(r"innerHTML|setAttribute")  # as an SVG is drawn, but much else too
 # A loop that asks how far it has come is a transition, and is meant to end.
 _FINITE = re.compile(r"progress|duration|elapsed|target|length|<=? ?1\b|>=? ?1\b|\bend|total|done|complete", re.I)
 
@@ -89,7 +90,8 @@ def _never_asked(loop: Definition, code: Code, *, at_load: bool, callers: Sequen
     name, body = re.escape(loop.name), text_of(loop.node)
     if loop.name in code.called_for_interval:
         return f"setInterval is given the result of {loop.name}(), so it runs only once"
-    if _SCHEDULES.search(body) or not _DRAWS.search(body):
+    draws = _DRAWS.search(body) or (loop.name.lower().endswith("loop") and _REWRITES.search(body))
+    if _SCHEDULES.search(body) or not draws:
         return None
     if not (_LOOP_NAME.fullmatch(loop.name) or _FRAME_NAME.fullmatch(loop.name) or (at_load and _moves_on(loop))):
         return None  # before the searches below, which read all of the app's code

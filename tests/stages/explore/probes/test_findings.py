@@ -119,6 +119,16 @@ BROKEN = {
         "bad_value canvas#c",
     ),
     "one frame": (WORKS + LOOP % "", "frozen"),
+    "one frame of markup": (
+        WORKS
+        + '<p id="p"></p><script>function loop(t) { p.innerHTML = `<b>${t}</b>` } requestAnimationFrame(loop)</script>',
+        "frozen",
+    ),
+    "clicked while the page still glides": (
+        """<style>html { scroll-behavior: smooth }</style><nav style="position: fixed; top: 0; right: 0">
+        <a href="#aims">Aims</a> <button id="b">Print</button></nav><p id="aims" style="height: 9000px">Our aims</p>""",
+        "dead_control button#b",
+    ),
     "loop that gives up": (WORKS + LOOP % "if (x < 20) requestAnimationFrame(animate)", "frozen"),
     "missing image": (WORKS + '<img src="logo.png" alt="">', "missing_asset"),
 }
