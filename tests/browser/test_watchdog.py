@@ -110,8 +110,8 @@ async def test_a_shader_that_never_ends_is_hung(open_tab, pool_with):
 async def test_a_moment_of_real_time_lasts_until_the_browser_has_been_able_to_run(open_tab):
     async with open_tab(page(WORKS)) as tab:
         await signal_renderers(tab, signal.SIGSTOP)
-        breath = asyncio.create_task(tab.page.let_run(10 / 1000))
-        finished, _ = await asyncio.wait([breath], timeout=0.06)
+        breath = asyncio.create_task(tab.page.let_run(0.25))  # far more than the browser's other processes use
+        finished, _ = await asyncio.wait([breath], timeout=0.4)
         await signal_renderers(tab, signal.SIGCONT)
         await breath
     assert not finished

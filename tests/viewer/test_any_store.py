@@ -66,7 +66,8 @@ async def test_the_gallery_is_worst_first_through_its_pages(site):
 
 async def test_a_sample_shows_its_steps_states_and_unrun_lines(site, eventful):
     await site.open("/sample", **eventful, tab="states")
-    ((steps, states),) = await own_rows(site, eventful, "count(*), count(DISTINCT state)", "steps")
+    counts = "count(*), count(DISTINCT state) FILTER (episode <> 'laws')"
+    ((steps, states),) = await own_rows(site, eventful, counts, "steps")
     assert (len(await site.texts(".step")), len(await site.texts(".state"))) == (int(steps), int(states))
     file, missed = (await own_rows(site, eventful, "file, array_to_string(lines_not_run, ' ')", "coverage"))[0]
     page = await site.open("/sample", **eventful, tab="source", file=file)
