@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalray.core.findings import FindingKind
-from evalray.storage.reader import Reader
+
+if TYPE_CHECKING:  # `evalray check` needs no store
+    from evalray.storage.reader import Reader
 
 
 def stored_kinds(settings: Mapping[str, Any]) -> dict[str, FindingKind]:
@@ -17,7 +19,7 @@ def stored_kinds(settings: Mapping[str, Any]) -> dict[str, FindingKind]:
     return {kind["name"]: FindingKind.model_validate(kind) for kind in settings["finding_kinds"]}
 
 
-def kinds_shown(reader: Reader) -> dict[str, FindingKind]:
+def kinds_shown(reader: "Reader") -> dict[str, FindingKind]:
     """Those of every run that the reader shows. A later run's definition wins."""
     query = "SELECT config FROM runs WHERE config IS NOT NULL AND (? OR run_id = ?) ORDER BY start_order"
     configs = reader.query(query, [bool(reader.across), reader.run_id])["config"].to_pylist()

@@ -7,7 +7,8 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from evalray.analysis.story import Story, other_runs_with, read_story
+from evalray.analysis.stored_story import other_runs_with, read_story
+from evalray.analysis.story import Story
 from evalray.analysis.story_json import story_json
 from evalray.assets.cache import default_root
 from evalray.cli.narration import narrate

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalray.assets import Assets
 from evalray.browser.cdp import ProtocolError
@@ -16,7 +16,9 @@ from evalray.core.code import plugin_digest, rules_version
 from evalray.core.outcomes import HarnessFault, Unscorable, UsageError
 from evalray.core.samples import App
 from evalray.pipeline.config import Config
-from evalray.storage.store import Store
+
+if TYPE_CHECKING:  # `evalray check` needs no store
+    from evalray.storage.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +41,7 @@ class NodeRequirements:
     shared: bool
 
 
-def check_node(config: Config, store: Store, expected: NodeRequirements) -> None:
+def check_node(config: Config, store: "Store", expected: NodeRequirements) -> None:
     if rules_version() != expected.version:
         raise UnfitNode(
             f"its evalray differs from the driver's: {rules_version()} against {expected.version}. "

@@ -16,7 +16,7 @@ from evalray.core.traces import LogLine
 from evalray.models.limits import CallUsage
 from evalray.pipeline.evaluation import Result
 from evalray.stages.build.builder import COMMANDS, commands_of
-from evalray.storage.writer import Row, Rows
+from evalray.storage.rows import Row, Rows
 
 _AS_JSON = {"test_cases": "checks", "prose_tests": "prose_tests", "checklist": "checklist"}
 

@@ -102,3 +102,8 @@ async def test_the_sdks_client_checks_edits_and_replays(tmp_path: Path):
         assert "no finding 9" in await say("replay", finding=9, fails=True)
         assert "no step 999" in await say("screenshot", step=999, fails=True)
         assert "no file or folder" in await say("check", target=str(tmp_path / "no.html"), fails=True)
+
+
+def test_a_check_does_not_wait_for_the_store_s_libraries():
+    script = "import sys, evalray.cli.check; print(*{'duckdb', 'pyarrow', 'ray'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []

@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections import defaultdict, deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import pyarrow as pa
@@ -14,11 +14,9 @@ from evalray.storage.backend import StoreError
 from evalray.storage.files import write_table
 from evalray.storage.index import Index
 from evalray.storage.merging import stored_rows, write_sorted
+from evalray.storage.rows import Rows
 from evalray.storage.schemas import PACKED
 from evalray.storage.store import Commit, Store, commit_name, part_path, table_of
-
-Row = Mapping[str, object]
-Rows = Mapping[str, Sequence[Row]]  # by table
 
 _MERGED_AT = 24  # parts of one table and generation
 _LARGE_BYTES = 8 << 20  # a part of this size is not merged again
