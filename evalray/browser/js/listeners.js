@@ -54,7 +54,8 @@
   const isUnusedByReact = (types, type) =>
     types.has("dragexit") &&
     !types.has("change") &&
-    (/^scroll/.test(type) || (/^transition/.test(type) && ray.config.built && !ray.config.transitionHandlers));
+    (`${type}`.startsWith("scroll") ||
+      (`${type}`.startsWith("transition") && ray.config.built && !ray.config.transitionHandlers));
 
   /** Whether anything that is still in the page listens to scrolling. */
   ray.hearsScrolls = () => {
