@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from evalray.storage.rows import KEY_COLUMNS
+
 Row = dict[str, Any]
-_KEY = ("run_id", "model", "task_id", "sample")
 DETAILS = {
     "answers": "ALL",
     "files": "path",
@@ -42,7 +43,7 @@ class Story:
     def plugin_rows(self) -> dict[str, list[Row]]:
         """By table, without the columns that name the sample."""
         return {
-            table: [{column: row[column] for column in row if column not in _KEY} for row in rows]
+            table: [{column: row[column] for column in row if column not in KEY_COLUMNS} for row in rows]
             for table, rows in self.details.items()
             if table not in DETAILS
         }

@@ -2,5 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+KEY_COLUMNS = ("run_id", "model", "task_id", "sample")  # they name a row's sample
+
 Row = Mapping[str, object]
 Rows = Mapping[str, Sequence[Row]]  # by table

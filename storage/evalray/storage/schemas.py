@@ -12,6 +12,7 @@ from evalray.core.record import Record
 from evalray.core.repairs import RepairRow, RoundRow
 from evalray.core.tables import Columns, columns_of
 from evalray.core.traces import CheckResult, Episode, FileCoverage, LogLine, Request, TraceStep
+from evalray.storage.rows import KEY_COLUMNS
 
 FORMAT = 1
 
@@ -26,7 +27,7 @@ _SQL = {
 }
 ARROW_TYPES = {**_SQL, EVIDENCE: pa.string(), FILE: pa.string()}
 
-SAMPLE_KEY = {"run_id": TEXT, "model": TEXT, "task_id": TEXT, "sample": INT}
+SAMPLE_KEY = dict(zip(KEY_COLUMNS, (TEXT, TEXT, TEXT, INT), strict=True))
 
 
 def arrow_schema(columns: Columns) -> pa.Schema:
