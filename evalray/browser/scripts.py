@@ -22,6 +22,7 @@ _PARTS = (
     "canvas",
     "webgl",
     "pace",
+    "retire",
     "outside",
     "screen",
     "media",
@@ -89,8 +90,8 @@ def runtime(config: Mapping[str, object]) -> str:
 
 
 def for_tests(config: Mapping[str, object]) -> str:
-    """Time, chance and drawing alone. Dialogs, windows and downloads are a Playwright test's own to handle."""
-    parts = ",\n".join(_expression(name) for name in _PARTS[: _PARTS.index("pace") + 1])
+    """Time, chance, drawing and storage alone. Dialogs, windows and downloads are a Playwright test's own to handle."""
+    parts = ",\n".join(_expression(name) for name in _PARTS[: _PARTS.index("outside")])
     last = f"({_expression('tested')})(setTimeout.bind(window))"
     return f"({_expression('boot')})({json.dumps({**config, 'stepped': False})}, [{parts}, {last}]);"
 

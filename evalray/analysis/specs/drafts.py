@@ -130,7 +130,8 @@ def _of_law(about: str, reproduction: Reproduction) -> Draft:
     if expectation.that in ("looks", "changed"):
         earlier = Statement(f"const earlier = await state({by_selector(expectation.selector)});")
         taken.insert(int(expectation.number or 0), [earlier])
-    setup = (Statement("await watchLoops(page, seen);"),) if expectation.that == "loops" else ()
+    watcher = {"loops": "watchLoops", "draws": "watchTexts"}.get(expectation.that)
+    setup = (Statement(f"await {watcher}(page, seen);"),) if watcher else ()
     flat, ending = tuple(each for some in taken for each in some), (Statement(_expected(expectation)),)
     stricter = None
     if expectation.that == "shows":  # the text may still be in the field that it was typed into
@@ -155,7 +156,7 @@ def _expected(expectation: Expectation) -> str:
         "moves": f"expect(await moves({place}, {number:g})).toBe(true);",
         "ordered": f"expect(await order({place})){way};",
         "total": f"expect((await numbers({place})).reduce((a, b) => a + b, 0)).toBeCloseTo({number:g}, -0.5);",
-        "draws": f"expect(await drawn(page)).toContain({text});",
+        "draws": f"expect(await page.evaluate(() => window.drawnTexts?.join(' ').toLowerCase())).toContain({text});",
         "says": f"expect(seen.said.at(-1)?.toLowerCase()).toContain({text});",
         "loops": f"expect(await page.evaluate(() => window.waitingLoops.size)).toBeLessThanOrEqual({number:g});",
     }[expectation.that]

@@ -1,19 +1,11 @@
 // Whatever leaves the page: dialogs are accepted; windows, downloads and other sites are recorded and
-// not followed. Also returns the tab to a clean state between two loads.
-(ray, { String, URL, history, location, navigation }) => {
+// not followed.
+(ray, { String, URL, location, navigation }) => {
   const MAX_CONSOLE_LINES = 200;
   const MAX_VALUES = 100; // in a line
   const MAX_TEXT = 2001;
-  const ON_THE_WAY_OUT = ["beforeunload", "pagehide", "unload", "visibilitychange"];
-  const OF_THE_POINTER = ["mouse", "pointer"].flatMap((kind) =>
-    ["move", "out", "leave", "up"].map((what) => kind + what),
-  );
   const home = location.origin;
-  const { addEventListener } = window.EventTarget.prototype;
-  const getter = (name) => window.Object.getOwnPropertyDescriptor(window, name).get;
-  const stores = [getter("localStorage"), getter("sessionStorage")];
   const lines = { plain: 0, errors: 0 };
-  let storedElsewhere = false;
 
   const patchDialogs = (win) => {
     const accept =
@@ -52,18 +44,6 @@
     for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete win[name];
   };
 
-  const patchStorage = (win) => {
-    const note = () => {
-      if (!storedElsewhere) ray.report("stored");
-      storedElsewhere = true;
-    };
-    for (const name of ["indexedDB", "caches", "cookieStore"]) ray.tap(win, name, "get", note);
-    for (const name of ["serviceWorker", "storage"]) ray.tap(win.Navigator.prototype, name, "get", note);
-    ray.tap(win.Document.prototype, "cookie", "set", note);
-    for (const name of ["Worker", "SharedWorker"])
-      ray.wrapClass(win, name, (construct, args) => (note(), construct(args)));
-  };
-
   // The browser takes real time to move through the history, and the entry before the app's first is ours.
   for (const [name, steps] of [["back", -1], ["forward", 1], ["go"]])
     ray.wrap(window.History.prototype, name, (move, self, args) => {
@@ -87,23 +67,5 @@
   });
   navigation?.addEventListener("navigateerror", () => (ray.leaving = false));
 
-  /** Make ready for a fresh load. Returns false if the page kept state that only a new context forgets. */
-  ray.retire = () => {
-    if (storedElsewhere || location.origin !== ray.config.origin) return false;
-    if (history.state !== null) history.replaceState(null, "");
-    history.scrollRestoration = "auto";
-    // The app hears nothing more, so it can neither save nor throw into the next load.
-    for (const { defaultView: view } of ray.liveRoots())
-      for (const target of view ? [view, view.document] : [])
-        for (const type of ON_THE_WAY_OUT) ray.deafen(target, type);
-    for (const type of OF_THE_POINTER)
-      addEventListener.call(window, type, (event) => event.stopImmediatePropagation(), true);
-    addEventListener.call(window, "pagehide", () => {
-      for (const store of stores) store.call(window).clear();
-      ray.setName("");
-    });
-    return true;
-  };
-
-  ray.patches.push(patchDialogs, patchConsole, patchWindows, patchStorage);
+  ray.patches.push(patchDialogs, patchConsole, patchWindows);
 };

@@ -48,6 +48,11 @@ TIMER = """<p id=t>01:00</p><button onclick="timer ??= setInterval(() => t.textC
 <button onclick="left = 60; t.textContent = '01:00'; {}">Reset</button><script>let left = 60, timer</script>"""  # noqa: E501
 GREETING = """<form onsubmit="o.textContent = `Thank you, ${{{}.value}}!`; return false"><p><label>Name <input id=n>
 </label></p><p><label>Email <input id=m type=email></label></p><button>Submit</button><p id=o></p></form>"""
+GAME = """<canvas id=c></canvas><div id=o hidden>Game Over <button onclick="{} play()">Restart</button></div><script>
+let score = 0; const pen = c.getContext("2d");
+const draw = () => (pen.clearRect(0, 0, 300, 150), pen.fillText("Score: " + score, 9, 20));
+function play() {{ o.hidden = true; draw(); let left = 3; const timer = setInterval(() => {{
+  score++; draw(); if (!--left) {{ clearInterval(timer); o.hidden = false }} }}, 1000) }} play()</script>"""
 # A kind, a page with a gap, and what fills the gap in the broken page and in the sound one.
 PAIRS = [
     ("clipped_text", f'<div style="height: 60px; width: 300px; overflow: {{}}"><p>{WORDS}</p></div>', "hidden", "auto"),
@@ -58,6 +63,7 @@ PAIRS = [
     ("broken_shader", SHADER, "1", "1.0"),
     ("wrong_result", TIMER, "", "clearInterval(timer); timer = null"),
     ("wrong_result", GREETING, "m", "n"),
+    ("wrong_result", GAME, "", "score = 0;"),
 ]
 
 

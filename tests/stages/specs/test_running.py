@@ -39,6 +39,41 @@ test("no network", async ({ page }) => {
 test("exits", () => process.exit(0));
 test("goes on", () => expect(1).toBe(1));
 """
+# What one test leaves, and whether the next may still have its page.
+LEFT = {
+    "page.evaluate(() => { localStorage.a = sessionStorage.a = name = 'a'; console.log(missing()) }).catch(String)": 1,
+    "page.evaluate(() => { history.pushState(1, '', '#a'); onpagehide = () => (localStorage.b = 1) })": 1,
+    "page.hover('p').then(() => page.waitForTimeout(20_000))": 1,
+    "page.evaluate(() => (document.cookie = 'a=1'))": 0,
+    "page.evaluate(() => void indexedDB.open('a')).then(() => page.reload())": 0,
+    "page.route('**', (route) => route.abort())": 0,
+    "page.setViewportSize({ width: 300, height: 300 })": 0,
+    "page.context().addInitScript('Math.random = () => 0')": 0,
+    "page.keyboard.down('Shift')": 0,
+    "page.mouse.down()": 0,
+    "page.close()": 0,
+}
+AS_NEW = """
+let first, last;
+const state = async () => [
+  localStorage.length, sessionStorage.length, name, history.length, history.state, document.cookie, innerWidth,
+  Math.random(), Math.round(Date.now() / 1e4), document.querySelectorAll(":hover").length, await indexedDB.databases(),
+].join();
+const pair = (title, leave, isShared) => {
+  test(`leaves ${title}`, async ({ page }) => {
+    await page.goto("/");
+    last = page._guid;
+    await leave(page);
+  });
+  test(`after ${title}`, async ({ page }) => {
+    expect([page.url(), page._guid === last, await page.consoleMessages()]).toEqual(["about:blank", isShared, []]);
+    await page.goto("/");
+    const now = await page.evaluate(state);
+    expect(now).toBe((first ??= now));
+  });
+};
+pair("a new context", (page) => page.reload(), false);
+""" + "".join(f"pair({json.dumps(call)}, (page) => {call}, !!{shared});\n" for call, shared in LEFT.items())
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +94,7 @@ def specs(tmp_path_factory, listener):
     caged = CAGED.replace("(SECRET)", f"({json.dumps(str(secret))})").replace("PORT", str(listener.getsockname()[1]))
     written = {
         "caged": caged,
+        "as_new": AS_NEW,
         "syntax": "test('open', () => {",
         "fixture": "test('needs one', ({ shopper }) => {});",
         "twice": "test('same', () => {}); test('same', () => {});",
@@ -134,6 +170,13 @@ async def test_it_is_named_although_no_test_ran(tmp_path):
     assert {each.sample.task.id: each.outcome for each in results} == {"none": "unsupported", "some": "no_app"}
     logged = api.sql(tmp_path / "store", "SELECT task_id FROM logs WHERE kind = 'test_fault' ORDER BY ALL")
     assert logged["task_id"].to_pylist() == ["none", "some"]
+
+
+async def test_a_page_is_passed_on_only_if_it_is_as_new(specs, explore):
+    task = specs.with_tests(Task(id="as_new"))
+    trace = (await explore("<p>App<script>console.log(1)</script>", ScriptedChecks(), task=task)).trace
+    assert [(check.name, check.found) for check in trace.checks if not check.passed] == []
+    assert len(trace.checks) == 2 + 2 * len(LEFT)
 
 
 async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener):

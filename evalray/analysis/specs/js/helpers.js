@@ -103,18 +103,19 @@ export async function leavesTrace(locator) {
   return !before.equals(await picture());
 }
 
-/** The texts that canvases draw in the next frames. */
-export async function drawn(page) {
-  await page.evaluate(() => {
+/** Loads the page again, and keeps in `drawnTexts` those of the last moment at which canvases drew any. */
+export async function watchTexts(page, seen) {
+  await page.addInitScript(() => {
     const { fillText } = CanvasRenderingContext2D.prototype;
-    window.drawnTexts = new Set();
+    let drawnAt = null;
     CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
-      window.drawnTexts.add(text);
+      if (drawnAt !== Date.now()) [drawnAt, window.drawnTexts] = [Date.now(), []];
+      window.drawnTexts.push(text);
       fillText.call(this, text, ...place);
     };
   });
-  await pass(page, 100);
-  return page.evaluate(() => [...window.drawnTexts].join(" ").toLowerCase());
+  await page.reload();
+  await pass(page, 1200, seen);
 }
 
 /** Whether the page goes on asking for frames. */

@@ -1,8 +1,10 @@
 // One browser for every worker, whose requests evalray answers.
 const own = require("./own.cjs");
+const reuse = require("./reuse.cjs");
 
 const playwright = own("playwright-core");
 const { chromium, _connection: connection } = playwright;
+const { server, utils } = own("playwright-core/lib/coreBundle");
 const launch = chromium.launch.bind(chromium);
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(?=[/?#]|$)/;
 const MAX_DOM = 1_000_000;
@@ -10,6 +12,7 @@ const MAX_DOM = 1_000_000;
 let [shared, session, job] = [];
 let onMessage = () => {};
 const requests = new Set(); // those that wait for evalray
+const prepared = new WeakSet(); // contexts
 
 /** A file:// address is the app's page of that name, or else its first page. So is the root of any host of the app's. */
 function addressOf(given) {
@@ -31,11 +34,17 @@ const evaluate = async (page, expression) =>
   (await sessionOf(page).send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true })).result
     .value;
 
-async function prepareContext(context) {
-  await context.addInitScript(job.script);
-  // The page's clock moves each animation by itself.
-  if (job.virtual)
-    context.on("page", (page) => sessionOf(page)._sendMayFail("Animation.setPlaybackRate", { playbackRate: 0 }));
+/** On Playwright's server side, since that lasts for as long as the context is reused. */
+async function prepareContext(context, send) {
+  if (prepared.has(context)) return;
+  prepared.add(context);
+  context.on(context.constructor.Events.Page, (page) => {
+    page.on(page.constructor.Events.Crash, () => send({ kind: "crashed" }));
+    // The page's clock moves each animation by itself.
+    if (job.virtual)
+      page.delegate._mainFrameSession._client._sendMayFail("Animation.setPlaybackRate", { playbackRate: 0 });
+  });
+  await context.addInitScript(server.nullProgress, job.script);
 }
 
 async function start(send) {
@@ -44,7 +53,7 @@ async function start(send) {
   shared.close = async (options) => void (await Promise.all(shared.contexts().map((each) => each.close(options))));
   chromium.launch = async () => shared;
   // A worker that ends closes every browser of its process.
-  own("playwright-core/lib/coreBundle").utils.gracefullyCloseSet.clear();
+  utils.gracefullyCloseSet.clear();
   connection.toImpl(shared)._connection._protocolLogger = (direction) => direction === "receive" && onMessage();
   // The browser's own session also sees workers and redirects, and comes after a test's own routes.
   session = await connection.toImpl(shared)._connection.createBrowserSession();
@@ -56,14 +65,13 @@ async function start(send) {
   });
   await session._session.send("Fetch.enable");
   playwright._instrumentation.addListener({
-    runAfterCreateBrowserContext: (context) => {
-      context.on("page", (page) => page.on("crash", () => send({ kind: "crashed" })));
-      return prepareContext(context);
-    },
+    runAfterCreateBrowserContext: (context) => prepareContext(connection.toImpl(context), send),
   });
+  reuse.install(connection.toImpl(shared));
   const pass = connection.onmessage;
   connection.onmessage = (message) => {
     if (message.method === "goto") message.params.url = addressOf(message.params.url);
+    reuse.noteCall(message, job);
     pass(message);
   };
 }

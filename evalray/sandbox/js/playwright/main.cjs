@@ -16,6 +16,7 @@ const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
 const root = process.cwd();
 const browser = require("./browser.cjs");
 const { listTests } = require("./listing.cjs");
+const reuse = require("./reuse.cjs");
 const time = require("./time.cjs");
 const worker = require("./worker.cjs");
 
@@ -53,6 +54,7 @@ async function run(job) {
       onEnd: (result) => send(withoutFolder({ kind: "ended", ...result, real_time: time.takeFlags() })),
     });
   await (job.virtual ? time.passUntil(work, browser) : work());
+  await reuse.close();
   send({ kind: "done" });
 }
 

@@ -98,7 +98,12 @@ class _SpecRun:
     async def run_left(self) -> None:
         """Until all have a result, or one stops the runner."""
         browser = self._tab.visit.browser
-        use = {"baseURL": f"{ORIGIN}/", "locale": browser.settings.locale, "timezoneId": browser.settings.timezone}
+        use = {
+            "baseURL": f"{ORIGIN}/",
+            "locale": browser.settings.locale,
+            "timezoneId": browser.settings.timezone,
+            "reuseContext": browser.settings.clock == "virtual",  # or the last test's page would run on
+        }
         program = Path(browser.executable.path).resolve()
         shown = (*_FONTS, *_paths_of(program))
         await browser.spec_runner.start(self._tab.visit.assets, confined=self._spec.sandbox, use=use, shown=shown)
@@ -132,6 +137,7 @@ class _SpecRun:
             "script": scripts.for_tests(config),
             "virtual": config["virtual"],
             "epoch": config["epoch"],
+            "server": config["server"],
             "launch": {
                 "executablePath": str(program),
                 "chromiumSandbox": browser.sandboxed and (self._spec.sandbox or os.geteuid() != 0),  # root has none
