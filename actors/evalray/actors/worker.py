@@ -5,6 +5,7 @@ import contextlib
 import gc
 import logging
 import os
+import sys
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Coroutine
@@ -41,6 +42,13 @@ class _Warnings(logging.Handler):
         self._send(record.getMessage())
 
 
+def _schedule_as_batch() -> None:
+    """This thread and its browsers keep their share of the cores, but no longer interrupt each other at each message."""
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with contextlib.suppress(OSError):  # some sandboxes forbid it
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 class Worker:
     """The driver calls `start`, and then one `exchange` at a time. It may call `deliver` at any moment."""
 
@@ -72,11 +80,13 @@ class Worker:
         # The browser's replies are many short-lived objects, which would have Python search the libraries for garbage.
         gc.freeze()
         gc.set_threshold(20_000)
+        _schedule_as_batch()
         return WorkReport()
 
     async def exchange(self, request: WorkRequest) -> WorkReport:
         """Take on more work, and report as soon as there is news, or else in a moment."""
         if request.stopping:
+            self._report_ready.set()  # for the exchange before this one
             await self._stop()
         else:
             self._apply(request)

@@ -38,7 +38,7 @@
   };
 
   // Only the tab can read V8's count of the code that ran, and that takes a few milliseconds. So a loop's script is
-  // weighed now and then, in two frames running: one heavy frame alone says nothing about the next.
+  // weighed now and then. If that frame is heavy, so is the next weighed: one alone says nothing about the others.
   let scriptCost = 0;
   let surfacesInUse = false; // a page without a canvas seldom computes much in a frame
   let looped = 0; // frames in a row that asked for another
@@ -49,9 +49,10 @@
   canvas.weighScript = async (loops) => {
     if (!loops) [scriptCost, looped, weighAt, counts] = [0, 0, WEIGHING.first, []];
     if (!loops || !surfacesInUse || ++looped < weighAt) return;
-    if (counts.push((await ray.ask("blocks")) ?? 0) < 3) return;
-    const [before, between, after] = counts.splice(0);
-    const cost = Math.min(between - before, after - between) / BLOCKS_IN_A_UNIT;
+    counts.push((await ray.ask("blocks")) ?? 0);
+    const cost = Math.min(...counts.slice(1).map((count, at) => count - counts[at])) / BLOCKS_IN_A_UNIT;
+    if (cost > FRAME_BUDGET && counts.length < 3) return;
+    counts = [];
     scriptCost = cost > FRAME_BUDGET ? cost : 0;
     weighAt = scriptCost ? looped + WEIGHING.whileHeavy : looped * WEIGHING.growth;
   };
