@@ -68,7 +68,9 @@ _FLAGS = (
     "--enable-features=NetworkServiceInProcess2,DelayAsyncScriptExecution:delay_async_exec_delay_type/finished_parsing",
     "--allow-pre-commit-input",
     # V8 would parse a library again for each stack trace through it. The hints are for scripts.runtime.
-    "--js-flags=--no-enable-lazy-source-positions --compile-hints-magic",
+    # What it optimises is lost at each load, so it waits for code that is far hotter than usual.
+    "--js-flags=--no-enable-lazy-source-positions --compile-hints-magic "
+    "--invocation-count-for-maglev=10000 --invocation-count-for-turbofan=100000",
     "--disable-ipc-flooding-protection",
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",

@@ -206,3 +206,15 @@ async def test_a_loop_that_computes_much_gets_fewer_frames(open_tab, monkeypatch
         await tab.advance(1010)
         assert await value(tab, "n") == frames
     assert len(readings) <= 4
+
+
+@pytest.mark.parametrize(
+    ("size", "vertices", "frames"), [((300, 150), 3, 1), ((2560, 1440), 3, 4), ((300, 150), 300_000, 3)]
+)
+async def test_a_webgl_frame_costs_more_if_it_is_large(open_tab, size, vertices, frames):
+    sketch = f"""[c.width, c.height] = {list(size)}; const gl = c.getContext("webgl");
+    draw = () => {{ gl.clear(gl.COLOR_BUFFER_BIT); gl.drawArrays(gl.TRIANGLES, 0, {vertices}); gl.getError() }}"""
+    async with open_tab(PLAIN.format(sketch)) as tab:
+        before = tab.work
+        await value(tab, "draw()")
+        assert round((tab.work - before) / 4000) == frames

@@ -1,8 +1,10 @@
 // WebGL commands wait in a queue. When the screen is cleared, the draws before it can never be seen, and are
 // dropped; when anyone looks, the queue runs. The pixels are those that drawing every frame would give.
-(ray, { Array, DataView, Object, OffscreenCanvas, Set, WeakMap, WeakSet, reportError }) => {
+(ray, { Array, DataView, Math, Object, OffscreenCanvas, Set, WeakMap, WeakSet, reportError }) => {
   // In the units of canvas.js: a frame that is really drawn in software, a draw in it, and any command.
   const COST = { frame: 4000, draw: 20, command: 0.15 };
+  // A frame with more pixels or vertices than these costs more in proportion.
+  const USUAL = { pixels: 1280 * 720, vertices: 100000 };
   const MAX_QUEUE = 200000;
   const DRAWS = /^(multi)?(draw(Arrays|Elements|RangeElements)|clear$|clearBuffer)/i;
   const QUEUED =
@@ -30,6 +32,11 @@
     if (name.startsWith("tex"))
       return typeof last !== "object" || !last || last.slice || /^(canvas|img)$/.test(last.localName);
     return last !== undefined || !name.endsWith("v");
+  };
+
+  const verticesOf = (name, args) => {
+    const at = /^drawArrays/.test(name) ? 2 : /^drawElements/.test(name) ? 1 : -1;
+    return args[at] * (name.includes("Instanced") ? args[at === 2 ? 3 : 4] : 1) || 0;
   };
 
   /** What a browser does to the screen between frames, whatever state the page has set. It runs on the context. */
@@ -65,17 +72,21 @@
     }
 
     run(commands, dropped = () => false) {
-      let draws = 0;
+      let [draws, vertices] = [0, 0];
       for (const command of commands) {
         if (command.draws && dropped(command)) continue;
         draws += command.draws;
+        vertices += command.vertices ?? 0;
         try {
           command.method.apply(command.owner, command.args);
         } catch (error) {
           reportError(error);
         }
       }
-      if (draws) ray.canvas.charge(COST.frame + draws * COST.draw);
+      if (!draws) return;
+      const { width, height } = this.gl.canvas;
+      const size = Math.max(1, (width * height) / USUAL.pixels) + Math.max(0, vertices / USUAL.vertices - 1);
+      ray.canvas.charge(COST.frame * size + draws * COST.draw);
     }
 
     flush = () => this.run(this.commands.splice(0));
@@ -115,6 +126,7 @@
 
     draw(command, name) {
       const clears = name === "clear";
+      command.vertices = verticesOf(name, command.args);
       command.target = this.bound && (this.attached.get(this.bound) ?? this.bound);
       command.wipes = clears && (command.args[0] & this.gl.COLOR_BUFFER_BIT) !== 0 && !this.partial.size;
       command.reads = command.target && !clears && this.reads();

@@ -1,5 +1,9 @@
 """An app's work is counted, so a costly one is cut short at the same step on every run."""
 
+from string import ascii_lowercase
+
+import pytest
+
 from evalray.browser import budget
 from evalray.stages.explore import Probes
 from support.pages import found, page
@@ -23,3 +27,12 @@ async def test_a_costly_app_ends_its_walk_early_and_is_not_accused(explore, monk
     assert first.trace.measurements["moves"] < 20
     assert found(first) == []
     assert first.trace.steps == second.trace.steps
+
+
+@pytest.mark.parametrize(("controls", "tried"), [(11, 11), (20, 12)])
+async def test_past_the_budget_untried_controls_get_a_few_more_moves(explore, monkeypatch, controls, tried):
+    monkeypatch.setattr(budget, "_BUDGET", 0)
+    names = ascii_lowercase[:controls]
+    buttons = "".join(f"""<button class="{name}" onclick="out.append('{name}')">{name}</button>""" for name in names)
+    seen = await explore(page(f'{buttons}<p id="out"></p>'), Probes())
+    assert seen.trace.measurements["controls_tried"] == tried

@@ -24,7 +24,7 @@ from evalray.stages.explore.laws.reading.views import PageView
 from evalray.stages.explore.laws.tour import Tour, sort_of
 from evalray.stages.explore.laws.user import CannotGoOn, PageUser
 
-_OVERDRAFT = 1.5  # of the budget, since the walk and its twins may take all of that
+_OVERDRAFT = 1.25  # of the budget, since the walk and its twins may take all of that
 _MAX_SUSPICIONS = 4
 _MAX_FINDINGS = 3
 _GAME_OVER = re.compile(r"game over|游戏结束", re.I)

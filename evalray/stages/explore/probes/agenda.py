@@ -107,6 +107,9 @@ class Agenda:
     def tries(self, move: Move) -> int:
         return self.entries[move.key].tries if move.key in self.entries else 0
 
+    def offers_an_untried_control(self) -> bool:
+        return any(not each.move.is_gesture and not self._groups[each.move.group].tries for each in self.offered)
+
     def done(self, move: Move, outcome: MoveOutcome, moves: Sequence[Move], route: Route) -> None:
         """`moves` are those that are on offer after it."""
         self._step += 1

@@ -27,6 +27,7 @@ from evalray.stages.explore.probes.replays import Replays
 
 _DECORATION = {"dom", "animation"}
 _MIN_MOVES = 8  # however hard the app works
+_MIN_MOVES_FOR_CONTROLS = 12  # while the screen has a control that is untried
 _IDLE_REPEATS = 16  # moves made again, in a row without new code
 _IDLE_REPEATS_FOR_BLOCKS = 6  # when every function has run, and only branches are left
 _PHONE_MOVES = 24
@@ -80,7 +81,8 @@ class Walk:
         await self._open(())
         self.seen.at_load = list(self.seen.ran.values())
         for made in range(self._steps):
-            if made >= _MIN_MOVES and over_budget(self._tab, "the walk ended early", FOR_THE_WALK):
+            least = _MIN_MOVES_FOR_CONTROLS if self._agenda.offers_an_untried_control() else _MIN_MOVES
+            if made >= least and over_budget(self._tab, "the walk ended early", FOR_THE_WALK):
                 break
             if not (await self._go_on() or await self._go_back() or await self._go_again()):
                 if adapts_to_phones(self._code):
