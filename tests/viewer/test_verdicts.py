@@ -23,6 +23,20 @@ show();
 </script>"""
 
 
+@pytest.mark.slow
+async def test_a_finding_s_link_gives_its_playwright_test(browse, tmp_path):
+    answers = write_rows(
+        tmp_path / "answers.jsonl", [{"id": "t", "model": "m", "response": page(WRONG_ROW) + "</html>"}]
+    )
+    async with browse(await evaluate(Store.create(tmp_path / "store"), f"responses={answers}")) as site:
+        bug = (await site.open("/sample", model="m", task="t")).locator(".side article", has_text="wrong result").first
+        async with site.page.expect_download() as downloading:
+            await bug.get_by_role("link", name="Playwright test").click()
+        text = (await (await downloading.value).path()).read_text()
+    assert "getByRole('button', { name: 'Delete' })" in text
+    assert "test.fixme" not in text
+
+
 async def test_a_logic_bug_has_its_pictures_and_a_failed_check_its_expression(browse, tmp_path):
     check = {"id": "c", "steps": [{"action": "assert_js_value", "expression": "items.length > 5", "expected": True}]}
     row = {"id": "t", "model": "m", "response": page(WRONG_ROW) + "</html>", "test_cases": [check]}

@@ -197,18 +197,26 @@
     };
   };
 
+  /** Angular's listeners all read alike, so each of its handlers is one word, which probes/angular.py knows. */
+  const listenerTexts = (element, types) =>
+    types.flatMap((type) => {
+      const wrapped = kits.angularHandlers(element, type);
+      const texts = () => handlersOf(element, [type]).map((each) => String(each).slice(0, 200));
+      return wrapped ? Array.from({ length: wrapped }, () => "__ngUnwrap__") : texts();
+    });
+
   /** The text of the listeners on a control itself. */
   controls.listeners = (path) => {
     const element = controls.find(path)?.control ?? controls.find(path);
     if (!element) return [];
     const types = [...EVENTS.click, "input", "change"];
-    const found = handlersOf(element, types);
+    const found = listenerTexts(element, types);
     // A library's component, such as a router's link, may act for the button inside it.
     // SvelteKit's router listens on <html>, for links and forms alone.
     const router = element.form || element.closest("a") ? null : document.documentElement;
     for (let each = parentOf(element); each && ray.config.built; each = parentOf(each))
-      if (!kits.isRoot(each) && each !== router) found.push(...handlersOf(each, ["click", "submit"]));
-    return found.map((each) => String(each).slice(0, 200));
+      if (!kits.isRoot(each) && each !== router) found.push(...listenerTexts(each, ["click", "submit"]));
+    return found;
   };
 
   /** For a button that only the page's global listeners hear: the words by which they could tell it from the rest. */

@@ -27,6 +27,21 @@
     return pairs.map(([type, held]) => [type, held?.[0] ?? held]).filter(([, held]) => typeof held === "function");
   };
 
+  /**
+   * How many handlers Angular has for this event, if all are its own. zone.js keeps them behind one listener, and
+   * Angular chains those of an element's directives. A listener gives up what it wraps when it is asked by this word.
+   */
+  kits.angularHandlers = (element, type) => {
+    const added = ray.config.built ? ray.listenersOf(element, type) : [];
+    const zoned = added.length === 1 && element[`__zone_symbol__${type}false`]?.map((task) => task.callback);
+    let count = 0;
+    for (const listener of zoned || added) {
+      if (!String(listener).includes("__ngUnwrap__")) return 0;
+      for (let each = listener("__ngUnwrap__"); each; each = each.__ngNextListenerFn__) count++;
+    }
+    return count;
+  };
+
   /** React's or Svelte's root, or the target of a portal. */
   kits.isRoot = (target) =>
     kits.usesReact()

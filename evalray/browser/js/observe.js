@@ -323,6 +323,8 @@
         const there = name === "top" || link.getRootNode().getElementById(name) || document.getElementsByName(name)[0];
         notes[there ? "anchored" : "dangling"] = true;
       }
+      // Angular's router applies a catch-all's redirect before the address changes.
+      if (link?.hasAttribute("routerlink") && ray.config.routes.length && missing(link.href)) notes.missing = link.href;
       if (event.composedPath()[0].type === "file") count("dialog");
       if (
         link?.hasAttribute("download") &&

@@ -1,6 +1,7 @@
 """Gives a finding its evidence: a screenshot, an element and a line of the source."""
 
 import re
+from collections import Counter
 
 from evalray.browser.journal import Journal, clipped
 from evalray.browser.origins import origin
@@ -19,16 +20,24 @@ def mention(app: App, text: str) -> tuple[str | None, int | None]:
     return None, None
 
 
-def _place_of(app: App, element_id: str | None, label: str | None) -> tuple[str, int] | None:
-    """Words between tags come first, since "Export" may be anywhere in a project."""
+def _place_of(app: App, element_id: str | None, label: str | None, detail: str) -> tuple[str, int] | None:
+    """Words between tags come first, since "Export" may be anywhere in a project.
+
+    Of several files that have them, it is the one with most of what the finding quotes. A tie cites none.
+    """
     patterns = [rf"""id=["']({re.escape(element_id)})["']"""] if element_id else []
     if label:
         patterns += [rf">\s*+({re.escape(label)})\s*+<", rf"(?<!\w)({re.escape(label)})"]
     sources = {path: body for path, body in app.source.items() if not _NEVER_SHOWN.search(path)}
+    clues = [text.encode(errors="replace") for text in {label, *re.findall(r'"([^"]+)"', detail)} if text]
     for pattern in patterns:
-        for path, body in sources.items():
-            if found := re.search(pattern.encode(errors="replace"), body):
-                return path, body.count(b"\n", 0, found.start(1)) + 1
+        searches = ((path, re.search(pattern.encode(errors="replace"), body)) for path, body in sources.items())
+        if starts := {path: found.start(1) for path, found in searches if found}:
+            counts = Counter({path: sum(clue in sources[path] for clue in clues) for path in starts})
+            (path, most), *others = counts.most_common(2)
+            if others and others[0][1] == most:
+                return None
+            return path, sources[path].count(b"\n", 0, starts[path]) + 1
     return None
 
 
@@ -37,7 +46,7 @@ def with_line(finding: Finding, app: App) -> Finding:
     named = re.match(r'[\w-]+(?:#([^ ]+)|\.[^ ]+)?(?: "(.*)")?', finding.element or "")
     file, line = finding.file, finding.line
     if named and not line:
-        file, line = _place_of(app, named[1], named[2]) or (file, line)
+        file, line = _place_of(app, named[1], named[2], finding.detail) or (file, line)
     element = finding.element and clipped(finding.element, 300)
     return finding.model_copy(
         update={"file": file, "line": line, "element": element, "detail": clipped(finding.detail)}

@@ -51,11 +51,8 @@ async def test_a_sound_project_has_no_finding_and_coverage_of_its_own_files(eval
 async def test_a_broken_project_scores_lower_with_each_defect_named(evaluate, kind):
     good, bad = await evaluate(sound(kind)), await evaluate(broken(kind))
     found = {each.kind: each for each in bad.trace.findings}
-    if kind == "angular":  # its handlers are wrapped, and its catch-all leads back to the same address
-        assert list(found) == ["uncaught_error"]
-    else:
-        assert sorted(each.kind for each in bad.trace.findings) == ["broken_link", "dead_control", "uncaught_error"]
-        assert ("/prices" in found["broken_link"].detail, found["dead_control"].element[-11:]) == (True, '"Add a cup"')
+    assert sorted(each.kind for each in bad.trace.findings) == ["broken_link", "dead_control", "uncaught_error"]
+    assert ("/prices" in found["broken_link"].detail, found["dead_control"].element[-11:]) == (True, '"Add a cup"')
     error = found["uncaught_error"]
     assert ("/sums." in error.file, error.line, error.source) == (True, 2, "return 2 * Object(cups).of.today;")
     assert bad.score < good.score - 20

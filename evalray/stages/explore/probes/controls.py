@@ -7,6 +7,7 @@ from evalray.browser.tab import Tab
 from evalray.core.findings import Finding, FindingKind
 from evalray.interaction.effects import MoveResult
 from evalray.interaction.moves import Control
+from evalray.stages.explore.probes import angular
 from evalray.stages.explore.probes.code import Code
 from evalray.stages.explore.probes.walk import WalkRecord
 
@@ -64,6 +65,8 @@ def note_effect(tab: Tab, attempt: MoveResult) -> None:
 
 
 def could_do_nothing(attempt: MoveResult, code: Code) -> bool:
+    if angular.is_handled_by_angular(attempt):
+        return angular.handlers_are_inert(attempt, code)
     foreign = any(listener not in code.text for listener in attempt.listeners)
     return attempt.unheard or (not foreign and code.inert(attempt.ran))
 
