@@ -66,7 +66,7 @@ function switchTheme() {
 }
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a[href^='/']:not([target])");
+  const link = event.target.closest("a[href^='/']:not([target], [download])");
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   go(link.getAttribute("href"));
