@@ -81,6 +81,22 @@ SKETCHES_GL = {
         """clear(); if (n === 12) return show(a); dot(n); gl.bindTexture(gl.TEXTURE_2D, a.texture);
         if (n === 3) gl.copyTexSubImage2D(gl.TEXTURE_2D, 0, 0, 0, 0, 0, 99, 99)""",
     ),
+    "texture read before the screen is drawn": (
+        False,
+        """into(a); clear(); dot(n); into(); clear(); dot(n); into(a); const row = new Uint8Array(512);
+        gl.readPixels(0, 6 * n, 128, 1, gl.RGBA, gl.UNSIGNED_BYTE, row); into(); dot(row.indexOf(255) / 32)""",
+    ),
+    "texture replaced before it is read": (
+        False,
+        """into(a); clear(); into(); clear(); gl.bindTexture(3553, a.texture); const read = new Uint8Array(4);
+        gl.texSubImage2D(3553, 0, 0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array([n, 0, 0, 255]));
+        into(a); gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, read); into(); dot(read[0])""",
+    ),
+    "program deleted": (
+        False,
+        """const made = program("vec4(0, 1, 0, 1)"); clear(); use(made, n / 20, 0, 0.1); gl.drawArrays(4, 0, 3);
+        gl.deleteProgram(made)""",
+    ),
     "extensions": (
         False,
         """const arrays = gl.getExtension("OES_vertex_array_object"); arrays.bindVertexArrayOES(null); clear();
@@ -218,3 +234,14 @@ async def test_a_webgl_frame_costs_more_if_it_is_large(open_tab, size, vertices,
         before = tab.work
         await value(tab, "draw()")
         assert round((tab.work - before) / 4000) == frames
+
+
+async def test_reading_a_texture_leaves_the_screen_undrawn(open_tab):
+    frame = """into(a); clear(); into(); clear(); for (let i = 0; i < 1000; i++) gl.drawArrays(4, 0, 3); into(a);
+    gl.getParameter(gl.MAX_TEXTURE_SIZE); gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4))"""
+    async with open_tab(PLAIN.format(webgl(False, frame))) as tab:
+        before = tab.work
+        await value(tab, "frame(1)")
+        unseen = tab.work - before
+        await tab.screenshot()
+        assert unseen < 1000 * 20 < tab.work - before - unseen

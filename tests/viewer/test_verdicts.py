@@ -33,7 +33,7 @@ async def test_a_finding_s_link_gives_its_playwright_test(browse, tmp_path):
         async with site.page.expect_download() as downloading:
             await bug.get_by_role("link", name="Playwright test").click()
         text = (await (await downloading.value).path()).read_text()
-    assert "getByRole('button', { name: 'Delete' })" in text
+    assert text.startswith('// wrong_result: button "Delete"')
     assert "test.fixme" not in text
 
 

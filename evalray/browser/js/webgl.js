@@ -8,10 +8,11 @@
   const MAX_QUEUE = 200000;
   const DRAWS = /^(multi)?(draw(Arrays|Elements|RangeElements)|clear$|clearBuffer)/i;
   const QUEUED =
-    /^(uniform|bind(?!AttribLocation)|useProgram|enable|disable|viewport|scissor|blend|depth|stencil|vertexAttrib|activeTexture|buffer(Sub)?Data|clear|tex|generateMipmap|framebuffer|renderbuffer|pixelStore|colorMask|cullFace|frontFace|polygonOffset|lineWidth|drawBuffers|delete(Buffer|Texture|VertexArray)|flush)/;
+    /^(uniform|bind(?!AttribLocation)|useProgram|enable|disable|viewport|scissor|blend|depth|stencil|vertexAttrib|activeTexture|buffer(Sub)?Data|clear|tex|generateMipmap|framebuffer|renderbuffer|pixelStore|colorMask|cullFace|frontFace|polygonOffset|lineWidth|drawBuffers|delete(Buffer|Texture|VertexArray|Program)|flush)/;
   // These neither depend on the queue nor affect what is in it.
   const INDEPENDENT =
-    /^(create|shaderSource|compileShader|attachShader|deleteShader|bindAttribLocation|isContextLost|get(Shader|Program|Active|Attrib|UniformLocation|Supported|Context|Extension))/;
+    /^(create|shaderSource|compileShader|attachShader|deleteShader|bindAttribLocation|isShader|isContextLost|get(Shader|Program|Active|Attrib|UniformLocation|Supported|Context|Extension))/;
+  const CHANGES_A_READ = /^(tex|generateMipmap|framebuffer|renderbuffer|pixelStore|delete)/;
   const managed = new Set();
 
   /** An argument as it is now, since the page may change it before the command runs. */
@@ -60,6 +61,7 @@
   class Queue {
     commands = [];
     bound = null; // the framebuffer that a draw would go to; null is the screen
+    source = null; // the one that a read would come from
     attached = new WeakMap(); // by framebuffer: a token that changes with its attachments
     program = null;
     used = new WeakSet(); // programs
@@ -92,6 +94,25 @@
     flush = () => this.run(this.commands.splice(0));
     discard = () => this.run(this.commands.splice(0), (command) => !command.target);
 
+    /** Plotly reads a texture after each frame, to know what is under the pointer. The screen's later draws can wait. */
+    readTexture(read) {
+      const { gl, commands } = this;
+      const matters = ({ target, method, args }) =>
+        target ||
+        CHANGES_A_READ.test(method.name) ||
+        (method.name === "bindBuffer" && args[0] === gl.PIXEL_PACK_BUFFER);
+      this.run(commands.splice(0, commands.findLastIndex(matters) + 1));
+      const { bindFramebuffer, getParameter } = Object.getPrototypeOf(gl);
+      const before = getParameter.call(gl, gl.READ_FRAMEBUFFER_BINDING ?? gl.FRAMEBUFFER_BINDING);
+      const bind = (framebuffer) => bindFramebuffer.call(gl, gl.READ_FRAMEBUFFER ?? gl.FRAMEBUFFER, framebuffer);
+      bind(this.source);
+      try {
+        return read();
+      } finally {
+        bind(before);
+      }
+    }
+
     /** The screen starts afresh. A texture's draws go too, if it is redrawn without reading any other. */
     restart() {
       const old = this.commands.splice(0, this.commands.findLastIndex((each) => each.draws && !each.target) + 1);
@@ -117,6 +138,7 @@
     follow(name, args) {
       const { gl } = this;
       const mark = (reason, on) => (on ? this.partial.add(reason) : this.partial.delete(reason));
+      if (name === "bindFramebuffer" && args[0] !== gl.DRAW_FRAMEBUFFER) this.source = args[1];
       if (name === "bindFramebuffer" && args[0] !== gl.READ_FRAMEBUFFER) this.bound = args[1];
       else if (name.startsWith("framebuffer") && this.bound) this.attached.set(this.bound, {});
       else if (name === "useProgram" && (this.program = args[0])) this.used.add(args[0]);
@@ -142,7 +164,9 @@
 
     /** Put the queue in front of each method of a context or of an extension. */
     intercept(owner) {
+      const limits = new Set(); // the parameters that never change
       for (const name in owner) {
+        if (name.startsWith("MAX_")) limits.add(owner[name]);
         if (typeof owner[name] !== "function" || INDEPENDENT.test(name)) continue;
         const draws = DRAWS.test(name);
         const queued = draws || QUEUED.test(name);
@@ -151,6 +175,8 @@
         ray.wrap(owner, name, (method, _, args) => {
           if (followed) this.follow(name, args);
           if (uploads) ray.canvas.willRead(args.at(-1));
+          if (name === "getParameter" && limits.has(args[0])) return method.apply(owner, args);
+          if (name === "readPixels" && this.source) return this.readTexture(() => method.apply(owner, args));
           if (!queued || !canWait(name, method, args)) {
             if (name !== "linkProgram" || this.used.has(args[0])) this.flush();
             if (name === "blitFramebuffer") ray.canvas.touch(this.gl.canvas);
