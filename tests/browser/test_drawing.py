@@ -238,10 +238,13 @@ async def test_a_webgl_frame_costs_more_if_it_is_large(open_tab, size, vertices,
 
 async def test_reading_a_texture_leaves_the_screen_undrawn(open_tab):
     frame = """into(a); clear(); into(); clear(); for (let i = 0; i < 1000; i++) gl.drawArrays(4, 0, 3); into(a);
-    gl.getParameter(gl.MAX_TEXTURE_SIZE); gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4))"""
+    gl.getParameter(gl.MAX_TEXTURE_SIZE); gl.activeTexture(gl.getParameter(gl.ACTIVE_TEXTURE) + 1);
+    window.unit = gl.getParameter(gl.ACTIVE_TEXTURE) - gl.TEXTURE0;
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4))"""
     async with open_tab(PLAIN.format(webgl(False, frame))) as tab:
         before = tab.work
         await value(tab, "frame(1)")
         unseen = tab.work - before
         await tab.screenshot()
         assert unseen < 1000 * 20 < tab.work - before - unseen
+        assert await value(tab, "unit") == 1

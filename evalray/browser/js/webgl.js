@@ -71,6 +71,7 @@
 
     constructor(gl, surface, preserved) {
       Object.assign(this, { gl, surface, preserved });
+      this.unit = gl.TEXTURE0; // the active one, which Plotly asks for in the middle of a frame
     }
 
     run(commands, dropped = () => false) {
@@ -142,6 +143,7 @@
       if (name === "bindFramebuffer" && args[0] !== gl.READ_FRAMEBUFFER) this.bound = args[1];
       else if (name.startsWith("framebuffer") && this.bound) this.attached.set(this.bound, {});
       else if (name === "useProgram" && (this.program = args[0])) this.used.add(args[0]);
+      else if (name === "activeTexture") this.unit = args[0];
       else if (name === "colorMask") mark("mask", !args.every((on) => on));
       else if (args[0] === gl.SCISSOR_TEST && name.endsWith("able")) mark("scissor", name === "enable");
     }
@@ -165,17 +167,21 @@
     /** Put the queue in front of each method of a context or of an extension. */
     intercept(owner) {
       const limits = new Set(); // the parameters that never change
+      const { ACTIVE_TEXTURE } = this.gl;
       for (const name in owner) {
         if (name.startsWith("MAX_")) limits.add(owner[name]);
         if (typeof owner[name] !== "function" || INDEPENDENT.test(name)) continue;
         const draws = DRAWS.test(name);
         const queued = draws || QUEUED.test(name);
         const uploads = name.startsWith("tex");
-        const followed = /^(bindFramebuffer|framebuffer.*|useProgram|colorMask|enable|disable)$/.test(name);
+        const followed = /^(bindFramebuffer|framebuffer.*|useProgram|activeTexture|colorMask|enable|disable)$/.test(
+          name,
+        );
         ray.wrap(owner, name, (method, _, args) => {
           if (followed) this.follow(name, args);
           if (uploads) ray.canvas.willRead(args.at(-1));
           if (name === "getParameter" && limits.has(args[0])) return method.apply(owner, args);
+          if (name === "getParameter" && args[0] === ACTIVE_TEXTURE) return this.unit;
           if (name === "readPixels" && this.source) return this.readTexture(() => method.apply(owner, args));
           if (!queued || !canWait(name, method, args)) {
             if (name !== "linkProgram" || this.used.has(args[0])) this.flush();
