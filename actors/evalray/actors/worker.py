@@ -43,7 +43,7 @@ class _Warnings(logging.Handler):
 
 
 def _schedule_as_batch() -> None:
-    """This thread and its browsers keep their share of the cores, but no longer interrupt each other at each message."""
+    """This thread and its browsers keep their share of the cores, but do not interrupt each other at each message."""
     if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
         with contextlib.suppress(OSError):  # some sandboxes forbid it
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
