@@ -36,8 +36,8 @@
   };
 
   const verticesOf = (name, args) => {
-    const at = /^drawArrays/.test(name) ? 2 : /^drawElements/.test(name) ? 1 : -1;
-    return args[at] * (name.includes("Instanced") ? args[at === 2 ? 3 : 4] : 1) || 0;
+    if (name.startsWith("drawArrays")) return args[2] * (args[3] ?? 1) || 0; // the last counts the instances
+    return (name.startsWith("drawElements") && args[1] * (args[4] ?? 1)) || 0;
   };
 
   /** What a browser does to the screen between frames, whatever state the page has set. It runs on the context. */
