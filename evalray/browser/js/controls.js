@@ -205,9 +205,10 @@
       return wrapped ? Array.from({ length: wrapped }, () => "__ngUnwrap__") : texts();
     });
 
-  /** The text of the listeners on a control itself. */
+  /** The text of the listeners on the control of the last move, which may have left the page since. */
   controls.listeners = (path) => {
-    const element = controls.find(path)?.control ?? controls.find(path);
+    const control = controls.find(path) ?? ray.observe.subject();
+    const element = control?.control ?? control;
     if (!element) return [];
     const types = [...EVENTS.click, "input", "change"];
     const found = listenerTexts(element, types);

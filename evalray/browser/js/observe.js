@@ -238,6 +238,8 @@
   /** The address of the link that was clicked, if it has since proved to lead nowhere. */
   observe.missingTarget = () => (notes.missing === subject?.href ? notes.missing : null);
 
+  observe.subject = () => subject;
+
   observe.sawInput = () => notes.input === true;
 
   const decoded = (text) => {

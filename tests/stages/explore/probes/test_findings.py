@@ -290,3 +290,13 @@ async def test_our_own_reading_of_a_picked_value_is_not_the_app_s(explore):
     script = "function redraw() { c.getContext('2d').fillRect(0, 0, 9, 9) } redraw(); tint.oninput = redraw"
     seen = await explore(page(WORKS + '<input id="tint" type="color"><canvas id="c"></canvas>', script), Probes())
     assert seen.trace.measurements["controls_working"] == 1
+
+
+async def test_a_library_s_button_that_goes_after_its_click_is_not_dead(explore):
+    library = """/*! toasts */ const toast = document.body.appendChild(document.createElement("button"));
+    toast.textContent = "Dismiss"; toast.addEventListener("click", () => setTimeout(() => toast.remove(), 100));
+    setTimeout(() => toast.remove(), 1900); (function idle() { requestAnimationFrame(idle) })()"""
+    files = {"index.html": page(f'{WORKS}<script src="vendor/toasts.js"></script>'), "vendor/toasts.js": library}
+    seen = await explore(files, Probes())
+    assert 'button "Dismiss"' in [step.target for step in seen.trace.steps]
+    assert found(seen) == []
