@@ -1,9 +1,9 @@
 """The whole command, start-up included, on four sets of apps, beside HTMLCure.
 
-    python -m benchmarks.speed DATA small cdn:24 games:16 projects:4 --checkouts FOLDER --webtestbench FOLDER \\
+    python -m benchmarks.speed DATA small cdn:40 games:36 projects:4 --checkouts FOLDER --webtestbench FOLDER \\
         --htmlcure CHECKOUT --peer-python PYTHON --reward 64 --scaling 4
 
-`cdn:24` is a seeded sample of 24. Run the command once with --fill, which caches the apps' libraries, and then on a
+`cdn:40` is a seeded sample of 40. Run the command once with --fill, which caches the apps' libraries, and then on a
 quiet machine without a network. To see that a change kept the results, give --out before and after it, and compare the
 stores with benchmarks.same_results.
 """

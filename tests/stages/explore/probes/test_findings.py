@@ -1,6 +1,7 @@
 """Each kind of finding, beside the sound pages that resemble it."""
 
 import io
+from base64 import b64encode
 
 import pytest
 from PIL import Image
@@ -293,10 +294,9 @@ async def test_our_own_reading_of_a_picked_value_is_not_the_app_s(explore):
 
 
 async def test_a_library_s_button_that_goes_after_its_click_is_not_dead(explore):
-    library = """/*! toasts */ const toast = document.body.appendChild(document.createElement("button"));
-    toast.textContent = "Dismiss"; toast.addEventListener("click", () => setTimeout(() => toast.remove(), 100));
-    setTimeout(() => toast.remove(), 1900); (function idle() { requestAnimationFrame(idle) })()"""
-    files = {"index.html": page(f'{WORKS}<script src="vendor/toasts.js"></script>'), "vendor/toasts.js": library}
-    seen = await explore(files, Probes())
+    library = """const toast = document.body.appendChild(document.createElement('button'));
+    toast.textContent = 'Dismiss'; toast.addEventListener('click', () => setTimeout(() => toast.remove(), 100));
+    (function idle() { requestAnimationFrame(idle) })()"""
+    seen = await explore(page(WORKS, f"eval(atob('{b64encode(library.encode()).decode()}'))"), Probes())
     assert 'button "Dismiss"' in [step.target for step in seen.trace.steps]
     assert found(seen) == []
