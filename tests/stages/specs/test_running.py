@@ -95,6 +95,8 @@ def specs(tmp_path_factory, listener):
     written = {
         "caged": caged,
         "as_new": AS_NEW,
+        "no_page": "test('a', ({ page }) => page.goto('/'));"
+        "test('b', ({ context }) => expect(context.pages()).toEqual([]))",
         "syntax": "test('open', () => {",
         "fixture": "test('needs one', ({ shopper }) => {});",
         "twice": "test('same', () => {}); test('same', () => {});",
@@ -177,6 +179,11 @@ async def test_a_page_is_passed_on_only_if_it_is_as_new(specs, explore):
     trace = (await explore("<p>App<script>console.log(1)</script>", ScriptedChecks(), task=task)).trace
     assert [(check.name, check.found) for check in trace.checks if not check.passed] == []
     assert len(trace.checks) == 2 + 2 * len(LEFT)
+
+
+async def test_a_test_that_takes_the_context_finds_no_page_in_it(specs, explore):
+    trace = (await explore("<p>App", ScriptedChecks(), task=specs.with_tests(Task(id="no_page")))).trace
+    assert [check.passed for check in trace.checks] == [True, True]
 
 
 async def test_a_test_reaches_nothing_of_the_host(specs, explore, listener):

@@ -11,9 +11,9 @@ const HARMLESS =
 
 let current = null;
 
-/** Whatever else a test does, such as to set a route, could outlast the document. So could a server's cookies. */
-function noteCall({ guid, method }, { server }) {
-  if (current && (server || !(OF_A_DOCUMENT.test(guid) || HARMLESS.test(method)))) current.spent = true;
+/** Whatever else a test does, such as to set a route, could outlast the document. */
+function noteCall({ guid, method }, { reuses }) {
+  if (current && !(reuses && (OF_A_DOCUMENT.test(guid) || HARMLESS.test(method)))) current.spent = true;
 }
 
 /** `retire` knows only what its own document has stored. */

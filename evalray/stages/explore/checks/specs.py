@@ -44,6 +44,7 @@ _MISTAKE = re.compile(
     """,
     re.VERBOSE,
 )
+_TAKES_THE_CONTEXT = re.compile(rb"[{,]\s*context\s*[,}:]")
 _CALL = re.compile(r"(?:\w*Error: )?(?:expect\(\w+\)|locator|page|frame)\.((?:not\.)?\w+)")
 
 
@@ -137,7 +138,8 @@ class _SpecRun:
             "script": scripts.for_tests(config),
             "virtual": config["virtual"],
             "epoch": config["epoch"],
-            "server": config["server"],
+            # A server's cookies would last, and a test that takes the context expects it to have no page yet.
+            "reuses": not config["server"] and not any(map(_TAKES_THE_CONTEXT.search, self._spec.files.values())),
             "launch": {
                 "executablePath": str(program),
                 "chromiumSandbox": browser.sandboxed and (self._spec.sandbox or os.geteuid() != 0),  # root has none
