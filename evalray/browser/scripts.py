@@ -42,6 +42,7 @@ _PARTS = (
     "signals",
     "uploads",
     "observe",
+    "links",
     "inspect",
     "sight/look",
     "sight/view",

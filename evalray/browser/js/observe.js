@@ -1,21 +1,18 @@
 // What the page is like at one moment, as a hash for each channel through which an action can show.
 (
   ray,
-  { Map, Math, Object, OffscreenCanvas, Set, Uint32Array, URL, WeakMap, WeakSet, document, getComputedStyle, location },
+  { Map, Math, Object, OffscreenCanvas, Set, Uint32Array, WeakMap, WeakSet, document, getComputedStyle, location },
 ) => {
   const observe = (ray.observe = { busy: false });
   const listen = window.EventTarget.prototype.addEventListener; // not yet wrapped, so ours are not the page's
-  const unlisten = window.EventTarget.prototype.removeEventListener;
   const THUMBNAIL = 640;
   const pictures = new WeakMap(); // by canvas: the hash of its pixels at a version
   const { counts, count } = ray.signals;
   let subject = null; // the element being acted on
-  let files = null;
   let marked = null;
   const EMPTY = / (style|class)=""/g;
   // React copies a field's value to its attribute. The values are compared apart.
   const MIRRORED = /(<input\b(?![^>]*type="(?:button|submit|reset)")[^>]*?) value="[^"]*"/g;
-  const READS_THE_ADDRESS = /location\.search|searchParams/i; // so a form's reload brings it the values
   let notes = {};
   let watching = false;
   let threwInFrame = false;
@@ -240,106 +237,16 @@
 
   observe.subject = () => subject;
 
+  /** What has been noticed since the mark. */
+  observe.notes = () => notes;
+
   observe.sawInput = () => notes.input === true;
 
-  const decoded = (text) => {
-    try {
-      return decodeURIComponent(text);
-    } catch {
-      return text;
-    }
-  };
-
-  const missing = (url) => {
-    const { origin, pathname } = URL.parse(url, location.href) ?? location;
-    const path = decoded(pathname).slice(1);
-    return (
-      origin === location.origin &&
-      path &&
-      !files.includes(path) &&
-      !ray.config.routes.some((each) => new RegExp(each, "i").test(`/${path}`)) &&
-      !files.includes(`${path.replace(/\/$/, "")}/index.html`)
-    );
-  };
-
-  /** What the page shows, and has put on a timer. */
-  const outlook = () => `${document.body.outerHTML} ${ray.canvas.paints} ${ray.clock.timers.size}`;
-
   /** A form's handler has changed the page, and the reload that it did not prevent goes ahead, as for a person. */
-  const reportWiped = () => {
+  observe.reportWiped = () => {
     const lasting = ["storage", "database", "clipboard", "window"];
     const now = marked && snapshot(false);
     if (now && lasting.every((name) => now[name] === marked.state[name])) ray.report("wiped");
-  };
-
-  /** Hear an event where it ends, which is short of the window if a handler stops it. */
-  const afterHandlers = (win, type, listener) => {
-    const follow = (event) => {
-      const hear = (heard) => {
-        // A handler may set off another click, which passes by while this one is still on its way.
-        if (heard === event || !event.eventPhase) unlisten.call(heard.currentTarget, type, hear);
-        if (heard === event && (event.cancelBubble || event.currentTarget === win)) listener(event);
-      };
-      for (const each of event.composedPath()) listen.call(each, type, hear);
-    };
-    listen.call(win, type, follow, true);
-  };
-
-  const watchLeaving = (win) => {
-    let followed = null;
-    let unsent = null; // the outlook before a form's handlers ran
-    const noteOutlook = (event) => {
-      const sends =
-        event.type === "submit"
-          ? !event.submitter
-          : event.composedPath().some((each) => each.form && /submit|image/.test(each.type));
-      if (sends) unsent = outlook();
-    };
-    for (const type of ["click", "submit"]) listen.call(win, type, noteOutlook, true);
-    listen.call(win, "click", (event) => (followed = event.composedPath().find((each) => each.href)?.href), true);
-    win.navigation?.addEventListener("navigate", (event) => {
-      const { url, sameDocument } = event.destination;
-      // A router follows a link by itself, even to a path for which it has no view.
-      if (sameDocument && url === followed && ray.config.routes.length && missing(url)) notes.missing = url;
-      if (sameDocument || event.defaultPrevented || !event.cancelable) return;
-      // Stay, since a 404 page and a form that nothing handles would only end the visit.
-      if (missing(url)) notes.missing = url;
-      else if (!notes.unhandled || ray.config.server || new URL(url).pathname !== location.pathname) return;
-      else if ([...document.scripts].some((each) => READS_THE_ADDRESS.test(each.text))) return;
-      else if (unsent !== null && unsent !== outlook()) return reportWiped();
-      else notes.reloaded = true;
-      event.preventDefault();
-      ray.leaving = false;
-    });
-    ray.wrap(win, "open", (open, self, args) => {
-      if (args[0] && !/^(blob|data|about):/.test(args[0]) && missing(`${args[0]}`)) notes.missing = `${args[0]}`;
-      return open.apply(self, args);
-    });
-    afterHandlers(win, "submit", (event) => (notes.unhandled = !event.defaultPrevented));
-    afterHandlers(win, "click", (event) => {
-      const link = event
-        .composedPath()
-        .find((each) => each.localName === "a" && each.hasAttribute("href") && each.hash !== undefined);
-      if (link?.getAttribute("href").match(/^#./)) {
-        const name = decoded(link.hash.slice(1));
-        const there = name === "top" || link.getRootNode().getElementById(name) || document.getElementsByName(name)[0];
-        notes[there ? "anchored" : "dangling"] = true;
-      }
-      // Angular's router applies a catch-all's redirect before the address changes.
-      if (link?.hasAttribute("routerlink") && ray.config.routes.length && missing(link.href)) notes.missing = link.href;
-      if (event.composedPath()[0].type === "file") count("dialog");
-      if (
-        link?.hasAttribute("download") &&
-        !event.defaultPrevented &&
-        link.href.startsWith("http") &&
-        missing(link.href)
-      )
-        notes.missing = link.href;
-      if (link?.target !== "_blank" || event.defaultPrevented || link.getAttribute("href") === "#") return;
-      if (missing(link.href)) notes.missing = link.href;
-      else count("window");
-      event.preventDefault();
-    });
   };
 
   const watchSignals = (win) => {
@@ -376,9 +283,10 @@
   /** Start listening. Pages that are only checked never pay for this. */
   observe.watch = (paths) => {
     if (watching) return;
-    [watching, files] = [true, paths];
+    watching = true;
+    ray.links.files = paths;
     const patch = (win) =>
-      [watchLeaving, watchSignals, ray.signals.watch, ray.fields.watch].forEach((each) => each(win));
+      [ray.links.watch, watchSignals, ray.signals.watch, ray.fields.watch].forEach((each) => each(win));
     for (const root of ray.liveRoots()) if (!root.host) patch(root.defaultView);
     ray.patches.push(patch);
   };
